@@ -1,0 +1,3 @@
+from mkdocs_epireport.cli import main
+
+main(prog_name="epireport")

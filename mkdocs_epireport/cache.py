@@ -1,0 +1,53 @@
+"""The cache folder: it ignores itself in git, may be read-only, and stays within a size."""
+
+import contextlib
+import os
+import shutil
+import time
+from pathlib import Path
+
+_RECENT_SECONDS = 3600
+
+
+def prepare(cache_dir: Path, part: str) -> Path | None:
+    """The folder for one part of the cache, or None where it cannot be written."""
+    folder = cache_dir / part
+    try:
+        if folder.is_file():
+            folder.unlink()
+        folder.mkdir(parents=True, exist_ok=True)
+        # In each part, so that a cache_dir shared with other files does not hide them.
+        if not (folder / ".gitignore").exists():
+            (folder / ".gitignore").write_text("*\n", encoding="utf-8")
+    except OSError:
+        return None
+    return folder if os.access(folder, os.W_OK) else None
+
+
+def mark_used(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        os.utime(path)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def prune(folder: Path, limit: int) -> None:
+    """Drop the entries that were used longest ago. Those of the last hour may be in use, and stay."""
+    # Another run may be pruning too; what is left over goes next time.
+    with contextlib.suppress(OSError):
+        entries = [(path.stat().st_mtime, _size(path), path) for path in folder.iterdir() if path.name[0] != "."]
+        total = sum(size for _, size, _ in entries)
+        for used, size, path in sorted(entries):
+            if total <= limit or used > time.time() - _RECENT_SECONDS:
+                break
+            remove(path)
+            total -= size
+
+
+def _size(path: Path) -> int:
+    return sum(file.stat().st_size for file in (path.rglob("*") if path.is_dir() else [path]))

@@ -1,0 +1,37 @@
+"""Rules on the ledger and the comparison table."""
+
+from collections.abc import Iterator
+
+from mkdocs_epireport.checks.suggestions import one_of
+from mkdocs_epireport.findings import Finding
+from mkdocs_epireport.model import Analysis
+from mkdocs_epireport.vocabulary import ARCHITECTURAL_STATUSES, ASSESSED_AGAINST, CLAIM, ROUTE_FUNCTIONS, SEE_RECORD
+from mkdocs_epireport.wording import shorten
+
+_OTHER = "other — "
+
+
+def bad_values(analysis: Analysis) -> Iterator[Finding]:
+    for entry in analysis.ledger:
+        route = next(iter(entry.routes), None)
+        for key, name, value, allowed in (
+            ("function", "route function", entry.function, (*ROUTE_FUNCTIONS, f"{_OTHER}<text>")),
+            ("status", "architectural status", entry.status, ARCHITECTURAL_STATUSES),
+        ):
+            cell = entry.row.cells.get(key)
+            is_other = key == "function" and value.startswith(_OTHER) and value != _OTHER
+            if cell is None or value in allowed or is_other or SEE_RECORD.fullmatch(value):
+                continue
+            message = f"'{shorten(value)}' is not a valid {name}" if value else f"the {name} is empty"
+            yield Finding("bad-value", cell.at, message, one_of(value, allowed), route)
+
+
+def unassessed_claims(analysis: Analysis) -> Iterator[Finding]:
+    assessed = {link.origin for link in analysis.links if link.relation == ASSESSED_AGAINST}
+    assessed.update(claim for row in analysis.comparison for claim in row.subjects)
+    tables = [table for document in analysis.documents.values() for table in document.tables]
+    unread = " ".join(row.plain("text") for table in tables for row in table.rows if row.broken)
+    for record in analysis.records.values():
+        if record.kind == CLAIM and record.id not in assessed and record.id not in unread:
+            hint = "add 'routes: [ID]' to it, or name it in a ledger entry or a comparison row"
+            yield Finding("unassessed-claim", record.at, f"{record.id} is assessed against no route", hint, record.id)

@@ -1,0 +1,80 @@
+"""Rules on declarations, statuses, fields and sections."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from mkdocs_epireport.checks.suggestions import one_of
+from mkdocs_epireport.findings import Finding, Position
+from mkdocs_epireport.model import Analysis, Record
+from mkdocs_epireport.results import Evidence
+from mkdocs_epireport.vocabulary import EPISTEMIC_SECTIONS, STATUSES, Kind, field_key, field_label
+from mkdocs_epireport.wording import shorten
+
+_NO_REASON = re.compile(r"\W*(inapplicable|uninspected)\W*", re.IGNORECASE)
+
+
+def without_source(analysis: Analysis) -> Iterator[Finding]:
+    hint = "move it into an analysis, or give its folder an index.md with 'source:' in the front matter"
+    for document in analysis.documents.values():
+        for record in document.records:
+            yield Finding("no-source", record.at, f"{record.id} is outside any analysis", hint, record.id)
+
+
+def duplicate_ids(analysis: Analysis) -> Iterator[Finding]:
+    first: dict[str, Position] = {}
+    for document in analysis.documents.values():
+        for record in document.records:
+            if first.setdefault(record.id, record.at) != record.at:
+                hint = f"the first is at {first[record.id]}; rename one, or add to it under 'On {record.id}'"
+                yield Finding("duplicate-id", record.at, f"{record.id} is declared twice", hint, record.id)
+
+
+def bad_statuses(analysis: Analysis) -> Iterator[Finding]:
+    for document in analysis.documents.values():
+        for _, value, at, record in document.statuses:
+            if value and value not in STATUSES:
+                yield Finding("bad-value", at, f"'{shorten(value)}' is not a status", one_of(value, STATUSES), record)
+
+
+def missing_fields(analysis: Analysis, kinds: Mapping[str, Kind]) -> Iterator[Finding]:
+    stated = {(link.written_in, link.relation) for link in analysis.links}
+    for record in analysis.records.values():
+        for key in kinds[record.kind].required:
+            if key not in record.misspelt and (record.id, key) not in stated:
+                yield from _missing_field(record, key, analysis.documents[record.at.file].record_id == record.id)
+
+
+def _missing_field(record: Record, key: str, has_own_file: bool) -> Iterator[Finding]:
+    name, found = field_label(key), record.fields.get(key)
+    if key == "status":
+        if not record.status:
+            line = "status: {implementation: wired}" if has_own_file else "- implementation conclusion status: wired"
+            yield Finding("missing-field", record.at, f"{record.id} has no status", f"add a line such as '{line}'", record.id)
+    elif found is None:
+        if not (key == "label" and record.label):
+            hint = f"add '{key}: …' to the front matter" if has_own_file else f"add a line '- {name}: …'"
+            yield Finding("missing-field", record.at, f"{record.id} lacks the field '{name}'", hint, record.id)
+    elif not found.data:
+        hint = "answer it, or write 'inapplicable — <why>' or 'uninspected — <why>'"
+        yield Finding("missing-field", found.value.at, f"'{name}' of {record.id} is empty", hint, record.id)
+    elif bare := _NO_REASON.fullmatch(found.value.plain):
+        message = f"'{name}' of {record.id} is {bare[1].lower()} with no reason"
+        yield Finding("missing-field", found.value.at, message, f"write '{bare[1]} — <why>'", record.id)
+
+
+def missing_sections(analysis: Analysis) -> Iterator[Finding]:
+    for document in analysis.documents.values():
+        if document.record_id is None and document.front_text("type").endswith("epistemic-report.md"):
+            present = [field_key(heading.text.plain) for heading in document.headings if heading.level == 2]
+            for section in EPISTEMIC_SECTIONS:
+                if not any(field_key(section) in heading for heading in present):
+                    at, hint = document.front["type"].value.at, f"add the heading '## {section}'"
+                    yield Finding("missing-section", at, f"the section '{section}' is missing", hint)
+
+
+def without_evidence(analysis: Analysis, evidence: Evidence) -> Iterator[Finding]:
+    backed = {anchor.record for anchor in evidence.anchors} | {quoted.record for quoted in evidence.quotations}
+    for record in analysis.records.values():
+        if record.id not in backed:
+            hint = "cite a path, as in SRC-1 `src/file.py`, or add a block from 'epireport quote'"
+            yield Finding("no-evidence", record.at, f"{record.id} has no anchor and no quotation", hint, record.id)

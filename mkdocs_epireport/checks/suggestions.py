@@ -1,0 +1,29 @@
+"""The word that an author probably meant."""
+
+import difflib
+from collections.abc import Collection
+
+from mkdocs_epireport.wording import shorten
+
+
+def one_of(value: str, allowed: Collection[str]) -> str:
+    closest = difflib.get_close_matches(shorten(value).lower(), allowed, 1, 0.7)
+    return f"did you mean '{closest[0]}'?" if closest else f"write one of: {'; '.join(allowed)}"
+
+
+class IdSuggestions:
+    """Bounded, since each takes a pass over the declared IDs."""
+
+    _MAX_SEARCHES = 200
+    _MAX_COMPARED = 2000
+
+    def __init__(self, declared: Collection[str]) -> None:
+        self._declared = list(declared)[: self._MAX_COMPARED]
+        self._known: dict[str, list[str]] = {}
+
+    def hint(self, unknown: str) -> str:
+        if unknown not in self._known and len(self._known) < self._MAX_SEARCHES:
+            self._known[unknown] = difflib.get_close_matches(shorten(unknown), self._declared, 1, 0.8)
+        if closest := self._known.get(unknown):
+            return f"did you mean {closest[0]}?"
+        return "correct the ID, or declare it under a heading or in a record file"

@@ -1,0 +1,1 @@
+"""Anchors and quotations against the bytes of a pinned commit."""

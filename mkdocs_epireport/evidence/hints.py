@@ -1,0 +1,48 @@
+"""What to try when a path or a quotation is not at the pin."""
+
+import difflib
+import posixpath
+from collections.abc import Iterable
+
+from mkdocs_epireport.evidence.matching import MAX_PLACES, Place, SourceText
+from mkdocs_epireport.evidence.snapshot import Snapshot
+from mkdocs_epireport.model import Citation
+from mkdocs_epireport.vocabulary import MAIN_SOURCE
+from mkdocs_epireport.wording import code_span, shorten, squeeze
+
+_COMPARED_PATHS = 3000
+
+
+def closest_path(path: str, snapshot: Snapshot) -> str:
+    forward = path.replace("\\", "/")
+    if forward != path:
+        return f"write the path with /, not with a backslash: {forward}"
+    if (entry := snapshot.find(path)) and not entry.is_file:
+        return "this is a folder: name a file in it"
+    name, folder = posixpath.basename(path.rstrip("/")).lower(), posixpath.dirname(path)
+    namesakes = [other for other in snapshot.entries if other.lower().rpartition("/")[2] == name]
+    candidates = namesakes or sorted(snapshot.entries, key=lambda other: not other.startswith(folder))
+    closest = difflib.get_close_matches(path[:200], candidates[:_COMPARED_PATHS], 1, 0 if namesakes else 0.6)
+    return f"closest is {closest[0]}" if closest else "give the path from the root of the source, as it is at the pin"
+
+
+def closest_passage(quoted: str, citation: Citation, text: SourceText, others: Iterable[tuple[str, SourceText]]) -> str:
+    if citation.ranges and (places := text.find(quoted)):
+        return f"it is outside those lines: {attributions(citation, places)}"
+    needle = squeeze(quoted)
+    for path, other in others:
+        if needle in other.whole.text:
+            return f"it is in {path}, at line {other.find(quoted)[0].lines[0]}"
+    if number := text.closest(quoted):
+        return f"closest is line {number}: {shorten(squeeze(text.lines[number - 1]), 200)}"
+    return "nothing there is like it; 'epireport quote' prints lines as they are at the pin"
+
+
+def attributions(citation: Citation, places: list[Place]) -> str:
+    lines = [place.lines for place in places]
+    source = "" if citation.source == MAIN_SOURCE else f"{citation.source} "
+    ready = [f"--- {source}{code_span(str(citation._replace(ranges=(pair,))))}" for pair in dict.fromkeys(lines)]
+    advice = f"write {' or '.join(ready)}{' or a later place' if len(places) == MAX_PLACES else ''}"
+    if len(ready) == len(lines):
+        return advice
+    return "it repeats within a line, so quote more of it" + (f"; or {advice}" if len(ready) > 1 else "")

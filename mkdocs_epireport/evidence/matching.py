@@ -1,0 +1,122 @@
+"""Finding a quotation in a file. Runs of whitespace are one space on both sides; nothing else is folded."""
+
+import difflib
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+from mkdocs_epireport.model import Lines
+from mkdocs_epireport.wording import squeeze
+
+MAX_PLACES = 20
+
+_PROBES = 8
+_HITS_PER_PROBE = 12
+_COMPARED_CHARACTERS = 240
+
+
+class Haystack:
+    """Chosen lines as one squeezed string that remembers where each line starts."""
+
+    def __init__(self, lines: Sequence[str], numbers: Sequence[int]) -> None:
+        squeezed = [" ".join(line.split()) for line in lines]
+        self._numbers = [number for number, line in zip(numbers, squeezed, strict=True) if line]
+        written = list(filter(None, squeezed))
+        self._starts = list(accumulate((len(line) + 1 for line in written), initial=0))
+        self.text = " ".join(written)
+
+    def offsets(self, needle: str) -> Iterator[int]:
+        """Every occurrence, overlapping ones too."""
+        offset = self.text.find(needle) if needle else -1
+        while offset >= 0:
+            yield offset
+            offset = self.text.find(needle, offset + 1)
+
+    def line_at(self, offset: int) -> int:
+        return self._numbers[bisect_right(self._starts, offset) - 1]
+
+
+class Place(NamedTuple):
+    lines: Lines
+    numbers: tuple[int | None, ...]  # the line on which each quoted line starts
+
+
+class SourceText:
+    def __init__(self, data: bytes) -> None:
+        # Lines end at "\n" alone, as they do for git.
+        self.lines = data.decode("utf-8-sig", errors="replace").split("\n")
+        if not self.lines[-1]:
+            self.lines.pop()
+
+    @cached_property
+    def whole(self) -> Haystack:
+        return Haystack(self.lines, range(1, len(self.lines) + 1))
+
+    def holds(self, ranges: Sequence[Lines]) -> bool:
+        return all(1 <= first <= last <= len(self.lines) for first, last in ranges)
+
+    def within(self, ranges: Sequence[Lines]) -> Haystack:
+        if not ranges:
+            return self.whole
+        numbers: list[int] = []
+        for first, last in sorted(ranges):
+            numbers += range(max(first, numbers[-1] + 1 if numbers else 1), last + 1)
+        return Haystack([self.lines[number - 1] for number in numbers], numbers)
+
+    def find(self, quoted: str, ranges: Sequence[Lines] = ()) -> list[Place]:
+        """Where the text stands in the file, or in the given lines: at most MAX_PLACES places."""
+        haystack, needle = self.within(ranges), squeeze(quoted)
+        return [
+            Place(
+                (haystack.line_at(offset), haystack.line_at(offset + len(needle) - 1)),
+                self._numbers(haystack, offset, quoted),
+            )
+            for offset in islice(haystack.offsets(needle), MAX_PLACES)
+        ]
+
+    def _numbers(self, haystack: Haystack, offset: int, quoted: str) -> tuple[int | None, ...]:
+        numbers: list[int | None] = []
+        last = 0
+        for line in map(squeeze, quoted.split("\n")):
+            if line:
+                number = haystack.line_at(offset)
+                numbers.append(number if number > last else None)
+                last = haystack.line_at(offset + len(line) - 1)
+                offset += len(line) + 1
+            elif 0 < last < len(self.lines) and not self.lines[last].strip():
+                last += 1
+                numbers.append(last)
+            else:
+                numbers.append(None)
+        return tuple(numbers)
+
+    def closest(self, quoted: str) -> int | None:
+        """The line most like the place where the quotation first departs from the file."""
+        lines = [line for line in map(squeeze, quoted.split("\n")) if line]
+        # The longest run of whole lines from the top that the file has.
+        kept = bisect_right(range(1, len(lines)), False, key=lambda n: " ".join(lines[:n]) not in self.whole.text)
+        wanted = lines[kept][:_COMPARED_CHARACTERS]
+        candidates: dict[int, None] = {}
+        if kept:
+            head = " ".join(lines[:kept])
+            following = (offset + len(head) + 1 for offset in islice(self.whole.offsets(head), _HITS_PER_PROBE))
+            candidates = {self.whole.line_at(offset): None for offset in following if offset < len(self.whole.text)}
+        if not candidates:
+            words = sorted(dict.fromkeys(re.findall(r"\w{3,}", wanted)), key=len, reverse=True)
+            half = len(wanted) // 2
+            for probe in [wanted[:half], wanted[half:], *words][:_PROBES]:
+                hits = islice(self.whole.offsets(probe), _HITS_PER_PROBE)
+                candidates |= dict.fromkeys(map(self.whole.line_at, hits))
+        return self._most_alike(wanted, list(candidates))
+
+    def _most_alike(self, wanted: str, numbers: list[int]) -> int | None:
+        matcher = difflib.SequenceMatcher(None, "", wanted, autojunk=False)
+        best, best_score = None, 0.0
+        for number in numbers:
+            matcher.set_seq1(squeeze(self.lines[number - 1][: 4 * _COMPARED_CHARACTERS])[:_COMPARED_CHARACTERS])
+            if matcher.quick_ratio() > best_score and (score := matcher.ratio()) > best_score:
+                best, best_score = number, score
+        return best

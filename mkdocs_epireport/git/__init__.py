@@ -1,0 +1,1 @@
+"""Plain access to git repositories, through GitPython."""

@@ -1,0 +1,109 @@
+"""Reading commits, trees and blobs. Nothing here changes a repository or touches the network."""
+
+import hashlib
+import os
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from mkdocs_epireport.git.process import GitFailed, run_git
+
+DIRECTORY, SYMLINK, SUBMODULE = "040000", "120000", "160000"
+
+
+class TreeEntry(NamedTuple):
+    mode: str
+    oid: str
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
+
+
+def blob_id(data: bytes, digits: int) -> str:
+    digest = hashlib.sha256() if digits == 64 else hashlib.sha1(usedforsecurity=False)
+    digest.update(b"blob %d\0" % len(data))
+    digest.update(data)
+    return digest.hexdigest()
+
+
+class Repository:
+    def __init__(self, location: list[str], env: Mapping[str, str] | None = None) -> None:
+        self._location = location
+        self._env = env or {}
+
+    @classmethod
+    def around(cls, folder: Path) -> "Repository":
+        """The repository that holds `folder`."""
+        return cls(["-C", str(folder)])
+
+    @classmethod
+    def at(cls, folder: Path) -> "Repository":
+        """The clone at `folder`, bare or not, and never one that merely holds that folder."""
+        return cls(["-C", str(folder)], {"GIT_CEILING_DIRECTORIES": str(folder.resolve().parent)})
+
+    @classmethod
+    def bare(cls, folder: Path) -> "Repository":
+        return cls(["--git-dir", str(folder)])
+
+    def run(
+        self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, timeout: float | None = None
+    ) -> bytes:
+        return run_git([*self._location, *arguments], stdin=stdin, env={**self._env, **(env or {})}, timeout=timeout)
+
+    def ask(self, *arguments: str) -> str | None:
+        """What git prints, or None where it says no by failing without a word."""
+        try:
+            return os.fsdecode(self.run(*arguments)).removesuffix("\n")
+        except GitFailed as error:
+            if "fatal:" in error.said:
+                raise
+            return None
+
+    def commit_of(self, revision: str) -> str | None:
+        return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    def is_shallow(self) -> bool:
+        return self.ask("rev-parse", "--is-shallow-repository") == "true"
+
+    def default_branch(self) -> str:
+        """The remote's default branch, or its local namesake where that is ahead."""
+        remote = self.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+        if remote and self.commit_of(remote):
+            local = remote.replace("refs/remotes/origin/", "refs/heads/")
+            is_ahead = self.commit_of(local) and self.ask("merge-base", "--is-ancestor", remote, local) is not None
+            return local if is_ahead else remote
+        is_bare = self.ask("rev-parse", "--is-bare-repository") == "true"
+        usual = () if is_bare else ("refs/heads/main", "refs/heads/master")
+        return next((branch for branch in usual if self.commit_of(branch)), "HEAD")
+
+    def tree(self, commit: str, *only: str) -> dict[str, TreeEntry]:
+        listing = self.run("ls-tree", "-r", "-t", "-z", "--full-tree", commit, "--", *only)
+        entries = {}
+        for line in listing.decode(errors="replace").split("\0")[:-1]:
+            details, _, path = line.partition("\t")
+            entries[path] = TreeEntry(details[:6], details[details.rindex(" ") + 1 :])
+        return entries
+
+    def describe(self, oids: Iterable[str]) -> dict[str, tuple[str, int]]:
+        """The type and the size of each object that is here."""
+        answer = self.run("cat-file", "--batch-check", "--buffer", stdin=_lines(oids)).decode()
+        rows = (line.split() for line in answer.splitlines())
+        return {row[0]: (row[1], int(row[2])) for row in rows if len(row) == 3}
+
+    def blobs(self, oids: Collection[str]) -> dict[str, bytes]:
+        """Each blob is checked against its ID, so that a damaged repository cannot vouch for text."""
+        output = self.run("cat-file", "--batch", "--buffer", stdin=_lines(oids)) if oids else b""
+        blobs, offset = {}, 0
+        for oid in oids:
+            start = output.find(b"\n", offset) + 1
+            size = output[offset:start].rpartition(b" ")[2].strip()
+            offset = start + (int(size) if size.isdigit() else 0) + 1
+            blobs[oid] = output[start : offset - 1]
+            if not size.isdigit() or blob_id(blobs[oid], len(oid)) != oid:
+                raise GitFailed(f"fatal: the object {oid} is damaged or missing")
+        return blobs
+
+
+def _lines(oids: Iterable[str]) -> bytes:
+    return "".join(f"{oid}\n" for oid in oids).encode()

@@ -1,0 +1,109 @@
+"""The pipeline for a records tree: reading, evidence, checks. The analysis is its unit."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from mkdocs_epireport import paths
+from mkdocs_epireport.checks import run_checks, with_levels
+from mkdocs_epireport.checks.urls import Tenant, tenants, url_conflicts
+from mkdocs_epireport.errors import CannotRun
+from mkdocs_epireport.evidence.pins import Pins, is_remote
+from mkdocs_epireport.evidence.snapshot import Unavailable
+from mkdocs_epireport.evidence.verification import verify
+from mkdocs_epireport.findings import Finding
+from mkdocs_epireport.model import LOOSE
+from mkdocs_epireport.progress import progress
+from mkdocs_epireport.reading.analysis import read_analysis
+from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.tree import DiskTree, Tree
+from mkdocs_epireport.results import Checked
+from mkdocs_epireport.settings import Settings
+from mkdocs_epireport.workers import in_order
+
+
+def check_analysis(layout: Layout, name: str, pins: Pins) -> Checked:
+    analysis = read_analysis(layout, name)
+    return run_checks(analysis, verify(analysis, pins), layout.settings)
+
+
+class Project:
+    """Keeps the result of each analysis until one of the files behind it changes."""
+
+    def __init__(self, settings: Settings, tree: Tree | None = None, pins: Pins | None = None) -> None:
+        self.settings = settings
+        self.pins = pins or Pins(settings)
+        self.layout = Layout(tree or DiskTree(settings.root), settings)
+        self.results: dict[str, Checked] = {}
+        self._checked: dict[str, Checked] = {}  # before the rule that spans analyses
+        self._tenants: dict[str, list[Tenant]] = {}
+        self._mirror_stamps = self._stamp_mirrors()
+
+    def require_records(self) -> None:
+        folder = self.settings.records_dir
+        if not (self.settings.root / folder).is_dir():
+            raise CannotRun(f"there is no records tree at {folder}/: correct records_dir, or run 'epireport init'")
+        if not any(map(paths.is_markdown, self.layout.files)):
+            raise CannotRun(f"{folder}/ holds no Markdown, so there is nothing to check: run 'epireport init'")
+
+    def require_analysis(self, name: str) -> str:
+        """The name of an analysis, which may be given as the path of its folder."""
+        names = [known for known in self.layout.units if known != LOOSE]
+        for candidate in (paths.join(name), self.layout.relative(paths.join(name))):
+            if candidate in names:
+                return candidate
+        known = f"there is {', '.join(names[:10])}" if names else "start one with 'epireport init'"
+        raise CannotRun(f"no analysis is named '{name}': {known}")
+
+    def check(self, names: Iterable[str] | None = None) -> dict[str, Checked]:
+        """The results of the named analyses, or of all."""
+        wanted = list(self.layout.units if names is None else names)
+        due = [name for name in wanted if name not in self._checked]
+        outcomes = in_order(self._check_one, due)
+        with progress("Checking analyses", len(due)) as advance:
+            for name, (checked, failures) in zip(due, outcomes, strict=True):
+                self.keep(name, checked)
+                self.pins.failures |= failures
+                advance()
+        self.results = self._with_conflicts(wanted)
+        return self.results
+
+    def keep(self, name: str, checked: Checked) -> None:
+        self._checked[name] = checked
+        self._tenants[name] = list(tenants(checked.analysis, self.settings))
+
+    def look_again(self) -> bool:
+        """Forget the results that the files on disk have outdated. Whether anything changed."""
+        old, new = self.layout, Layout(self.layout.tree, self.settings, self.layout)
+        changed = {path for path, _ in (old.files.items() ^ new.files.items()) | (old.docs.items() ^ new.docs.items())}
+        mirror_stamps = self._stamp_mirrors()
+        mirrors_changed, self._mirror_stamps = mirror_stamps != self._mirror_stamps, mirror_stamps
+        if not changed and not mirrors_changed:
+            return False
+        self.layout = new
+        # A link may name a folder, and a file's page depends on its analysis and on its neighbours.
+        touched = changed | {paths.parent(path) for path in changed}
+        is_rearranged = old.units != new.units
+        for name, checked in list(self._checked.items()):
+            files, consulted = new.units.get(name, []), checked.analysis.consulted
+            is_edited = files != old.units.get(name) or not changed.isdisjoint(files)
+            if is_edited or mirrors_changed or not touched.isdisjoint(consulted) or (is_rearranged and consulted):
+                del self._checked[name], self._tenants[name]
+        return True
+
+    def _check_one(self, name: str) -> tuple[Checked, dict[tuple[str, str], Unavailable]]:
+        return check_analysis(self.layout, name, self.pins), self.pins.failures
+
+    def _with_conflicts(self, names: list[str]) -> dict[str, Checked]:
+        conflicts: dict[str, list[Finding]] = {}
+        for name, finding in url_conflicts(((n, self._tenants[n]) for n in names), self.layout.docs, self.settings):
+            conflicts.setdefault(name, []).append(finding)
+        results = {name: self._checked[name] for name in names}
+        for name, found in conflicts.items():
+            findings = with_levels([*results[name].findings, *found], self.settings.levels)
+            results[name] = replace(results[name], findings=findings)
+        return results
+
+    def _stamp_mirrors(self) -> list[int]:
+        """A capture is a file that can be edited, unlike a commit."""
+        files = [self.pins.local_path(mirror) for mirror in self.settings.mirrors.values() if not is_remote(mirror)]
+        return [file.stat().st_ctime_ns if file.is_file() else 0 for file in files]

@@ -1,0 +1,93 @@
+"""The files of one analysis as one model."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from mkdocs_epireport import paths
+from mkdocs_epireport.model import LOOSE, Analysis, Document, Passage, Record
+from mkdocs_epireport.reading.document import load_document
+from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.manifest import MANIFEST, check_manifest
+from mkdocs_epireport.reading.relations import Relations
+from mkdocs_epireport.reading.sources import merge_sources
+from mkdocs_epireport.reading.targets import Resolver
+from mkdocs_epireport.vocabulary import SOURCE, Vocabulary
+
+
+def read_analysis(layout: Layout, name: str) -> Analysis:
+    vocabulary = Vocabulary(layout.settings.kinds)
+    folder = layout.folder(name)
+    files = layout.files_of(name)
+    read = {
+        path: load_document(layout.tree, path, layout.files[path], vocabulary)
+        for path in files
+        if paths.is_markdown(path) or layout.files[path].symlink
+    }
+    documents = {path: document for path, document in read.items() if paths.is_markdown(path)}
+    findings = [finding for document in read.values() for finding in document.findings]
+
+    is_loose = name == LOOSE
+    sources, conflicts = merge_sources([] if is_loose else documents.values())
+    records = {} if is_loose else _first_declarations(documents.values())
+    resolver = Resolver(layout, vocabulary, name, documents, [*records, *sources])
+    targets = {ref: resolver.resolve(ref) for document in documents.values() for ref in document.references}
+    relations = Relations(folder, [] if is_loose else documents.values(), targets)
+    manifest = paths.join(folder, MANIFEST)
+    if manifest in files and manifest not in read:
+        findings += check_manifest(layout, manifest, {path for path in read if not read[path].readable})
+
+    pages = {
+        path: paths.record_page(name, document.record_id)
+        if document.record_id and not is_loose
+        else layout.report_page(path)
+        for path, document in documents.items()
+    }
+    images = {layout.attachment(path): path for path in files if paths.is_image(path) and path not in read}
+    index = next((documents[path] for path, page in pages.items() if page == paths.analysis_page(name)), None)
+    title, description = _describe(documents.values(), index)
+    return Analysis(
+        name=name,
+        folder=folder,
+        title=title or (name if name != "." else "Analysis"),
+        description=description,
+        documents=documents,
+        pages=pages,
+        attachments=images | resolver.attachments,
+        sources=sources,
+        records=records,
+        annotations=_annotations(documents),
+        targets=targets,
+        links=tuple(relations.links),
+        ledger=tuple(relations.ledger),
+        comparison=tuple(relations.comparison),
+        inventory=tuple(relations.inventory),
+        findings=(*findings, *conflicts),
+        consulted=frozenset(resolver.consulted),
+    )
+
+
+def _first_declarations(documents: Iterable[Document]) -> dict[str, Record]:
+    records: dict[str, Record] = {}
+    for document in documents:
+        for record in document.records:
+            if record.kind != SOURCE:
+                records.setdefault(record.id, record)
+    return records
+
+
+def _annotations(documents: Mapping[str, Document]) -> dict[str, tuple[Passage, ...]]:
+    by_record = defaultdict(list)
+    for document in documents.values():
+        for _, passage in document.annotations:
+            by_record[passage.owner].append(passage)
+    return {record_id: tuple(passages) for record_id, passages in by_record.items()}
+
+
+def _describe(documents: Iterable[Document], index: Document | None) -> tuple[str, str]:
+    """The title and the description: from the page that speaks for the whole analysis."""
+    reports = [document for document in documents if document.record_id is None]
+    reports.sort(key=lambda report: (report is not index, "system" not in report.front, not report.sources))
+    has_title = index and ("title" in index.front or any(heading.level == 1 for heading in index.headings))
+    systems = (report.front_text("system") for report in reports)
+    descriptions = (report.front_text("description") for report in reports)
+    return next(filter(None, systems), index.title if index and has_title else ""), next(filter(None, descriptions), "")

@@ -1,0 +1,232 @@
+"""Markdown as a flat list of blocks with character offsets, from a CommonMark parser."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import pyromark
+
+from mkdocs_epireport.reading.quotations import QuotedBlock, read_quoted_block
+from mkdocs_epireport.reading.text import MAX_DEPTH
+
+_OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
+_SPACE_IN_TARGET = "\ue000"
+# Where MkDocs' Markdown differs from CommonMark, the parser is shown text of the same length that
+# has MkDocs' meaning: an admonition or a tab holds blocks as a list item does, a tag at the start
+# of a line does not swallow the lines below, and a link's target may have spaces.
+_CONTAINER = re.compile(r"""\n[ ]*(?:(?:!!!|\?\?\?\+?) (?=\w)|===[!+]{0,2} (?="))""")
+_LEADING_TAG = re.compile(r"\n[ ]*<(?=[A-Za-z/][\w-]*(?:[\s>]|/>))")
+_SPACED_TARGET = re.compile(r"\]\(([^\s()<>\"'`]+(?: [^\s()<>\"'`]+){1,20}\.\w{2,8})(?=[#)])")
+# Far past the limit: refused before the parser spends memory on every level.
+_RUNAWAY = re.compile(r"\n(?:[ \t]*+(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){1000}|\*\*{4000}")
+
+
+class TooDeep(Exception):
+    def __init__(self, offset: int) -> None:
+        self.offset = offset
+
+
+class Inline(NamedTuple):
+    """`value` is the text, or the target of a link, whose `](target)` starts at `tail`."""
+
+    kind: Literal["text", "code", "break", "html", "link", "autolink", "image"]
+    start: int
+    end: int
+    value: str
+    children: "tuple[Inline, ...]" = ()
+    tail: int = 0
+    title: str = ""
+
+
+@dataclass(slots=True)
+class Block:
+    kind: Literal["paragraph", "heading", "table", "row", "cell", "quotation", "code"]
+    start: int
+    end: int
+    inlines: list[Inline] = field(default_factory=list)
+    children: "list[Block]" = field(default_factory=list)
+    level: int = 0
+    depth: int = 0  # how many lists, items, quotes and footnotes hold it
+    in_quote: bool = False
+    item: tuple[int, int] | None = None  # the list item that it opens
+    quoted: QuotedBlock | None = None
+    alignments: tuple[str, ...] = ()
+
+
+def parse_blocks(text: str) -> list[Block]:
+    return _Parser(text).parse()
+
+
+def _mask(text: str) -> str:
+    def container(found: re.Match[str]) -> str:
+        indent = found[0][: len(found[0]) - len(found[0].lstrip())]
+        return f"{indent}-   ".ljust(len(found[0]), "?")
+
+    text = "\n" + text
+    if runaway := _RUNAWAY.search(text):
+        raise TooDeep(runaway.start())
+    text = _CONTAINER.sub(container, text)
+    text = _LEADING_TAG.sub(lambda found: found[0][:-1] + "?", text)
+    return _SPACED_TARGET.sub(lambda found: found[0].replace(" ", _SPACE_IN_TARGET), text)[1:]
+
+
+def _to_characters(text: str) -> Callable[[int], int]:
+    """The parser counts bytes."""
+    if text.isascii():
+        return int
+    ends, surplus = [], [0]
+    for found in re.finditer(r"[^\x00-\x7f]+", text):
+        surplus.append(surplus[-1] + len(found[0].encode()) - len(found[0]))
+        ends.append(found.end() + surplus[-1])
+    return lambda offset: offset - surplus[bisect_right(ends, offset)]
+
+
+_INLINE_TAGS = frozenset(("Emphasis", "Strong", "Link", "Image"))
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.blocks: list[Block] = []
+        self.open: list[str] = []
+        self.leaf: Block | None = None
+        self.item: tuple[int, int] | None = None
+        self.links: list[list[Inline]] = []  # the inlines before each open link
+        self.link_tags: list[dict[str, str]] = []
+        self.inline_end = 0
+
+    def parse(self) -> list[Block]:
+        masked = _mask(self.text)
+        self.characters = characters = _to_characters(masked)
+        events: Iterator[Any] = iter(pyromark.events_with_range(masked, options=_OPTIONS))
+        for event, span in events:
+            start, end = characters(span["start"]), characters(span["end"])
+            if isinstance(event, str):
+                if event != "Rule":
+                    self._inline(Inline("break", start, end, " "))
+                continue
+            [(kind, data)] = event.items()
+            if kind == "Text":
+                self._inline(Inline("text", start, end, self.text[start:end] if len(data) == end - start else data))
+            elif kind == "Code":
+                self._inline(Inline("code", start, end, data.replace(_SPACE_IN_TARGET, " ")))
+            elif kind == "Start":
+                [(tag, details)] = [(data, None)] if isinstance(data, str) else data.items()
+                self._start(tag, details, start, end, events)
+            elif kind == "End":
+                self._end(start, end)
+            else:
+                self._inline(Inline("html", start, end, self.text[start:end]))
+        return self.blocks
+
+    def _add(self, block: Block) -> Block:
+        block.depth, block.in_quote = len(self.open), "BlockQuote" in self.open
+        block.item, self.item = self.item, None
+        self.blocks.append(block)
+        return block
+
+    def _extend_leaf(self, start: int, end: int) -> Block:
+        # A tight list item has no paragraph of its own, so the first inline opens one.
+        if self.leaf is None:
+            self.leaf = self._add(Block("paragraph", start, end))
+            self.leaf.depth -= self.open[-1:] == ["Paragraph"]
+        if end > self.leaf.end:
+            self.leaf.end = end
+        return self.leaf
+
+    def _inline(self, inline: Inline) -> None:
+        inlines = self._extend_leaf(inline.start, inline.end).inlines
+        self.inline_end = inline.end
+        if inline.kind == "text" and inlines and (last := inlines[-1]).kind == "text":
+            # The parser cuts text at signs such as `_`; a word must stay whole. The bound keeps it linear.
+            joined = len(last.value) == last.end - last.start and len(inline.value) == inline.end - inline.start
+            if joined and last.end == inline.start and len(last.value) < 4096:
+                inlines[-1] = Inline("text", last.start, inline.end, last.value + inline.value)
+                return
+        inlines.append(inline)
+
+    def _start(self, tag: str, details: Any, start: int, end: int, events: Iterator[Any]) -> None:
+        if tag in _INLINE_TAGS:
+            leaf = self._extend_leaf(start, end)
+            if details:
+                self.links.append(leaf.inlines)
+                self.link_tags.append(details)
+                leaf.inlines = []
+                self.inline_end = start + (2 if tag == "Image" else 1)
+        else:
+            self.leaf = None
+            if tag == "BlockQuote":
+                if quoted := read_quoted_block(self.text, start, end, self.open.count(tag) + 1):
+                    self._quotation(quoted, start, events)
+                    return
+            elif tag in ("CodeBlock", "HtmlBlock"):
+                self._add(Block("code", start, end))
+                _skip(events)
+                return
+            else:
+                self._start_block(tag, details, start, end)
+        self.open.append(tag)
+        # A list and its item are one level; a paragraph is none.
+        if len(self.open) > MAX_DEPTH and sum(t not in ("List", "Paragraph") for t in self.open) > MAX_DEPTH:
+            raise TooDeep(start)
+
+    def _start_block(self, tag: str, details: Any, start: int, end: int) -> None:
+        if tag == "TableCell":
+            self.leaf = Block("cell", start, end)
+            self.blocks[-1].children[-1].children.append(self.leaf)
+        elif tag == "Item":
+            self.item = start, end
+        elif tag == "Heading":
+            self.leaf = self._add(Block("heading", start, end, level=int(details["level"][1])))
+        elif tag == "Table":
+            self._add(Block("table", start, end, alignments=tuple(details)))
+        elif tag in ("TableHead", "TableRow"):
+            self.blocks[-1].children.append(Block("row", start, end))
+
+    def _end(self, start: int, end: int) -> None:
+        tag = self.open.pop()
+        if tag not in _INLINE_TAGS:
+            self.leaf = self.item = None
+            return
+        if tag in ("Link", "Image"):
+            leaf, details = self._extend_leaf(start, end), self.link_tags.pop()
+            children, leaf.inlines = tuple(leaf.inlines), self.links.pop()
+            target = details["dest_url"].replace(_SPACE_IN_TARGET, " ")
+            link = Inline("link", start, end, target, children, self.inline_end, details["title"])
+            if tag == "Image":
+                link = link._replace(kind="image")
+            elif details["link_type"] == "Autolink":
+                link = link._replace(kind="autolink")
+            elif details["link_type"] == "Email":
+                link = Inline("html", start, end, target)
+            elif self.text.startswith("[]", end):  # the parser leaves the end of `[name][]` out
+                link = link._replace(end=end + 2)
+            leaf.inlines.append(link)
+        self.inline_end = end
+
+    def _quotation(self, quoted: QuotedBlock, start: int, events: Iterator[Any]) -> None:
+        self._add(Block("quotation", start, quoted.end, quoted=quoted))
+        end = self.characters(_skip(events))
+        # Prose right below the attribution belongs to the block quote in CommonMark, but not to the quotation.
+        if self.text[quoted.end : end].strip():
+            rest = parse_blocks(self.text[quoted.end : end])
+            self.blocks.extend(_shifted(block, quoted.end) for block in rest if block.kind == "paragraph")
+
+
+def _skip(events: Iterator[Any]) -> int:
+    """Pass the events of the block that has just started, and return the byte at which it ends."""
+    depth = 1
+    while depth:
+        event, span = next(events)
+        depth += 0 if isinstance(event, str) else ("Start" in event) - ("End" in event)
+    return int(span["end"])
+
+
+def _shifted(block: Block, by: int) -> Block:
+    def shift(inline: Inline) -> Inline:
+        children = tuple(map(shift, inline.children))
+        return inline._replace(start=inline.start + by, end=inline.end + by, tail=inline.tail + by, children=children)
+
+    return Block("paragraph", block.start + by, block.end + by, list(map(shift, block.inlines)))

@@ -1,0 +1,101 @@
+"""Field lines, statuses and amendments: the parts of a record's prose that are data."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mkdocs_epireport.model import Field, Mark, Prose, Reference, Statement, Status
+from mkdocs_epireport.reading.blocks import Block
+from mkdocs_epireport.vocabulary import PART_OF, STATUSES, SUPERSEDED_BY, Vocabulary, field_key
+from mkdocs_epireport.wording import squeeze
+
+_EMPHASIS = r"(?:\*{1,3}|_{1,2})"
+_LABEL = re.compile(rf"({_EMPHASIS}|`)?([^\W_](?:[^\W_]|[ /,-]|_(?!_*:)){{0,80}}?)(?(1)(\1)?)[ ]?:(?(3)|(?(1)(\1)?))(?=\s|$)")
+_INDENT = re.compile(r"[ \t]*")
+_STATUS_KEY = re.compile(r"([^\W_]+)-conclusion-status")
+_KNOWN_STATUS = re.compile(rf"`?({'|'.join(STATUSES)})`?(?=\s*$|\s*[.;,:(—–]| -+ )", re.IGNORECASE)
+_FURTHER_STATUS = re.compile(r"[.;,] ([^\W_]+) conclusion status: ", re.IGNORECASE)
+_IDS = r"\x00(?:\s*(?:,\s*and|,|and)\s*\x00)*"
+_AMENDMENT = re.compile(
+    rf"[*_]*amendment[*_]*:[*_\s]*({_IDS})[*_\s]+(?:is|are)\s+superseded\s+by[*_\s]+({_IDS})", re.IGNORECASE
+)
+
+
+class Stretch(NamedTuple):
+    """A field line with the lines that it wraps onto or, without a label, text between field lines."""
+
+    label: str | None
+    start: int
+    value_start: int
+    end: int
+
+
+def line_starts(text: str, block: Block) -> list[int]:
+    breaks = (inline.end for inline in block.inlines if inline.kind == "break")
+    return [block.start, *(indent.end() for end in breaks if (indent := _INDENT.match(text, end)))]
+
+
+def status_layer(key: str) -> str | None:
+    found = _STATUS_KEY.fullmatch(key)
+    return found[1] if found else None
+
+
+def split_field_lines(text: str, block: Block, vocabulary: Vocabulary) -> list[Stretch]:
+    """The stretches of a paragraph that opens with a field line; nothing for any other."""
+
+    def is_field(label: re.Match[str] | None) -> bool:
+        key = field_key(label[2]) if label else ""
+        return key in vocabulary.fields or key in ("label", PART_OF) or status_layer(key) is not None
+
+    if not is_field(_LABEL.match(text, block.start, block.end)):
+        return []
+    starts: list[tuple[str | None, int, int]] = []
+    for start in line_starts(text, block):
+        label = _LABEL.match(text, start, block.end)
+        if label and is_field(label):
+            starts.append((label[2], start, label.end()))
+        elif starts[-1][0] and _ends_field(starts[-1][0], text[starts[-1][2] : start], label, block):
+            starts.append((None, start, start))
+    ends = [start for _, start, _ in starts[1:]] + [block.end]
+    return [Stretch(*start, end) for start, end in zip(starts, ends, strict=True)]
+
+
+def _ends_field(name: str, value: str, label: re.Match[str] | None, block: Block) -> bool:
+    """Whether a line is text of its own, rather than the wrapped rest of the field above."""
+    key = field_key(name)
+    if status_layer(key) and value.strip(" \n`*_.").lower() in STATUSES:
+        return True
+    is_short = key in ("label", PART_OF)
+    return label is not None and label[2][0].isupper() and (is_short or not block.item) and bool(value.strip())
+
+
+def bare_value(text: str) -> str:
+    """A value without its backticks and its final full stop."""
+    return squeeze(text).removesuffix(".").strip("`").removesuffix(".").strip()
+
+
+def read_status(layer: str, value: Prose, record: str | None) -> Iterator[Status]:
+    """A known value may go on with a remark, or with the status of another layer."""
+    parts = _FURTHER_STATUS.split(value.plain)
+    for name, words in zip([layer, *parts[1::2]], parts[::2], strict=True):
+        known = _KNOWN_STATUS.match(words)
+        yield Status(name.lower(), known[1].lower() if known else bare_value(words), value.at, record)
+
+
+def make_field(label: str, value: Prose) -> Field:
+    return Field(field_key(label), label, value, squeeze(value.text))
+
+
+def read_amendment(text: str, block: Block, marks: Sequence[Mark]) -> Iterator[Statement]:
+    if "amendment" not in text[block.start : block.start + 12].lower():
+        return
+    references, pieces, offset = [], [], block.start
+    for start, end, item in marks:
+        if isinstance(item, Reference) and item.id:
+            references.append(item)
+            pieces.append(text[offset:start])
+            offset = end
+    if found := _AMENDMENT.match("\0".join([*pieces, ""])):
+        old, new = found[1].count("\0"), found[2].count("\0")
+        for subject in references[:old]:
+            yield from (Statement(SUPERSEDED_BY, subject, other) for other in references[old : old + new])

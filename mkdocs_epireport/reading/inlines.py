@@ -1,0 +1,168 @@
+"""IDs, links and cited paths in running text."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Literal
+
+from mkdocs_epireport.findings import Position
+from mkdocs_epireport.model import Anchor, Citation, CodeSpan, Mark, Prose, Reference
+from mkdocs_epireport.reading.blocks import Inline
+from mkdocs_epireport.reading.citations import is_web_url, looks_like_path, read_citation
+from mkdocs_epireport.vocabulary import Vocabulary
+from mkdocs_epireport.wording import squeeze
+
+# A whole hyphenated word that starts with capitals. It opens with a character class, which is what
+# lets the engine skip ordinary text quickly.
+ID_WORD = re.compile(r"[A-Z](?<!\w.)(?<!\w-.)[A-Z0-9]*-\w+(?:-\w+)*+(?!-?\*)")
+_URL_OR_ID_WORD = re.compile(rf"https?://[^\s<>]*[^\s<>.,;:!?)\]'\"]|{ID_WORD.pattern}")
+_AFTER_SOURCE = re.compile(r"\s*[:,]?\s*")
+_BETWEEN_PATHS = re.compile(r"\s*[,;]?\s*(?:and)?\s*")
+
+
+@dataclass
+class Harvest:
+    """All that the text of one file holds, and whose text is being read just now."""
+
+    vocabulary: Vocabulary
+    record: str | None = None
+    section: str = ""
+    references: list[Reference] = field(default_factory=list)
+    anchors: list[Anchor] = field(default_factory=list)
+    code_spans: set[str] = field(default_factory=set)
+
+    def reference(
+        self,
+        form: Literal["id", "link", "image", "url"],
+        record_id: str | None,
+        href: str | None,
+        at: Position,
+        formal: bool,
+        title: str = "",
+    ) -> Reference:
+        reference = Reference(form, record_id, href, at, self.record, self.section, formal, title)
+        self.references.append(reference)
+        if href and is_web_url(href):
+            self.anchor(Citation(None, "", url=href), at)
+        return reference
+
+    def anchor(self, citation: Citation, at: Position, *, certain: bool = False) -> Anchor:
+        anchor = Anchor(citation, at, self.record, certain)
+        self.anchors.append(anchor)
+        return anchor
+
+
+def plain_text(inlines: Sequence[Inline]) -> str:
+    return squeeze("".join(_words(inlines)))
+
+
+def _words(inlines: Sequence[Inline]) -> Iterator[str]:
+    for inline in inlines:
+        if inline.kind in ("link", "image"):
+            yield from _words(inline.children)
+        else:
+            yield inline.value
+
+
+class Scanner:
+    """Finds the marks in one piece of Markdown."""
+
+    def __init__(self, text: str, position: Callable[[int], Position], harvest: Harvest) -> None:
+        self.text = text
+        self.position = position
+        self.harvest = harvest
+
+    def prose(
+        self, inlines: Sequence[Inline], start: int, end: int, *, formal: bool, evidence: str | None = None
+    ) -> Prose:
+        """The stretch from `start` to `end`, without the space around it."""
+        written = self.text[start:end]
+        start += len(written) - len(written.lstrip())
+        written = written.strip()
+        inside = self.clip(inlines, start, start + len(written))
+        marks = self.marks(inside, formal=formal, evidence=evidence, origin=start)
+        return Prose(written, tuple(marks), plain_text(inside), self.position(start))
+
+    def clip(self, inlines: Sequence[Inline], start: int, end: int) -> list[Inline]:
+        inside = []
+        for index in range(bisect_right(inlines, start, key=attrgetter("end")), len(inlines)):
+            inline = inlines[index]
+            if inline.start >= end:
+                break
+            if inline.start < start or inline.end > end:
+                first, last = max(inline.start, start), min(inline.end, end)
+                inline = Inline("text", first, last, self.text[first:last])
+            inside.append(inline)
+        return inside
+
+    def marks(
+        self, inlines: Sequence[Inline], *, formal: bool = False, evidence: str | None = None, origin: int = 0
+    ) -> list[Mark]:
+        """`evidence` is the source of every path here, where the whole stretch is an evidence position."""
+        marks: list[Mark] = []
+        listing: str | None = None  # the source whose list of paths is running
+        joiner = _AFTER_SOURCE
+        for inline in inlines:
+            found: Sequence[Mark] = ()
+            if inline.kind == "text":
+                if listing and not joiner.fullmatch(inline.value):
+                    listing = None
+                if "-" in inline.value or "://" in inline.value:
+                    found = self._in_text(inline, formal)
+            elif inline.kind == "code":
+                found = self._code(inline, formal, listing or evidence)
+                joiner = _BETWEEN_PATHS
+            elif inline.kind not in ("break", "html"):
+                found, listing = self._link(inline, formal), None
+            for start, end, item in found:
+                marks.append(Mark(start - origin, end - origin, item))
+                if isinstance(item, Reference) and item.id and item.id.startswith("SRC-"):
+                    evidence = evidence and item.id
+                    joiner = _AFTER_SOURCE
+                    listing = item.id if joiner.fullmatch(self.text, end, inline.end) else None
+        return marks
+
+    def _in_text(self, inline: Inline, formal: bool) -> list[Mark]:
+        written = self.text[inline.start : inline.end]
+        marks = []
+        for word in (_URL_OR_ID_WORD if "://" in written else ID_WORD).finditer(written):
+            start = inline.start + word.start()
+            if word[0].startswith("http"):
+                reference = self.harvest.reference("url", None, word[0], self.position(start), formal)
+            elif self.harvest.vocabulary.is_id(word[0]):
+                reference = self.harvest.reference("id", word[0], None, self.position(start), formal)
+            else:
+                continue
+            marks.append(Mark(start, inline.start + word.end(), reference))
+        return marks
+
+    def _code(self, inline: Inline, formal: bool, source: str | None) -> list[Mark]:
+        if inline.value.startswith(("#!", ":::")):  # left to the inline highlighter
+            return []
+        if self.harvest.vocabulary.is_id(inline.value):
+            reference = self.harvest.reference("id", inline.value, None, self.position(inline.start), formal)
+            return [Mark(inline.start, inline.end, reference)]
+        anchor = None
+        if source or is_web_url(inline.value):
+            citation = read_citation(inline.value, source)
+            if citation.url:
+                anchor = self.harvest.anchor(citation._replace(source=None), self.position(inline.start))
+            elif looks_like_path(citation.path):
+                anchor = self.harvest.anchor(citation, self.position(inline.start))
+        if anchor is None:
+            self.harvest.code_spans.add(inline.value)
+        return [Mark(inline.start, inline.end, CodeSpan(inline.value, anchor))]
+
+    def _link(self, inline: Inline, formal: bool) -> list[Mark]:
+        at = self.position(inline.start)
+        if inline.kind == "autolink":
+            return [Mark(inline.start, inline.end, self.harvest.reference("url", None, inline.value, at, formal))]
+        words = plain_text(inline.children)
+        if inline.kind == "link" and self.harvest.vocabulary.is_id(words):
+            return [Mark(inline.start, inline.end, self.harvest.reference("id", words, inline.value, at, formal))]
+        images = [mark for child in inline.children if child.kind == "image" for mark in self._link(child, formal)]
+        form: Literal["image", "link"] = "image" if inline.kind == "image" else "link"
+        reference = self.harvest.reference(form, None, inline.value, at, formal, inline.title)
+        return [*images, Mark(inline.tail, inline.end, reference)]

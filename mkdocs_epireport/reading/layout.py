@@ -1,0 +1,117 @@
+"""Which folders of the records tree are analyses, and where each file goes in the site."""
+
+import posixpath
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from mkdocs_epireport import paths
+from mkdocs_epireport.findings import Position
+from mkdocs_epireport.model import LOOSE, ROOT
+from mkdocs_epireport.reading.text import Unreadable, read_bytes, salvage
+from mkdocs_epireport.reading.tree import Entry, Tree
+from mkdocs_epireport.reading.yaml_tree import find_front_matter, parse_mapping
+from mkdocs_epireport.settings import Settings
+from mkdocs_epireport.vocabulary import field_key
+from mkdocs_epireport.wording import is_near_miss
+
+_PIN_KEYS = {"source", "reviewed-boundary"}
+_PIN_WORD = re.compile("source|reviewed.boundary|revision", re.IGNORECASE)
+_KEY = re.compile(r"^([\w-]+):", re.MULTILINE)
+# What a browser shows or saves without running it on the site's origin.
+_INERT = (".txt", ".csv", ".tsv", ".json", ".yaml", ".yml", ".log", ".pdf", ".zip", ".gz")
+
+
+class Layout:
+    """One look at a tree. A folder's front matter is read only when its files are asked about."""
+
+    def __init__(self, tree: Tree, settings: Settings, previous: "Layout | None" = None) -> None:
+        self.tree = tree
+        self.settings = settings
+        self.files = tree.listing(settings.records_dir)
+        self._markdown: dict[str, list[str]] = defaultdict(list)
+        for path in self.files:
+            if paths.is_markdown(path):
+                self._markdown[paths.parent(path)].append(path)
+        self._owners: dict[str, str] = {}
+        self._pins: dict[tuple[str, Entry], bool] = {}
+        if previous:
+            self._pins = {key: pins for key, pins in previous._pins.items() if self.files.get(key[0]) == key[1]}
+
+    @cached_property
+    def docs(self) -> dict[str, Entry]:
+        """The files of `docs_dir` that are not records."""
+        listing = self.tree.listing(self.settings.docs_dir, follow_symlinks=True)
+        return {path: entry for path, entry in listing.items() if self.relative(path) is None}
+
+    @cached_property
+    def units(self) -> dict[str, list[str]]:
+        """The files of each analysis by its name, and under LOOSE those of none."""
+        units: dict[str, list[str]] = defaultdict(list)
+        for path in self.files:
+            units[self.owner(paths.parent(path))].append(path)
+        return dict(sorted(units.items()))
+
+    def files_of(self, name: str) -> list[str]:
+        if "units" in self.__dict__:
+            return self.units.get(name, [])
+        inside = (path for path in self.files if paths.under(self.folder(name), path))
+        return [path for path in inside if self.owner(paths.parent(path)) == name]
+
+    def relative(self, path: str) -> str | None:
+        return paths.under(self.settings.records_dir, path)
+
+    def folder(self, name: str) -> str:
+        return paths.join(self.settings.records_dir, name)
+
+    def owner(self, folder: str) -> str:
+        """The name of the nearest analysis at or above a folder of the records tree."""
+        if folder not in self._owners:
+            name = self.relative(folder) or ROOT
+            if any(self._declares_pin(path) for path in self._markdown.get(folder, ())):
+                self._owners[folder] = name
+            else:
+                self._owners[folder] = LOOSE if name == ROOT else self.owner(paths.parent(folder))
+        return self._owners[folder]
+
+    def report_page(self, path: str) -> str:
+        """`README.md` is its folder's page, unless there is an `index.md`."""
+        folder, stem = posixpath.split(posixpath.splitext(printable(self.relative(path) or path))[0])
+        if stem.lower() == "readme":
+            siblings = self._markdown[paths.parent(path)]
+            has_index = any(posixpath.basename(other).lower().startswith("index.") for other in siblings)
+            stem = "readme" if has_index else "index"
+        return posixpath.join(folder, "index.md" if stem.lower() == "index" else f"{stem}.md")
+
+    def attachment(self, path: str) -> str:
+        """A file that a browser could run is published as text."""
+        published = printable(self.relative(path) or path)
+        is_safe = self.settings.allow_html or paths.is_image(path) or path.lower().endswith(_INERT)
+        return published if is_safe else f"{published}.txt"
+
+    def _declares_pin(self, path: str) -> bool:
+        key = path, self.files[path]
+        if key not in self._pins:
+            keys = self._front_keys(path)
+            is_misspelt = any(is_near_miss(name, "source") for name in keys)
+            self._pins[key] = "id" not in keys and (is_misspelt or bool(keys & _PIN_KEYS))
+        return self._pins[key]
+
+    def _front_keys(self, path: str) -> set[str]:
+        """Read leniently: a broken boundary file is one fault, and must not orphan every record."""
+        entry = self.files[path]
+        try:
+            header = find_front_matter(salvage(read_bytes(self.tree, path, entry)[:65536]) + "\n")
+        except Unreadable:
+            return {"source"} if posixpath.basename(path) in ("index.md", "boundary.md") else set()
+        if header is None or not _PIN_WORD.search(header.yaml):
+            return set()
+        try:
+            return {field_key(key) for key in parse_mapping(header.yaml, Position(path), [])}
+        except Unreadable:
+            return {field_key(key) for key in _KEY.findall(header.yaml)}
+
+
+def printable(path: str) -> str:
+    """A file name whose bytes are not UTF-8 cannot be part of a URL as it is."""
+    return path.encode(errors="replace").decode()

@@ -1,0 +1,54 @@
+"""`ARTIFACT.yaml`: the digests that an analysis was published with."""
+
+import hashlib
+
+from mkdocs_epireport import paths
+from mkdocs_epireport.findings import Finding, Position
+from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.text import Text, Unreadable, read_bytes
+from mkdocs_epireport.reading.yaml_tree import Node, parse_mapping
+from mkdocs_epireport.wording import shorten
+
+MANIFEST = "ARTIFACT.yaml"
+
+
+def check_manifest(layout: Layout, path: str, unreadable: set[str]) -> list[Finding]:
+    findings: list[Finding] = []
+    try:
+        text = Text(path, read_bytes(layout.tree, path, layout.files[path]))
+        members = parse_mapping(text.content, Position(path), findings).get("members")
+    except Unreadable as error:
+        return [error.finding]
+    if members is None or not members.value:
+        return findings
+    if not isinstance(members.value, dict):
+        return [_wrong_shape(members)]
+    for name, node in members.value.items():
+        member = paths.join(paths.parent(path), name)
+        if member not in unreadable and (finding := _check_member(layout, name, member, node)):
+            findings.append(finding)
+    return findings
+
+
+def _wrong_shape(node: Node) -> Finding:
+    hint = "write each as 'file.md: {sha256: <digest>}'"
+    return Finding("bad-front-matter", node.at, "'members' must map each file to its sha256", hint)
+
+
+def _check_member(layout: Layout, name: str, path: str, node: Node) -> Finding | None:
+    digest = node.value.get("sha256") if isinstance(node.value, dict) else None
+    if digest is None or not isinstance(digest.value, str):
+        return _wrong_shape(node)
+    if path not in layout.files:
+        hint = "write the path with /" if "\\" in name else f"restore the file, or remove it from {MANIFEST}"
+        return Finding("missing-member", node.at, f"the member {shorten(name)} is absent", hint)
+    try:
+        data = read_bytes(layout.tree, path, layout.files[path])
+    except Unreadable as error:
+        return error.finding
+    with_lf = data.replace(b"\r\n", b"\n")
+    for content in (data, with_lf, None):
+        if hashlib.sha256(content or with_lf.replace(b"\n", b"\r\n")).hexdigest() == digest.value.lower():
+            return None
+    hint = f"undo the edit, or set its sha256 to {hashlib.sha256(data).hexdigest()}"
+    return Finding("manifest-mismatch", node.at, f"{name} differs from its digest", hint)

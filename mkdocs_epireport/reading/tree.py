@@ -1,0 +1,60 @@
+"""The files that reading sees: a folder on disk, or a git revision of it."""
+
+import os
+import stat
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from mkdocs_epireport import paths
+
+
+class Entry(NamedTuple):
+    size: int
+    stamp: str  # changes whenever the content does
+    symlink: bool = False
+
+
+class Tree(Protocol):
+    """Paths are relative to the folder of `mkdocs.yml`. Hidden files and folders are left out."""
+
+    def listing(self, folder: str, *, follow_symlinks: bool = False) -> dict[str, Entry]:
+        """Every file below `folder`."""
+
+    def read(self, path: str) -> bytes:
+        """The content of a listed file. Raises OSError."""
+
+
+class DiskTree:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def listing(self, folder: str, *, follow_symlinks: bool = False) -> dict[str, Entry]:
+        found: dict[str, Entry] = {}
+        folders = [folder]
+        while folders:
+            current = folders.pop()
+            try:
+                with os.scandir(self.root / current) as scan:
+                    children = [child for child in scan if not child.name.startswith(".")]
+            except PermissionError:
+                # Listed as a file, so that the attempt to read it is reported.
+                found[paths.join(current, "index.md")] = Entry(0, "unreadable")
+                continue
+            except OSError:
+                continue
+            for child in children:
+                path = child.name if current == "." else f"{current}/{child.name}"
+                try:
+                    status = child.stat(follow_symlinks=follow_symlinks)
+                except OSError:  # an editor's temporary file, gone again
+                    continue
+                symlink = stat.S_ISLNK(status.st_mode)
+                if stat.S_ISDIR(status.st_mode):
+                    folders.append(path)
+                elif symlink or stat.S_ISREG(status.st_mode):
+                    stamp = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+                    found[path] = Entry(status.st_size, stamp, symlink)
+        return dict(sorted(found.items()))
+
+    def read(self, path: str) -> bytes:
+        return (self.root / path).read_bytes()

@@ -1,0 +1,123 @@
+"""The closed word lists of the record format, and the shape of an ID."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+CLAIM, ROUTE, OBJECT, SOURCE = "CLM", "RTE", "OBJ", "SRC"
+MAIN_SOURCE = "SRC-1"
+
+ASSESSED_AGAINST = "assessed-against"
+ACTS_ON = "acts-on"
+PART_OF = "part-of"
+SUPERSEDED_BY = "superseded-by"
+MENTIONS = "mentions"
+
+STATUSES = {
+    "absent": "Looked for within the boundary, and not there.",
+    "inapplicable": "The question does not arise for this record.",
+    "uninspected": "Not looked at. Nothing follows either way.",
+    "claimed": "The system's own documents say so.",
+    "afforded": "The code makes it possible, but nothing in it makes it happen.",
+    "wired": "The code connects it from end to end. It was not seen to run.",
+    "observed": "It was seen in a run.",
+    "causally supported": "A comparison or an intervention shows that it has the effect.",
+}
+ROUTE_FUNCTIONS = (
+    "content transformation",
+    "check/evidence production",
+    "disposition/acceptance",
+    "retention",
+    "lifecycle integration",
+    "operational admission/selection/consumption",
+    "behavior/policy adaptation",
+    "lineage/freshness/recovery",
+)
+ARCHITECTURAL_STATUSES = (
+    "implemented",
+    "observed, implementation uninspected",
+    "doctrine only",
+    "no route found within boundary",
+    "not determinable",
+)
+EPISTEMIC_SECTIONS = (
+    "Source-and-claim boundary",
+    "Epistemic-object inventory",
+    "Authority-route ledger",
+    "System-claim versus route comparison",
+    "Bounded conclusion",
+    "Shared records",
+)
+# A ledger cell that leaves its answer to the record.
+SEE_RECORD = re.compile(r"see (?:the |cited )?(?:record|route)s?\.?", re.IGNORECASE)
+FULL_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    required: tuple[str, ...] = ()
+
+
+DEFAULT_KINDS = {
+    CLAIM: Kind("Claim"),
+    ROUTE: Kind(
+        "Route",
+        (
+            "status",
+            "immediate-return",
+            "later-read-back",
+            "delegated-visibility",
+            "selection-predicate",
+            "invalidation-or-expiry",
+            "activation-or-effect",
+            "evidence-limits",
+        ),
+    ),
+    OBJECT: Kind("Operative object"),
+    "CMP": Kind("Component"),
+    "ABS": Kind("Evidenced absence"),
+    "BAP": Kind("Behavioral-authority path"),
+}
+
+
+def field_key(label: str) -> str:
+    """The model's key for a field, however its label was written."""
+    return re.sub(r"[\W_]+", "-", label.lower()).strip("-") or label
+
+
+def field_label(key: str) -> str:
+    return "Later read-back" if key == "later-read-back" else key.replace("-", " ").capitalize()
+
+
+def names_commit(written: str, commit: str) -> bool:
+    """Beside a full pin, the commit may be repeated in short."""
+    return len(written) >= 7 and commit.startswith(written.lower())
+
+
+def kind_of(record_id: str) -> str:
+    """The last upper-case part: a name has no upper-case letter."""
+    parts = record_id.split("-")
+    return parts[1] if len(parts) > 2 and parts[1].isupper() else parts[0]
+
+
+class Vocabulary:
+    """What the configured kinds make an ID and a field."""
+
+    def __init__(self, kinds: Mapping[str, Kind]) -> None:
+        self.kinds = kinds
+        self.fields = {key for kind in kinds.values() for key in kind.required} - {"status"}
+        self.id_pattern = rf"(?:[A-Z][A-Z0-9]*-)?(?:{'|'.join(kinds)})-[a-z0-9]+(?:-[a-z0-9]+)*|SRC-[0-9]+"
+        self._id = re.compile(self.id_pattern)
+
+    def is_id(self, word: str) -> bool:
+        return self._id.fullmatch(word) is not None
+
+    def as_id(self, word: str) -> str | None:
+        """The ID that `word` is once its letter case and separators are put right."""
+        parts = re.split(r"[-_]+", word.lower())
+        for capitals in (2, 1):
+            candidate = "-".join([part.upper() for part in parts[:capitals]] + parts[capitals:])
+            if self.is_id(candidate) and kind_of(candidate) in (*self.kinds, SOURCE):
+                return candidate
+        return None

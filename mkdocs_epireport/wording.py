@@ -1,0 +1,47 @@
+"""Small pieces of wording that messages and pages share."""
+
+import re
+
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+
+
+def squeeze(text: str) -> str:
+    """Make each run of whitespace one space, and trim the ends."""
+    return " ".join(text.split())
+
+
+def shorten(text: str, width: int = 120) -> str:
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def inert(text: str) -> str:
+    """One line that neither a terminal nor a CI runner takes for a command."""
+    text = _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return re.sub(r"^(\s*):(?=:)", r"\1: ", text.replace("##[", "## ["))
+
+
+def without_credentials(text: str) -> str:
+    return _CREDENTIALS.sub("", text)
+
+
+def code_span(text: str) -> str:
+    """A Markdown code span that holds exactly `text`."""
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    pad = " " if text[:1] in "` " or text[-1:] in "` " else ""
+    return f"{fence}{pad}{text}{pad}{fence}"
+
+
+def is_near_miss(written: str, known: str) -> bool:
+    """Whether one slip of the keys turns `known` into `written`."""
+    if written == known:
+        return False
+    shared = next((i for i, (a, b) in enumerate(zip(written, known, strict=False)) if a != b), None)
+    if shared is None:
+        return abs(len(written) - len(known)) == 1
+    a, b = written[shared:], known[shared:]
+    return a[1:] in (b, b[1:]) or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])

@@ -1,0 +1,63 @@
+"""Work spread over the processors, one analysis at a time."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_MIN_NAMES = 4
+_MAX_WORKERS = 8
+_work: Callable[[str], Any]
+
+
+def in_order(work: Callable[[str], T], names: Sequence[str]) -> Iterator[T]:
+    """`map`, with the workers already started and only a few results ahead of the caller.
+
+    Workers are forked, so `work` may hold anything. That is safe only on Linux and while this is the
+    only thread; anywhere else the work is done here.
+    """
+    if sys.platform != "linux" or threading.active_count() > 1 or len(names) < _MIN_NAMES:
+        return map(work, names)
+    size = min(len(os.sched_getaffinity(0)), len(names), _MAX_WORKERS)
+    if size < 2:
+        return map(work, names)
+    pool = ProcessPoolExecutor(size, multiprocessing.get_context("fork"), _become_worker, (work,))
+    ahead = deque(pool.submit(_do, name) for name in names[: 2 * size])
+    return _results(pool, ahead, deque(names[2 * size :]))
+
+
+def _results(pool: ProcessPoolExecutor, ahead: deque[Future[T]], waiting: deque[str]) -> Iterator[T]:
+    try:
+        while ahead:
+            result = ahead.popleft().result()
+            if waiting:
+                ahead.append(pool.submit(_do, waiting.popleft()))
+            if not ahead:
+                pool.shutdown()
+            yield result
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _become_worker(work: Callable[[str], Any]) -> None:
+    global _work
+    _work = work
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _do(name: str) -> Any:
+    return _work(name)
