@@ -1,5 +1,6 @@
 """Paths with `/`, on disk and in the site."""
 
+import functools
 import posixpath
 from urllib.parse import quote
 
@@ -56,6 +57,11 @@ def page_url(page: str, directory_urls: bool) -> str:
     if not directory_urls:
         return quote(posixpath.join(folder, f"{name}.html"))
     return quote(posixpath.join(folder, "" if name == "index" else f"{name}/"))
+
+
+@functools.lru_cache(maxsize=4096)
+def site_url(folder: str, page: str, directory_urls: bool) -> str:
+    return page_url(join(folder, page), directory_urls)
 
 
 def relative_url(url: str, origin: str) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 
 from mkdocs_epireport import paths
 from mkdocs_epireport.checks import run_checks, with_levels
@@ -10,7 +12,6 @@ from mkdocs_epireport.errors import CannotRun
 from mkdocs_epireport.evidence.pins import Pins, is_remote
 from mkdocs_epireport.evidence.snapshot import Unavailable
 from mkdocs_epireport.evidence.verification import verify
-from mkdocs_epireport.findings import Finding
 from mkdocs_epireport.model import LOOSE
 from mkdocs_epireport.progress import progress
 from mkdocs_epireport.reading.analysis import read_analysis
@@ -69,7 +70,7 @@ class Project:
 
     def keep(self, name: str, checked: Checked) -> None:
         self._checked[name] = checked
-        self._tenants[name] = list(tenants(checked.analysis, self.settings))
+        self._tenants[name] = tenants(checked.analysis, self.settings)
 
     def look_again(self) -> bool:
         """Forget the results that the files on disk have outdated. Whether anything changed."""
@@ -94,13 +95,14 @@ class Project:
         return check_analysis(self.layout, name, self.pins), self.pins.failures
 
     def _with_conflicts(self, names: list[str]) -> dict[str, Checked]:
-        conflicts: dict[str, list[Finding]] = {}
-        for name, finding in url_conflicts(((n, self._tenants[n]) for n in names), self.layout.docs, self.settings):
-            conflicts.setdefault(name, []).append(finding)
         results = {name: self._checked[name] for name in names}
-        for name, found in conflicts.items():
-            findings = with_levels([*results[name].findings, *found], self.settings.levels)
-            results[name] = replace(results[name], findings=findings)
+        conflicts = url_conflicts({name: self._tenants[name] for name in names}, self.layout.docs, self.settings)
+        for name, group in groupby(conflicts, attrgetter("analysis")):
+            found = list(group)
+            findings = [*results[name].findings, *(conflict.finding for conflict in found if conflict.finding)]
+            displaced = frozenset(conflict.displaced for conflict in found)
+            findings_in_order = with_levels(findings, self.settings.levels)
+            results[name] = replace(results[name], findings=findings_in_order, displaced=displaced)
         return results
 
     def _stamp_mirrors(self) -> list[int]:

@@ -49,6 +49,7 @@ class Checked:
     analysis: Analysis
     evidence: Evidence
     findings: tuple[Finding, ...]
+    displaced: frozenset[str] = frozenset()  # paths under `site_path` whose URL another page has
 
 
 class Summary(NamedTuple):

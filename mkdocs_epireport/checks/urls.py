@@ -1,6 +1,6 @@
 """The one rule that spans analyses: no two pages share a URL."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -14,8 +14,15 @@ class Tenant(NamedTuple):
     """Something that wants a place under `site_path`."""
 
     place: str
+    path: str
     name: str
     at: Position
+
+
+class Conflict(NamedTuple):
+    analysis: str
+    displaced: str
+    finding: Finding | None
 
 
 def place(path: str, settings: Settings) -> str:
@@ -24,42 +31,46 @@ def place(path: str, settings: Settings) -> str:
     return url.casefold().removesuffix("index.html").removesuffix("/")
 
 
-def tenants(analysis: Analysis, settings: Settings) -> Iterator[Tenant]:
+def tenants(analysis: Analysis, settings: Settings) -> list[Tenant]:
     """In the order in which they get their way."""
-    has_index = paths.analysis_page(analysis.name) in analysis.pages.values()
-    if analysis.name != LOOSE and not has_index:
-        at = Position(next(iter(analysis.documents)))
-        yield Tenant(place(paths.analysis_page(analysis.name), settings), f"the analysis {analysis.name}", at)
+    wanted = []
+    front_page = paths.analysis_page(analysis.name)
+    if analysis.name != LOOSE and front_page not in analysis.pages.values():
+        wanted.append((front_page, f"the analysis {analysis.name}", Position(next(iter(analysis.documents)))))
     for record_id, declared in (*analysis.sources.items(), *analysis.records.items()):
-        yield Tenant(place(paths.record_page(analysis.name, record_id), settings), record_id, declared.at)
+        wanted.append((paths.record_page(analysis.name, record_id), record_id, declared.at))
     for file, page in analysis.pages.items():
         if analysis.name == LOOSE or analysis.documents[file].record_id is None:
-            yield Tenant(place(page, settings), file, Position(file))
-    for path, file in analysis.attachments.items():
-        yield Tenant(place(path, settings), file, Position(file))
+            wanted.append((page, file, Position(file)))
+    wanted += [(path, file, Position(file)) for path, file in analysis.attachments.items()]
+    return [Tenant(place(path, settings), path, name, at) for path, name, at in wanted]
 
 
-def url_conflicts(
-    wanted: Iterable[tuple[str, Iterable[Tenant]]], docs: Iterable[str], settings: Settings
-) -> Iterator[tuple[str, Finding]]:
-    """A finding for each tenant that must give way, with its analysis. A page of `docs_dir` never does."""
-    own = (paths.LEGEND_PAGE, paths.MODEL_FILE, paths.ASSETS)
-    taken = {place(path, settings): f"the plugin's own {path}" for path in own}
+def taken_by_docs(docs: Iterable[str], settings: Settings) -> dict[str, str]:
     folder = paths.join(settings.docs_dir, settings.site_path)
-    taken |= {place(inside, settings): file for file in docs if (inside := paths.under(folder, file))}
-    reported: set[tuple[str, str]] = set()
-    owners: dict[str, str] = {}
-    for name, listed in wanted:
+    return {place(inside, settings): file for file in docs if (inside := paths.under(folder, file))}
+
+
+def url_conflicts(wanted: Mapping[str, list[Tenant]], docs: Iterable[str], settings: Settings) -> Iterator[Conflict]:
+    """Each tenant that must give way. A page of `docs_dir` never does."""
+    own = (paths.LEGEND_PAGE, paths.MODEL_FILE, paths.ASSETS)
+    taken = {place(path, settings): Tenant("", "", f"the plugin's own {path}", Position("")) for path in own}
+    taken |= {key: Tenant(key, "", file, Position(file)) for key, file in taken_by_docs(docs, settings).items()}
+    if wanted and "" in taken and not any(tenant.place == "" for listed in wanted.values() for tenant in listed):
+        message = f"{taken[''].name} has the same URL as the list of analyses"
+        hint = f"move it to {settings.records_dir}/index.md, where it heads the list, or choose another site_path"
+        yield Conflict(next(iter(wanted)), "", Finding("url-conflict", taken[""].at, message, hint))
+    folders: dict[str, str] = {}
+    for name, listed in wanted.items():
+        # Two analyses whose folders differ by case alone are one fault, not one for each page.
+        is_twin, is_reported = folders.setdefault(name.casefold(), name) != name, False
         for tenant in listed:
-            key = tenant.place
-            if key not in taken:
-                taken[key], owners[key] = tenant.name, name
-            elif taken[key] != tenant.at.file:  # else one file, to which two analyses link
-                # Two analyses whose folders differ by case alone are one fault, not one for each page.
-                other = owners.get(key, "")
-                if name != other and name.casefold() == other.casefold() and (name, other) in reported:
-                    continue
-                reported.add((name, other))
-                message = f"{tenant.name} has the same URL as {taken[key]}, letter case aside"
-                hint = "rename one of them" if key else "rename one of them, or choose another site_path"
-                yield name, Finding("url-conflict", tenant.at, message, hint)
+            holder = taken.setdefault(tenant.place, tenant)
+            if holder is tenant or (holder.path, holder.name) == (tenant.path, tenant.name):
+                continue  # or one file, to which two analyses link
+            message = f"{tenant.name} has the same URL as {holder.name}, letter case aside"
+            hint = "rename one of them" if tenant.place else "rename one of them, or choose another site_path"
+            finding = None if is_twin and is_reported else Finding("url-conflict", tenant.at, message, hint)
+            is_reported = True
+            is_own = holder.path == tenant.path and holder in listed
+            yield Conflict(name, "" if is_own else tenant.path, finding)

@@ -1,0 +1,5 @@
+"""The MkDocs adapter."""
+
+from mkdocs_epireport.plugin.hooks import EpireportPlugin
+
+__all__ = ["EpireportPlugin"]

@@ -1,0 +1,59 @@
+"""Our pages as MkDocs knows them: empty until the theme is about to print them, and again afterwards."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.pages import Page
+from mkdocs.structure.toc import get_toc
+
+from mkdocs_epireport import paths
+from mkdocs_epireport.site.book import Book
+from mkdocs_epireport.site.chapter import Plan, Rendered
+from mkdocs_epireport.site.fragments import as_title
+
+
+def generated(config: MkDocsConfig, src_uri: str, content: bytes, inclusion: InclusionLevel) -> File:
+    """`File.generated` works only within a hook, and the server makes pages between builds too."""
+    file = File(src_uri, None, config.site_dir, config.use_directory_urls, inclusion=inclusion)
+    file.generated_by = "epireport"
+    file.content_bytes = content
+    return file
+
+
+class RecordPage(Page):
+    """No record text passes through MkDocs' Markdown, its front matter, or other plugins' macros."""
+
+    def __init__(self, plan: Plan, book: Book, config: MkDocsConfig) -> None:
+        inclusion = InclusionLevel.INCLUDED if plan.kind == "list" else InclusionLevel.NOT_IN_NAV
+        file = generated(config, paths.join(book.settings.site_path, plan.path), b"", inclusion)
+        super().__init__(as_title(plan.title), file, config)
+        self.plan = plan
+        self.edit_url = book.tools.look.edit_url(plan.file) if plan.file else None
+        self.read_source(config)
+
+    def read_source(self, config: MkDocsConfig) -> None:
+        self.markdown = ""
+        # Search gets its entries from the model instead.
+        self.meta = {"title": as_title(self.plan.title), "search": {"exclude": True}}
+
+    def render(self, config: MkDocsConfig, files: Files) -> None:
+        self.content = ""
+
+    def fill(self, rendered: Rendered) -> None:
+        self.content = rendered.html
+        top: list[dict[str, Any]] = []
+        above: list[dict[str, Any]] = []
+        for level, slug, title in rendered.sections:
+            entry = {"level": level, "id": as_title(slug), "name": as_title(title), "children": []}
+            while above and above[-1]["level"] >= level:
+                above.pop()
+            (above[-1]["children"] if above else top).append(entry)
+            above.append(entry)
+        # Themes expect the page's title to hold the other headings.
+        title_entry = {"level": 1, "id": "", "name": self.meta["title"], "children": top}
+        self.toc = cast(Callable[[Any], Any], get_toc)([title_entry])
+
+    def empty(self) -> None:
+        self.content, self.toc = "", get_toc([])

@@ -1,0 +1,1 @@
+"""Checked analyses to pages. Knows nothing of git or of MkDocs."""

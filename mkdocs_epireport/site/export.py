@@ -1,0 +1,95 @@
+"""The pages as plain files, for a generator that runs no plugins."""
+
+import json
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from mkdocs_epireport import paths
+from mkdocs_epireport.errors import CannotRun
+from mkdocs_epireport.site import book, model_json
+from mkdocs_epireport.site.attachments import published
+from mkdocs_epireport.site.chapter import Plan, Rendered
+from mkdocs_epireport.site.fragments import TAG, as_title
+from mkdocs_epireport.site.links import Urls
+
+MANIFEST = ".epireport-export.json"
+
+_TAG_OR_BREAK = re.compile(rf"{TAG}|\n")
+
+
+def export_markdown(pages: book.Book, read: Callable[[str], bytes], folder: Path) -> int:
+    """Write every file, remove those of the last export that are stale, and return how many there are now."""
+    files = dict(_files(pages, read))
+    earlier = _earlier_export(folder)
+    for name in files:
+        target = folder / name
+        if not target.resolve().is_relative_to(folder.resolve()) or (name not in earlier and target.exists()):
+            raise CannotRun(f"{target} is not from an earlier export: move it away, or choose another folder")
+    # Listed before they are written, so that an export which is cut short can be run again.
+    _write(folder / MANIFEST, _manifest({*earlier, *files}))
+    for name in sorted(earlier - files.keys()):
+        _remove(folder, folder / name)
+    for name, content in files.items():
+        _write(folder / name, content)
+    _write(folder / MANIFEST, _manifest(set(files)))
+    return len(files)
+
+
+def _files(pages: book.Book, read: Callable[[str], bytes]) -> Iterator[tuple[str, bytes]]:
+    models = []
+    for name, printed in pages.print_all(search_is_html=False):
+        models.append(printed.model)
+        for path, rendered in printed.pages.items():
+            if path != paths.LIST_PAGE:
+                yield _page(pages, pages.chapters[name].plans[path], rendered)
+    for plan in pages.own_plans():
+        yield _page(pages, plan, pages.render(plan))
+    yield paths.MODEL_FILE, model_json.document(models).encode()
+    yield book.LOOKUP_SCRIPT, pages.lookup_script().encode()
+    yield from ((path, book.asset(path)) for path in (book.STYLESHEET, book.SCRIPT))
+    for path, file in pages.attachments().items():
+        yield path, published(path, read(file), allow_html=pages.settings.allow_html)
+
+
+def _page(pages: book.Book, plan: Plan, rendered: Rendered) -> tuple[str, bytes]:
+    """One block of HTML on one line, in which no Markdown extension or macro finds anything to do."""
+    urls = Urls(pages.settings, plan.path)
+    html = (
+        f'<div><link rel="stylesheet" href="{urls.to(book.STYLESHEET)}">{rendered.html}'
+        f'<script src="{urls.to(book.SCRIPT)}"></script></div>'
+    )
+    html = _TAG_OR_BREAK.sub(lambda found: found[0].replace("\n", " " if found[2] else "&#10;"), html)
+    html = html.translate({ord("{"): "&#123;", ord("\t"): "&#9;", ord("\r"): "&#13;"})
+    text = f"---\ntitle: {json.dumps(as_title(plan.title), ensure_ascii=False)}\n---\n\n{html}\n"
+    # Where a file is at its own URL, a link is right whether or not the generator rewrites it.
+    stem = posixpath.splitext(plan.path)[0]
+    is_moved = pages.settings.use_directory_urls and posixpath.basename(stem) != "index"
+    return f"{stem}/index.md" if is_moved else plan.path, text.encode(errors="replace")
+
+
+def _earlier_export(folder: Path) -> set[str]:
+    if not (folder / MANIFEST).exists():
+        return set()
+    try:
+        return {str(name) for name in json.loads((folder / MANIFEST).read_bytes())["files"]}
+    except (ValueError, LookupError, TypeError) as error:
+        raise CannotRun(f"{folder / MANIFEST} is damaged: delete the exported files, and export again") from error
+
+
+def _manifest(names: set[str]) -> bytes:
+    return json.dumps({"version": 1, "files": sorted(names)}, indent=1).encode() + b"\n"
+
+
+def _write(target: Path, content: bytes) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if not target.is_file() or target.read_bytes() != content:
+        target.write_bytes(content)
+
+
+def _remove(folder: Path, target: Path) -> None:
+    if target.is_file() and target.resolve().is_relative_to(folder.resolve()):
+        target.unlink()
+        while (target := target.parent) != folder and not any(target.iterdir()):
+            target.rmdir()
