@@ -27,7 +27,7 @@ from mkdocs_epireport.wording import squeeze, without_credentials
 FILE_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
 
 
-class Options(Config):
+class Options(Config):  # type: ignore[no-untyped-call]
     records_dir = c.Type(str, default="records")
     site_path = c.Type(str, default="records")
     mirrors = c.DictOfItems(c.Type(str), default={})
@@ -40,7 +40,7 @@ class Options(Config):
     permalinks = c.DictOfItems(c.Type(str), default={})
 
 
-class _SiteOptions(Config):
+class _SiteOptions(Config):  # type: ignore[no-untyped-call]
     """The part of MkDocs' own configuration that shapes a page."""
 
     repo_url = c.Optional(c.URL())
@@ -134,7 +134,7 @@ def read_file(file: Path | None, *, import_tags: bool = False) -> dict[str, Any]
     """Python tags, such as Material's, import nothing unless that is asked for."""
     if file is None:
         return {}
-    loader = get_yaml_loader(yaml.Loader if import_tags else yaml.SafeLoader)  # type: ignore[no-untyped-call]
+    loader = get_yaml_loader(yaml.Loader if import_tags else yaml.SafeLoader)
     loader.add_constructor(None, lambda _loader, _node: None)
     loader.add_constructor("!relative", lambda _loader, _node: str(file.absolute().parent))
     try:

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
+from mkdocs_epireport.wording import inert
+
 Level: TypeAlias = Literal["error", "warning", "notice"]
 LEVELS: tuple[Level, ...] = ("error", "warning", "notice")
 
@@ -63,9 +65,7 @@ RULES = {
         "An ID is declared twice in one analysis.",
         "Rename one record, or turn the second heading into an annotation.",
     ),
-    "url-conflict": Rule(
-        "error", "Two pages have one URL, letter case aside.", "Rename one of the files or records."
-    ),
+    "url-conflict": Rule("error", "Two pages have one URL, letter case aside.", "Rename one of the files or records."),
     "unknown-id": Rule(
         "error",
         "A link, a field, or a ledger or comparison cell names an ID that is not declared.",
@@ -103,9 +103,7 @@ RULES = {
         "The quoted text occurs more than once.",
         "Add a line range to the attribution, or quote more.",
     ),
-    "bad-value": Rule(
-        "error", "A status or a ledger value is outside its list.", "Use one of the values in the hint."
-    ),
+    "bad-value": Rule("error", "A status or a ledger value is outside its list.", "Use one of the values in the hint."),
     "bad-table": Rule(
         "error",
         "A row of a recognised table has more or fewer cells than its header.",
@@ -124,17 +122,13 @@ RULES = {
         "An id, or a heading of one word, is nearly an ID and so declares nothing.",
         "Write an upper-case prefix and kind, then lower-case words joined by hyphens.",
     ),
-    "misspelt-key": Rule(
-        "warning", "A front-matter key is a near miss of a known one.", "Use the key in the hint."
-    ),
+    "misspelt-key": Rule("warning", "A front-matter key is a near miss of a known one.", "Use the key in the hint."),
     "missing-field": Rule(
         "warning",
         "A required field or status is absent, is empty, or lacks its reason.",
         "Fill it in. After inapplicable or uninspected, say why.",
     ),
-    "missing-section": Rule(
-        "warning", "An epistemic report lacks one of its sections.", "Add the level-2 heading."
-    ),
+    "missing-section": Rule("warning", "An epistemic report lacks one of its sections.", "Add the level-2 heading."),
     "missing-member": Rule(
         "warning", "A file that ARTIFACT.yaml lists is absent.", "Restore the file, or remove its entry."
     ),
@@ -147,9 +141,7 @@ RULES = {
     "unassessed-claim": Rule(
         "notice", "A claim has no route and no comparison row.", "Name the routes that bear on it."
     ),
-    "no-evidence": Rule(
-        "notice", "A record has no anchor and no quotation.", "Cite a path or quote the source."
-    ),
+    "no-evidence": Rule("notice", "A record has no anchor and no quotation.", "Cite a path or quote the source."),
     "superseded-citation": Rule(
         "notice",
         "A ledger entry, a comparison row or a field names a superseded record.",
@@ -173,6 +165,14 @@ class Finding:
     @property
     def level(self) -> Level:
         return self.configured or RULES[self.code].level
+
+    def lines(self) -> list[str]:
+        """As a terminal or a log shows it."""
+        file, line, column = self.at
+        return [
+            inert(f"{file}:{line}:{column}: {self.level}[{self.code}] {self.message}"),
+            inert(f"  hint: {self.hint}"),
+        ]
 
 
 def by_position(finding: Finding) -> tuple[Position, str, str]:

@@ -17,7 +17,7 @@ from mkdocs_epireport.progress import progress
 from mkdocs_epireport.reading.analysis import read_analysis
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.reading.tree import DiskTree, Tree
-from mkdocs_epireport.results import Checked
+from mkdocs_epireport.results import Checked, findings_of
 from mkdocs_epireport.settings import Settings
 from mkdocs_epireport.workers import in_order
 
@@ -45,6 +45,14 @@ class Project:
             raise CannotRun(f"there is no records tree at {folder}/: correct records_dir, or run 'epireport init'")
         if not any(map(paths.is_markdown, self.layout.files)):
             raise CannotRun(f"{folder}/ holds no Markdown, so there is nothing to check: run 'epireport init'")
+
+    def require_analyses(self) -> None:
+        """After `check`: a tree of plain pages, with nothing to report either, has had nothing checked."""
+        self.require_records()
+        is_reported = any(finding.level == "error" for finding in findings_of(self.results.values()))
+        if not self.results.keys() - {LOOSE} and not is_reported:
+            remedy = "give its folder an index.md with 'source:' in the front matter, or run 'epireport init'"
+            raise CannotRun(f"there is no analysis to check in {self.settings.records_dir}/: {remedy}")
 
     def require_analysis(self, name: str) -> str:
         """The name of an analysis, which may be given as the path of its folder."""

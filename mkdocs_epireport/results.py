@@ -1,11 +1,12 @@
 """What checking an analysis at its pin comes to."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.findings import Finding
 from mkdocs_epireport.model import LOOSE, Analysis, Anchor, Citation, Lines, Quotation
+from mkdocs_epireport.wording import count
 
 Verdict: TypeAlias = Literal["verified", "not-found", "ambiguous", "missing-path", "unverified"]
 
@@ -72,4 +73,18 @@ def summarise(results: Iterable[Checked]) -> Summary:
         quotations.count("verified"),
         len(anchors),
         anchors.count("verified"),
+    )
+
+
+def findings_of(results: Iterable[Checked]) -> list[Finding]:
+    return [finding for checked in results for finding in checked.findings]
+
+
+def summary_line(results: Collection[Checked]) -> str:
+    summary, levels = summarise(results), [finding.level for finding in findings_of(results)]
+    return (
+        f"{count(summary.analyses, 'analysis', 'analyses')}, {count(summary.records, 'record')}, "
+        f"{summary.quotations_verified} of {count(summary.quotations, 'quotation')} and "
+        f"{summary.anchors_verified} of {count(summary.anchors, 'anchor')} verified: "
+        f"{count(levels.count('error'), 'error')}, {count(levels.count('warning'), 'warning')}"
     )

@@ -69,8 +69,8 @@ def _closing_links(outgoing: dict[str, dict[str, Link]]) -> Iterator[tuple[Link,
 
 def superseded_citations(analysis: Analysis) -> Iterator[Finding]:
     successors: dict[str | None, list[str]] = defaultdict(list)
-    for old, new in analysis.pairs(SUPERSEDED_BY):
-        successors[old].append(new)
+    for superseded, successor in analysis.pairs(SUPERSEDED_BY):
+        successors[superseded].append(successor)
     documents = analysis.documents.values()
     stating = {end for doc in documents for s in doc.statements if s.relation == SUPERSEDED_BY for end in s[1:]}
     seen = set()

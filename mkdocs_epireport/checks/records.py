@@ -49,7 +49,9 @@ def _missing_field(record: Record, key: str, has_own_file: bool) -> Iterator[Fin
     if key == "status":
         if not record.status:
             line = "status: {implementation: wired}" if has_own_file else "- implementation conclusion status: wired"
-            yield Finding("missing-field", record.at, f"{record.id} has no status", f"add a line such as '{line}'", record.id)
+            yield Finding(
+                "missing-field", record.at, f"{record.id} has no status", f"add a line such as '{line}'", record.id
+            )
     elif found is None:
         if not (key == "label" and record.label):
             hint = f"add '{key}: …' to the front matter" if has_own_file else f"add a line '- {name}: …'"

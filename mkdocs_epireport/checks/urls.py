@@ -37,8 +37,8 @@ def tenants(analysis: Analysis, settings: Settings) -> list[Tenant]:
     front_page = paths.analysis_page(analysis.name)
     if analysis.name != LOOSE and front_page not in analysis.pages.values():
         wanted.append((front_page, f"the analysis {analysis.name}", Position(next(iter(analysis.documents)))))
-    for record_id, declared in (*analysis.sources.items(), *analysis.records.items()):
-        wanted.append((paths.record_page(analysis.name, record_id), record_id, declared.at))
+    for declared in (analysis.sources, analysis.records):
+        wanted += [(paths.record_page(analysis.name, name), name, each.at) for name, each in declared.items()]
     for file, page in analysis.pages.items():
         if analysis.name == LOOSE or analysis.documents[file].record_id is None:
             wanted.append((page, file, Position(file)))

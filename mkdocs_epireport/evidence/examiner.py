@@ -41,7 +41,12 @@ class Examiner:
         entry = snapshot.find(citation.path)
         if entry and not citation.ranges:
             return Outcome(citation, "verified", self.links.url(citation.path))
-        if entry is None and not anchor.certain and not anchor.citation.url and not self._is_path(citation.path, snapshot):
+        if (
+            entry is None
+            and not anchor.certain
+            and not anchor.citation.url
+            and not self._is_path(citation.path, snapshot)
+        ):
             return None
         text = self._text(anchor, citation, snapshot)
         if isinstance(text, Outcome):
@@ -96,14 +101,18 @@ class Examiner:
         if path not in self._path_hints and len(self._path_hints) < _MAX_PATH_HINTS:
             self._path_hints[path] = hints.closest_path(path, snapshot)
         hint = self._path_hints.get(path, "give the path from the root of the source")
-        return self._fail(item, citation, "missing-path", "missing-path", f"no file {shorten(path)} at {self._pin}", hint)
+        return self._fail(
+            item, citation, "missing-path", "missing-path", f"no file {shorten(path)} at {self._pin}", hint
+        )
 
     def _bad_range(self, item: Anchor | Quotation, citation: Citation, text: SourceText) -> Outcome | None:
         if text.holds(citation.ranges):
             return None
         is_reversed = any(first > last for first, last in citation.ranges)
         message = f"the lines of {shorten(str(citation))} are {'reversed' if is_reversed else 'outside the file'}"
-        hint = "put the lower number first" if is_reversed else f"it has {count(len(text.lines), 'line')}, counted from 1"
+        hint = (
+            "put the lower number first" if is_reversed else f"it has {count(len(text.lines), 'line')}, counted from 1"
+        )
         return self._fail(item, citation, "unverified", "bad-range", message, hint)
 
     def _other_texts(self, path: str) -> Iterator[tuple[str, SourceText]]:

@@ -42,7 +42,9 @@ class Permalinks:
         self.source = source
         address = (settings.repo_url or "") if source.identity == OWN_REPOSITORY else source.identity
         is_web = address.lower().startswith(("https://", "http://"))
-        self.home = without_credentials(address if source.kind == "capture" else web_address(address)) if is_web else None
+        self.home = (
+            without_credentials(address if source.kind == "capture" else web_address(address)) if is_web else None
+        )
         named = _HOSTS | dict(settings.permalinks)
         prefixes = [prefix for prefix in named if self.home and is_under(self.home, [prefix])]
         choice = named[max(prefixes, key=len)] if prefixes else None
@@ -59,7 +61,9 @@ class Permalinks:
             one_line = first == last and self._forge in FORGES.values()
             fragment = re.sub(r"(?<=\{first\}).*", "", fragment) if one_line else fragment
             page += f"{self._forge.as_source if is_markdown(path) else ''}#{fragment}"
-        return page.format(repo=self.home, revision=self.source.revision, path=quote(path.removesuffix("/")), first=first, last=last)
+        return page.format(
+            repo=self.home, revision=self.source.revision, path=quote(path.removesuffix("/")), first=first, last=last
+        )
 
     def read(self, url: str) -> Citation | None:
         """The place that a blob URL of this source names."""
@@ -71,7 +75,9 @@ class Permalinks:
         depth = self.home.count("/") + 1
         repository = "/".join(url.split("/")[:depth])
         found = _BLOB.fullmatch(url, len(repository))
-        if found is None or identity_key(re.sub("^http:", "https:", repository)) != identity_key(re.sub("^http:", "https:", self.home)):
+        if found is None or identity_key(re.sub("^http:", "https:", repository)) != identity_key(
+            re.sub("^http:", "https:", self.home)
+        ):
             return None
         lines = _LINES.fullmatch(found[3] or "")
         ranges = ((int(lines[1]), int(lines[2] or lines[1])),) if lines else ()

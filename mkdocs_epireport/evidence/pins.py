@@ -76,7 +76,7 @@ class Pins:
                 revision = revision or repository.default_branch()
                 return repository.commit_of(revision) or repository.commit_of(f"origin/{revision}")
             except GitFailed as error:
-                raise _unreadable_clone(error, name) from error
+                raise unreadable_clone(error, name) from error
         if revision and FULL_COMMIT.fullmatch(revision.lower()):
             return revision.lower()
         remote = self._remote(identity)
@@ -119,9 +119,11 @@ class Pins:
                 remedy = "run 'git fetch --unshallow' there; in GitHub Actions set 'fetch-depth: 0'"
                 raise Unavailable(f"{name} is a shallow clone that lacks the commit", remedy)
         except GitFailed as error:
-            raise _unreadable_clone(error, name) from error
+            raise unreadable_clone(error, name) from error
         if snapshot is None:
-            raise Unavailable(f"{name} lacks the commit", f"check the revision, or run 'git fetch origin {commit}' there")
+            raise Unavailable(
+                f"{name} lacks the commit", f"check the revision, or run 'git fetch origin {commit}' there"
+            )
         if snapshot.absent:
             remedy = "run 'git fetch --refetch --no-filter' there, or use a full clone"
             snapshot.shortfall = Unavailable(f"{name} is a partial clone that lacks quoted files", remedy)
@@ -162,12 +164,16 @@ class Pins:
     def _refusal(self, identity: str) -> Unavailable | None:
         allowed = self.settings.fetch
         if isinstance(allowed, tuple) and not self.mirror(identity) and not is_under(identity, allowed):
-            return Unavailable("it is not under the fetch list", "add its host or owner to fetch, or add a mirrors entry")
+            return Unavailable(
+                "it is not under the fetch list", "add its host or owner to fetch, or add a mirrors entry"
+            )
         return None
 
     def _no_fetching(self) -> Unavailable | None:
         if self.settings.offline:
-            return Unavailable("it is not cached, and --offline is set", "run without --offline, or add a mirrors entry")
+            return Unavailable(
+                "it is not cached, and --offline is set", "run without --offline, or add a mirrors entry"
+            )
         if self.settings.fetch is False:
             return Unavailable("it is not cached, and fetch is false", "point mirrors at a clone, or set 'fetch: true'")
         return None
@@ -177,7 +183,7 @@ class WrongCapture(Unavailable):
     """The file is there, but it is another document."""
 
 
-def _unreadable_clone(error: GitFailed, name: str) -> Unavailable:
+def unreadable_clone(error: GitFailed, name: str) -> Unavailable:
     if "dubious ownership" in error.said:
         return Unavailable(f"git distrusts the owner of {name}: dubious ownership", f"git says: {squeeze(error.said)}")
     if "not a git repository" in error.said:

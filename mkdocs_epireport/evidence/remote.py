@@ -123,5 +123,7 @@ class Remote:
 
 def _create(folder: Path, digits: int) -> Repository:
     cache.remove(folder)
-    run_git(["init", "-q", "--bare", "--template=", f"--object-format={'sha256' if digits == 64 else 'sha1'}", str(folder)])
+    run_git(
+        ["init", "-q", "--bare", "--template=", f"--object-format={'sha256' if digits == 64 else 'sha1'}", str(folder)]
+    )
     return Repository.bare(folder)

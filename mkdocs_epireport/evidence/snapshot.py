@@ -22,6 +22,9 @@ class Unavailable(Exception):
         self.cause = cause
         self.remedy = remedy
 
+    def __str__(self) -> str:
+        return f"{self.cause}: {self.remedy}"
+
 
 @dataclass
 class Snapshot:

@@ -33,7 +33,9 @@ class _Verification:
 
     def run(self) -> Evidence:
         documents = self.analysis.documents.values()
-        items: list[Anchor | Quotation] = [i for doc in documents for i in (*doc.anchors, *doc.quotations)]
+        items: list[Anchor | Quotation] = []
+        for document in documents:
+            items += [*document.anchors, *document.quotations]
         bound = {item: self._bind(item) for item in items}
         wanted: dict[str | None, dict[str, None]] = defaultdict(dict)
         for item, citation in bound.items():
@@ -70,7 +72,11 @@ class _Verification:
         written = item.citation
         is_certain = isinstance(item, Quotation) or item.certain
         if self.analysis.name == LOOSE:
-            return Outcome(written or Citation(None, ""), "unverified", reason="it is outside any analysis") if is_certain else None
+            return (
+                Outcome(written or Citation(None, ""), "unverified", reason="it is outside any analysis")
+                if is_certain
+                else None
+            )
         if written is None:
             return self._refuse(item, Citation(MAIN_SOURCE, ""), "the attribution cannot be read", _ATTRIBUTION)
         if isinstance(item, Quotation) and not item.text.strip():
@@ -81,7 +87,9 @@ class _Verification:
                 return None
             if not self.examiners:
                 return self._without_source(item, written._replace(source=MAIN_SOURCE))
-            message = f"{shorten(without_credentials(written.url or ''))} is not a file of {written.source or 'any source'}"
+            message = (
+                f"{shorten(without_credentials(written.url or ''))} is not a file of {written.source or 'any source'}"
+            )
             return self._refuse(item, written, message, "cite the path, or declare the source that the URL belongs to")
         source = self.analysis.sources.get(citation.source or "")
         if source is None:
@@ -108,14 +116,18 @@ class _Verification:
 
     def _refuse(self, item: Anchor | Quotation, citation: Citation, message: str, hint: str) -> Outcome:
         self.findings.append(Finding("bad-attribution", item.at, message, hint, item.record))
-        return Outcome(citation._replace(source=citation.source or MAIN_SOURCE), "unverified", reason=f"{message}; {hint}")
+        return Outcome(
+            citation._replace(source=citation.source or MAIN_SOURCE), "unverified", reason=f"{message}; {hint}"
+        )
 
     def _without_source(self, item: Anchor | Quotation, citation: Citation) -> Outcome:
         name = citation.source or MAIN_SOURCE
         is_unread = self.analysis.may_declare_unread(name)
         if name == MAIN_SOURCE and not is_unread and name not in self._undeclared:
             hint = "add 'source:' with 'identity' and 'revision' to the front matter of index.md"
-            self.findings.append(Finding("bad-pin", item.at, f"the analysis cites {name} but does not declare it", hint))
+            self.findings.append(
+                Finding("bad-pin", item.at, f"the analysis cites {name} but does not declare it", hint)
+            )
         # In prose, the ID before the path is reported as any other is.
         elif name != MAIN_SOURCE and not is_unread and (isinstance(item, Quotation) or item.certain):
             hint = f"declare it in the Source register, or in a file with 'id: {name}'"

@@ -34,8 +34,8 @@ class Repository:
 
     @classmethod
     def around(cls, folder: Path) -> "Repository":
-        """The repository that holds `folder`."""
-        return cls(["-C", str(folder)])
+        """The repository that holds `folder`, or would hold it."""
+        return cls(["-C", str(next(above for above in (folder, *folder.parents) if above.is_dir()))])
 
     @classmethod
     def at(cls, folder: Path) -> "Repository":
@@ -62,6 +62,20 @@ class Repository:
 
     def commit_of(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    def top(self) -> Path | None:
+        """The root of the work tree, if there is one."""
+        try:
+            return Path(self.ask("rev-parse", "--show-toplevel") or "")
+        except GitFailed:
+            return None
+
+    def prefix(self) -> str:
+        """The way from the root of the work tree to the folder; empty outside any repository."""
+        try:
+            return self.ask("rev-parse", "--show-prefix") or ""
+        except GitFailed:
+            return ""
 
     def is_shallow(self) -> bool:
         return self.ask("rev-parse", "--is-shallow-repository") == "true"

@@ -3,28 +3,27 @@
 from itertools import pairwise
 from typing import Any
 
-from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure import StructureItem
-from mkdocs.structure.nav import Navigation, Section
+from mkdocs.structure.nav import Link, Navigation, Section
 
 from mkdocs_epireport import paths
-from mkdocs_epireport.plugin.pages import RecordPage
+from mkdocs_epireport.plugin.pages import Pages, RecordPage
 from mkdocs_epireport.site.book import Book
-from mkdocs_epireport.site.chapter import Chapter, Plan
+from mkdocs_epireport.site.chapter import Chapter
 from mkdocs_epireport.site.fragments import as_title
 
 # Past this, a page shows only its own analysis, so that its size does not grow with the collection.
 MAX_LISTED = 20
 
 
-def with_list_page(entry: Any, site_path: str) -> Any:
-    """An explicit `nav` in which our folder, which MkDocs would not expand, has become its list page."""
+def with_folder_pages(entry: Any, book: Book) -> Any:
+    """An explicit `nav` in which each of our folders, which MkDocs would not expand, has become its page."""
     if isinstance(entry, list):
-        return [with_list_page(item, site_path) for item in entry]
+        return [with_folder_pages(item, book) for item in entry]
     if isinstance(entry, dict):
-        return {title: with_list_page(item, site_path) for title, item in entry.items()}
-    is_folder = isinstance(entry, str) and paths.join(entry) == site_path
-    return paths.join(site_path, paths.LIST_PAGE) if is_folder else entry
+        return {title: with_folder_pages(item, book) for title, item in entry.items()}
+    page = paths.join(entry, "index.md")
+    return page if book.find(paths.under(book.settings.site_path, page) or "") else entry
 
 
 def named_pages(entry: Any) -> dict[str, str | None]:
@@ -46,68 +45,56 @@ def outline(book: Book) -> list[object]:
 class Branch:
     """Our part of the navigation. It is laid out again for each page, since that decides what it shows."""
 
-    def __init__(self, nav: Navigation, list_page: RecordPage, book: Book, config: MkDocsConfig) -> None:
-        self.book = book
-        self.config = config
-        self.list_page = list_page
-        self.section = _section_around(list_page, nav) if any(page is list_page for page in nav.pages) else None
-        self._items: dict[str, tuple[Chapter, list[StructureItem], dict[str, RecordPage]]] = {}
-        self._active: RecordPage | None = None
-        if len(book.analyses) and not book.top and self.section and list_page.title == self.section.title:
-            list_page.title = "All analyses"
+    def __init__(self, nav: Navigation, pages: Pages) -> None:
+        self.pages = pages
+        self.book = pages.book
+        self._placed = {page.plan.path: page for page in nav.pages if isinstance(page, RecordPage)}
+        self._items: dict[str, tuple[Chapter, Section, list[StructureItem]]] = {}
+        self._list_page = self._placed.get(paths.LIST_PAGE)
+        self._section = _section_around(self._list_page, nav) if self._list_page else None
+        if self._list_page:
+            self._list_page.title = "Summary" if self.book.top else "All analyses"
         self.show(None)
 
     def show(self, page: RecordPage | None) -> None:
-        if self._active:
-            self._active.active = False
-        self._active = None
-        if self.section is None:
+        if self._section is None or self._list_page is None:
             return
         name = page.plan.analysis if page else None
-        analyses = self.book.analyses
-        listed = analyses if len(analyses) <= MAX_LISTED else [c for c in analyses if c.analysis.name == name]
-        chapters = [*filter(None, [self.book.top]), *listed]
-        self.section.children = [self.list_page, *(item for chapter in chapters for item in self._of(chapter)[0])]
-        if page is None or (page.parent is not None and page is not self.list_page):
-            return  # the user's own nav has placed it
-        stand_in = self.list_page if page.plan.kind == "list" else None
-        if name is not None and name in self.book.chapters:
-            items, pages = self._of(self.book.chapters[name])
-            stand_in = pages.get(page.plan.path)
-            is_own_section = len(items) == 1 and isinstance(items[0], Section)
-            page.parent = items[0] if is_own_section and isinstance(items[0], Section) else self.section
-        elif stand_in is None:
-            page.parent = self.section
-        if stand_in and stand_in is not page:
-            page.parent, page.previous_page, page.next_page = stand_in.parent, stand_in.previous_page, stand_in.next_page
-            stand_in.toc = page.toc
-            siblings = stand_in.parent.children if stand_in.parent else []
-            siblings[:] = [page if item is stand_in else item for item in siblings]
-        self._active = page
-        page.active = True
+        listed = self.book.analyses
+        if len(listed) > MAX_LISTED:
+            listed = [chapter for chapter in listed if chapter.analysis.name == name]
+        chapters = filter(None, [self.book.top, *listed])
+        self._section.children = [self._list_page, *(i for c in chapters for i in self._of(c, self._section)[1])]
+        if page and page.plan.path not in self._placed:
+            page.parent = self._section if name is None else self._of(self.book.chapters[name], self._section)[0]
+        if page:
+            page.active = True  # again, now that it has its parents
 
-    def _of(self, chapter: Chapter) -> tuple[list[StructureItem], dict[str, RecordPage]]:
+    def _of(self, chapter: Chapter, branch: Section) -> tuple[Section, list[StructureItem]]:
+        """The section that holds a chapter's pages, and what the chapter adds to the branch."""
         name = chapter.analysis.name
         if name not in self._items or self._items[name][0] is not chapter:
-            is_top = chapter is self.book.top
-            front = [] if is_top else [plan for plan in chapter.plans.values() if plan.kind == "analysis"]
-            pages = {plan.path: self._page(plan, chapter) for plan in (*front, *chapter.reports)}
-            for before, after in pairwise(pages.values()):
-                before.next_page, after.previous_page = after, before
-            items: list[StructureItem] = list(pages.values())
-            parent = self.section
-            if not is_top:
-                parent = Section(as_title(chapter.analysis.title), items)
-                parent.parent, items = self.section, [parent]
-            for page in pages.values():
-                page.parent = parent
-            self._items[name] = chapter, items, pages
+            section = branch if chapter is self.book.top else Section(as_title(chapter.analysis.title), [])
+            items = self._pages_of(chapter, section)
+            if section is not branch:
+                section.children, section.parent, items = items, branch, [section]
+            self._items[name] = chapter, section, items
         return self._items[name][1:]
 
-    def _page(self, plan: Plan, chapter: Chapter) -> RecordPage:
-        page = RecordPage(plan, self.book, self.config)
-        page.title = "Summary" if plan.kind == "analysis" else as_title(chapter.short_title(plan))
-        return page
+    def _pages_of(self, chapter: Chapter, section: Section) -> list[StructureItem]:
+        front = [plan for plan in chapter.plans.values() if plan.kind == "analysis" and plan.path != paths.LIST_PAGE]
+        items: list[StructureItem] = []
+        for plan in (*front, *chapter.reports):
+            title = "Summary" if plan.kind == "analysis" else as_title(chapter.short_title(plan))
+            if plan.path in self._placed:  # a page has one parent, and the user's own nav is that
+                items.append(Link(title, self._placed[plan.path].url))
+            else:
+                page = self.pages.of(plan)
+                page.title, page.parent, page.previous_page, page.next_page = title, section, None, None
+                items.append(page)
+        for before, after in pairwise(item for item in items if isinstance(item, RecordPage)):
+            before.next_page, after.previous_page = after, before
+        return items
 
 
 def _section_around(page: RecordPage, nav: Navigation) -> Section:

@@ -52,8 +52,22 @@ class RecordPage(Page):
             (above[-1]["children"] if above else top).append(entry)
             above.append(entry)
         # Themes expect the page's title to hold the other headings.
-        title_entry = {"level": 1, "id": "", "name": self.meta["title"], "children": top}
+        title_entry = {"level": 1, "id": "", "name": as_title(self.plan.title), "children": top}
         self.toc = cast(Callable[[Any], Any], get_toc)([title_entry])
 
     def empty(self) -> None:
         self.content, self.toc = "", get_toc([])
+
+
+class Pages:
+    """One object for each page, which the navigation and the build share."""
+
+    def __init__(self, book: Book, config: MkDocsConfig) -> None:
+        self.book = book
+        self.config = config
+        self._known: dict[str, RecordPage] = {}
+
+    def of(self, plan: Plan) -> RecordPage:
+        if plan.path not in self._known or self._known[plan.path].plan != plan:
+            self._known[plan.path] = RecordPage(plan, self.book, self.config)
+        return self._known[plan.path]

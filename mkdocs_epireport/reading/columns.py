@@ -65,7 +65,7 @@ _EVIDENCE = re.compile("source path|evidence|anchor", re.IGNORECASE)
 
 def table_kind(headers: Sequence[str]) -> TableKind:
     lowered = [header.lower() for header in headers]
-    kind = next((kind for first, kind in _FIRST_HEADERS.items() if lowered[0].startswith(first)), "plain")
+    kind: TableKind = next((kind for first, kind in _FIRST_HEADERS.items() if lowered[0].startswith(first)), "plain")
     has_function = any(header.startswith(("route function", "function")) for header in lowered)
     return "plain" if kind == "ledger" and not has_function else kind
 

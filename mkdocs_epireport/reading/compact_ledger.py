@@ -82,7 +82,7 @@ def _labels(text: str, block: Block, seen: set[str]) -> list[_Label]:
         for found in _SENTENCE_END.finditer(text, inline.start, inline.end)
     ]
     starts = line_starts(text, block)
-    labels = []
+    labels: list[_Label] = []
     for index, start in enumerate(starts + within):
         if found := _LABELS.match(text, start, block.end):
             keys = _column_keys(found[1])

@@ -10,7 +10,9 @@ from mkdocs_epireport.vocabulary import PART_OF, STATUSES, SUPERSEDED_BY, Vocabu
 from mkdocs_epireport.wording import squeeze
 
 _EMPHASIS = r"(?:\*{1,3}|_{1,2})"
-_LABEL = re.compile(rf"({_EMPHASIS}|`)?([^\W_](?:[^\W_]|[ /,-]|_(?!_*:)){{0,80}}?)(?(1)(\1)?)[ ]?:(?(3)|(?(1)(\1)?))(?=\s|$)")
+_LABEL = re.compile(
+    rf"({_EMPHASIS}|`)?([^\W_](?:[^\W_]|[ /,-]|_(?!_*:)){{0,80}}?)(?(1)(\1)?)[ ]?:(?(3)|(?(1)(\1)?))(?=\s|$)"
+)
 _INDENT = re.compile(r"[ \t]*")
 _STATUS_KEY = re.compile(r"([^\W_]+)-conclusion-status")
 _KNOWN_STATUS = re.compile(rf"`?({'|'.join(STATUSES)})`?(?=\s*$|\s*[.;,:(—–]| -+ )", re.IGNORECASE)

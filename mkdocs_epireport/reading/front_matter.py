@@ -188,7 +188,8 @@ class FrontReader:
         text = squeeze(text)
         is_id = self.harvest.vocabulary.is_id(text)
         if is_id or _FILE_LINK.fullmatch(text):
-            reference = self.harvest.reference("id", *((text, None) if is_id else (None, text)), at, formal=True)
+            named, href = (text, None) if is_id else (None, text)
+            reference = self.harvest.reference("id", named, href, at, formal=True)
             return Prose(text, (Mark(0, len(text), reference),), text, at)
         # Behind a word, no sign at the start of the value can open a block.
         padded = f"x {text}"

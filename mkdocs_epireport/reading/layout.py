@@ -1,5 +1,6 @@
 """Which folders of the records tree are analyses, and where each file goes in the site."""
 
+import json
 import posixpath
 import re
 from collections import defaultdict
@@ -40,9 +41,23 @@ class Layout:
 
     @cached_property
     def docs(self) -> dict[str, Entry]:
-        """The files of `docs_dir` that are not records."""
+        """The files of `docs_dir` that are neither records nor exported from them."""
         listing = self.tree.listing(self.settings.docs_dir, follow_symlinks=True)
-        return {path: entry for path, entry in listing.items() if self.relative(path) is None}
+        return {path: entry for path, entry in listing.items() if not self.is_ours(path)}
+
+    def is_ours(self, path: str) -> bool:
+        return self.relative(path) is not None or path in self._exported
+
+    @cached_property
+    def _exported(self) -> set[str]:
+        folder = paths.join(self.settings.docs_dir, self.settings.site_path)
+        try:
+            return {
+                paths.join(folder, name)
+                for name in json.loads(self.tree.read(paths.join(folder, paths.EXPORT_LIST)))["files"]
+            }
+        except (OSError, ValueError, LookupError, TypeError):
+            return set()
 
     @cached_property
     def units(self) -> dict[str, list[str]]:
@@ -93,7 +108,7 @@ class Layout:
         key = path, self.files[path]
         if key not in self._pins:
             keys = self._front_keys(path)
-            is_misspelt = any(is_near_miss(name, "source") for name in keys)
+            is_misspelt = any(is_near_miss(name, "source") for name in keys - {"sources"})
             self._pins[key] = "id" not in keys and (is_misspelt or bool(keys & _PIN_KEYS))
         return self._pins[key]
 

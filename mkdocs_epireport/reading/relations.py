@@ -83,7 +83,9 @@ class Relations:
         self.ledger.append(
             LedgerEntry(
                 routes=tuple(routes),
-                function=re.sub(r"(?i)^other\s*(?:[—–:]|-+)\s*", "other — ", function) if is_other else function.lower(),
+                function=re.sub(r"(?i)^other\s*(?:[—–:]|-+)\s*", "other — ", function)
+                if is_other
+                else function.lower(),
                 status=status.lower(),
                 objects=tuple(objects),
                 claims=tuple(claims),

@@ -71,7 +71,7 @@ def merge_sources(documents: Iterable[Document]) -> tuple[dict[str, Source], lis
     if not sources and (named := _named_by_keys(documents)):
         sources[MAIN_SOURCE] = named
     _compare_runs(documents, sources, conflicts)
-    for source_id in conflicts.disputed & sources.keys():
+    for source_id in sources.keys() & conflicts.disputed:
         sources[source_id] = replace(sources[source_id], disputed=True)
     return dict(sorted(sources.items(), key=lambda item: (len(item[0]), item[0]))), conflicts.findings
 

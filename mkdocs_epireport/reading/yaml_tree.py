@@ -35,7 +35,6 @@ class Node(NamedTuple):
         return [node.data() for node in self.value] if isinstance(self.value, list) else self.value
 
 
-
 class FrontMatter(NamedTuple):
     yaml: str
     start: int
@@ -96,7 +95,7 @@ class _Composer:
         at = self.position(event.start_mark)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchored:
-                message = f"the alias *{shorten(event.anchor)} names no earlier value"
+                message = f"the alias *{shorten(str(event.anchor))} names no earlier value"
                 raise _bad(at, message, "put quotes around a value that starts with *")
             node = self.anchored[event.anchor]
             self._limit_depth(depth + node.depth - 1, at)

@@ -10,6 +10,7 @@ from mkdocs_epireport.progress import progress
 from mkdocs_epireport.results import Checked
 from mkdocs_epireport.settings import Settings
 from mkdocs_epireport.site import model_json, search
+from mkdocs_epireport.site.attachments import published
 from mkdocs_epireport.site.chapter import Chapter, Plan, Rendered, Tools
 from mkdocs_epireport.site.links import Urls
 from mkdocs_epireport.site.look import Look
@@ -113,7 +114,9 @@ class Book:
             chapter = Chapter(self.chapters[name].checked, self.tools, self._memo(name))
             pages = {path: chapter.render(plan) for path, plan in chapter.plans.items()}
             chapter.memo.save()
-            return Printed(pages, model_json.of_analysis(chapter.checked), search.entries(chapter, as_html=search_is_html))
+            return Printed(
+                pages, model_json.of_analysis(chapter.checked), search.entries(chapter, as_html=search_is_html)
+            )
 
         names = list(self.chapters)
         return self._counted(names, in_order(print_one, names))
@@ -124,6 +127,9 @@ class Book:
             for name, printed in zip(names, results, strict=True):
                 yield name, printed
                 advance()
+
+    def attachment(self, path: str, data: bytes) -> bytes:
+        return published(path, data, allow_html=self.settings.allow_html)
 
     def lookup_script(self) -> str:
         return search.lookup_script(self.chapters.values())

@@ -84,7 +84,9 @@ class Chapter:
         for source in analysis.sources.values():
             plans.append(Plan(paths.record_page(name, source.id), "source", source.id, name, source.id, source.at.file))
         for record in analysis.records.values():
-            plans.append(Plan(paths.record_page(name, record.id), "record", record.title, name, record.id, record.at.file))
+            plans.append(
+                Plan(paths.record_page(name, record.id), "record", record.title, name, record.id, record.at.file)
+            )
         plans += [Plan(analysis.pages[doc.path], "report", doc.title, name, doc.path, doc.path) for doc in reports]
         kept: dict[str, Plan] = {}
         for plan in plans:
@@ -119,7 +121,7 @@ class Chapter:
         writer = context["write"] = Writer(links, self, render, self.tools.look.heading_permalink)
         html = render(f"{plan.kind}.html", **self._subject_of(plan))
         cards = ",".join(f'"{name}":{self._card(name)}' for name in links.linked)
-        return Rendered(f'<div class="epi" data-epi-cards=\'{{{cards}}}\'>{html}</div>', writer.sections)
+        return Rendered(f"<div class=\"epi\" data-epi-cards='{{{cards}}}'>{html}</div>", writer.sections)
 
     def _subject_of(self, plan: Plan) -> dict[str, Any]:
         documents = self.analysis.documents
@@ -136,7 +138,9 @@ class Chapter:
     def conversion(self, file: str) -> Conversion:
         if file not in self._conversions:
             converter = self.tools.converter
-            convert = (lambda text: self.memo.recall(converter.convert, text)) if converter.is_pure else converter.convert
+            convert = (
+                (lambda text: self.memo.recall(converter.convert, text)) if converter.is_pure else converter.convert
+            )
             document = self.analysis.documents[file]
             self._conversions[file] = Conversion(document, convert, keeps_plain_words=converter.keeps_plain_words)
         return self._conversions[file]
@@ -149,7 +153,12 @@ class Chapter:
         if record_id not in self._cards:
             if source := self.analysis.sources.get(record_id):
                 is_there = self.checked.evidence.sources[record_id].available
-                card = ["Source", without_credentials(source.identity), "" if is_there else "unavailable", source.revision]
+                card = [
+                    "Source",
+                    without_credentials(source.identity),
+                    "" if is_there else "unavailable",
+                    source.revision,
+                ]
             else:
                 record = self.analysis.records[record_id]
                 statuses = [f"{layer}: {value}" for layer, value in record.status.items()]

@@ -108,7 +108,9 @@ class Dossier:
 
     @cached_property
     def assessed_routes(self) -> list[str]:
-        return list(dict.fromkeys(route for claim in self.claims for route in self.outgoing(claim.id, ASSESSED_AGAINST)))
+        return list(
+            dict.fromkeys(route for claim in self.claims for route in self.outgoing(claim.id, ASSESSED_AGAINST))
+        )
 
     @cached_property
     def assessed_claims(self) -> list[str]:
@@ -139,7 +141,9 @@ class Dossier:
             url = next((outcome.url.partition("#")[0] for outcome in outcomes if outcome.url), None)
             records = [record for record in dict.fromkeys(use[0] for use in uses) if record in self.analysis.records]
             if path:
-                files.append(CitedFile(source, path, worst, url, sum(use[2] for use in uses), list(filter(None, records))))
+                files.append(
+                    CitedFile(source, path, worst, url, sum(use[2] for use in uses), list(filter(None, records)))
+                )
         return files
 
     def quotation_count(self, record_id: str) -> tuple[int, int]:

@@ -9,12 +9,9 @@ from pathlib import Path
 from mkdocs_epireport import paths
 from mkdocs_epireport.errors import CannotRun
 from mkdocs_epireport.site import book, model_json
-from mkdocs_epireport.site.attachments import published
 from mkdocs_epireport.site.chapter import Plan, Rendered
 from mkdocs_epireport.site.fragments import TAG, as_title
 from mkdocs_epireport.site.links import Urls
-
-MANIFEST = ".epireport-export.json"
 
 _TAG_OR_BREAK = re.compile(rf"{TAG}|\n")
 
@@ -28,12 +25,12 @@ def export_markdown(pages: book.Book, read: Callable[[str], bytes], folder: Path
         if not target.resolve().is_relative_to(folder.resolve()) or (name not in earlier and target.exists()):
             raise CannotRun(f"{target} is not from an earlier export: move it away, or choose another folder")
     # Listed before they are written, so that an export which is cut short can be run again.
-    _write(folder / MANIFEST, _manifest({*earlier, *files}))
+    _write(folder / paths.EXPORT_LIST, _manifest({*earlier, *files}))
     for name in sorted(earlier - files.keys()):
         _remove(folder, folder / name)
     for name, content in files.items():
         _write(folder / name, content)
-    _write(folder / MANIFEST, _manifest(set(files)))
+    _write(folder / paths.EXPORT_LIST, _manifest(set(files)))
     return len(files)
 
 
@@ -50,7 +47,7 @@ def _files(pages: book.Book, read: Callable[[str], bytes]) -> Iterator[tuple[str
     yield book.LOOKUP_SCRIPT, pages.lookup_script().encode()
     yield from ((path, book.asset(path)) for path in (book.STYLESHEET, book.SCRIPT))
     for path, file in pages.attachments().items():
-        yield path, published(path, read(file), allow_html=pages.settings.allow_html)
+        yield path, pages.attachment(path, read(file))
 
 
 def _page(pages: book.Book, plan: Plan, rendered: Rendered) -> tuple[str, bytes]:
@@ -70,12 +67,14 @@ def _page(pages: book.Book, plan: Plan, rendered: Rendered) -> tuple[str, bytes]
 
 
 def _earlier_export(folder: Path) -> set[str]:
-    if not (folder / MANIFEST).exists():
+    if not (folder / paths.EXPORT_LIST).exists():
         return set()
     try:
-        return {str(name) for name in json.loads((folder / MANIFEST).read_bytes())["files"]}
+        return {str(name) for name in json.loads((folder / paths.EXPORT_LIST).read_bytes())["files"]}
     except (ValueError, LookupError, TypeError) as error:
-        raise CannotRun(f"{folder / MANIFEST} is damaged: delete the exported files, and export again") from error
+        raise CannotRun(
+            f"{folder / paths.EXPORT_LIST} is damaged: delete the exported files, and export again"
+        ) from error
 
 
 def _manifest(names: set[str]) -> bytes:

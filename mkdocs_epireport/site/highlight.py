@@ -39,7 +39,7 @@ def _lexer(name: str) -> Lexer | None:
 
 @functools.cache
 def _class_of(kind: token._TokenType) -> str:
-    return next((name for family, name in _CLASSES if kind in family), "")
+    return next((name for family, name in _CLASSES if kind[: len(family)] == family), "")
 
 
 def highlight(text: str, name: str) -> str:
@@ -51,5 +51,7 @@ def highlight(text: str, name: str) -> str:
     pieces = []
     for _, kind, value in tokens:
         lines, style = escape(value, quote=False).split("\n"), _class_of(kind)
-        pieces.append("\n".join(f'<span class="epi-{style}">{line}</span>' if style and line else line for line in lines))
+        pieces.append(
+            "\n".join(f'<span class="epi-{style}">{line}</span>' if style and line else line for line in lines)
+        )
     return "".join(pieces).removesuffix("\n")

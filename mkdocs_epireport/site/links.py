@@ -114,7 +114,11 @@ class Links:
             return f"{opening}{code}{closing}" if outcome.status != "verified" else code
         title = "verified at the pin" if outcome.status == "verified" else f"{outcome.status}: {outcome.reason}"
         attributes = f'class="epi-path epi-{outcome.status}" title="{escape(title)}"'
-        return f'<a {attributes} href="{escape(outcome.url)}">{code}</a>' if outcome.url else f"<span {attributes}>{code}</span>"
+        return (
+            f'<a {attributes} href="{escape(outcome.url)}">{code}</a>'
+            if outcome.url
+            else f"<span {attributes}>{code}</span>"
+        )
 
     def _url(self, reference: Reference) -> str | None:
         destination: Destination | None = self.analysis.targets[reference].destination
@@ -129,8 +133,13 @@ class Links:
         return [] if target.destination else self._at(reference.at, ON_REFERENCES)
 
     def _at(self, at: Position, codes: tuple[str, ...]) -> list[Finding]:
-        return [found for found in self.dossier.findings_on_line.get(at[:2], ()) if found.at == at and found.code in codes]
+        return [
+            found for found in self.dossier.findings_on_line.get(at[:2], ()) if found.at == at and found.code in codes
+        ]
 
 
 def _marked(code: str, reason: str, level: str) -> tuple[str, str]:
-    return f'<span class="epi-flaw epi-{level}" title="{escape(reason)}">', f'<span class="epi-tag">{code}</span></span>'
+    return (
+        f'<span class="epi-flaw epi-{level}" title="{escape(reason)}">',
+        f'<span class="epi-tag">{code}</span></span>',
+    )

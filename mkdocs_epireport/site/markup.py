@@ -54,7 +54,9 @@ class Converter:
         for name, key in (("pymdownx.superfences", "custom_fences"), ("pymdownx.inlinehilite", "custom_inline")):
             options = self._options.setdefault(name, {})
             formats = options.get(key, [])
-            options[key] = [entry for entry in formats if _describe(entry.get("format", "pymdownx.")).startswith("pymdownx.")]
+            options[key] = [
+                entry for entry in formats if _describe(entry.get("format", "pymdownx.")).startswith("pymdownx.")
+            ]
 
     @functools.cached_property
     def _markdown(self) -> markdown.Markdown:
@@ -85,7 +87,9 @@ def _describe(value: Any) -> str:
         return "[" + ",".join(map(_describe, value)) + "]"
     if isinstance(value, functools.partial):
         return _describe(value.func) + _describe([value.args, value.keywords])
-    if getattr(value, "__module__", "").startswith(("markdown.", "material.", "pymdownx.")) and hasattr(value, "__name__"):
+    if getattr(value, "__module__", "").startswith(("markdown.", "material.", "pymdownx.")) and hasattr(
+        value, "__name__"
+    ):
         return f"{value.__module__}.{value.__name__}"
     return value if isinstance(value, str) else repr(value)
 

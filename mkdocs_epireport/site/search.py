@@ -24,7 +24,11 @@ def entries(chapter: Chapter, *, as_html: bool) -> str:
         for slug, title, words in texts.of(plan):
             text = squeeze(" ".join(words))
             shown = [escape(part, quote=False) if as_html else part for part in (title, text)]
-            entry: dict[str, object] = {"location": f"{url}#{slug}" if slug else url, "title": shown[0], "text": shown[1]}
+            entry: dict[str, object] = {
+                "location": f"{url}#{slug}" if slug else url,
+                "title": shown[0],
+                "text": shown[1],
+            }
             found.append(entry | {"boost": _RECORD_BOOST} if plan.kind == "record" and as_html else entry)
     return json.dumps(found, separators=(",", ":"))[1:-1]
 
@@ -36,7 +40,9 @@ def lookup_script(chapters: Iterable[Chapter]) -> str:
         directory_urls = chapter.tools.settings.use_directory_urls
         for plan in chapter.plans.values():
             if plan.kind in ("record", "source"):
-                known.append([plan.subject, plan.title, paths.page_url(plan.path, directory_urls), chapter.analysis.title])
+                known.append(
+                    [plan.subject, plan.title, paths.page_url(plan.path, directory_urls), chapter.analysis.title]
+                )
     return f"window.epireportLookup = {json.dumps(known, separators=(',', ':'))};\n"
 
 

@@ -198,10 +198,16 @@ class Writer:
         else:
             tag = Markup(f"<h{heading.level - self._lift}>{html}</h{heading.level - self._lift}>")
         notes = self.notes(heading.text)
-        return str(tag) + (self.render("declaration.html", record_id=declared, notes=notes) if declared or notes else "")
+        return str(tag) + (
+            self.render("declaration.html", record_id=declared, notes=notes) if declared or notes else ""
+        )
 
     def _heading_tag(self, section: Section, html: str) -> Markup:
         self.sections.append(section)
         slug = escape(section.slug)
-        sign = f'<a class="headerlink" href="#{slug}" title="Permanent link">{self.permalink}</a>' if self.permalink else ""
+        sign = (
+            f'<a class="headerlink" href="#{slug}" title="Permanent link">{self.permalink}</a>'
+            if self.permalink
+            else ""
+        )
         return Markup(f'<h{section.level} id="{slug}">{html}{sign}</h{section.level}>')

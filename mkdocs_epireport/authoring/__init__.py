@@ -1,0 +1,1 @@
+"""Helping an author to write records that check."""

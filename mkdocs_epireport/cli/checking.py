@@ -1,0 +1,105 @@
+"""`check` and `export`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from mkdocs_epireport import paths
+from mkdocs_epireport.cli.options import config_option, format_option, offline_option, settings_from
+from mkdocs_epireport.config import load_look
+from mkdocs_epireport.errors import CannotRun
+from mkdocs_epireport.git.repository import Repository
+from mkdocs_epireport.model import LOOSE
+from mkdocs_epireport.project import Project
+from mkdocs_epireport.results import findings_of, summary_line
+from mkdocs_epireport.review import finding_formats
+from mkdocs_epireport.site import model_json
+from mkdocs_epireport.wording import count, inert
+
+
+@click.command()
+@click.argument("chosen", metavar="[PATH]...", nargs=-1)
+@config_option
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@offline_option
+@format_option("text", "json", "github", "sarif", "gitlab")
+def check(chosen: tuple[str, ...], config_file: Path | None, strict: bool, offline: bool, form: str) -> None:
+    """Run every check, without building a site. Paths limit it to their analyses."""
+    project = Project(settings_from(config_file, offline))
+    project.require_records()
+    names = sorted({name for path in chosen for name in _analyses_at(path, project)}) if chosen else None
+    results = project.check(names).values()
+    if not chosen or project.layout.units.keys() == {LOOSE}:
+        project.require_analyses()
+    findings = findings_of(results)
+    if form == "text":
+        click.echo(finding_formats.as_text(results))
+    elif form == "json":
+        click.echo(finding_formats.as_json(results))
+    else:
+        prefix = Repository.around(project.settings.root).prefix()
+        click.echo(finding_formats.FORGES[form](finding_formats.from_root(findings, prefix)), nl=False)
+    if form != "text":
+        click.echo(summary_line(results), err=form != "github")
+    failing = ("error", "warning") if strict else ("error",)
+    raise SystemExit(any(finding.level in failing for finding in findings))
+
+
+def _analyses_at(written: str, project: Project) -> list[str]:
+    layout, settings = project.layout, project.settings
+    if not os.path.lexists(written):
+        if paths.join(written) in layout.units:
+            return [paths.join(written)]
+        raise CannotRun(f"there is no file or analysis '{written}': check the path")
+    # Only the folder is resolved: a symlink among the records is a finding, not a way out of them.
+    given = Path(written).resolve() if Path(written).is_dir() else Path(written).parent.resolve() / Path(written).name
+    tree = (settings.root / settings.records_dir).resolve()
+    if tree.is_relative_to(given):
+        return list(layout.units)
+    path = paths.join(settings.records_dir, given.relative_to(tree).as_posix()) if given.is_relative_to(tree) else None
+    names = [name for name, files in layout.units.items() if path and any(paths.under(path, file) for file in files)]
+    if not names:
+        raise CannotRun(f"'{written}' holds no records: give a path in {settings.records_dir}/")
+    return names
+
+
+@click.group()
+def export() -> None:
+    """Write out the model, or the site's pages."""
+
+
+@export.command("json")
+@config_option
+@offline_option
+def export_json(config_file: Path | None, offline: bool) -> None:
+    """Print the whole model."""
+    results = _checked(config_file, offline).results.values()
+    click.echo(model_json.document(map(model_json.of_analysis, results)), nl=False)
+
+
+@export.command("markdown")
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@config_option
+@offline_option
+def export_pages(folder: Path, config_file: Path | None, offline: bool) -> None:
+    """Write the pages and assets into DIR as plain files, for a generator that runs no plugins."""
+    from mkdocs_epireport.site.book import Book  # slow to load, and `check` needs none of it
+    from mkdocs_epireport.site.export import export_markdown
+
+    project = _checked(config_file, offline)
+    settings = project.settings
+    if folder.resolve().is_relative_to((settings.root / settings.records_dir).resolve()):
+        raise CannotRun(f"{folder} is in the records tree: choose another folder, such as docs/{settings.site_path}")
+    book = Book(settings, load_look(config_file, settings))
+    book.update(project.results)
+    written = export_markdown(book, project.layout.tree.read, folder)
+    click.echo(inert(f"{count(written, 'file')} in {folder}: {summary_line(project.results.values())}"))
+
+
+def _checked(config_file: Path | None, offline: bool) -> Project:
+    project = Project(settings_from(config_file, offline))
+    project.require_records()
+    project.check()
+    project.require_analyses()
+    return project

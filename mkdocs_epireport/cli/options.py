@@ -1,0 +1,30 @@
+"""What every command takes: the configuration file, and whether it may fetch."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mkdocs_epireport.config import load_settings
+from mkdocs_epireport.git.process import gitpython
+from mkdocs_epireport.settings import Settings
+
+config_option = click.option(
+    "-f",
+    "--config-file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The site's configuration.  [default: mkdocs.yml or properdocs.yml]",
+)
+offline_option = click.option("--offline", is_flag=True, help="Use only the cache and local mirrors.")
+
+
+def format_option(*names: str) -> Callable[[Any], Any]:
+    return click.option("--format", "form", type=click.Choice(names), default=names[0], show_default=True)
+
+
+def settings_from(config_file: Path | None, offline: bool) -> Settings:
+    settings = replace(load_settings(config_file), offline=offline)
+    gitpython()  # without git, say so once and stop
+    return settings

@@ -1,0 +1,64 @@
+"""`diff` and `drift`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mkdocs_epireport.cli.options import config_option, format_option, offline_option, settings_from
+from mkdocs_epireport.errors import CannotRun
+from mkdocs_epireport.model import LOOSE
+from mkdocs_epireport.project import Project
+from mkdocs_epireport.review import diff_formats, drift_formats, outline
+from mkdocs_epireport.review.diff import compare
+from mkdocs_epireport.review.drift import measure_drift
+from mkdocs_epireport.review.finding_formats import dump
+from mkdocs_epireport.review.revisions import check_both
+
+_formats = format_option("text", "markdown", "json")
+
+
+@click.command()
+@click.argument("base")
+@click.argument("head", required=False)
+@config_option
+@offline_option
+@_formats
+def diff(base: str, head: str | None, config_file: Path | None, offline: bool, form: str) -> None:
+    """Say what changed, record by record, since the merge base. HEAD defaults to the working tree.
+
+    Only new errors fail it.
+    """
+    found = compare(check_both(settings_from(config_file, offline), base, head))
+    _print(form, diff_formats, found)
+    raise SystemExit(any(finding.level == "error" for finding in found.new_findings))
+
+
+@click.command()
+@click.argument("analysis", required=False)
+@click.option("--to", "revision", metavar="REV", help="Any commit of the source.  [default: its default branch]")
+@click.option("--source", metavar="ID", help="The source that moves.  [default: SRC-1 with --to, or else all]")
+@config_option
+@offline_option
+@_formats
+def drift(
+    analysis: str | None, revision: str | None, source: str | None, config_file: Path | None, offline: bool, form: str
+) -> None:
+    """Say what would break if the pin moved. No record is changed."""
+    project = Project(settings_from(config_file, offline))
+    project.require_records()
+    names = (
+        [project.require_analysis(analysis)] if analysis else [name for name in project.layout.units if name != LOOSE]
+    )
+    if not names:
+        raise CannotRun("there is no analysis: start one with 'epireport init'")
+    drifts = [measure_drift(checked, project.pins, revision, source) for checked in project.check(names).values()]
+    _print(form, drift_formats, drifts)
+    raise SystemExit(any(found.fails for found in drifts))
+
+
+def _print(form: str, formats: Any, result: object) -> None:
+    if form == "json":
+        click.echo(dump(formats.as_json(result)))
+    else:
+        click.echo((outline.as_text if form == "text" else outline.as_markdown)(formats.as_outline(result)))

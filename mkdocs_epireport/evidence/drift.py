@@ -1,0 +1,97 @@
+"""What becomes of a source's verified evidence at another commit."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, TypeAlias
+
+from mkdocs_epireport.evidence.line_map import LineMap
+from mkdocs_epireport.evidence.matching import SourceText
+from mkdocs_epireport.evidence.pins import Pins
+from mkdocs_epireport.evidence.renames import find_renames
+from mkdocs_epireport.evidence.snapshot import Snapshot
+from mkdocs_epireport.model import Anchor, Citation, Lines, Quotation, Source
+from mkdocs_epireport.results import Outcome
+from mkdocs_epireport.wording import squeeze
+
+State: TypeAlias = Literal["unchanged", "moved", "changed", "gone", "unverified"]
+
+_SHOWN_LINES = 40
+
+
+class Fate(NamedTuple):
+    state: State
+    now: Citation | None = None  # where it stands at the other commit
+    note: str = ""
+    passage: str = ""  # as it now stands, if it changed
+
+
+class Drift:
+    def __init__(self, source: Source, commit: str, pins: Pins, evidence: Mapping[Anchor | Quotation, Outcome]) -> None:
+        """Raises Unavailable."""
+
+        def load(revision: str, wanted: list[str]) -> Snapshot:
+            snapshot = pins.snapshot(source.identity, revision, wanted)
+            if snapshot.shortfall:
+                raise snapshot.shortfall
+            return snapshot
+
+        self._cited = sorted({outcome.citation.path.removesuffix("/") for outcome in evidence.values()})
+        read = sorted({outcome.citation.path for outcome in evidence.values() if outcome.lines})
+        self._old, self._new = load(source.revision, read), load(commit, read)
+        self._renames = find_renames(self._cited, self._old, self._new, lambda at, files: load(at.commit, files))
+        if self._renames:
+            self._new = load(commit, [self._renames.get(path, path) for path in read])
+        self._maps: dict[str, LineMap] = {}
+
+    def edited(self) -> list[str]:
+        """The cited files that are still there, with other content."""
+        pairs = (
+            (path, self._old.entries.get(path), self._new.entries.get(self._renames.get(path, path)))
+            for path in self._cited
+        )
+        return [path for path, old, new in pairs if old and new and old.is_file and old.oid != new.oid]
+
+    def fate(self, item: Anchor | Quotation, outcome: Outcome) -> Fate:
+        cited = outcome.citation
+        path = self._renames.get(cited.path.removesuffix("/"), cited.path)
+        entry, old, new = self._new.find(path), self._old.text(cited.path), self._new.text(path)
+        obstacle = self._new.obstacle(path)
+        if entry and not outcome.lines:
+            return Fate("unchanged" if path == cited.path else "moved", cited._replace(path=path))
+        if obstacle:
+            return Fate("unverified", note=obstacle)
+        if old is None or new is None or outcome.lines is None:
+            return Fate("gone", note="the path is no longer there")
+        if cited.path not in self._maps:
+            self._maps[cited.path] = LineMap(old, new)
+        carry = self._maps[cited.path].carry
+        within = [lines for lines in map(carry, cited.ranges) if lines]
+        text = item.text if isinstance(item, Quotation) else old.within(cited.ranges).text
+        if isinstance(item, Anchor) and within and new.within(within).text == squeeze(text):
+            return _still_there(cited, cited._replace(path=path, ranges=tuple(within)))
+        places = new.find(text, within) if isinstance(item, Quotation) and (within or not cited.ranges) else []
+        # Elsewhere in the file it is the same passage only if there was no other like it.
+        if not places and cited.ranges and len(old.find(text)) == 1:
+            places = new.find(text)
+        if len(places) == 1:
+            return _still_there(
+                cited._replace(ranges=(outcome.lines,)), cited._replace(path=path, ranges=(places[0].lines,))
+            )
+        return _changed(cited._replace(path=path), new, carry(outcome.lines), [place.lines for place in places])
+
+
+def _still_there(was: Citation, now: Citation) -> Fate:
+    return Fate("unchanged" if was == now else "moved", now)
+
+
+def _changed(cited: Citation, text: SourceText, lines: Lines | None, places: list[Lines]) -> Fate:
+    if lines is None and not places:
+        return Fate("gone", note="its lines were deleted")
+    first, last = lines or places[0]
+    note = f"it is now ambiguous: it starts at lines {', '.join(str(start) for start, _ in places)}" if places else ""
+    shown = [line.rstrip() for line in text.lines[first - 1 : min(last, first - 1 + _SHOWN_LINES)]]
+    return Fate(
+        "changed",
+        cited._replace(ranges=((first, last),)),
+        note,
+        "\n".join(shown + ["…"] * (last - first >= _SHOWN_LINES)),
+    )

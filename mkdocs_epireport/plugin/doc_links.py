@@ -1,0 +1,97 @@
+"""Links from the pages of `docs_dir` to records, which are written as paths on disk."""
+
+from urllib.parse import quote, unquote
+from xml.etree.ElementTree import Element
+
+from markdown import Extension, Markdown
+from markdown.postprocessors import Postprocessor
+from markdown.treeprocessors import Treeprocessor
+from mkdocs.structure.files import File
+
+from mkdocs_epireport import paths
+from mkdocs_epireport.model import LOOSE, Destination, Target
+from mkdocs_epireport.project import Project
+from mkdocs_epireport.reading.targets import Resolver, is_relative
+from mkdocs_epireport.site.book import Book
+from mkdocs_epireport.vocabulary import Vocabulary
+
+# MkDocs leaves alone a link that has a scheme, so a finished one wears this until it has passed.
+_FINISHED = "epireport-link:"
+
+
+class DocLinks(Extension):
+    def __init__(self, project: Project, book: Book) -> None:
+        super().__init__()
+        self.project = project
+        self.book = book
+        self.origin: File | None = None  # the page that is being converted
+        self.targets: dict[tuple[str, str], Target] = {}  # by the file that has the link, and the link
+        self.attachments: dict[str, str] = {}
+
+    def extendMarkdown(self, md: Markdown) -> None:
+        md.treeprocessors.register(_Rewrite(self), "epireport", 1)  # just before MkDocs' own
+        md.postprocessors.register(_Finish(), "epireport", 0)
+
+    def is_outdated(self) -> bool:
+        return any(self._target(*link) != target for link, target in self.targets.items())
+
+    def rewritten(self, href: str) -> str | None:
+        """None for a link that leads nowhere."""
+        settings = self.book.settings
+        if self.origin is None or not is_relative(href):
+            return href
+        link = paths.join(settings.docs_dir, self.origin.src_uri), href
+        if (target := self._target(*link)) is None:
+            return href
+        self.targets[link] = target
+        if target.destination is None:
+            return None
+        path, fragment, _ = target.destination
+        url = paths.site_url(settings.site_path, path, settings.use_directory_urls)
+        return (
+            _FINISHED
+            + paths.relative_url(url, self.origin.url.removeprefix("./"))
+            + (fragment and f"#{quote(fragment)}")
+        )
+
+    def _target(self, origin: str, href: str) -> Target | None:
+        layout, settings = self.project.layout, self.book.settings
+        written, _, fragment = href.partition("#")
+        path = paths.join(paths.parent(origin), unquote(written.partition("?")[0]))
+        if written and layout.relative(path) is not None:
+            owner = self.project.results.get(layout.owner(paths.parent(path))) if path in layout.files else None
+            resolver = Resolver(
+                layout, Vocabulary(settings.kinds), LOOSE, owner.analysis.documents if owner else {}, ()
+            )
+            target, _ = resolver.follow(origin, href)
+            self.attachments |= resolver.attachments
+            if target.destination or path in layout.files or not self._page_at(path):
+                return target
+        page = self._page_at(path) if written else None
+        return Target(destination=Destination(page, unquote(fragment))) if page else None
+
+    def _page_at(self, path: str) -> str | None:
+        """For a link that is written as MkDocs users expect: to where the page would be in `docs_dir`."""
+        settings = self.book.settings
+        page = paths.under(paths.join(settings.docs_dir, settings.site_path), path)
+        return page if page and (page == paths.MODEL_FILE or self.book.find(page)) else None
+
+
+class _Rewrite(Treeprocessor):
+    def __init__(self, links: DocLinks) -> None:
+        super().__init__()
+        self.links = links
+
+    def run(self, root: Element) -> None:
+        for tag, attribute in (("a", "href"), ("img", "src")):
+            for element in root.iter(tag):
+                if url := self.links.rewritten(href := element.get(attribute, "")):
+                    element.set(attribute, url)
+                elif href:
+                    element.tag, element.text = "span", element.get("alt", element.text)
+                    element.attrib = {"class": "epi-dead"}
+
+
+class _Finish(Postprocessor):
+    def run(self, text: str) -> str:
+        return text.replace(f'="{_FINISHED}', '="')

@@ -1,0 +1,133 @@
+"""The events of MkDocs. Each only hands off."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+import jinja2
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.livereload import LiveReloadServer
+from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.structure.files import Files
+from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page
+from mkdocs.utils.templates import TemplateContext
+
+from mkdocs_epireport.config import Options, make_look, make_settings
+from mkdocs_epireport.errors import CannotRun
+from mkdocs_epireport.plugin.edition import Edition, log, log_findings
+from mkdocs_epireport.plugin.live import LiveSite, Stage
+from mkdocs_epireport.plugin.navigation import Branch
+from mkdocs_epireport.plugin.pages import RecordPage
+from mkdocs_epireport.project import Project
+from mkdocs_epireport.results import findings_of, summary_line
+from mkdocs_epireport.site.book import SCRIPT, STYLESHEET
+from mkdocs_epireport.wording import inert
+
+
+class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
+    def __init__(self) -> None:
+        self._is_serving = False
+        self._live: LiveSite | None = None
+        self._project: Project | None = None
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        self._is_serving = command == "serve"
+        # Without live reload MkDocs never hands over its server, so every page must be built.
+        arguments = click.get_current_context(silent=True)
+        self._live = LiveSite() if self._is_serving and arguments and arguments.params.get("livereload") else None
+
+    def on_shutdown(self) -> None:
+        if self._live:
+            self._live.stop()
+        self._is_serving, self._live, self._project = False, None, None
+
+    @event_priority(-50)  # after `offline`, which changes the form of URLs
+    def on_config(self, config: MkDocsConfig) -> None:
+        try:
+            settings = make_settings(
+                self.config, Path(config.config_file_path or "mkdocs.yml").absolute().parent, config
+            )
+        except CannotRun as error:
+            raise PluginError(f"epireport: {error}") from error
+        if not (self._is_serving and self._project and self._project.settings == settings):
+            self._project = Project(settings)
+        look = make_look(config, settings, config.theme.custom_dir)
+        self._edition = edition = Edition(self._project, look, config, is_live=self._live is not None)
+        config.markdown_extensions.append(edition.doc_links)  # type: ignore[arg-type]
+        if edition.in_site(STYLESHEET) not in config.extra_css:
+            config.extra_css.insert(0, edition.in_site(STYLESHEET))  # first, so that the user's own styles win
+            config.extra_javascript.append(edition.in_site(SCRIPT))
+        records = settings.root / settings.records_dir
+        if self._is_serving and not self._live and records.is_dir():
+            config.watch.append(str(records))
+
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        self._edition.add_to(files)
+
+    @event_priority(-50)  # after the plugins that make the navigation
+    def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
+        self._nav, self._branch = nav, Branch(nav, self._edition.pages)
+
+    @event_priority(-100)  # last before the page is converted
+    def on_page_markdown(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> None:
+        self._edition.doc_links.origin = page.file
+
+    @event_priority(-100)
+    def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        if self._live:
+            self._live.stage = Stage(self._edition, self._branch, self._nav, files, env)
+
+    @event_priority(-100)  # after search, which gets its entries from the model instead
+    def on_page_context(
+        self, context: TemplateContext, /, *, page: Page, config: MkDocsConfig, nav: Navigation
+    ) -> None:
+        if isinstance(page, RecordPage):
+            try:
+                page.fill(self._edition.rendered(page.plan))
+            except jinja2.TemplateError as error:
+                raise PluginError(f"epireport: a template in custom_dir/epireport is in error: {error}") from error
+        self._branch.show(page if isinstance(page, RecordPage) else None)
+
+    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> None:
+        if isinstance(page, RecordPage):
+            page.empty()
+
+    @event_priority(-50)  # after search has written its index, and before `offline` copies it
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        if not self._live:
+            try:
+                self._edition.write_the_rest()
+            except OSError as error:
+                raise PluginError(inert(f"epireport: {error.filename}: {error.strerror}")) from error
+        # Under `strict` a warning would end the server, which must outlive any record.
+        problems = _report(self._edition, logging.INFO if self._is_serving and config.strict else logging.WARNING)
+        if problems and config.strict and not self._is_serving and not log.isEnabledFor(logging.WARNING):
+            raise PluginError("epireport: the records have errors or warnings; 'epireport check' lists them")
+
+    def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[..., Any]) -> None:
+        if self._live:
+            self._live.take_over(server)
+
+
+def _report(edition: Edition, level: int) -> bool:
+    """Log what is wrong, and say whether anything is."""
+    results = edition.project.results.values()
+    findings = findings_of(results)
+    log_findings(findings, level)
+    others = [
+        f"{origin}: {target.broken}: {target.remedy}"
+        for (origin, _), target in edition.doc_links.targets.items()
+        if target.broken
+    ]
+    try:
+        edition.project.require_analyses()
+    except CannotRun as error:
+        others.append(str(error))
+    for message in others:
+        log.log(level, "%s", inert(message))
+    log.info(summary_line(results))
+    return bool(others) or any(finding.level != "notice" for finding in findings)

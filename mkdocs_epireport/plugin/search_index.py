@@ -1,0 +1,26 @@
+"""Our entries in the index that the site's search plugin has written."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from mkdocs.config.defaults import MkDocsConfig
+
+INDEX = "search/search_index.json"
+
+
+def takes_html(config: MkDocsConfig) -> bool:
+    return any(type(plugin).__module__.startswith("material.plugins.search") for plugin in config.plugins.values())
+
+
+def merged(config: MkDocsConfig, own_urls: set[str], entries: Iterable[str]) -> bytes | None:
+    """None where the site has no search."""
+    file = Path(config.site_dir, INDEX)
+    if not file.is_file():
+        return None
+    index = json.loads(file.read_bytes())
+    index.pop("index", None)  # a prebuilt one lacks our entries
+    # MkDocs' own search cannot be told to pass over a page, and has seen ours while they were empty.
+    kept = [entry for entry in index.pop("docs") if entry["location"].partition("#")[0] not in own_urls]
+    items = ",".join(filter(None, [json.dumps(kept, separators=(",", ":"))[1:-1], *entries]))
+    return f"{json.dumps(index | {'docs': []}).removesuffix(']}')}{items}]}}".encode()

@@ -1,0 +1,194 @@
+"""How two states of one analysis differ in meaning. Layout, order and written form count for nothing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from mkdocs_epireport import paths
+from mkdocs_epireport.model import Analysis, Record, Row
+from mkdocs_epireport.results import Checked
+from mkdocs_epireport.vocabulary import MAIN_SOURCE, MENTIONS
+from mkdocs_epireport.wording import squeeze
+
+T = TypeVar("T", bound=Hashable)
+Cells: TypeAlias = tuple[tuple[str, str], ...]
+
+
+class Change(NamedTuple):
+    kind: str  # label, status, field, text, annotation, link, url, ledger, comparison, inventory, anchor, quotation
+    name: str  # which layer, field, relation, cell or file
+    old: str | None
+    new: str | None
+
+
+def changes_by_owner(before: Checked, after: Checked) -> dict[str, list[Change]]:
+    """An owner is a record's ID or, for what no record holds, the path of a report within the analysis."""
+    old, new = before.analysis, after.analysis
+    found: dict[str, list[Change]] = defaultdict(list)
+    for record_id in old.records.keys() & new.records.keys():
+        found[record_id] += _of_values(_values(old, old.records[record_id]), _values(new, new.records[record_id]))
+    for compare in (_of_rows, _of_sections, _of_citations, _of_links):
+        for owner, change in compare(before, after):
+            # A mention changes with its text, so it is news only where the words are the same.
+            if change.name != MENTIONS or all(other.name == MENTIONS for other in found[owner]):
+                found[owner].append(change)
+    return {owner: changes for owner, changes in sorted(found.items()) if changes}
+
+
+def file_name(analysis: Analysis, file: str) -> str:
+    return paths.under(analysis.folder, file) or file
+
+
+def _values(analysis: Analysis, record: Record) -> dict[tuple[str, str], str]:
+    first, _, rest = record.text.plain.partition("\n")
+    notes = sorted(squeeze(passage.plain) for passage in analysis.annotations.get(record.id, ()))
+    return {
+        **{("status", layer): value for layer, value in record.status.items()},
+        ("label", ""): record.title if record.label else "",
+        **{("field", key): field.value.plain for key, field in record.fields.items()},
+        # A record file may open with its label as a heading.
+        ("text", ""): squeeze(rest if first == record.title else record.text.plain),
+        ("annotation", ""): " ".join(notes),
+    }
+
+
+def _of_values(old: Mapping[tuple[str, str], str], new: Mapping[tuple[str, str], str]) -> Iterator[Change]:
+    for key in {**old, **new}:
+        if old.get(key, "") != new.get(key, ""):
+            yield Change(*key, old.get(key) or None, new.get(key) or None)
+
+
+def _paired(
+    old: Iterable[T], new: Iterable[T], likeness: Callable[[T, T], float]
+) -> Iterator[tuple[T | None, T | None]]:
+    """What is on one side alone, each beside the most alike of the other side, if any is alike at all."""
+    before, after = Counter(old), Counter(new)
+    added = list((after - before).elements())
+    for item in (before - after).elements():
+        best = max(added[:200], key=lambda other: likeness(item, other), default=None)
+        if best is not None and likeness(item, best) > 0:
+            added.remove(best)
+            yield item, best
+        else:
+            yield item, None
+    yield from ((None, item) for item in added)
+
+
+def _rows(analysis: Analysis) -> dict[tuple[str, str], list[Cells]]:
+    rows = defaultdict(list)
+
+    def add(kind: str, owners: tuple[str, ...], row: Row, **settled: str) -> None:
+        cells = {key: cell.plain.removesuffix(".") for key, cell in row.cells.items()} | settled
+        for owner in [name for name in owners if name in analysis.records] or [file_name(analysis, row.at.file)]:
+            rows[owner, kind].append(
+                tuple(sorted((key, text) for key, text in cells.items() if text and text != owner))
+            )
+
+    for entry in analysis.ledger:
+        nothing = {key: "" for key in ("claims", "mismatch") if entry.row.plain(key).lower().strip(".") == "none"}
+        add("ledger", entry.routes, entry.row, function=entry.function, status=entry.status, **nothing)
+    for kind, assessments in (("comparison", analysis.comparison), ("inventory", analysis.inventory)):
+        for assessment in assessments:
+            add(kind, assessment.subjects, assessment.row)
+    return rows
+
+
+def _of_rows(before: Checked, after: Checked) -> Iterator[tuple[str, Change]]:
+    old, new = _rows(before.analysis), _rows(after.analysis)
+    for owner, kind in {**old, **new}:
+        for was, now in _paired(old[owner, kind], new[owner, kind], lambda a, b: 1 + len({*a} & {*b})):
+            if was is None or now is None:
+                whole = [cells and "; ".join(f"{key}: {text}" for key, text in cells) for cells in (was, now)]
+                yield (
+                    owner,
+                    Change(kind, dict(was or now or ()).get("function", ""), whole[0] or None, whole[1] or None),
+                )
+                continue
+            entry = f"{function}: " if (function := dict(was).get("function")) else ""
+            sides = ({(kind, entry + key): text for key, text in cells} for cells in (was, now))
+            yield from ((owner, change) for change in _of_values(*sides))
+
+
+def _sections(analysis: Analysis) -> dict[tuple[str, str], list[str]]:
+    """For each title and text, the reports that have it: a section may move to another."""
+    found: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for document in analysis.documents.values():
+        if document.record_id not in analysis.records:
+            texts = [(section.owner, squeeze(section.plain)) for section in document.sections]
+            texts += [(key, field.value.plain) for key, field in document.front.items() if key != "reviewed-boundary"]
+            for title, text in texts:
+                found[title, text] += [file_name(analysis, document.path)] if text else []
+    return found
+
+
+def _of_sections(before: Checked, after: Checked) -> Iterator[tuple[str, Change]]:
+    old, new = _sections(before.analysis), _sections(after.analysis)
+    by_file: dict[str, tuple[dict[tuple[str, str], str], ...]] = defaultdict(lambda: ({}, {}))
+    for side, (here, there) in enumerate(((old, new), (new, old))):
+        for (title, text), files in here.items():
+            for file in () if (title, text) in there else files:
+                texts = by_file[file][side]
+                texts["text", title] = f"{texts.get(('text', title), '')} {text}".lstrip()
+    yield from ((file, change) for file, sides in by_file.items() for change in _of_values(*sides))
+
+
+def _citations(checked: Checked) -> dict[tuple[str, str], list[tuple[str, str]]]:
+    """For each owner and kind, where it points and what it quotes."""
+    analysis, evidence = checked.analysis, checked.evidence
+    found = defaultdict(list)
+    for kind, outcomes in (("quotation", evidence.quotations.items()), ("anchor", evidence.anchors.items())):
+        for item, outcome in outcomes:
+            source = "" if outcome.citation.source in (None, MAIN_SOURCE) else f"{outcome.citation.source} "
+            cited = f"{source}{outcome.citation}", squeeze(getattr(item, "text", ""))
+            found[item.record or "", kind].append(cited)
+    at_anchors = {anchor.at for anchor in evidence.anchors}
+    for reference, target in analysis.targets.items():
+        if reference.href and "://" in reference.href and not target.record and reference.at not in at_anchors:
+            found[reference.record or "", "url"].append((reference.href, ""))
+    return found
+
+
+def _of_citations(before: Checked, after: Checked) -> Iterator[tuple[str, Change]]:
+    old, new = _citations(before), _citations(after)
+    written = [_written_paths(checked.analysis) for checked in (before, after)]
+    for owner, kind in {**old, **new}:
+        was, now = (dict.fromkeys(side[owner, kind]) for side in (old, new))
+        for a, b in _paired(was, now, _likeness):
+            place = (b or a or ("", ""))[0]
+            if kind == "anchor" and not (a and b) and all((owner, place) in side for side in written):
+                continue  # only the pin has changed its mind on whether this is a path
+            if a and b and a[0] == b[0]:
+                yield owner, Change(kind, place, a[1], b[1])
+            else:
+                yield owner, Change(kind, "", a and " ".join(a).strip(), b and " ".join(b).strip())
+
+
+def _written_paths(analysis: Analysis) -> set[tuple[str, str]]:
+    anchors = (anchor for document in analysis.documents.values() for anchor in document.anchors)
+    return {
+        (anchor.record or "", str(anchor.citation))
+        for anchor in anchors
+        if anchor.citation.source in (None, MAIN_SOURCE)
+    }
+
+
+def _likeness(a: tuple[str, str], b: tuple[str, str]) -> float:
+    words = [set(text.split()) for _, text in (a, b)]
+    shared = len(words[0] & words[1]) / max(len(words[0] | words[1]), 1)
+    return shared + 1 if a[0].partition(":")[0] == b[0].partition(":")[0] else shared * (shared > 0.5)
+
+
+def _of_links(before: Checked, after: Checked) -> Iterator[tuple[str, Change]]:
+    """A link is the same wherever it is written. One that comes or goes is a change of the record that holds it."""
+    sides = [
+        {
+            (link.origin, link.relation, link.to): link.written_in
+            for link in checked.analysis.links
+            if "#" not in link.origin
+        }
+        for checked in (before, after)
+    ]
+    for origin, relation, to in sorted(sides[0].keys() ^ sides[1].keys(), key=lambda link: (link[1] == MENTIONS, link)):
+        link = origin, relation, to
+        old, new = (f"{origin} → {to}" if link in side else None for side in sides)
+        yield sides[0].get(link) or sides[1][link], Change("link", relation, old, new)

@@ -1,0 +1,172 @@
+"""What a change means: analyses, records, the claims that rest on them, and findings."""
+
+import contextlib
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
+
+from mkdocs_epireport.findings import Finding, by_position, errors_first
+from mkdocs_epireport.identities import identity_key
+from mkdocs_epireport.model import LOOSE, Analysis, Source
+from mkdocs_epireport.project import Project
+from mkdocs_epireport.results import Checked
+from mkdocs_epireport.review.changes import Change, changes_by_owner, file_name
+from mkdocs_epireport.review.impact import affected_claims
+from mkdocs_epireport.review.revisions import Revisions
+from mkdocs_epireport.wording import squeeze, without_credentials
+
+
+class Pin(NamedTuple):
+    source: str
+    old: str | None
+    new: str | None
+
+
+@dataclass
+class AnalysisDiff:
+    name: str
+    state: str  # added, removed, renamed or changed
+    labels: dict[str, str]
+    renamed_from: str | None = None
+    pins: list[Pin] = field(default_factory=list)
+    added: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    moved: dict[str, tuple[str, str]] = field(default_factory=dict)
+    changed: dict[str, list[Change]] = field(default_factory=dict)
+    reports: dict[str, list[Change]] = field(default_factory=dict)  # changes outside any record
+    affected_claims: dict[str, list[str]] = field(default_factory=dict)
+    unverified: int = 0  # anchors and quotations that could not be checked after the change
+
+    @property
+    def is_empty(self) -> bool:
+        parts = self.pins, self.added, self.removed, self.moved, self.changed, self.reports
+        return self.state == "changed" and not any(parts)
+
+
+class Diff(NamedTuple):
+    base: str
+    head: str | None
+    analyses: list[AnalysisDiff]
+    new_findings: list[Finding]
+    fixed_findings: list[Finding]
+
+
+def compare(revisions: Revisions) -> Diff:
+    analyses, new_findings, fixed_findings = [], [], []
+    for old, new in _counterparts(revisions.before.results, revisions.after.results):
+        states = [checked.analysis for checked in (old, new) if checked]
+        if states[0].name != LOOSE and not (found := _compare_analysis(old, new, states)).is_empty:
+            analyses.append(found)
+        gone, come = _unmatched(_findings(revisions.before, old), _findings(revisions.after, new))
+        new_findings += come
+        fixed_findings += [finding for finding in gone if not (old and new and _is_out_of_sight(finding, old, new))]
+    analyses.sort(key=lambda found: found.name)
+    in_order = (errors_first(sorted(findings, key=by_position)) for findings in (new_findings, fixed_findings))
+    return Diff(revisions.base, revisions.head, analyses, *in_order)
+
+
+def _counterparts(old: dict[str, Checked], new: dict[str, Checked]) -> Iterator[tuple[Checked | None, Checked | None]]:
+    added = {name: checked for name, checked in new.items() if name not in old}
+    for name, checked in old.items():
+        kinship = {other: _kinship(checked.analysis, added[other].analysis) for other in added if name not in new}
+        renamed = max(kinship, key=kinship.__getitem__, default=None)
+        yield checked, added.pop(renamed) if renamed is not None and kinship[renamed] >= 0.5 else new.get(name)
+    yield from ((None, checked) for checked in added.values())
+
+
+def _kinship(old: Analysis, new: Analysis) -> float:
+    """The share of records that two analyses of one source have in common."""
+    sources = [{identity_key(source.identity) for source in each.sources.values()} for each in (old, new)]
+    if sources[0].isdisjoint(sources[1]):
+        return 0
+    return (
+        len(old.records.keys() & new.records.keys()) / size if (size := max(len(old.records), len(new.records))) else 1
+    )
+
+
+def _compare_analysis(before: Checked | None, after: Checked | None, states: list[Analysis]) -> AnalysisDiff:
+    old, new = (checked.analysis.records if checked else {} for checked in (before, after))
+    state = "added" if not before else "removed" if not after else "changed"
+    found = AnalysisDiff(states[-1].name, state, {r.id: r.title for r in (*old.values(), *new.values()) if r.label})
+    found.pins = list(_pins(*(dict(checked.analysis.sources) if checked else {} for checked in (before, after))))
+    found.added, found.removed = sorted(new.keys() - old.keys()), sorted(old.keys() - new.keys())
+    if before and after:
+        if states[0].name != states[1].name:
+            found.state, found.renamed_from = "renamed", states[0].name
+        for name in sorted(old.keys() & new.keys()):
+            files = file_name(states[0], old[name].at.file), file_name(states[1], new[name].at.file)
+            if files[0] != files[1]:
+                found.moved[name] = files
+        for owner, changes in changes_by_owner(before, after).items():
+            if owner in old and owner in new:
+                found.changed[owner] = changes
+            elif owner not in old and owner not in new:
+                found.reports[owner] = changes
+    if after:
+        outcomes = *after.evidence.anchors.values(), *after.evidence.quotations.values()
+        found.unverified = sum(outcome.status == "unverified" for outcome in outcomes)
+    fates = {"was added": found.added, "was removed": found.removed, "changed": list(found.changed)}
+    found.affected_claims = affected_claims(states, {name: fate for fate, names in fates.items() for name in names})
+    return found
+
+
+def _pins(old: dict[str, Source], new: dict[str, Source]) -> Iterator[Pin]:
+    for name in {**old, **new}:
+        sides = old.get(name), new.get(name)
+        is_elsewhere = len({identity_key(source.identity) for source in sides if source}) > 1
+        was, now = (_described(source, is_elsewhere) if source else None for source in sides)
+        if was != now:
+            yield Pin(name, was, now)
+
+
+def _described(source: Source, with_identity: bool) -> str:
+    return squeeze(f"{without_credentials(source.identity) * with_identity} {source.revision} {source.sha256}")
+
+
+class _Seen(NamedTuple):
+    finding: Finding
+    what: tuple[object, ...]
+    where: tuple[str, str]  # its file in the analysis, and the text of its line
+
+
+def _findings(project: Project, checked: Checked | None) -> list[_Seen]:
+    @cache
+    def lines(file: str) -> list[bytes]:
+        with contextlib.suppress(OSError):
+            if checked and (document := checked.analysis.documents.get(file)) and document.readable:
+                return project.layout.tree.read(file).split(b"\n")
+        return []
+
+    def seen(finding: Finding, analysis: Analysis) -> _Seen:
+        file, line, _ = finding.at
+        name, text = file_name(analysis, file), b"".join(lines(file)[line - 1 : line]).decode(errors="replace")
+        # Such a finding says nothing of its file, and the same fault in another file is another fault.
+        own_file = name if finding.code in ("unreadable-file", "bad-front-matter", "missing-section") else ""
+        return _Seen(
+            finding, (finding.code, finding.record, finding.subject or finding.message, own_file), (name, squeeze(text))
+        )
+
+    return [seen(finding, checked.analysis) for finding in checked.findings] if checked else []
+
+
+def _unmatched(old: list[_Seen], new: list[_Seen]) -> tuple[list[Finding], list[Finding]]:
+    """Findings that say the same are matched first by the text of their line, and then in order."""
+    for by_line in (True, False):
+        waiting: dict[object, list[_Seen]] = defaultdict(list)
+        for seen in reversed(old):
+            waiting[seen.what, by_line and seen.where].append(seen)
+        new = [seen for seen in new if not ((same := waiting[seen.what, by_line and seen.where]) and same.pop())]
+        old = [seen for group in waiting.values() for seen in reversed(group)]
+    return [seen.finding for seen in old], [seen.finding for seen in new]
+
+
+def _is_out_of_sight(finding: Finding, old: Checked, new: Checked) -> bool:
+    """A fault that can no longer be looked for has not been fixed."""
+    document = new.analysis.documents.get(finding.at.file)
+    is_unchecked = not all(state.available for state in new.evidence.sources.values())
+    is_of_evidence = finding.code not in ("bad-pin", "source-unavailable") and any(
+        (finding.code, finding.at) == (other.code, other.at) for other in old.evidence.findings
+    )
+    return (is_unchecked and is_of_evidence) or (document is not None and not document.readable)
