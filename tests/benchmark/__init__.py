@@ -1,0 +1,1 @@
+"""Speed as ratios to plain MkDocs, in one run: `make bench`."""

@@ -1,0 +1,72 @@
+"""A real `mkdocs serve` on a free port of this machine."""
+
+import contextlib
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+_direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def eventually(condition, patience=60, explain=str):
+    deadline = time.monotonic() + patience
+    while not (result := condition()):
+        assert time.monotonic() < deadline, explain()
+        time.sleep(0.02)
+    return result
+
+
+class Server:
+    def __init__(self, port, log, patience):
+        self.url, self._log, self._patience = f"http://127.0.0.1:{port}/", log, patience
+
+    @property
+    def log(self):
+        return self._log.read_text(encoding="utf-8")
+
+    def get(self, path):
+        """The page, or nothing where there is none."""
+        try:
+            with _direct.open(self.url + path, timeout=self._patience) as response:
+                return response.read().decode(errors="replace")
+        except urllib.error.URLError:
+            return ""
+
+    def wait_for(self, path, text):
+        eventually(lambda: text in self.get(path), self._patience, lambda: self.log)
+
+    def wait_for_log(self, text):
+        eventually(lambda: text in self.log, self._patience, lambda: self.log)
+
+
+@contextlib.contextmanager
+def served(site, *arguments, patience=60):
+    port = free_port()
+    command = [sys.executable, "-m", "mkdocs", "serve", "-a", f"127.0.0.1:{port}", *arguments]
+    with tempfile.TemporaryDirectory() as scratch, Path(scratch, "log").open("wb") as log:
+        process = subprocess.Popen(command, cwd=site, stdout=log, stderr=log, preexec_fn=_heed_interrupts)
+        server = Server(port, Path(log.name), patience)
+        try:
+            eventually(lambda: process.poll() is not None or server.get("sitemap.xml"), patience, lambda: server.log)
+            assert process.poll() is None, server.log
+            yield server
+        finally:
+            process.send_signal(signal.SIGINT)
+            process.wait(patience)
+
+
+def _heed_interrupts():
+    """A background job inherits them as ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
