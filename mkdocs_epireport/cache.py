@@ -1,12 +1,17 @@
 """The cache folder: it ignores itself in git, may be read-only, and stays within a size."""
 
 import contextlib
+import hashlib
 import os
 import shutil
 import time
 from pathlib import Path
 
 _RECENT_SECONDS = 3600
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()[:32]
 
 
 def prepare(cache_dir: Path, part: str) -> Path | None:

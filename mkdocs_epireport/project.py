@@ -1,13 +1,10 @@
 """The pipeline for a records tree: reading, evidence, checks. The analysis is its unit."""
 
-from collections.abc import Iterable
-from dataclasses import replace
-from itertools import groupby
-from operator import attrgetter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import TypeVar
 
 from mkdocs_epireport import paths
-from mkdocs_epireport.checks import run_checks, with_levels
-from mkdocs_epireport.checks.urls import Tenant, tenants, url_conflicts
+from mkdocs_epireport.checks import run_checks, with_conflicts
 from mkdocs_epireport.errors import CannotRun
 from mkdocs_epireport.evidence.pins import Pins, is_remote
 from mkdocs_epireport.evidence.snapshot import Unavailable
@@ -17,9 +14,11 @@ from mkdocs_epireport.progress import progress
 from mkdocs_epireport.reading.analysis import read_analysis
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.reading.tree import DiskTree, Tree
-from mkdocs_epireport.results import Checked, findings_of
+from mkdocs_epireport.results import Brief, Checked, findings_of, summarise
 from mkdocs_epireport.settings import Settings
 from mkdocs_epireport.workers import in_order
+
+T = TypeVar("T")
 
 
 def check_analysis(layout: Layout, name: str, pins: Pins) -> Checked:
@@ -36,7 +35,6 @@ class Project:
         self.layout = Layout(tree or DiskTree(settings.root), settings)
         self.results: dict[str, Checked] = {}
         self._checked: dict[str, Checked] = {}  # before the rule that spans analyses
-        self._tenants: dict[str, list[Tenant]] = {}
         self._mirror_stamps = self._stamp_mirrors()
 
     def require_records(self) -> None:
@@ -46,11 +44,11 @@ class Project:
         if not any(map(paths.is_markdown, self.layout.files)):
             raise CannotRun(f"{folder}/ holds no Markdown, so there is nothing to check: run 'epireport init'")
 
-    def require_analyses(self) -> None:
-        """After `check`: a tree of plain pages, with nothing to report either, has had nothing checked."""
+    def require_analyses(self, results: Collection[Brief]) -> None:
+        """A tree of plain pages, with nothing to report either, has had nothing checked."""
         self.require_records()
-        is_reported = any(finding.level == "error" for finding in findings_of(self.results.values()))
-        if not self.results.keys() - {LOOSE} and not is_reported:
+        is_reported = any(finding.level == "error" for finding in findings_of(results))
+        if not summarise(results).analyses and not is_reported:
             remedy = "give its folder an index.md with 'source:' in the front matter, or run 'epireport init'"
             raise CannotRun(f"there is no analysis to check in {self.settings.records_dir}/: {remedy}")
 
@@ -67,18 +65,33 @@ class Project:
         """The results of the named analyses, or of all."""
         wanted = list(self.layout.units if names is None else names)
         due = [name for name in wanted if name not in self._checked]
-        outcomes = in_order(self._check_one, due)
-        with progress("Checking analyses", len(due)) as advance:
-            for name, (checked, failures) in zip(due, outcomes, strict=True):
-                self.keep(name, checked)
+        self._checked |= self.for_each(due, self.check_one, "Checking analyses")
+        self.results = with_conflicts({name: self._checked[name] for name in wanted}, self.layout.docs, self.settings)
+        return self.results
+
+    def survey(self, names: Iterable[str] | None = None) -> dict[str, Brief]:
+        """As `check`, but no model is kept."""
+        wanted = list(self.layout.units if names is None else names)
+        briefs = self.for_each(wanted, lambda name: self.check_one(name).brief, "Checking analyses")
+        return with_conflicts(briefs, self.layout.docs, self.settings)
+
+    def check_one(self, name: str) -> Checked:
+        return check_analysis(self.layout, name, self.pins)
+
+    def for_each(self, names: Sequence[str], work: Callable[[str], T], activity: str) -> dict[str, T]:
+        def with_failures(name: str) -> tuple[T, dict[tuple[str, str], Unavailable]]:
+            return work(name), self.pins.failures
+
+        results, outcomes = {}, in_order(with_failures, names)
+        with progress(activity, len(names)) as advance:
+            for name, (result, failures) in zip(names, outcomes, strict=True):
+                results[name] = result
                 self.pins.failures |= failures
                 advance()
-        self.results = self._with_conflicts(wanted)
-        return self.results
+        return results
 
     def keep(self, name: str, checked: Checked) -> None:
         self._checked[name] = checked
-        self._tenants[name] = tenants(checked.analysis, self.settings)
 
     def look_again(self) -> bool:
         """Forget the results that the files on disk have outdated. Whether anything changed."""
@@ -96,22 +109,8 @@ class Project:
             files, consulted = new.units.get(name, []), checked.analysis.consulted
             is_edited = files != old.units.get(name) or not changed.isdisjoint(files)
             if is_edited or mirrors_changed or not touched.isdisjoint(consulted) or (is_rearranged and consulted):
-                del self._checked[name], self._tenants[name]
+                del self._checked[name]
         return True
-
-    def _check_one(self, name: str) -> tuple[Checked, dict[tuple[str, str], Unavailable]]:
-        return check_analysis(self.layout, name, self.pins), self.pins.failures
-
-    def _with_conflicts(self, names: list[str]) -> dict[str, Checked]:
-        results = {name: self._checked[name] for name in names}
-        conflicts = url_conflicts({name: self._tenants[name] for name in names}, self.layout.docs, self.settings)
-        for name, group in groupby(conflicts, attrgetter("analysis")):
-            found = list(group)
-            findings = [*results[name].findings, *(conflict.finding for conflict in found if conflict.finding)]
-            displaced = frozenset(conflict.displaced for conflict in found)
-            findings_in_order = with_levels(findings, self.settings.levels)
-            results[name] = replace(results[name], findings=findings_in_order, displaced=displaced)
-        return results
 
     def _stamp_mirrors(self) -> list[int]:
         """A capture is a file that can be edited, unlike a commit."""

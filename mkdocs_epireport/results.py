@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from mkdocs_epireport.findings import Finding
+from mkdocs_epireport.findings import Finding, Position
 from mkdocs_epireport.model import LOOSE, Analysis, Anchor, Citation, Lines, Quotation
 from mkdocs_epireport.wording import count
 
@@ -34,6 +34,7 @@ class SourceState(NamedTuple):
     available: bool
     url: str | None = None  # where a reader can browse it
     reason: str = ""
+    files_read: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,42 +46,62 @@ class Evidence:
     findings: tuple[Finding, ...]
 
 
+class Summary(NamedTuple):
+    analyses: int = 0
+    records: int = 0
+    quotations: int = 0
+    quotations_verified: int = 0
+    anchors: int = 0
+    anchors_verified: int = 0
+
+
+class Tenant(NamedTuple):
+    """Something that wants a place under `site_path`."""
+
+    place: str
+    path: str
+    name: str
+    at: Position
+
+
 @dataclass(frozen=True)
-class Checked:
+class Brief:
+    """The result without the model: small enough to keep, and to pass between processes, for every analysis."""
+
+    findings: tuple[Finding, ...]
+    summary: Summary
+    tenants: tuple[Tenant, ...]
+    displaced: frozenset[str]  # paths under `site_path` whose URL another page has
+
+
+@dataclass(frozen=True)
+class Checked(Brief):
     analysis: Analysis
     evidence: Evidence
-    findings: tuple[Finding, ...]
-    displaced: frozenset[str] = frozenset()  # paths under `site_path` whose URL another page has
+
+    @property
+    def brief(self) -> Brief:
+        return Brief(self.findings, self.summary, self.tenants, self.displaced)
 
 
-class Summary(NamedTuple):
-    analyses: int
-    records: int
-    quotations: int
-    quotations_verified: int
-    anchors: int
-    anchors_verified: int
+def summary_of(analysis: Analysis, evidence: Evidence) -> Summary:
+    if analysis.name == LOOSE:
+        return Summary()
+    quotations = [outcome.status for outcome in evidence.quotations.values()]
+    anchors = [outcome.status for outcome in evidence.anchors.values()]
+    verified = quotations.count("verified"), anchors.count("verified")
+    return Summary(1, len(analysis.records), len(quotations), verified[0], len(anchors), verified[1])
 
 
-def summarise(results: Iterable[Checked]) -> Summary:
-    analyses = [checked for checked in results if checked.analysis.name != LOOSE]
-    quotations = [outcome.status for each in analyses for outcome in each.evidence.quotations.values()]
-    anchors = [outcome.status for each in analyses for outcome in each.evidence.anchors.values()]
-    return Summary(
-        len(analyses),
-        sum(len(checked.analysis.records) for checked in analyses),
-        len(quotations),
-        quotations.count("verified"),
-        len(anchors),
-        anchors.count("verified"),
-    )
+def summarise(results: Iterable[Brief]) -> Summary:
+    return Summary(*map(sum, zip(*(result.summary for result in results), strict=True)))
 
 
-def findings_of(results: Iterable[Checked]) -> list[Finding]:
-    return [finding for checked in results for finding in checked.findings]
+def findings_of(results: Iterable[Brief]) -> list[Finding]:
+    return [finding for result in results for finding in result.findings]
 
 
-def summary_line(results: Collection[Checked]) -> str:
+def summary_line(results: Collection[Brief]) -> str:
     summary, levels = summarise(results), [finding.level for finding in findings_of(results)]
     return (
         f"{count(summary.analyses, 'analysis', 'analyses')}, {count(summary.records, 'record')}, "

@@ -1,13 +1,13 @@
 """Work spread over the processors, one analysis at a time."""
 
+import gc
 import multiprocessing
 import os
 import signal
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -18,7 +18,7 @@ _work: Callable[[str], Any]
 
 
 def in_order(work: Callable[[str], T], names: Sequence[str]) -> Iterator[T]:
-    """`map`, with the workers already started and only a few results ahead of the caller.
+    """`map`, with the workers already started.
 
     Workers are forked, so `work` may hold anything. That is safe only on Linux and while this is the
     only thread; anywhere else the work is done here.
@@ -29,19 +29,13 @@ def in_order(work: Callable[[str], T], names: Sequence[str]) -> Iterator[T]:
     if size < 2:
         return map(work, names)
     pool = ProcessPoolExecutor(size, multiprocessing.get_context("fork"), _become_worker, (work,))
-    ahead = deque(pool.submit(_do, name) for name in names[: 2 * size])
-    return _results(pool, ahead, deque(names[2 * size :]))
+    return _results(pool, pool.map(_do, names))
 
 
-def _results(pool: ProcessPoolExecutor, ahead: deque[Future[T]], waiting: deque[str]) -> Iterator[T]:
+def _results(pool: ProcessPoolExecutor, results: Iterator[T]) -> Iterator[T]:
     try:
-        while ahead:
-            result = ahead.popleft().result()
-            if waiting:
-                ahead.append(pool.submit(_do, waiting.popleft()))
-            if not ahead:
-                pool.shutdown()
-            yield result
+        yield from results
+        pool.shutdown()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
@@ -49,6 +43,9 @@ def _results(pool: ProcessPoolExecutor, ahead: deque[Future[T]], waiting: deque[
 def _become_worker(work: Callable[[str], Any]) -> None:
     global _work
     _work = work
+    # A model has many small objects and few cycles: looking for garbage often would take a third of the time.
+    gc.freeze()
+    gc.set_threshold(200_000)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -2,12 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
+from typing import TypeVar
 
-from mkdocs_epireport.checks import ledger, links, records
+from mkdocs_epireport.checks import ledger, links, records, urls
 from mkdocs_epireport.findings import LEVELS, Finding, by_position
 from mkdocs_epireport.model import LOOSE, Analysis
-from mkdocs_epireport.results import Checked, Evidence
+from mkdocs_epireport.results import Brief, Checked, Evidence, summary_of
 from mkdocs_epireport.settings import Settings
+
+B = TypeVar("B", bound=Brief)
 
 
 def run_checks(analysis: Analysis, evidence: Evidence, settings: Settings) -> Checked:
@@ -26,7 +31,20 @@ def run_checks(analysis: Analysis, evidence: Evidence, settings: Settings) -> Ch
             *links.cycles(analysis),
             *links.superseded_citations(analysis),
         ]
-    return Checked(analysis, evidence, with_levels(findings, settings.levels))
+    in_order, tenants = with_levels(findings, settings.levels), urls.tenants(analysis, settings)
+    return Checked(in_order, summary_of(analysis, evidence), tenants, frozenset(), analysis, evidence)
+
+
+def with_conflicts(results: Mapping[str, B], docs: Iterable[str], settings: Settings) -> dict[str, B]:
+    """The rule that spans analyses. A result that it does not concern stays the same object."""
+    found = dict(results)
+    every = urls.url_conflicts({name: result.tenants for name, result in results.items()}, docs, settings)
+    for name, group in groupby(every, attrgetter("analysis")):
+        conflicts = list(group)
+        findings = [*found[name].findings, *(conflict.finding for conflict in conflicts if conflict.finding)]
+        displaced = frozenset(conflict.displaced for conflict in conflicts)
+        found[name] = replace(found[name], findings=with_levels(findings, settings.levels), displaced=displaced)
+    return found
 
 
 def with_levels(findings: Iterable[Finding], levels: Mapping[str, str]) -> tuple[Finding, ...]:

@@ -1,22 +1,14 @@
 """The one rule that spans analyses: no two pages share a URL."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from mkdocs_epireport import paths
 from mkdocs_epireport.findings import Finding, Position
 from mkdocs_epireport.model import LOOSE, Analysis
+from mkdocs_epireport.results import Tenant
 from mkdocs_epireport.settings import Settings
-
-
-class Tenant(NamedTuple):
-    """Something that wants a place under `site_path`."""
-
-    place: str
-    path: str
-    name: str
-    at: Position
 
 
 class Conflict(NamedTuple):
@@ -31,7 +23,7 @@ def place(path: str, settings: Settings) -> str:
     return url.casefold().removesuffix("index.html").removesuffix("/")
 
 
-def tenants(analysis: Analysis, settings: Settings) -> list[Tenant]:
+def tenants(analysis: Analysis, settings: Settings) -> tuple[Tenant, ...]:
     """In the order in which they get their way."""
     wanted = []
     front_page = paths.analysis_page(analysis.name)
@@ -43,7 +35,7 @@ def tenants(analysis: Analysis, settings: Settings) -> list[Tenant]:
         if analysis.name == LOOSE or analysis.documents[file].record_id is None:
             wanted.append((page, file, Position(file)))
     wanted += [(path, file, Position(file)) for path, file in analysis.attachments.items()]
-    return [Tenant(place(path, settings), path, name, at) for path, name, at in wanted]
+    return tuple(Tenant(place(path, settings), path, name, at) for path, name, at in wanted)
 
 
 def taken_by_docs(docs: Iterable[str], settings: Settings) -> dict[str, str]:
@@ -51,7 +43,9 @@ def taken_by_docs(docs: Iterable[str], settings: Settings) -> dict[str, str]:
     return {place(inside, settings): file for file in docs if (inside := paths.under(folder, file))}
 
 
-def url_conflicts(wanted: Mapping[str, list[Tenant]], docs: Iterable[str], settings: Settings) -> Iterator[Conflict]:
+def url_conflicts(
+    wanted: Mapping[str, Sequence[Tenant]], docs: Iterable[str], settings: Settings
+) -> Iterator[Conflict]:
     """Each tenant that must give way. A page of `docs_dir` never does."""
     own = (paths.LEGEND_PAGE, paths.MODEL_FILE, paths.ASSETS)
     taken = {place(path, settings): Tenant("", "", f"the plugin's own {path}", Position("")) for path in own}

@@ -29,9 +29,9 @@ def check(chosen: tuple[str, ...], config_file: Path | None, strict: bool, offli
     project = Project(settings_from(config_file, offline))
     project.require_records()
     names = sorted({name for path in chosen for name in _analyses_at(path, project)}) if chosen else None
-    results = project.check(names).values()
+    results = project.survey(names).values()
     if not chosen or project.layout.units.keys() == {LOOSE}:
-        project.require_analyses()
+        project.require_analyses(results)
     findings = findings_of(results)
     if form == "text":
         click.echo(finding_formats.as_text(results))
@@ -74,7 +74,10 @@ def export() -> None:
 @offline_option
 def export_json(config_file: Path | None, offline: bool) -> None:
     """Print the whole model."""
-    results = _checked(config_file, offline).results.values()
+    project = Project(settings_from(config_file, offline))
+    project.require_records()
+    results = project.check().values()
+    project.require_analyses(results)
     click.echo(model_json.document(map(model_json.of_analysis, results)), nl=False)
 
 
@@ -87,19 +90,12 @@ def export_pages(folder: Path, config_file: Path | None, offline: bool) -> None:
     from mkdocs_epireport.site.book import Book  # slow to load, and `check` needs none of it
     from mkdocs_epireport.site.export import export_markdown
 
-    project = _checked(config_file, offline)
-    settings = project.settings
+    project = Project(settings := settings_from(config_file, offline))
+    project.require_records()
     if folder.resolve().is_relative_to((settings.root / settings.records_dir).resolve()):
         raise CannotRun(f"{folder} is in the records tree: choose another folder, such as docs/{settings.site_path}")
     book = Book(settings, load_look(config_file, settings))
-    book.update(project.results)
+    book.print_all(project)
+    project.require_analyses(book.briefs)
     written = export_markdown(book, project.layout.tree.read, folder)
-    click.echo(inert(f"{count(written, 'file')} in {folder}: {summary_line(project.results.values())}"))
-
-
-def _checked(config_file: Path | None, offline: bool) -> Project:
-    project = Project(settings_from(config_file, offline))
-    project.require_records()
-    project.check()
-    project.require_analyses()
-    return project
+    click.echo(inert(f"{count(written, 'file')} in {folder}: {summary_line(book.briefs)}"))

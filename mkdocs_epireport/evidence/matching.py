@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import accumulate, compress, islice
 from typing import NamedTuple
 
 from mkdocs_epireport.model import Lines
@@ -22,10 +22,11 @@ class Haystack:
     """Chosen lines as one squeezed string that remembers where each line starts."""
 
     def __init__(self, lines: Sequence[str], numbers: Sequence[int]) -> None:
-        squeezed = [" ".join(line.split()) for line in lines]
-        self._numbers = [number for number, line in zip(numbers, squeezed, strict=True) if line]
+        # No loop of our own, since every line of every quoted file passes here.
+        squeezed = list(map(" ".join, map(str.split, lines)))
+        self._numbers = list(compress(numbers, squeezed))
         written = list(filter(None, squeezed))
-        self._starts = list(accumulate((len(line) + 1 for line in written), initial=0))
+        self._starts = list(accumulate(map((1).__add__, map(len, written)), initial=0))
         self.text = " ".join(written)
 
     def offsets(self, needle: str) -> Iterator[int]:

@@ -1,5 +1,6 @@
 """A forge's URLs for lines at a commit: writing them, and reading them back."""
 
+import functools
 import re
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -49,8 +50,9 @@ class Permalinks:
         prefixes = [prefix for prefix in named if self.home and is_under(self.home, [prefix])]
         choice = named[max(prefixes, key=len)] if prefixes else None
         self._forge = FORGES.get(choice, Forge(choice)) if choice else None
+        self.url = functools.cache(self._url)  # one file is cited many times
 
-    def url(self, path: str, lines: Lines | None = None) -> str | None:
+    def _url(self, path: str, lines: Lines | None = None) -> str | None:
         if self.source.kind == "capture":
             return self.home
         if self._forge is None or {".", ".."} & set(path.split("/")):

@@ -1,6 +1,5 @@
 """Fetched pins: one small bare repository for each, which appears only when it is whole."""
 
-import hashlib
 import tempfile
 from collections.abc import Collection
 from pathlib import Path
@@ -22,8 +21,7 @@ class CachedPin:
     def __init__(self, cache_dir: Path, identity: str, commit: str) -> None:
         self.cache_dir = cache_dir
         self.commit = commit
-        key = "\0".join((_LAYOUT_VERSION, identity_key(identity), commit))
-        self.folder = cache_dir / _PART / hashlib.sha256(key.encode()).hexdigest()[:32]
+        self.folder = cache_dir / _PART / cache.digest(_LAYOUT_VERSION, identity_key(identity), commit)
 
     def read(self, wanted: Collection[str]) -> Snapshot | None:
         """None if it is not there, or is damaged."""

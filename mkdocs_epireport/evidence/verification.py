@@ -160,7 +160,8 @@ class _Verification:
             if problem:
                 message = f"{source.id} at {source.revision[:7]} cannot be had: {problem.cause}"
                 self._report(examiner, "source-unavailable", message, problem.remedy)
-        return SourceState(not examiner.reason, examiner.links.home if examiner.has_pages else None, examiner.reason)
+        home = examiner.links.home if examiner.has_pages else None
+        return SourceState(not examiner.reason, home, examiner.reason, tuple(wanted))
 
     def _report(self, examiner: Examiner, code: str, message: str, hint: str) -> None:
         source = examiner.source

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from typing import NamedTuple
 from mkdocs_epireport.git.process import GitFailed, run_git
 
 DIRECTORY, SYMLINK, SUBMODULE = "040000", "120000", "160000"
+
+_TREE_LINE = re.compile(r"(\d+) \w+ (\w+)\t([^\0]+)\0")
 
 
 class TreeEntry(NamedTuple):
@@ -93,11 +96,7 @@ class Repository:
 
     def tree(self, commit: str, *only: str) -> dict[str, TreeEntry]:
         listing = self.run("ls-tree", "-r", "-t", "-z", "--full-tree", commit, "--", *only)
-        entries = {}
-        for line in listing.decode(errors="replace").split("\0")[:-1]:
-            details, _, path = line.partition("\t")
-            entries[path] = TreeEntry(details[:6], details[details.rindex(" ") + 1 :])
-        return entries
+        return {path: TreeEntry(mode, oid) for mode, oid, path in _TREE_LINE.findall(listing.decode(errors="replace"))}
 
     def describe(self, oids: Iterable[str]) -> dict[str, tuple[str, int]]:
         """The type and the size of each object that is here."""

@@ -27,6 +27,7 @@ class DocLinks(Extension):
         self.origin: File | None = None  # the page that is being converted
         self.targets: dict[tuple[str, str], Target] = {}  # by the file that has the link, and the link
         self.attachments: dict[str, str] = {}
+        self._resolvers: dict[str, Resolver] = {}
 
     def extendMarkdown(self, md: Markdown) -> None:
         md.treeprocessors.register(_Rewrite(self), "epireport", 1)  # just before MkDocs' own
@@ -55,20 +56,25 @@ class DocLinks(Extension):
         )
 
     def _target(self, origin: str, href: str) -> Target | None:
-        layout, settings = self.project.layout, self.book.settings
+        layout = self.project.layout
         written, _, fragment = href.partition("#")
         path = paths.join(paths.parent(origin), unquote(written.partition("?")[0]))
         if written and layout.relative(path) is not None:
-            owner = self.project.results.get(layout.owner(paths.parent(path))) if path in layout.files else None
-            resolver = Resolver(
-                layout, Vocabulary(settings.kinds), LOOSE, owner.analysis.documents if owner else {}, ()
-            )
+            resolver = self._resolver(layout.owner(paths.parent(path)) if path in layout.files else LOOSE)
             target, _ = resolver.follow(origin, href)
             self.attachments |= resolver.attachments
             if target.destination or path in layout.files or not self._page_at(path):
                 return target
         page = self._page_at(path) if written else None
         return Target(destination=Destination(page, unquote(fragment))) if page else None
+
+    def _resolver(self, name: str) -> Resolver:
+        """One that does not read again what has been read."""
+        layout, checked = self.project.layout, self.project.results.get(name)
+        if name not in self._resolvers or self._resolvers[name].layout is not layout:
+            documents = checked.analysis.documents if checked else {}
+            self._resolvers[name] = Resolver(layout, Vocabulary(layout.settings.kinds), LOOSE, documents, ())
+        return self._resolvers[name]
 
     def _page_at(self, path: str) -> str | None:
         """For a link that is written as MkDocs users expect: to where the page would be in `docs_dir`."""

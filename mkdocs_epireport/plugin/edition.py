@@ -1,8 +1,8 @@
 """The records' share of one MkDocs build."""
 
-import contextlib
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from mkdocs.config.defaults import MkDocsConfig
@@ -18,9 +18,8 @@ from mkdocs_epireport.plugin.doc_links import DocLinks
 from mkdocs_epireport.plugin.navigation import named_pages, with_folder_pages
 from mkdocs_epireport.plugin.pages import Pages, RecordPage, generated
 from mkdocs_epireport.project import Project
-from mkdocs_epireport.site import model_json
-from mkdocs_epireport.site.book import LOOKUP_SCRIPT, SCRIPT, STYLESHEET, Book, Printed, asset
-from mkdocs_epireport.site.chapter import Plan, Rendered
+from mkdocs_epireport.site.book import LOOKUP_SCRIPT, SCRIPT, STYLESHEET, Book, asset
+from mkdocs_epireport.site.contents import Plan
 from mkdocs_epireport.site.look import Look
 
 log = get_plugin_logger("epireport")
@@ -43,15 +42,16 @@ class Edition:
         self.pages = Pages(self.book, config)
         self.doc_links = DocLinks(project, self.book)
         self.built: list[RecordPage] = []
-        self._printing: Iterator[tuple[str, Printed]] = iter(())
-        self._printed: dict[str, Printed] = {}
 
     def in_site(self, path: str) -> str:
         return paths.join(self.settings.site_path, path)
 
     def add_to(self, files: Files) -> None:
         self.project.look_again()
-        self.book.update(self.project.check())
+        if self.is_live:
+            self.book.update(self.project.check())
+        else:
+            self.book.print_all(self.project)
         for file in list(files):
             is_doc = file.src_dir == self.config.docs_dir
             if is_doc and self.project.layout.is_ours(paths.join(self.settings.docs_dir, file.src_uri)):
@@ -68,8 +68,6 @@ class Edition:
         for path in (STYLESHEET, SCRIPT):
             if self.in_site(path) not in files.src_uris:
                 files.append(generated(self.config, self.in_site(path), asset(path), InclusionLevel.INCLUDED))
-        if not self.is_live:
-            self._printing = self.book.print_all(search_is_html=search_index.takes_html(self.config))
 
     def _plans(self, named: Iterable[str]) -> Iterable[Plan]:
         if self.is_live:
@@ -84,34 +82,22 @@ class Edition:
         """Whether a page that was written to disk is gone from the records, or has another title."""
         return any(self.book.find(page.plan.path) != page.plan for page in self.built)
 
-    def rendered(self, plan: Plan) -> Rendered:
-        if self.is_live or plan.analysis is None:
-            return self.book.render(plan)
-        while plan.analysis not in self._printed:
-            self._printed.update([next(self._printing)])
-        return self._printed[plan.analysis].pages.pop(plan.path, None) or self.book.render(plan)
+    def others(self) -> dict[str, Callable[[], bytes | None]]:
+        """The files that are not pages, by their paths in the site. Making one may raise OSError."""
+        book, read = self.book, self.project.layout.tree.read
 
-    def attachments(self) -> dict[str, str]:
-        return self.doc_links.attachments | self.book.attachments()
+        def attachment(path: str, file: str) -> bytes:
+            return book.attachment(path, read(file))
 
-    def attachment(self, path: str, file: str) -> bytes:
-        """Raises OSError."""
-        return self.book.attachment(path, self.project.layout.tree.read(file))
+        attached = self.doc_links.attachments | book.attachments()
+        return {
+            **{self.in_site(path): partial(attachment, path, file) for path, file in attached.items()},
+            self.in_site(paths.MODEL_FILE): lambda: book.model().encode(),
+            self.in_site(LOOKUP_SCRIPT): lambda: book.lookup_script().encode(),
+            search_index.INDEX: lambda: search_index.merged(self.config, self.built, book.search_entries()),
+        }
 
-    def search_index(self, entries: Iterable[str]) -> bytes | None:
-        return search_index.merged(self.config, {page.url for page in self.built}, entries)
-
-    def write_the_rest(self) -> None:
-        """The files that are not pages."""
-        self._printed.update(self._printing)
-        chapters, self._printed = list(self._printed.values()), {}
-        self._write(self.in_site(paths.MODEL_FILE), model_json.document(each.model for each in chapters).encode())
-        self._write(self.in_site(LOOKUP_SCRIPT), self.book.lookup_script().encode())
-        if index := self.search_index(each.search_entries for each in chapters):
-            self._write(search_index.INDEX, index)
-        for path, file in self.attachments().items():
-            with contextlib.suppress(FileNotFoundError):
-                self._write(self.in_site(path), self.attachment(path, file))
-
-    def _write(self, path: str, content: bytes) -> None:
-        write_file(content, str(Path(self.config.site_dir, path)))
+    def write_others(self) -> None:
+        for path, make in self.others().items():
+            if (content := make()) is not None:
+                write_file(content, str(Path(self.config.site_dir, path)))

@@ -1,7 +1,9 @@
 """The events of MkDocs. Each only hands off."""
 
+import contextlib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +21,11 @@ from mkdocs.utils.templates import TemplateContext
 from mkdocs_epireport.config import Options, make_look, make_settings
 from mkdocs_epireport.errors import CannotRun
 from mkdocs_epireport.plugin.edition import Edition, log, log_findings
+from mkdocs_epireport.plugin.frames import Frames
 from mkdocs_epireport.plugin.live import LiveSite, Stage
 from mkdocs_epireport.plugin.navigation import Branch
 from mkdocs_epireport.plugin.pages import RecordPage
+from mkdocs_epireport.plugin.search_index import takes_html
 from mkdocs_epireport.project import Project
 from mkdocs_epireport.results import findings_of, summary_line
 from mkdocs_epireport.site.book import SCRIPT, STYLESHEET
@@ -47,15 +51,13 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
     @event_priority(-50)  # after `offline`, which changes the form of URLs
     def on_config(self, config: MkDocsConfig) -> None:
-        try:
+        with _as_plugin_error():
             settings = make_settings(
                 self.config, Path(config.config_file_path or "mkdocs.yml").absolute().parent, config
             )
-        except CannotRun as error:
-            raise PluginError(f"epireport: {error}") from error
-        if not (self._is_serving and self._project and self._project.settings == settings):
+        if not (self._live and self._project and self._project.settings == settings):
             self._project = Project(settings)
-        look = make_look(config, settings, config.theme.custom_dir)
+        look = replace(make_look(config, settings, config.theme.custom_dir), search_takes_html=takes_html(config))
         self._edition = edition = Edition(self._project, look, config, is_live=self._live is not None)
         config.markdown_extensions.append(edition.doc_links)  # type: ignore[arg-type]
         if edition.in_site(STYLESHEET) not in config.extra_css:
@@ -66,7 +68,8 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             config.watch.append(str(records))
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        self._edition.add_to(files)
+        with _as_plugin_error():
+            self._edition.add_to(files)
 
     @event_priority(-50)  # after the plugins that make the navigation
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
@@ -78,6 +81,7 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
     @event_priority(-100)
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        self._frames = Frames(self._edition.pages, self._nav, files, env)
         if self._live:
             self._live.stage = Stage(self._edition, self._branch, self._nav, files, env)
 
@@ -85,12 +89,14 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def on_page_context(
         self, context: TemplateContext, /, *, page: Page, config: MkDocsConfig, nav: Navigation
     ) -> None:
-        if isinstance(page, RecordPage):
-            try:
-                page.fill(self._edition.rendered(page.plan))
-            except jinja2.TemplateError as error:
-                raise PluginError(f"epireport: a template in custom_dir/epireport is in error: {error}") from error
-        self._branch.show(page if isinstance(page, RecordPage) else None)
+        if not isinstance(page, RecordPage):
+            self._branch.show(None)
+            return
+        with _as_plugin_error():
+            rendered = self._edition.book.render(page.plan)
+        page.fill(rendered)
+        self._branch.show(page)
+        self._frames.put_around(page, rendered, context)
 
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> None:
         if isinstance(page, RecordPage):
@@ -99,10 +105,8 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     @event_priority(-50)  # after search has written its index, and before `offline` copies it
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         if not self._live:
-            try:
-                self._edition.write_the_rest()
-            except OSError as error:
-                raise PluginError(inert(f"epireport: {error.filename}: {error.strerror}")) from error
+            with _as_plugin_error():
+                self._edition.write_others()
         # Under `strict` a warning would end the server, which must outlive any record.
         problems = _report(self._edition, logging.INFO if self._is_serving and config.strict else logging.WARNING)
         if problems and config.strict and not self._is_serving and not log.isEnabledFor(logging.WARNING):
@@ -113,9 +117,17 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             self._live.take_over(server)
 
 
+@contextlib.contextmanager
+def _as_plugin_error() -> Iterator[None]:
+    try:
+        yield
+    except (CannotRun, OSError) as error:
+        raise PluginError(inert(f"epireport: {error}")) from error
+
+
 def _report(edition: Edition, level: int) -> bool:
     """Log what is wrong, and say whether anything is."""
-    results = edition.project.results.values()
+    results = edition.book.briefs
     findings = findings_of(results)
     log_findings(findings, level)
     others = [
@@ -124,7 +136,7 @@ def _report(edition: Edition, level: int) -> bool:
         if target.broken
     ]
     try:
-        edition.project.require_analyses()
+        edition.project.require_analyses(results)
     except CannotRun as error:
         others.append(str(error))
     for message in others:

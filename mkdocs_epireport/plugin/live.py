@@ -16,13 +16,12 @@ from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 
 from mkdocs_epireport import paths
+from mkdocs_epireport.errors import CannotRun
 from mkdocs_epireport.plugin import search_index
 from mkdocs_epireport.plugin.edition import Edition, log
 from mkdocs_epireport.plugin.navigation import Branch
 from mkdocs_epireport.plugin.watcher import Watcher
-from mkdocs_epireport.site import model_json, search
-from mkdocs_epireport.site.book import LOOKUP_SCRIPT
-from mkdocs_epireport.site.chapter import Plan
+from mkdocs_epireport.site.contents import Plan
 
 
 class Stage(NamedTuple):
@@ -68,7 +67,7 @@ class LiveSite:
         with self._lock:
             self._watcher.look()
             plan = self._plan_at(path) if path else None
-            content = self._page(plan) if plan else self._file(in_site, path)
+            content = self._page(plan) if plan else self._file(in_site)
         if content is None:
             return self._others(environ, start_response)
         if plan and not url.endswith(("/", ".html")):
@@ -98,8 +97,8 @@ class LiveSite:
             page.fill(edition.book.render(plan))
             branch.show(page)
             html = theme.get_template("main.html").render(get_context(nav, files, edition.config, page))
-        except jinja2.TemplateError as error:
-            log.error("a template is in error: %s", error)
+        except CannotRun as error:
+            log.error("%s", error)
             html = "A template is in error. The terminal says how."
         finally:
             page.empty()
@@ -107,17 +106,8 @@ class LiveSite:
         content = html.encode(errors="xmlcharrefreplace")
         return bytes(self._server._inject_js_into_html(content, self._server._visible_epoch))  # type: ignore[no-untyped-call]
 
-    def _file(self, in_site: str, path: str | None) -> bytes | None:
-        edition = self.stage.edition
-        chapters = edition.book.chapters.values()
-        if in_site == search_index.INDEX:
-            as_html = search_index.takes_html(edition.config)
-            return edition.search_index(search.entries(chapter, as_html=as_html) for chapter in chapters)
-        if path == paths.MODEL_FILE:
-            return model_json.document(model_json.of_analysis(chapter.checked) for chapter in chapters).encode()
-        if path == LOOKUP_SCRIPT:
-            return edition.book.lookup_script().encode()
+    def _file(self, path: str) -> bytes | None:
         try:
-            return edition.attachment(path or "", edition.attachments()[path or ""])
+            return self.stage.edition.others()[path]()
         except (KeyError, OSError):
             return None

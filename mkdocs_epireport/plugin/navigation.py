@@ -9,7 +9,7 @@ from mkdocs.structure.nav import Link, Navigation, Section
 from mkdocs_epireport import paths
 from mkdocs_epireport.plugin.pages import Pages, RecordPage
 from mkdocs_epireport.site.book import Book
-from mkdocs_epireport.site.chapter import Chapter
+from mkdocs_epireport.site.contents import Contents
 from mkdocs_epireport.site.fragments import as_title
 
 # Past this, a page shows only its own analysis, so that its size does not grow with the collection.
@@ -39,7 +39,7 @@ def named_pages(entry: Any) -> dict[str, str | None]:
 def outline(book: Book) -> list[object]:
     """All that the navigation of a page outside the records shows of them."""
     listed = book.analyses if len(book.analyses) <= MAX_LISTED else []
-    return [book.own_plans(), *([c.analysis.title, *c.reports] for c in (book.top, *listed) if c)]
+    return [book.own_plans(), *([c.title, *c.reports] for c in (book.top, *listed) if c)]
 
 
 class Branch:
@@ -49,7 +49,7 @@ class Branch:
         self.pages = pages
         self.book = pages.book
         self._placed = {page.plan.path: page for page in nav.pages if isinstance(page, RecordPage)}
-        self._items: dict[str, tuple[Chapter, Section, list[StructureItem]]] = {}
+        self._items: dict[str, tuple[Contents, Section, list[StructureItem]]] = {}
         self._list_page = self._placed.get(paths.LIST_PAGE)
         self._section = _section_around(self._list_page, nav) if self._list_page else None
         if self._list_page:
@@ -62,30 +62,32 @@ class Branch:
         name = page.plan.analysis if page else None
         listed = self.book.analyses
         if len(listed) > MAX_LISTED:
-            listed = [chapter for chapter in listed if chapter.analysis.name == name]
-        chapters = filter(None, [self.book.top, *listed])
-        self._section.children = [self._list_page, *(i for c in chapters for i in self._of(c, self._section)[1])]
+            listed = [analysis for analysis in listed if analysis.name == name]
+        shown = filter(None, [self.book.top, *listed])
+        self._section.children = [self._list_page, *(i for c in shown for i in self._of(c, self._section)[1])]
         if page and page.plan.path not in self._placed:
-            page.parent = self._section if name is None else self._of(self.book.chapters[name], self._section)[0]
+            page.parent = (
+                self._section if name is None else self._of(self.book.chapters[name].contents, self._section)[0]
+            )
         if page:
             page.active = True  # again, now that it has its parents
 
-    def _of(self, chapter: Chapter, branch: Section) -> tuple[Section, list[StructureItem]]:
-        """The section that holds a chapter's pages, and what the chapter adds to the branch."""
-        name = chapter.analysis.name
-        if name not in self._items or self._items[name][0] is not chapter:
-            section = branch if chapter is self.book.top else Section(as_title(chapter.analysis.title), [])
-            items = self._pages_of(chapter, section)
+    def _of(self, analysis: Contents, branch: Section) -> tuple[Section, list[StructureItem]]:
+        """The section that holds the pages of an analysis, and what that adds to the branch."""
+        name = analysis.name
+        if name not in self._items or self._items[name][0] is not analysis:
+            section = branch if analysis is self.book.top else Section(as_title(analysis.title), [])
+            items = self._pages_of(analysis, section)
             if section is not branch:
                 section.children, section.parent, items = items, branch, [section]
-            self._items[name] = chapter, section, items
+            self._items[name] = analysis, section, items
         return self._items[name][1:]
 
-    def _pages_of(self, chapter: Chapter, section: Section) -> list[StructureItem]:
-        front = [plan for plan in chapter.plans.values() if plan.kind == "analysis" and plan.path != paths.LIST_PAGE]
+    def _pages_of(self, analysis: Contents, section: Section) -> list[StructureItem]:
+        front = [plan for plan in analysis.plans.values() if plan.kind == "analysis" and plan.path != paths.LIST_PAGE]
         items: list[StructureItem] = []
-        for plan in (*front, *chapter.reports):
-            title = "Summary" if plan.kind == "analysis" else as_title(chapter.short_title(plan))
+        for plan in (*front, *analysis.reports):
+            title = "Summary" if plan.kind == "analysis" else as_title(analysis.short_title(plan))
             if plan.path in self._placed:  # a page has one parent, and the user's own nav is that
                 items.append(Link(title, self._placed[plan.path].url))
             else:

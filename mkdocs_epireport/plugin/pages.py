@@ -10,7 +10,7 @@ from mkdocs.structure.toc import get_toc
 
 from mkdocs_epireport import paths
 from mkdocs_epireport.site.book import Book
-from mkdocs_epireport.site.chapter import Plan, Rendered
+from mkdocs_epireport.site.contents import Plan, Rendered
 from mkdocs_epireport.site.fragments import as_title
 
 
@@ -35,8 +35,16 @@ class RecordPage(Page):
 
     def read_source(self, config: MkDocsConfig) -> None:
         self.markdown = ""
+        self.meta = self._own_meta()
+
+    def _own_meta(self) -> dict[str, Any]:
         # Search gets its entries from the model instead.
-        self.meta = {"title": as_title(self.plan.title), "search": {"exclude": True}}
+        return {"title": as_title(self.plan.title), "search": {"exclude": True}}
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether no other plugin has changed its title or its front matter."""
+        return self.meta == self._own_meta() and self.title == self.meta["title"]
 
     def render(self, config: MkDocsConfig, files: Files) -> None:
         self.content = ""
@@ -52,7 +60,7 @@ class RecordPage(Page):
             (above[-1]["children"] if above else top).append(entry)
             above.append(entry)
         # Themes expect the page's title to hold the other headings.
-        title_entry = {"level": 1, "id": "", "name": as_title(self.plan.title), "children": top}
+        title_entry = {"level": 1, "id": "epi-page", "name": as_title(self.plan.title), "children": top}
         self.toc = cast(Callable[[Any], Any], get_toc)([title_entry])
 
     def empty(self) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.pages import Page
 
 INDEX = "search/search_index.json"
 
@@ -13,7 +14,7 @@ def takes_html(config: MkDocsConfig) -> bool:
     return any(type(plugin).__module__.startswith("material.plugins.search") for plugin in config.plugins.values())
 
 
-def merged(config: MkDocsConfig, own_urls: set[str], entries: Iterable[str]) -> bytes | None:
+def merged(config: MkDocsConfig, own_pages: Iterable[Page], entries: Iterable[str]) -> bytes | None:
     """None where the site has no search."""
     file = Path(config.site_dir, INDEX)
     if not file.is_file():
@@ -21,6 +22,7 @@ def merged(config: MkDocsConfig, own_urls: set[str], entries: Iterable[str]) -> 
     index = json.loads(file.read_bytes())
     index.pop("index", None)  # a prebuilt one lacks our entries
     # MkDocs' own search cannot be told to pass over a page, and has seen ours while they were empty.
+    own_urls = {page.url for page in own_pages}
     kept = [entry for entry in index.pop("docs") if entry["location"].partition("#")[0] not in own_urls]
     items = ",".join(filter(None, [json.dumps(kept, separators=(",", ":"))[1:-1], *entries]))
     return f"{json.dumps(index | {'docs': []}).removesuffix(']}')}{items}]}}".encode()

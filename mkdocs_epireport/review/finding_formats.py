@@ -8,14 +8,14 @@ from urllib.parse import quote
 
 from mkdocs_epireport import __version__, paths
 from mkdocs_epireport.findings import RULES, Finding, errors_first, fingerprints
-from mkdocs_epireport.results import Checked, findings_of, summarise, summary_line
+from mkdocs_epireport.results import Brief, findings_of, summarise, summary_line
 from mkdocs_epireport.wording import inert
 
 _SARIF_LEVELS = {"error": "error", "warning": "warning", "notice": "note"}
 _GITLAB_SEVERITIES = {"error": "major", "warning": "minor", "notice": "info"}
 
 
-def as_text(results: Collection[Checked]) -> str:
+def as_text(results: Collection[Brief]) -> str:
     """Notices come first, so that what needs fixing is still on the screen at the end."""
     findings = sorted(findings_of(results), key=lambda finding: finding.level != "notice")
     return "\n".join([*(line for finding in findings for line in finding.lines()), summary_line(results)])
@@ -37,7 +37,7 @@ def dump(data: object) -> str:
     return json.dumps(data, indent=1).replace("##[", "##\\u005b")
 
 
-def as_json(results: Collection[Checked]) -> str:
+def as_json(results: Collection[Brief]) -> str:
     findings = [as_data(finding) for finding in findings_of(results)]
     return dump({"version": 1, "summary": summarise(results)._asdict(), "findings": findings})
 

@@ -1,18 +1,17 @@
 """The pages of one analysis. Each is made when it is asked for."""
 
 import json
-import posixpath
-from collections import Counter
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import jinja2
 from markupsafe import Markup
 
-from mkdocs_epireport import paths
-from mkdocs_epireport.model import LOOSE, Document
-from mkdocs_epireport.results import Checked, Summary, summarise
+from mkdocs_epireport.model import Document
+from mkdocs_epireport.results import Checked
 from mkdocs_epireport.settings import Settings
+from mkdocs_epireport.site import model_json, search
+from mkdocs_epireport.site.contents import Contents, Plan, Rendered, contents_of
 from mkdocs_epireport.site.conversion import Conversion
 from mkdocs_epireport.site.diagram import draw
 from mkdocs_epireport.site.dossier import Dossier
@@ -21,25 +20,10 @@ from mkdocs_epireport.site.links import Links, Urls
 from mkdocs_epireport.site.look import Look
 from mkdocs_epireport.site.markup import Converter
 from mkdocs_epireport.site.memo import Memo
-from mkdocs_epireport.site.writer import Section, Writer
+from mkdocs_epireport.site.templating import fill
+from mkdocs_epireport.site.writer import Writer
 from mkdocs_epireport.vocabulary import SUPERSEDED_BY
 from mkdocs_epireport.wording import shorten, squeeze, without_credentials
-
-
-class Plan(NamedTuple):
-    """What is known of a page before it is made. `path` is under `site_path`."""
-
-    path: str
-    kind: Literal["list", "legend", "analysis", "report", "record", "source"]
-    title: str
-    analysis: str | None = None
-    subject: str = ""  # the ID, or the file of a report
-    file: str | None = None  # where an edit link leads
-
-
-class Rendered(NamedTuple):
-    html: str
-    sections: list[Section]
 
 
 class Tools(NamedTuple):
@@ -63,52 +47,22 @@ class Chapter:
         return Dossier(self.checked)
 
     @cached_property
-    def summary(self) -> Summary:
-        return summarise([self.checked])
+    def contents(self) -> Contents:
+        return contents_of(self.checked)
 
-    @cached_property
-    def counts(self) -> Counter[str]:
-        """Of records by kind, and of findings by level."""
-        kinds = (record.kind for record in self.analysis.records.values())
-        return Counter([*kinds, *(finding.level for finding in self.checked.findings)])
+    def model(self) -> str:
+        return model_json.of_analysis(self.checked)
 
-    @cached_property
-    def plans(self) -> dict[str, Plan]:
-        analysis, name = self.analysis, self.analysis.name
-        reports = [doc for doc in analysis.documents.values() if doc.record_id is None or name == LOOSE]
-        plans = []
-        if name != LOOSE:
-            front_page = paths.analysis_page(name)
-            index = next((doc.path for doc in reports if analysis.pages[doc.path] == front_page), None)
-            plans.append(Plan(front_page, "analysis", analysis.title, name, index or "", index))
-        for source in analysis.sources.values():
-            plans.append(Plan(paths.record_page(name, source.id), "source", source.id, name, source.id, source.at.file))
-        for record in analysis.records.values():
-            plans.append(
-                Plan(paths.record_page(name, record.id), "record", record.title, name, record.id, record.at.file)
-            )
-        plans += [Plan(analysis.pages[doc.path], "report", doc.title, name, doc.path, doc.path) for doc in reports]
-        kept: dict[str, Plan] = {}
-        for plan in plans:
-            if plan.path not in self.checked.displaced:
-                kept.setdefault(plan.path, plan)
-        return kept
-
-    @cached_property
-    def reports(self) -> list[Plan]:
-        return [plan for plan in self.plans.values() if plan.kind == "report" and plan.path != paths.LIST_PAGE]
-
-    def short_title(self, report: Plan) -> str:
-        """For the navigation, where the analysis is named already."""
-        title = report.title.removeprefix(f"{self.analysis.title} ").lstrip("—–-: ") or report.title
-        is_shared = sum(other.title == report.title for other in self.reports) > 1
-        return posixpath.basename(report.subject) if is_shared else title[:1].upper() + title[1:]
+    def search_entries(self) -> str:
+        return search.entries(
+            self.checked, self.contents, self.tools.settings, as_html=self.tools.look.search_takes_html
+        )
 
     def render(self, plan: Plan) -> Rendered:
         links = Links(self.dossier, Urls(self.tools.settings, plan.path))
         context: dict[str, Any] = {
             "analysis": self.analysis,
-            "chapter": self,
+            "contents": self.contents,
             "dossier": self.dossier,
             "links": links,
             "page": plan,
@@ -116,12 +70,12 @@ class Chapter:
         }
 
         def render(template: str, **values: Any) -> str:
-            return self.tools.templates.get_template(template).render(context, **values)
+            return fill(self.tools.templates, template, context | values)
 
         writer = context["write"] = Writer(links, self, render, self.tools.look.heading_permalink)
         html = render(f"{plan.kind}.html", **self._subject_of(plan))
         cards = ",".join(f'"{name}":{self._card(name)}' for name in links.linked)
-        return Rendered(f"<div class=\"epi\" data-epi-cards='{{{cards}}}'>{html}</div>", writer.sections)
+        return Rendered(f'<div class="epi" id="epi-page" data-epi-cards=\'{{{cards}}}\'>{html}</div>', writer.sections)
 
     def _subject_of(self, plan: Plan) -> dict[str, Any]:
         documents = self.analysis.documents

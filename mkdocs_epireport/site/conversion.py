@@ -8,10 +8,10 @@ import re
 from collections.abc import Callable, Iterator
 from html import escape
 
+from mkdocs_epireport.cache import digest
 from mkdocs_epireport.findings import Position
 from mkdocs_epireport.model import CodeSpan, Document, FieldLines, Heading, Mark, Passage, Prose, Reference, Table
 from mkdocs_epireport.site.fragments import balanced
-from mkdocs_epireport.site.memo import digest
 
 _PLAIN = re.compile(r"(?:[^\W_]|(?<=[^\W_])_(?=[^\W_])|[ .,;:/()'\"%?—–’“”→-])*")
 _FOOTNOTES = '<div class="footnote">'

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from mkdocs_epireport import paths
 from mkdocs_epireport.errors import CannotRun
-from mkdocs_epireport.site import book, model_json
-from mkdocs_epireport.site.chapter import Plan, Rendered
+from mkdocs_epireport.site import book
+from mkdocs_epireport.site.contents import Plan, Rendered
 from mkdocs_epireport.site.fragments import TAG, as_title
 from mkdocs_epireport.site.links import Urls
 
@@ -35,15 +35,8 @@ def export_markdown(pages: book.Book, read: Callable[[str], bytes], folder: Path
 
 
 def _files(pages: book.Book, read: Callable[[str], bytes]) -> Iterator[tuple[str, bytes]]:
-    models = []
-    for name, printed in pages.print_all(search_is_html=False):
-        models.append(printed.model)
-        for path, rendered in printed.pages.items():
-            if path != paths.LIST_PAGE:
-                yield _page(pages, pages.chapters[name].plans[path], rendered)
-    for plan in pages.own_plans():
-        yield _page(pages, plan, pages.render(plan))
-    yield paths.MODEL_FILE, model_json.document(models).encode()
+    yield from (_page(pages, plan, pages.render(plan)) for plan in pages.plans())
+    yield paths.MODEL_FILE, pages.model().encode()
     yield book.LOOKUP_SCRIPT, pages.lookup_script().encode()
     yield from ((path, book.asset(path)) for path in (book.STYLESHEET, book.SCRIPT))
     for path, file in pages.attachments().items():

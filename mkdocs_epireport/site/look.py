@@ -12,6 +12,7 @@ class Look:
     extension_options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     template_dir: Path | None = None  # the user's own templates, which come first
     edit_url: Callable[[str], str | None] = lambda _file: None
+    search_takes_html: bool = False
 
     @property
     def heading_permalink(self) -> str:

@@ -6,7 +6,9 @@ from html import escape
 
 from mkdocs_epireport import paths
 from mkdocs_epireport.model import Record, Row
-from mkdocs_epireport.site.chapter import Chapter, Plan
+from mkdocs_epireport.results import Checked
+from mkdocs_epireport.settings import Settings
+from mkdocs_epireport.site.contents import Contents, Plan
 from mkdocs_epireport.site.dossier import grouped
 from mkdocs_epireport.vocabulary import SEE_RECORD
 from mkdocs_epireport.wording import squeeze, without_credentials
@@ -14,12 +16,11 @@ from mkdocs_epireport.wording import squeeze, without_credentials
 _RECORD_BOOST = 2
 
 
-def entries(chapter: Chapter, *, as_html: bool) -> str:
+def entries(checked: Checked, contents: Contents, settings: Settings, *, as_html: bool) -> str:
     """The items of a JSON list. Material's search takes titles and texts as HTML, that of MkDocs as text."""
-    settings = chapter.tools.settings
-    texts = _Texts(chapter)
+    texts = _Texts(checked)
     found = []
-    for plan in chapter.plans.values():
+    for plan in contents.plans.values():
         url = paths.site_url(settings.site_path, plan.path, settings.use_directory_urls)
         for slug, title, words in texts.of(plan):
             text = squeeze(" ".join(words))
@@ -33,23 +34,21 @@ def entries(chapter: Chapter, *, as_html: bool) -> str:
     return json.dumps(found, separators=(",", ":"))[1:-1]
 
 
-def lookup_script(chapters: Iterable[Chapter]) -> str:
+def lookup_script(analyses: Iterable[Contents], settings: Settings) -> str:
     """Search splits an ID at its hyphens, so the page's script finds whole IDs and labels in this list."""
-    known = []
-    for chapter in chapters:
-        directory_urls = chapter.tools.settings.use_directory_urls
-        for plan in chapter.plans.values():
-            if plan.kind in ("record", "source"):
-                known.append(
-                    [plan.subject, plan.title, paths.page_url(plan.path, directory_urls), chapter.analysis.title]
-                )
+    known = [
+        [plan.subject, plan.title, paths.page_url(plan.path, settings.use_directory_urls), contents.title]
+        for contents in analyses
+        for plan in contents.plans.values()
+        if plan.kind in ("record", "source")
+    ]
     return f"window.epireportLookup = {json.dumps(known, separators=(',', ':'))};\n"
 
 
 class _Texts:
-    def __init__(self, chapter: Chapter) -> None:
-        self.analysis = analysis = chapter.analysis
-        quotations = chapter.checked.evidence.quotations
+    def __init__(self, checked: Checked) -> None:
+        self.analysis = analysis = checked.analysis
+        quotations = checked.evidence.quotations
         rows = [
             *((entry.routes, entry.row) for entry in analysis.ledger),
             *((each.subjects, each.row) for each in (*analysis.comparison, *analysis.inventory)),

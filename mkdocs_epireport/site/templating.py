@@ -3,11 +3,13 @@
 import re
 from html import escape
 from pathlib import Path
+from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
 from mkdocs_epireport import vocabulary
+from mkdocs_epireport.errors import CannotRun
 from mkdocs_epireport.findings import RULES, errors_first
 from mkdocs_epireport.model import LOOSE, ROOT
 from mkdocs_epireport.reading.columns import LEDGER
@@ -49,7 +51,16 @@ def make_environment(settings: Settings, look: Look) -> jinja2.Environment:
         kinds=settings.kinds,
         vocabulary=vocabulary,
     )
+    environment.make_globals = lambda _own: environment.globals  # type: ignore[method-assign, assignment]  # a chain of mappings is slow to copy
     return environment
+
+
+def fill(environment: jinja2.Environment, template: str, context: dict[str, Any]) -> str:
+    try:
+        return environment.get_template(template).render(context)
+    except jinja2.TemplateError as error:
+        place = f"{error.filename}:{error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else template
+        raise CannotRun(f"{place}: {error.message}: correct the template in custom_dir/epireport") from error
 
 
 def _with_code_spans(label: str) -> Markup:

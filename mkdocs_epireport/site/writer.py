@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from html import escape
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from markupsafe import Markup
 
@@ -22,6 +22,7 @@ from mkdocs_epireport.model import (
     Row,
     Table,
 )
+from mkdocs_epireport.site.contents import Section
 from mkdocs_epireport.site.conversion import Conversion
 from mkdocs_epireport.site.fragments import TAG, borrowed
 from mkdocs_epireport.site.links import ON_REFERENCES, Links
@@ -33,12 +34,6 @@ _OWN_TARGET = re.compile(r' (?:href|src)="0q[0-9a-f]{16}(\d+)x"')
 _ALT = re.compile(r' alt="([^"]*)"')
 _OWN_SLUG = re.compile(r"\s*\{:?\s*#[\w.:-]+[^{}]*\}$")
 _MARKED_ON_THE_WORD = (*ON_REFERENCES, "bad-attribution", "bad-range", "missing-path")
-
-
-class Section(NamedTuple):
-    level: int
-    slug: str
-    title: str
 
 
 class Material(Protocol):

@@ -5,7 +5,6 @@ import contextlib
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import threading
@@ -100,7 +99,9 @@ def measure(plain, ours, size):
     show("serve, save to page", save_to_page(ours, report, 7), None, plain_save)
     for side in (plain, ours):
         index = megabytes(side / "site/search/search_index.json")
-        print(f"  {side.name} site: {megabytes(side / 'site'):.0f} MB, with a search index of {index:.0f} MB", flush=True)
+        print(
+            f"  {side.name} site: {megabytes(side / 'site'):.0f} MB, with a search index of {index:.0f} MB", flush=True
+        )
 
 
 def main():

@@ -46,8 +46,16 @@ class Generator:
 
     def record(self, name, quotations):
         fields = DEFAULT_KINDS["RTE"].required[1:] if "-RTE-" in name else ()
-        lines = ["- implementation conclusion status: wired", *(f"- {field_label(k)}: {self.phrase(12)}." for k in fields)]
-        blocks = [self.paragraph(), "\n".join(lines) + "\n", self.paragraph(), *(self.quotation() for _ in range(quotations))]
+        lines = [
+            "- implementation conclusion status: wired",
+            *(f"- {field_label(k)}: {self.phrase(12)}." for k in fields),
+        ]
+        blocks = [
+            self.paragraph(),
+            "\n".join(lines) + "\n",
+            self.paragraph(),
+            *(self.quotation() for _ in range(quotations)),
+        ]
         return f"#### {name}\nLabel: {self.phrase(3)}\n\n" + "\n".join(blocks)
 
     def ledger(self):

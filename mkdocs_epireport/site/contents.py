@@ -1,0 +1,83 @@
+"""What the rest of the site needs to know of one analysis, without its model or its pages."""
+
+import posixpath
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from mkdocs_epireport import paths
+from mkdocs_epireport.model import LOOSE, Source
+from mkdocs_epireport.results import Brief, Checked
+from mkdocs_epireport.vocabulary import kind_of
+
+
+class Plan(NamedTuple):
+    """What is known of a page before it is made. `path` is under `site_path`."""
+
+    path: str
+    kind: Literal["list", "legend", "analysis", "report", "record", "source"]
+    title: str
+    analysis: str | None = None
+    subject: str = ""  # the ID, or the file of a report
+    file: str | None = None  # where an edit link leads
+
+
+class Section(NamedTuple):
+    level: int
+    slug: str
+    title: str
+
+
+class Rendered(NamedTuple):
+    html: str
+    sections: list[Section]
+
+
+@dataclass(frozen=True)
+class Contents:
+    name: str
+    title: str
+    description: str
+    sources: list[Source]
+    plans: dict[str, Plan]
+    attachments: dict[str, str]
+    brief: Brief
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """Of records by kind, and of findings by level."""
+        kinds = (kind_of(plan.subject) for plan in self.plans.values() if plan.kind == "record")
+        return Counter([*kinds, *(finding.level for finding in self.brief.findings)])
+
+    @cached_property
+    def reports(self) -> list[Plan]:
+        return [plan for plan in self.plans.values() if plan.kind == "report" and plan.path != paths.LIST_PAGE]
+
+    def short_title(self, report: Plan) -> str:
+        """For the navigation, where the analysis is named already."""
+        title = report.title.removeprefix(f"{self.title} ").lstrip("—–-: ") or report.title
+        is_shared = sum(other.title == report.title for other in self.reports) > 1
+        return posixpath.basename(report.subject) if is_shared else title[:1].upper() + title[1:]
+
+
+def contents_of(checked: Checked) -> Contents:
+    analysis, name = checked.analysis, checked.analysis.name
+    reports = [doc for doc in analysis.documents.values() if doc.record_id is None or name == LOOSE]
+    plans = []
+    if name != LOOSE:
+        front_page = paths.analysis_page(name)
+        index = next((doc.path for doc in reports if analysis.pages[doc.path] == front_page), None)
+        plans.append(Plan(front_page, "analysis", analysis.title, name, index or "", index))
+    for source in analysis.sources.values():
+        plans.append(Plan(paths.record_page(name, source.id), "source", source.id, name, source.id, source.at.file))
+    for record in analysis.records.values():
+        plans.append(Plan(paths.record_page(name, record.id), "record", record.title, name, record.id, record.at.file))
+    plans += [Plan(analysis.pages[doc.path], "report", doc.title, name, doc.path, doc.path) for doc in reports]
+    kept: dict[str, Plan] = {}
+    for plan in plans:
+        if plan.path not in checked.displaced:
+            kept.setdefault(plan.path, plan)
+    attachments = {path: file for path, file in analysis.attachments.items() if path not in checked.displaced}
+    sources = list(analysis.sources.values())
+    return Contents(name, analysis.title, analysis.description, sources, kept, attachments, checked.brief)
