@@ -1,7 +1,7 @@
 """Judging the anchors and quotations of one source."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from mkdocs_epireport.evidence import hints
 from mkdocs_epireport.evidence.matching import MAX_PLACES, Place, SourceText
@@ -28,6 +28,8 @@ class Examiner:
         self.snapshot: Snapshot | None = None
         self.capture: SourceText | None = None
         self.reason = ""
+        # For a hint: the commit with every cited file, where having those costs no fetch.
+        self.with_all_cited: Callable[[], Snapshot | None] = lambda: None
         self.cited: list[str] = []
         self.has_pages = False  # a bad pin has no permalinks
         self._obstacles: set[str] = set()
@@ -116,8 +118,9 @@ class Examiner:
         return self._fail(item, citation, "unverified", "bad-range", message, hint)
 
     def _other_texts(self, path: str) -> Iterator[tuple[str, SourceText]]:
+        snapshot = self.with_all_cited() or self.snapshot
         for other in self.cited:
-            if other != path and self.snapshot and (text := self.snapshot.text(other)):
+            if other != path and snapshot and (text := snapshot.text(other)):
                 yield other, text
 
     def _unverified(self, citation: Citation, reason: str) -> Outcome:

@@ -1,9 +1,11 @@
 """Where a source's commits come from: the records' own repository, a mirror, the cache or a server."""
 
+import contextlib
 import hashlib
 import re
 import tempfile
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -67,6 +69,12 @@ class Pins:
             return self._from_clone(*local, commit, wanted) if local else self._from_cache(identity, commit, wanted)
         except GitMissing as error:
             raise Unavailable("git is not installed", "install it, and put it on PATH") from error
+
+    def at_hand(self, source: Source, wanted: Collection[str]) -> Snapshot | None:
+        """The pin with those of the wanted files that need no fetch."""
+        with contextlib.suppress(Unavailable):
+            return Pins(replace(self.settings, offline=True)).snapshot(source.identity, source.revision, wanted)
+        return None
 
     def commit_of(self, identity: str, revision: str | None) -> str | None:
         """The commit that a revision names; without one, the tip of the default branch."""

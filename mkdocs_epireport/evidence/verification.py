@@ -1,6 +1,7 @@
 """All the evidence of one analysis: each citation is bound to its source, and each source is opened once."""
 
 from collections import defaultdict
+from functools import cache, partial
 
 from mkdocs_epireport.evidence.examiner import Examiner
 from mkdocs_epireport.evidence.matching import SourceText
@@ -37,11 +38,11 @@ class _Verification:
         for document in documents:
             items += [*document.anchors, *document.quotations]
         bound = {item: self._bind(item) for item in items}
-        wanted: dict[str | None, dict[str, None]] = defaultdict(dict)
+        is_read: dict[str | None, dict[str, bool]] = defaultdict(lambda: defaultdict(bool))
         for item, citation in bound.items():
-            if isinstance(citation, Citation) and (citation.ranges or isinstance(item, Quotation)):
-                wanted[citation.source][citation.path] = None
-        states = {name: self._open(examiner, list(wanted[name])) for name, examiner in self.examiners.items()}
+            if isinstance(citation, Citation):
+                is_read[citation.source][citation.path] |= bool(citation.ranges) or isinstance(item, Quotation)
+        states = {name: self._open(examiner, is_read[name]) for name, examiner in self.examiners.items()}
 
         anchors: dict[Anchor, Outcome] = {}
         quotations: dict[Quotation, Outcome] = {}
@@ -135,9 +136,9 @@ class _Verification:
         self._undeclared.add(name)
         return Outcome(citation, "unverified", reason=f"{name} is not declared")
 
-    def _open(self, examiner: Examiner, wanted: list[str]) -> SourceState:
+    def _open(self, examiner: Examiner, is_read: dict[str, bool]) -> SourceState:
         source = examiner.source
-        examiner.cited = wanted
+        examiner.cited, wanted = list(is_read), [path for path in is_read if is_read[path]]
         if source.disputed:
             examiner.reason = f"the declaration of {source.id} is in error"
         elif objection := self.pins.objection(source):
@@ -154,6 +155,7 @@ class _Verification:
             examiner.has_pages = True
             try:
                 examiner.snapshot = self.pins.snapshot(source.identity, source.revision, wanted)
+                examiner.with_all_cited = cache(partial(self.pins.at_hand, source, examiner.cited))
                 problem = examiner.snapshot.shortfall
             except Unavailable as error:
                 problem = error

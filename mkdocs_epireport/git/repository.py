@@ -98,11 +98,17 @@ class Repository:
         listing = self.run("ls-tree", "-r", "-t", "-z", "--full-tree", commit, "--", *only)
         return {path: TreeEntry(mode, oid) for mode, oid, path in _TREE_LINE.findall(listing.decode(errors="replace"))}
 
-    def describe(self, oids: Iterable[str]) -> dict[str, tuple[str, int]]:
+    def describe(self, oids: Collection[str]) -> dict[str, tuple[str, int]]:
         """The type and the size of each object that is here."""
-        answer = self.run("cat-file", "--batch-check", "--buffer", stdin=_lines(oids)).decode()
-        rows = (line.split() for line in answer.splitlines())
-        return {row[0]: (row[1], int(row[2])) for row in rows if len(row) == 3}
+        try:
+            answer = self.run("cat-file", "--batch-check", "--buffer", stdin=_lines(oids))
+        except GitFailed as error:
+            # In a partial clone, git stops at the first object that it may not fetch.
+            if "promisor" not in error.said:
+                raise
+            answer = self.run("cat-file", "--batch-check", "--batch-all-objects", "--unordered")
+        rows = (line.split() for line in answer.decode().splitlines())
+        return {row[0]: (row[1], int(row[2])) for row in rows if len(row) == 3 and row[0] in oids}
 
     def blobs(self, oids: Collection[str]) -> dict[str, bytes]:
         """Each blob is checked against its ID, so that a damaged repository cannot vouch for text."""

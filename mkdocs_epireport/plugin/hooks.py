@@ -57,7 +57,11 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             )
         if not (self._live and self._project and self._project.settings == settings):
             self._project = Project(settings)
-        look = replace(make_look(config, settings, config.theme.custom_dir), search_takes_html=takes_html(config))
+        look = replace(
+            make_look(config, settings, config.theme.custom_dir),
+            search_takes_html=takes_html(config),
+            navigates_instantly="navigation.instant" in (config.theme.get("features") or ()),
+        )
         self._edition = edition = Edition(self._project, look, config, is_live=self._live is not None)
         config.markdown_extensions.append(edition.doc_links)  # type: ignore[arg-type]
         if edition.in_site(STYLESHEET) not in config.extra_css:

@@ -152,7 +152,7 @@ def _of_citations(before: Checked, after: Checked) -> Iterator[tuple[str, Change
     old, new = _citations(before), _citations(after)
     written = [_written_paths(checked.analysis) for checked in (before, after)]
     for owner, kind in {**old, **new}:
-        was, now = (dict.fromkeys(side[owner, kind]) for side in (old, new))
+        was, now = (list(dict.fromkeys(side[owner, kind])) for side in (old, new))
         for a, b in _paired(was, now, _likeness):
             place = (b or a or ("", ""))[0]
             if kind == "anchor" and not (a and b) and all((owner, place) in side for side in written):

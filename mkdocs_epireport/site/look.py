@@ -13,6 +13,7 @@ class Look:
     template_dir: Path | None = None  # the user's own templates, which come first
     edit_url: Callable[[str], str | None] = lambda _file: None
     search_takes_html: bool = False
+    navigates_instantly: bool = True  # unless the site is known not to
 
     @property
     def heading_permalink(self) -> str:

@@ -36,7 +36,7 @@ class PageCache:
             _digest_of_files([*own_files, *(look.template_dir.rglob("*") if look.template_dir else ())]),
             repr(replace(project.settings, root=Path(), cache_dir=Path(), offline=False)),
             tools.converter.fingerprint,
-            repr([look.heading_permalink, look.edit_url("a b/c.md"), look.search_takes_html]),
+            repr([look.heading_permalink, look.edit_url("a b/c.md"), look.search_takes_html, look.navigates_instantly]),
         )
         self._arrangement = cache.digest(repr([layout.units, list(layout.docs)]))
 

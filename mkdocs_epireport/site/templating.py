@@ -49,6 +49,8 @@ def make_environment(settings: Settings, look: Look) -> jinja2.Environment:
         edit_url=look.edit_url,
         first_cell=first_cell,
         kinds=settings.kinds,
+        # Instant navigation fails on a page that has an SVG link with a plain href.
+        svg_href="xlink:href" if look.navigates_instantly else "href",
         vocabulary=vocabulary,
     )
     environment.make_globals = lambda _own: environment.globals  # type: ignore[method-assign, assignment]  # a chain of mappings is slow to copy

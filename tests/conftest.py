@@ -1,0 +1,54 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import PROJECT, Acme, Site
+
+CORPUS = Path(os.environ.get("EPIREPORT_CORPUS", PROJECT.parent / "shared/corpus"))
+PHANTOM_CLONE = os.environ.get("EPIREPORT_PHANTOM_CLONE")
+PHANTOM, MENTISDB = "ghostwright--phantom", "cloudllm-ai--mentisdb"
+NO_BROWSER = "browser tests skipped: they need Chromium and axe-core (apt-get install chromium npm; make axe)"
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated_git():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("GIT_") or name.lower().endswith("_proxy")]:
+            patch.delenv(name)
+        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("NO_MKDOCS_2_WARNING", "1")
+        for role in ("AUTHOR", "COMMITTER"):
+            patch.setenv(f"GIT_{role}_NAME", "test")
+            patch.setenv(f"GIT_{role}_EMAIL", "test@example.invalid")
+        yield
+
+
+@pytest.fixture
+def acme(tmp_path):
+    return Acme(tmp_path)
+
+
+def corpus_site(root, *names):
+    if not CORPUS.is_dir():
+        pytest.skip("there is no corpus: name its folder in EPIREPORT_CORPUS")
+    site = Site(root)
+    for name in names:
+        shutil.copytree(CORPUS / name, root / "records" / name, copy_function=shutil.copyfile)
+        (root / "records" / name).chmod(0o755)
+    if PHANTOM_CLONE:
+        site.configure({"mirrors": {"https://github.com/ghostwright/phantom": PHANTOM_CLONE}})
+    return site
+
+
+def pytest_terminal_summary(terminalreporter):
+    if any(NO_BROWSER in str(report.longrepr) for report in terminalreporter.stats.get("skipped", ())):
+        terminalreporter.write_line(NO_BROWSER)

@@ -1,0 +1,125 @@
+"""The source moves on, and each piece of evidence has a fate."""
+
+import pytest
+
+from tests.support import EVICT, SOURCE, commit, contents, git
+
+STORE = SOURCE["src/store.py"]
+PASSAGE = "        if entry.expired(now):\n            del self.items[key]\n"
+
+
+def drift(acme, *arguments):
+    run = acme.run("drift", *arguments, "--format", "json")
+    return run.status, run.json["analyses"][0]
+
+
+@pytest.mark.parametrize(
+    ("files", "cited", "state"),
+    [
+        ({"other.py": "x"}, "", "unchanged"),
+        ({"src/evict.py": EVICT + "more = 1\n"}, "", "unchanged"),
+        ({"src/evict.py": EVICT.replace("    ", "\t").replace("\n", "\r\n")}, ":6-7", "unchanged"),
+        ({"src/evict.py": "# New.\n" + EVICT}, "", "moved"),
+        ({"src/evict.py": "# New.\n" * 9 + EVICT}, ":6-7", "moved"),
+        ({"src/evict.py": PASSAGE + EVICT}, ":6-7", "moved"),
+        ({"src/evict.py": EVICT.replace(PASSAGE, "") + PASSAGE}, ":6-7", "moved"),
+        ({"src/evict.py": None, "lib/sweep.py": EVICT}, "", "moved"),
+        ({"src/evict.py": None, "lib/sweep.py": EVICT + "more = 1\n"}, ":6-7", "moved"),
+        ({"src/evict.py": EVICT.replace("expired(now)", "expired(clock())")}, "", "changed"),
+        ({"src/evict.py": EVICT + PASSAGE}, "", "changed"),
+        ({"src/evict.py": EVICT.replace(PASSAGE, "")}, "", "gone"),
+        ({"src/evict.py": None, "lib/unlike.py": "other\n"}, "", "gone"),
+        ({"src/evict.py": "version https://git-lfs.github.com/spec/v1\n"}, "", "unverified"),
+    ],
+)
+def test_a_quotation(acme, files, cited, state):
+    acme.edit("runtime.md", "--- `src/evict.py", f"--- `src/evict.py{cited}")
+    tip, records = commit(acme.source, files), contents(acme.folder)
+    status, found = drift(acme)
+    is_broken = state in ("changed", "gone")
+    assert (found["from"], found["to"], [each["state"] for each in found["quotations"]]) == (
+        acme.pin,
+        tip,
+        ["unchanged", state],
+    )
+    assert (found["affected_records"], found["affected_claims"]) == (
+        (["RT-RTE-evict"], ["EPI-CLM-fresh"]) if is_broken else ([], [])
+    )
+    assert (status, contents(acme.folder)) == (is_broken or state == "unverified", records)
+
+
+def test_a_twin_of_an_edited_passage_is_not_that_passage(acme):
+    acme.append("runtime.md", "> return None\n> --- `src/evict.py:8`")
+    commit(acme.source, {"src/evict.py": EVICT.replace("return None", "return 0", 1)})
+    assert drift(acme)[1]["quotations"][2]["state"] == "changed"
+
+
+@pytest.mark.parametrize(
+    ("files", "whole", "ranged", "edited"),
+    [
+        ({"src/store.py": "# New.\n" + STORE}, "unchanged", "moved", ["src/store.py"]),
+        ({"src/store.py": STORE.replace("= value", "= copy(value)")}, "unchanged", "changed", ["src/store.py"]),
+        ({"src/store.py": None, "store.py": STORE}, "moved", "moved", []),
+        ({"src/store.py": None}, "gone", "gone", []),
+    ],
+)
+def test_an_anchor(acme, files, whole, ranged, edited):
+    acme.append("runtime.md", "SRC-1 `src/store.py`, `src/`")
+    commit(acme.source, files)
+    status, found = drift(acme)
+    assert ([each["state"] for each in found["anchors"][-3:]], found["edited_files"]) == (
+        [ranged, whole, "unchanged"],
+        edited,
+    )
+    assert (status, found["affected_claims"]) == ((0, []) if ranged == "moved" else (1, ["EPI-CLM-fresh"]))
+
+
+@pytest.mark.parametrize("form", ["text", "markdown"])
+def test_the_passage_is_shown_as_it_now_stands(acme, form):
+    commit(acme.source, {"src/evict.py": "# New.\n" + EVICT.replace("expired(now)", "expired(clock())")})
+    shown = acme.run("drift", "acme", "--format", form).out
+    assert all(
+        words in shown for words in ("entry.expired(clock()):", "src/evict.py:7-8", "EPI-CLM-fresh", "worth rereading")
+    )
+
+
+def test_the_default_branch_and_an_older_commit(acme):
+    first = acme.pin
+    acme.repin({"src/evict.py": "# New.\n" + EVICT})
+    git(acme.source, "switch", "-qc", "feature")
+    commit(acme.source, {"README.md": None})
+    assert drift(acme)[1]["to"] == acme.pin
+    status, found = drift(acme, "records/acme", "--to", f"{acme.pin}~1")
+    assert (status, found["to"], found["quotations"][1]["state"]) == (0, first, "moved")
+
+
+def test_a_clone_follows_its_remotes_default_branch(acme, tmp_path):
+    git(tmp_path, "clone", "-q", acme.source, "clone")
+    tip = commit(acme.source)
+    git(tmp_path / "clone", "fetch", "-q")
+    acme.configure({"mirrors": dict.fromkeys(acme.options["mirrors"], "../clone")})
+    assert drift(acme)[1]["to"] == tip
+
+
+def test_what_was_not_verified_at_the_pin_is_unverified(acme):
+    acme.edit("runtime.md", "(now)", "(then)")
+    status, found = drift(acme)
+    assert (status, found["quotations"][1]["state"]) == (1, "unverified")
+    acme.configure({"mirrors": {}})
+    status, found = drift(acme)
+    assert (status, found["to"], {each["state"] for each in found["anchors"]}) == (1, None, {"unverified"})
+
+
+def test_an_unreadable_report_fails(acme):
+    acme.write({"runtime.md": b"\xff"})
+    run = acme.run("drift")
+    assert (run.status, "runtime.md cannot be read" in run.out) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [(["--to", "nope"], "no revision 'nope'"), (["acne"], "there is acme"), (["--source", "SRC-9"], "no source")],
+)
+def test_bad_arguments(acme, arguments, words):
+    run = acme.run("drift", *arguments)
+    assert (run.status, words in run.err) == (2, True)

@@ -1,0 +1,99 @@
+"""A warm build equals a cold one, byte for byte."""
+
+import hashlib
+import shutil
+
+import pytest
+
+from tests.support import CLAIM, CLAIM_FILE, IDENTITY, append, contents, edit, put, write
+
+
+def configured(options=None, **config):
+    return lambda acme: acme.configure(options, **config)
+
+
+def overwritten(data):
+    def damage(acme):
+        for file in (acme.root / ".cache").rglob("[0-9a-f]" * 32):
+            file.write_bytes(data(file.read_bytes()))
+
+    return damage
+
+
+EDITS = {
+    "nothing": lambda acme: None,
+    "text": edit("runtime.md", "timer", "clock"),
+    "label": edit(CLAIM_FILE, "Never stale", "Never older"),
+    "quotation": edit("runtime.md", "(now)", "(won)"),
+    "new file": put({"more.md": CLAIM.replace("fresh", "fast")}),
+    "deleted file": put({CLAIM_FILE: None}),
+    "renamed file": put({CLAIM_FILE: None, "claim.md": CLAIM}),
+    "new analysis": lambda acme: acme.add_analysis("acme/claims"),
+    "pin": lambda acme: acme.repin({"README.md": "Rewritten.\n"}),
+    "source gone": lambda acme: shutil.rmtree(acme.source),
+    "capture": put({"../../paper.txt": "Other words."}),
+    "linked analysis": edit("../other/runtime.md", "## Records", "## Others"),
+    "linked doc": put({"../../docs/index.md": "# Away\n"}),
+    "url conflict": put({"../../docs/records/acme/runtime.md": "Mine."}),
+    "image": put({"plot.png": b"other"}),
+    "manifest": put({"ARTIFACT.yaml": "members: {gone.md: {sha256: '0'}}"}),
+    "unreadable": put({"big.md": b"x" * 9_000_000}),
+    "levels": configured({"levels": {"no-evidence": "ignore"}}),
+    "allow_html": configured({"allow_html": True}),
+    "kinds": configured({"kinds": {"RTE": {"name": "Path"}}}),
+    "urls": configured(use_directory_urls=False),
+    "extensions": configured(markdown_extensions=["admonition", {"toc": {"permalink": True}}]),
+    "edit links": configured(repo_url="https://github.com/a/b"),
+    "theme": configured(theme={"name": "mkdocs", "custom_dir": "theme"}),
+    "template": put({"../../theme/epireport/source.html": "Second."}),
+    "cut cache": overwritten(lambda data: data[:-50]),
+    "flipped cache": overwritten(lambda data: data[:-50] + b"x" * 50),
+    "foreign cache": overwritten(lambda data: b"[1, 2, 3, [4]]\n"),
+    "end": append("runtime.md", "The end."),
+}
+
+
+@pytest.fixture
+def warm(acme):
+    acme.add_analysis("other")
+    acme.append(
+        "runtime.md",
+        "[a](../other/runtime.md#records) [b](../../docs/index.md#home) <b>c</b>\n\n!!! note\n    d\n\n#### OBJ-bare",
+    )
+    capture = f"---\nid: SRC-2\nkind: capture\nidentity: https://example.org/p\nsha256: {hashlib.sha256(b'Words.').hexdigest()}\n---\n"
+    acme.write({"plot.png": b"png", "paper.md": capture + "> Words\n> --- SRC-2 `p`\n"})
+    write(acme.root, {"theme/epireport/source.html": "First.", "paper.txt": "Words."})
+    acme.configure(
+        {"mirrors": {IDENTITY: str(acme.source), "https://example.org/p": "paper.txt"}},
+        theme={"name": "material", "custom_dir": "theme", "static_templates": []},
+    )
+    acme.build(strict=True)
+    return acme
+
+
+@pytest.mark.parametrize("change", EDITS.values(), ids=EDITS)
+def test_warm_equals_cold(warm, change, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
+    change(warm)
+    site = contents(warm.build())
+    shutil.rmtree(warm.root / ".cache")
+    assert site == contents(warm.build())
+
+
+def test_only_a_changed_analysis_is_printed_again(warm):
+    def stored():
+        return {file.stat().st_ino for file in (warm.root / ".cache").rglob("[0-9a-f]" * 32)}
+
+    before = stored()
+    warm.append("runtime.md", "More.")
+    warm.build()
+    assert (len(before), len(before & stored())) == (2, 1)
+
+
+def test_an_included_file_is_never_stale(acme):
+    acme.configure({"allow_html": True}, markdown_extensions=[{"pymdownx.snippets": {"base_path": [str(acme.root)]}}])
+    acme.append("runtime.md", '--8<-- "part.txt"')
+    for words in ("First words", "Second words"):
+        write(acme.root, {"part.txt": words})
+        acme.build()
+        assert words in acme.page("records/acme/runtime").get_text()
