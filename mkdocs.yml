@@ -1,0 +1,36 @@
+site_name: mkdocs-epireport
+theme:
+  name: material
+  font: false
+  features: [content.code.copy, navigation.indexes, navigation.prune]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      toggle: {icon: material/weather-night, name: Switch to dark}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      toggle: {icon: material/weather-sunny, name: Switch to light}
+markdown_extensions:
+  - pymdownx.superfences
+  - toc: {permalink: true}
+validation:
+  anchors: warn
+  omitted_files: warn
+plugins:
+  - search
+  - epireport:
+      fetch: false
+nav:
+  - Getting started: index.md
+  - Reading a site: reading.md
+  - Reviewing: reviewing.md
+  - Publishing: publishing.md
+  - Trust and limits: trust.md
+  - Reference:
+      - format.md
+      - options.md
+      - commands.md
+      - findings.md
+      - speed.md
+      - development.md
+  - Records: records/

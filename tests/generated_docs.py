@@ -1,0 +1,31 @@
+"""The parts of the manual that are made from the code: `make docs`."""
+
+import json
+
+from mkdocs_epireport.authoring.schema import front_matter_schema
+from mkdocs_epireport.findings import LEVELS, RULES
+from mkdocs_epireport.vocabulary import DEFAULT_KINDS
+from tests.support import PROJECT, write
+
+OPENING = """\
+<!-- Made by `make docs` from mkdocs_epireport/findings.py. -->
+# Finding codes
+
+Errors fail `epireport check`. Warnings fail it with `--strict`, and both fail `mkdocs build --strict`.
+Notices fail nothing. The [`levels` option](options.md) changes the level of any code.
+"""
+
+
+def generated():
+    parts = [OPENING]
+    for level in LEVELS:
+        rows = [
+            f"| `{code}` | {rule.meaning} | {rule.remedy} |\n" for code, rule in RULES.items() if rule.level == level
+        ]
+        parts.append(f"## {level.capitalize()}s\n\n| Code | Meaning | Remedy |\n|---|---|---|\n{''.join(rows)}")
+    schema = json.dumps(front_matter_schema(DEFAULT_KINDS), indent=2)
+    return {"docs/findings.md": "\n".join(parts), "docs/record.schema.json": schema + "\n"}
+
+
+if __name__ == "__main__":
+    write(PROJECT, generated())
