@@ -1,4 +1,4 @@
-"""Fuzzing, outside CI: `python -m tests.fuzz markdown|front-matter|ledger|matcher -max_total_time=600`. Needs atheris."""
+"""Fuzzing with atheris, outside CI: `python -m tests.fuzz TARGET -max_total_time=600`."""
 
 import contextlib
 import sys

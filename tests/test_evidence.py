@@ -1,7 +1,6 @@
 """Evidence is judged at the pin, in whatever repository holds it."""
 
 import hashlib
-import os
 import shutil
 
 import pytest
@@ -123,7 +122,7 @@ def test_no_git(acme):
 
 
 def test_what_git_does_not_hold_stays_unverified(acme):
-    os.symlink("README.md", acme.source / "link.md")
+    (acme.source / "link.md").symlink_to("README.md")
     git(acme.source, "clone", "-q", ".", "vendor")
     acme.repin({"huge.txt": b"x" * (64 * 1024**2 + 1)})
     acme.append(

@@ -97,6 +97,6 @@ def test_a_tree_does_not_differ_from_itself(shared, text):
 
 @settings(max_examples=400)
 @given(markdown.map(str.encode) | st.binary())
-@example(b"")
+@example(b"Route ID: ---\n- Immediate return: \n")
 def test_no_text_makes_reading_or_printing_raise(data):
     assert "<script" not in exercise(data)

@@ -75,6 +75,7 @@ SAVED = {
     "pin in capitals": lambda text: re.sub("[0-9a-f]{40}", lambda pin: pin[0].upper(), text),
     "label in the heading": lambda text: text.replace("\nLabel: ", " — "),
     "compact ledger": lambda text: text.replace(LEDGER, COMPACT_LEDGER),
+    "no space after a label": lambda text: text.replace(LEDGER, COMPACT_LEDGER.replace(": ", ":")),
     "compact ledger as a list": lambda text: text.replace(LEDGER, re.sub("(?m)^(?=.)", "- ", COMPACT_LEDGER)),
     "quotation in a list": lambda text: text.replace(QUOTATION, "1. So:\n\n" + re.sub("(?m)^>", "   >", QUOTATION)),
 }

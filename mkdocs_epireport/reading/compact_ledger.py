@@ -16,9 +16,9 @@ _KEYS = list(_WORDINGS)
 _ANY = "|".join(f"(?:{wording})" for wording in _WORDINGS.values())
 _ONE = re.compile("|".join(rf"({wording})\b" for wording in _WORDINGS.values()), re.IGNORECASE)
 _JOINER = r"(?:\s*[;,/]\s*(?:and\s+)?|\s+and\s+)"
-_LABELS = re.compile(rf"[*_]*((?:{_ANY})(?:{_JOINER}(?:{_ANY})){{0,16}})[*_]*:[*_]*(?=\s|$)", re.IGNORECASE)
-_OTHER_LABEL = re.compile(r"[*_]*([A-Z][A-Za-z /;,-]{1,160}?)[*_]*:[*_]*(?=\s)")
-_OPENING = re.compile(r"[*_]*route\s+ids?[*_]*:", re.IGNORECASE)
+_LABELS = re.compile(rf"[*_]*((?:{_ANY})(?:{_JOINER}(?:{_ANY})){{0,16}})[*_]*:(?!//|:)[*_]*", re.IGNORECASE)
+_OTHER_LABEL = re.compile(r"[*_]*([A-Z][A-Za-z /;,-]{1,160}?)[*_]*:[*_]*(?=\s|$)")
+_OPENING = re.compile(r"[*_]*route\s+ids?[*_]*:(?!//|:)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.;|][ ]+")
 
 
@@ -65,7 +65,7 @@ def read_entry(blocks: Sequence[Block], scanner: Scanner) -> Row:
     seen: set[str] = set()
     for block in blocks:
         labels = _labels(scanner.text, block, seen)
-        for label, end in zip(labels, [*(label.start for label in labels[1:]), block.end], strict=True):
+        for label, end in zip(labels, [*(label.start for label in labels[1:]), block.end], strict=False):
             written = scanner.text[label.end : end].rstrip().rstrip(";|")
             evidence = MAIN_SOURCE if "evidence" in label.keys else None
             value = scanner.prose(block.inlines, label.end, label.end + len(written), formal=True, evidence=evidence)

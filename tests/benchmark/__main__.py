@@ -1,50 +1,21 @@
 """Times the plugin beside plain MkDocs with Material, on the same Markdown."""
 
 import argparse
-import contextlib
 import os
 import shutil
 import statistics
-import sys
 import tempfile
-import threading
 import time
 from pathlib import Path
 
-import psutil
 import yaml
 
-from tests.benchmark import collection
+from tests.benchmark import collection, growth
+from tests.benchmark.timing import timed
 from tests.serving import served
 
 THEME = {"name": "material", "font": False, "features": ["navigation.prune"]}
 PLAIN_SERVE_LIMIT = 100  # past this, it only doubles the length of the run
-
-
-def timed(site, *command):
-    """Seconds, and the peak of the memory that the process and its workers hold together, in MB."""
-    peak, started = 0, time.perf_counter()
-    with tempfile.TemporaryFile() as log:
-        process = psutil.Popen([sys.executable, "-m", *command], cwd=site, stdout=log, stderr=log)
-        done = threading.Event()
-
-        def sample():
-            nonlocal peak
-            while not done.wait(min(0.5, 0.02 + (time.perf_counter() - started) / 20)):
-                with contextlib.suppress(psutil.Error):
-                    family = [each.memory_full_info() for each in (process, *process.children(recursive=True))]
-                    peak = max(peak, sum(getattr(memory, "pss", memory.rss) for memory in family))
-
-        threading.Thread(target=sample).start()
-        process.communicate()
-        seconds = time.perf_counter() - started
-        done.set()
-        log.seek(0)
-        output = log.read().decode(errors="replace")
-    # A real set may have findings, but a run that checked nothing is no measurement.
-    if process.returncode and " verified: " not in output.strip().rpartition("\n")[2]:
-        sys.exit(f"{' '.join(command)} failed:\n{output[-2000:]}")
-    return seconds, peak / 1e6, output
 
 
 def save_to_page(site, report, saves):
@@ -109,8 +80,12 @@ def main():
     parser.add_argument("--sizes", type=int, nargs="+", default=[1, 10, 100, 240])
     parser.add_argument("--real", type=Path, help="the folder of an analysis to multiply, instead of generated ones")
     parser.add_argument("--mirror", nargs=2, metavar=("IDENTITY", "CLONE"), help="the source of the real analysis")
+    parser.add_argument("--growth", action="store_true", help="measure one large thing at a time instead")
     options = parser.parse_args()
     os.environ["NO_MKDOCS_2_WARNING"] = "1"
+    if options.growth:
+        growth.main()
+        return
     with tempfile.TemporaryDirectory() as scratch:
         analyses, mirrors = [], {options.mirror[0]: str(Path(options.mirror[1]).resolve())} if options.mirror else {}
         for size in sorted(options.sizes):
