@@ -65,6 +65,7 @@ SAVED = {
     "spare blank lines": lambda text: text.replace("\n\n", "\n\n\n\n").replace("\n- ", "\n\n- "),
     "* bullets": lambda text: text.replace("\n- ", "\n* "),
     "+ bullets": lambda text: text.replace("\n- ", "\n+ "),
+    "no-break spaces": lambda text: text.replace("# ", "#\xa0").replace("\n- ", "\n-\xa0"),
     "no bullets": lambda text: text.replace("\n- ", "\n"),
     "bold labels": lambda text: re.sub(r"\n- ([^:]+):", r"\n- **\1:**", text),
     "labels in capitals": lambda text: re.sub(r"\n- [^:]+:", lambda label: label[0].upper(), text),

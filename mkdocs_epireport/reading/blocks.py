@@ -19,6 +19,8 @@ _SPACE_IN_TARGET = "\ue000"
 _CONTAINER = re.compile(r"""\n[ ]*(?:(?:!!!|\?\?\?\+?) (?=\w)|===[!+]{0,2} (?="))""")
 _LEADING_TAG = re.compile(r"\n[ ]*<(?=[A-Za-z/][\w-]*(?:[\s>]|/>))")
 _SPACED_TARGET = re.compile(r"\]\(([^\s()<>\"'`]+(?: [^\s()<>\"'`]+){1,20}\.\w{2,8})(?=[#)])")
+# Some keyboards give a no-break space right after a "#".
+_NO_BREAK_AFTER_SIGN = re.compile(r"(\n(?:#{1,6}|[-*+]))\xa0")
 # Far past the limit: refused before the parser spends memory on every level.
 _RUNAWAY = re.compile(r"\n(?:[ \t]*+(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){1000}|\*\*{4000}")
 
@@ -67,7 +69,7 @@ def _mask(text: str) -> str:
     text = "\n" + text
     if runaway := _RUNAWAY.search(text):
         raise TooDeep(runaway.start())
-    text = _CONTAINER.sub(container, text)
+    text = _CONTAINER.sub(container, _NO_BREAK_AFTER_SIGN.sub(r"\1 ", text))
     text = _LEADING_TAG.sub(lambda found: found[0][:-1] + "?", text)
     return _SPACED_TARGET.sub(lambda found: found[0].replace(" ", _SPACE_IN_TARGET), text)[1:]
 
