@@ -119,7 +119,7 @@ RULES = {
     ),
     "malformed-id": Rule(
         "warning",
-        "An id, or a heading of one word, is nearly an ID and so declares nothing.",
+        "An id, a heading of one word, or a word in a column of IDs is nearly an ID.",
         "Write an upper-case prefix and kind, then lower-case words joined by hyphens.",
     ),
     "misspelt-key": Rule("warning", "A front-matter key is a near miss of a known one.", "Use the key in the hint."),

@@ -71,12 +71,16 @@ class CodeSpan(NamedTuple):
     anchor: Anchor | None
 
 
+class Comment(NamedTuple):
+    """An HTML comment, which is neither read nor shown."""
+
+
 class Mark(NamedTuple):
     """A stretch of Markdown that has a meaning of its own."""
 
     start: int
     end: int
-    item: Reference | CodeSpan | Quotation | Heading | FieldLines | Table
+    item: Reference | CodeSpan | Quotation | Heading | FieldLines | Table | Comment
 
 
 class Prose(NamedTuple):

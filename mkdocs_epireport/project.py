@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TypeVar
 
 from mkdocs_epireport import paths
-from mkdocs_epireport.checks import run_checks, with_conflicts
+from mkdocs_epireport.checks import run_checks, with_conflicts, with_levels
 from mkdocs_epireport.errors import CannotRun
 from mkdocs_epireport.evidence.pins import Pins, is_remote
 from mkdocs_epireport.evidence.snapshot import Unavailable
@@ -12,13 +12,16 @@ from mkdocs_epireport.evidence.verification import verify
 from mkdocs_epireport.model import LOOSE
 from mkdocs_epireport.progress import progress
 from mkdocs_epireport.reading.analysis import read_analysis
+from mkdocs_epireport.reading.doc_links import broken_doc_links
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.reading.tree import DiskTree, Tree
-from mkdocs_epireport.results import Brief, Checked, findings_of, summarise
+from mkdocs_epireport.results import Brief, Checked, Summary, findings_of, summarise
 from mkdocs_epireport.settings import Settings
 from mkdocs_epireport.workers import in_order
 
 T = TypeVar("T")
+
+_DOCS = ".."  # no analysis has this name
 
 
 def check_analysis(layout: Layout, name: str, pins: Pins) -> Checked:
@@ -44,13 +47,13 @@ class Project:
         if not any(map(paths.is_markdown, self.layout.files)):
             raise CannotRun(f"{folder}/ holds no Markdown, so there is nothing to check: run 'epireport init'")
 
-    def require_analyses(self, results: Collection[Brief]) -> None:
+    def require_analyses(self, results: Collection[Brief], place: str = "") -> None:
         """A tree of plain pages, with nothing to report either, has had nothing checked."""
         self.require_records()
         is_reported = any(finding.level == "error" for finding in findings_of(results))
         if not summarise(results).analyses and not is_reported:
             remedy = "give its folder an index.md with 'source:' in the front matter, or run 'epireport init'"
-            raise CannotRun(f"there is no analysis to check in {self.settings.records_dir}/: {remedy}")
+            raise CannotRun(f"there is no analysis to check in {place or self.settings.records_dir}: {remedy}")
 
     def require_analysis(self, name: str) -> str:
         """The name of an analysis, which may be given as the path of its folder."""
@@ -70,10 +73,15 @@ class Project:
         return self.results
 
     def survey(self, names: Iterable[str] | None = None) -> dict[str, Brief]:
-        """As `check`, but no model is kept."""
+        """As `check`, but no model is kept. The whole includes the links that lead in from `docs_dir`."""
         wanted = list(self.layout.units if names is None else names)
         briefs = self.for_each(wanted, lambda name: self.check_one(name).brief, "Checking analyses")
-        return with_conflicts(briefs, self.layout.docs, self.settings)
+        briefs = with_conflicts(briefs, self.layout.docs, self.settings)
+        if names is None:
+            pages = {tenant.path for brief in briefs.values() for tenant in brief.tenants}
+            broken = broken_doc_links(self.layout, {*pages, paths.LIST_PAGE, paths.LEGEND_PAGE, paths.MODEL_FILE})
+            briefs[_DOCS] = Brief(with_levels(broken, self.settings.levels), Summary(), (), frozenset())
+        return briefs
 
     def check_one(self, name: str) -> Checked:
         return check_analysis(self.layout, name, self.pins)

@@ -36,6 +36,7 @@ def test_paths_limit_the_check(acme, path, analyses):
     ("files", "arguments", "words"),
     [
         ({}, ["records/acne"], "check the path"),
+        ({"records/notes.md": "Notes."}, ["records/notes.md"], "no analysis to check in records/notes.md"),
         ({}, ["docs"], "holds no records"),
         ({}, ["-f", "nowhere.yml"], "cannot be read"),
         ({"mkdocs.yml": "plugins: [{epireport: {records_dir: gone}}]"}, [], "no records tree"),

@@ -55,6 +55,16 @@ def changed(name, *kinds):
 
 CHANGES = {
     "status": (STATUS, changed(R, "status")),
+    "remark on a status": (edit("runtime.md", "wired", "wired. It never runs."), changed(R, "text")),
+    "second status": (
+        edit("runtime.md", "- Imm", "- implementation conclusion status: absent\n- Imm"),
+        changed(R, "text"),
+    ),
+    "status in an annotation": (
+        append("index.md", f"#### On {R}\nimplementation conclusion status: absent"),
+        changed(R, "annotation"),
+    ),
+    "remark on a whole": (append("runtime.md", f"Part of: {R} (partly)"), changed(O, "link", "text")),
     "field": (edit("runtime.md", "nothing.", "the key."), changed(R, "field")),
     "label": (edit(CLAIM_FILE, "Never", "Seldom"), changed(C, "label")),
     "text of an object": (edit("runtime.md", "its age", "its birthday"), changed(O, "text")),

@@ -59,6 +59,7 @@ def test_a_twin_of_an_edited_passage_is_not_that_passage(acme):
     [
         ({"src/store.py": "# New.\n" + STORE}, "unchanged", "moved", ["src/store.py"]),
         ({"src/store.py": STORE.replace("= value", "= copy(value)")}, "unchanged", "changed", ["src/store.py"]),
+        ({"src/store.py": STORE.replace("= value", "= value + 1")}, "unchanged", "changed", ["src/store.py"]),
         ({"src/store.py": None, "store.py": STORE}, "moved", "moved", []),
         ({"src/store.py": None}, "gone", "gone", []),
     ],

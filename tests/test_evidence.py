@@ -140,6 +140,8 @@ def test_a_second_source(acme, tmp_path):
     acme.write(
         {"lib.md": f"---\nid: SRC-2\nidentity: {identity}\nrevision: {pin}\n---\n> int main;\n> --- SRC-2 `lib.c`\n"}
     )
+    acme.append("runtime.md", "| Source | Source path |\n|-|-|\n| SRC-2 | `lib.c` |\n| a | `lib.c` (SRC-2) |")
+    assert [each["source"] for each in acme.model()["anchors"] if each["path"] == "lib.c"] == ["SRC-2"] * 2
     assert acme.codes() == []
     assert f"{identity}/-/blob/{pin}/lib.c#L1" in [each["url"] for each in acme.model()["quotations"]]
 

@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 from mkdocs_epireport.findings import RULES
-from tests.support import CLAIM, CLAIM_FILE, COMPACT_LEDGER, IDENTITY, LEDGER, RUNTIME, append, edit, put, steps
+from tests.support import CLAIM, CLAIM_FILE, COMPACT_LEDGER, IDENTITY, INDEX, LEDGER, RUNTIME, append, edit, put, steps
 
 REGISTER = "| Source ID | Kind | Identity | Revision |\n|---|---|---|---|\n| SRC-1 | {} | `{}` | {} |\n"
 
@@ -108,6 +108,15 @@ FAULTS = [
     ("broken-link", append("runtime.md", "[more](../../mkdocs.yml)"), "are published"),
     ("broken-link", append("runtime.md", "[more](../../docs/index.md#nowhere)"), "no heading"),
     ("relation-cycle", steps(note("part-of: RT-OBJ-entry"), append("runtime.md", "Part of: RT-OBJ-note")), "part-of"),
+    ("broken-link", put({"../../docs/index.md": "[it](../records/acme/runtime.md#gone)"}), "no heading"),
+    ("wrong-link", append("runtime.md", "[RT-RTE-evict — Eviction](#rt-obj-entry)"), "leads to RT-OBJ-entry"),
+    ("malformed-id", edit("epistemic.md", "| RT-RTE-evict |", "| RT-RTE-Evict |"), "write RT-RTE-evict"),
+    ("malformed-id", edit("epistemic.md", LEDGER, COMPACT_LEDGER.replace("CLM", "CML")), "links nothing"),
+    ("missing-path", edit("epistemic.md", LEDGER, COMPACT_LEDGER + "Source anchor: `src/gone.py`\n"), "gone.py"),
+    ("missing-path", append("runtime.md", "| What | Evidence |\n|-|-|\n| `a || b` | `src/gone.py` |"), "gone.py"),
+    ("missing-path", append("runtime.md", "<!-- Never closed.\n\nSRC-1 `src/gone.py`"), "gone.py"),
+    ("missing-path", append("runtime.md", "<!-- Closed. --> SRC-1 `src/gone.py`"), "gone.py"),
+    ("missing-path", append("runtime.md", "<?php\n\nSRC-1 `src/gone.py`"), "gone.py"),
     ("relation-cycle", note("superseded-by: RT-OBJ-note"), "superseded-by"),
     ("missing-path", cited("`src/evikt.py`"), "closest is src/evict.py"),
     ("missing-path", cited("`src`"), "folder"),
@@ -240,3 +249,10 @@ def test_kinds_can_be_added_and_changed(acme):
     acme.edit("runtime.md", "- Immediate return: nothing.\n", "")
     acme.append("runtime.md", "#### RSK-1\nLikely cost: high\n\n#### RSK-2\nText.")
     assert "RSK-2 lacks the field 'Likely cost'" in acme.only_finding()
+
+
+def test_a_conflict_is_laid_on_the_odd_one_out(acme):
+    acme.write({"a.md": INDEX.format(identity=IDENTITY, pin="f" * 40)})
+    assert [(finding["code"], finding["file"]) for finding in acme.findings()] == [
+        ("pin-conflict", "records/acme/a.md")
+    ]

@@ -66,6 +66,9 @@ SAVED = {
     "* bullets": lambda text: text.replace("\n- ", "\n* "),
     "+ bullets": lambda text: text.replace("\n- ", "\n+ "),
     "no-break spaces": lambda text: text.replace("# ", "#\xa0").replace("\n- ", "\n-\xa0"),
+    "hard breaks": lambda text: re.sub(r"\n- (?!impl)", r"\\\n", text).replace("\n- ", "\n"),
+    "plural labels": lambda text: text.replace(LEDGER, re.sub("IDs?:", "ID(s):", COMPACT_LEDGER)),
+    "a title on a ledger entry": lambda text: text.replace(LEDGER, "**Sweep**\n" + COMPACT_LEDGER),
     "no bullets": lambda text: text.replace("\n- ", "\n"),
     "bold labels": lambda text: re.sub(r"\n- ([^:]+):", r"\n- **\1:**", text),
     "labels in capitals": lambda text: re.sub(r"\n- [^:]+:", lambda label: label[0].upper(), text),
@@ -184,6 +187,8 @@ PROSE = [
     "[elsewhere](https://example.org/blob/main/a.py), <https://example.org/a>, <a@example.org>, [top](#runtime)",
     "[home](../../docs/index.md#home), [all](../), [own](./), [ref][], [SRC-1](index.md#src-1)\n\n[ref]: epistemic.md",
     '<a id="spot"></a> and [there](#spot)\n\nA title\n-------\n\n[it](#a-title)\n\n## Twice\n\n## Twice\n\n[it](#twice-1)',
+    "<!-- A draft.\n\n#### RT-RTE-evict\n\nSRC-1 `src/gone.py`\n-->\n\nText <!-- OBJ-none --> on.",
+    "SRC-1 `src/[name].py`, `$HOME/a.py`, `src/(group)/a.py`",
     "## Well-known\n\n## RTE\n\n## How-to-guide",
 ]
 
@@ -201,6 +206,7 @@ def test_ordinary_prose_raises_no_alarm(acme, text):
         ("SRC-1: `README.md`; `src/` and `src/evict.py:7`.", 3),
         ("| What | Source path |\n|---|---|\n| a | `README.md`, `README.md` |", 2),
         ("IDENTITY/blob/PIN/src/evict.py#L4-L8 and `IDENTITY/blob/PIN/README.md`", 2),
+        ("IDENTITY/blob/PIN/src/evict.py—it sweeps", 1),
         ("Only a permalink: `README.md`.", 0),
     ],
 )
@@ -253,3 +259,52 @@ def test_analyses_nest_and_keep_their_ids_apart(acme):
 def test_an_authors_own_keys_raise_no_alarm(acme, change):
     change(acme)
     assert acme.run("check", "--strict").out.startswith("1 analysis,")
+
+
+@pytest.mark.parametrize(
+    ("line", "wholes"),
+    [
+        ("Part of: RT-RTE-evict (mostly) and EPI-CLM-fresh", ["EPI-CLM-fresh", "RT-RTE-evict"]),
+        ("Part of: RT-RTE-evict (not EPI-CLM-fresh)", ["RT-RTE-evict"]),
+        ("Part of: RT-RTE-evict\nIt bears on EPI-CLM-fresh.", ["RT-RTE-evict"]),
+    ],
+)
+def test_only_the_first_ids_after_part_of_are_wholes(acme, line, wholes):
+    acme.append("runtime.md", line)
+    assert [whole for _, whole in links(acme, "part-of")] == wholes
+
+
+def test_a_later_clause_of_an_amendment_names_no_successor(acme):
+    acme.append("index.md", "Amendment: RT-OBJ-entry is superseded by RT-RTE-evict, and EPI-CLM-fresh is unaffected.")
+    assert links(acme, "superseded-by") == [("RT-OBJ-entry", "RT-RTE-evict")]
+
+
+def test_a_whole_header_wins_over_one_that_starts_like_it(acme):
+    acme.edit("epistemic.md", "| Timing |", "| Claimed timing |")
+    acme.edit("epistemic.md", "Claimed operation | Implemented route IDs", "Implemented behaviour | Route IDs")
+    assert [link["relation"] for link in acme.model()["links"]].count("assessed-against") == 2
+
+
+@pytest.mark.parametrize("words", ["none", "None found.", "No mismatch", "—"])
+def test_ways_to_say_that_there_is_no_mismatch(acme, words):
+    acme.edit("epistemic.md", "Runs on a timer", words)
+    assert acme.model()["ledger"][0]["mismatch"] is None
+
+
+def test_a_list_below_a_label_answers_it(acme):
+    acme.edit("runtime.md", "- Evidence limits: read, not run.", "\n**Evidence limits:**\n\n- read\n- not run")
+    assert (acme.codes(), record(acme, "RT-RTE-evict")["fields"]["evidence-limits"]) == ([], "- read - not run")
+
+
+@pytest.mark.parametrize("cell", [f"**{IDENTITY}**", f"{IDENTITY}: the main one"])
+def test_words_around_an_identity_in_the_register(acme, cell):
+    acme.append(
+        "index.md", f"| Source ID | Kind | Identity | Revision |\n|-|-|-|-|\n| SRC-1 | git | {cell} | {acme.pin} |"
+    )
+    assert acme.codes() == []
+
+
+def test_the_paths_of_a_web_framework_are_checked(acme):
+    acme.repin({"app/(shop)/[id]/page.py": "a\n", "routes/$id.py": "a\n"})
+    acme.append("runtime.md", "SRC-1 `app/(shop)/[id]/page.py`, `routes/$id.py:2`, `app/(shop)/gone.py`")
+    assert acme.codes() == ["bad-range", "missing-path"]

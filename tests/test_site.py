@@ -363,3 +363,17 @@ def test_an_analysis_with_only_its_pin(acme):
     write(acme.root, {"records/bare/README.md": INDEX.format(identity=".", pin=acme.pin)})
     assert broken_links(acme.build()) == []
     assert "declares no claim" in text(acme, "bare")
+
+
+def test_ordinary_markdown_keeps_its_shape(acme):
+    steps = "1. First:\n\n   > class Store:\n   > --- `src/store.py`\n\n2. Second:\n\n    ```\n    __a__\n    ```\n"
+    acme.append(
+        "runtime.md",
+        f"{steps}\n<!-- A draft\n\nof mine -->\n\nKept <!-- draft --> words.\n\n| a | b |\n|-|-|\n| `x || y` | z | more |",
+    )
+    acme.build(strict=True)
+    page = acme.page("records/acme/runtime").select_one(".epi")
+    first, second = page.select_one("ol").find_all("li", recursive=False)
+    assert (quoted(first), second.pre.get_text().strip()) == (["class Store:"], "__a__")
+    assert ("draft" in page.get_text(), "Kept  words." in page.get_text()) == (False, True)
+    assert [cell.get_text() for cell in page.select("td")] == ["x || y", "z | more"]

@@ -10,7 +10,6 @@ from mkdocs_epireport.cli.options import config_option, format_option, offline_o
 from mkdocs_epireport.config import load_look
 from mkdocs_epireport.errors import CannotRun
 from mkdocs_epireport.git.repository import Repository
-from mkdocs_epireport.model import LOOSE
 from mkdocs_epireport.project import Project
 from mkdocs_epireport.results import findings_of, summary_line
 from mkdocs_epireport.review import finding_formats
@@ -30,8 +29,7 @@ def check(chosen: tuple[str, ...], config_file: Path | None, strict: bool, offli
     project.require_records()
     names = sorted({name for path in chosen for name in _analyses_at(path, project)}) if chosen else None
     results = project.survey(names).values()
-    if not chosen or project.layout.units.keys() == {LOOSE}:
-        project.require_analyses(results)
+    project.require_analyses(results, ", ".join(chosen))
     findings = findings_of(results)
     if form == "text":
         click.echo(finding_formats.as_text(results))

@@ -72,6 +72,8 @@ class Drift:
         # Elsewhere in the file it is the same passage only if there was no other like it.
         if not places and cited.ranges and len(old.find(text)) == 1:
             places = new.find(text)
+        if isinstance(item, Anchor):  # it cites whole lines
+            places = [place for place in places if new.within([place.lines]).text == text]
         if len(places) == 1:
             return _still_there(
                 cited._replace(ranges=(outcome.lines,)), cited._replace(path=path, ranges=(places[0].lines,))

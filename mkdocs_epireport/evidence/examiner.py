@@ -82,6 +82,9 @@ class Examiner:
 
     def _is_path(self, path: str, snapshot: Snapshot) -> bool:
         """Whether a span that is not in the tree was meant to be, unlike `Store.put` or `read/write`."""
+        signs = [index for index, sign in enumerate(path) if sign in "([$"]
+        if signs and (signs[-1] > path.rfind("/") or posixpath.dirname(path) not in snapshot.entries):
+            return False  # a placeholder, unless the tree has a folder of that very name
         first, slash, _ = path.replace("\\", "/").partition("/")
         is_file = posixpath.splitext(path)[1].lower() in snapshot.extensions
         return is_file or path.endswith("/") or bool(slash and first in snapshot.entries)

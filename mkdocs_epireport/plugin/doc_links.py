@@ -11,7 +11,8 @@ from mkdocs.structure.files import File
 from mkdocs_epireport import paths
 from mkdocs_epireport.model import LOOSE, Destination, Target
 from mkdocs_epireport.project import Project
-from mkdocs_epireport.reading.targets import Resolver, is_relative
+from mkdocs_epireport.reading.doc_links import linked_path
+from mkdocs_epireport.reading.targets import Resolver
 from mkdocs_epireport.site.book import Book
 from mkdocs_epireport.vocabulary import Vocabulary
 
@@ -39,7 +40,7 @@ class DocLinks(Extension):
     def rewritten(self, href: str) -> str | None:
         """None for a link that leads nowhere."""
         settings = self.book.settings
-        if self.origin is None or not is_relative(href):
+        if self.origin is None:
             return href
         link = paths.join(settings.docs_dir, self.origin.src_uri), href
         if (target := self._target(*link)) is None:
@@ -57,16 +58,16 @@ class DocLinks(Extension):
 
     def _target(self, origin: str, href: str) -> Target | None:
         layout = self.project.layout
-        written, _, fragment = href.partition("#")
-        path = paths.join(paths.parent(origin), unquote(written.partition("?")[0]))
-        if written and layout.relative(path) is not None:
+        if (path := linked_path(origin, href)) is None:
+            return None
+        if layout.relative(path) is not None:
             resolver = self._resolver(layout.owner(paths.parent(path)) if path in layout.files else LOOSE)
             target, _ = resolver.follow(origin, href)
             self.attachments |= resolver.attachments
             if target.destination or path in layout.files or not self._page_at(path):
                 return target
-        page = self._page_at(path) if written else None
-        return Target(destination=Destination(page, unquote(fragment))) if page else None
+        page = self._page_at(path)
+        return Target(destination=Destination(page, unquote(href.partition("#")[2]))) if page else None
 
     def _resolver(self, name: str) -> Resolver:
         """One that does not read again what has been read."""

@@ -137,7 +137,7 @@ def _report(edition: Edition, level: int) -> bool:
     others = [
         f"{origin}: {target.broken}: {target.remedy}"
         for (origin, _), target in edition.doc_links.targets.items()
-        if target.broken
+        if target.broken and edition.settings.levels.get("broken-link") not in ("notice", "ignore")
     ]
     try:
         edition.project.require_analyses(results)

@@ -17,7 +17,8 @@ _SPACE_IN_TARGET = "\ue000"
 # has MkDocs' meaning: an admonition or a tab holds blocks as a list item does, a tag at the start
 # of a line does not swallow the lines below, and a link's target may have spaces.
 _CONTAINER = re.compile(r"""\n[ ]*(?:(?:!!!|\?\?\?\+?) (?=\w)|===[!+]{0,2} (?="))""")
-_LEADING_TAG = re.compile(r"\n[ ]*<(?=[A-Za-z/][\w-]*(?:[\s>]|/>))")
+_LEADING_TAG = re.compile(r"\n[ ]*<(?=[A-Za-z/][\w-]*(?:[\s>]|/>)|\?|!(?!--))")
+_COMMENT = re.compile(r"\n[ ]*<!--.*?(?:(-->)(?=[ \t]*(?:\n|\Z))|-->|\Z)", re.DOTALL)
 _SPACED_TARGET = re.compile(r"\]\(([^\s()<>\"'`]+(?: [^\s()<>\"'`]+){1,20}\.\w{2,8})(?=[#)])")
 # Some keyboards give a no-break space right after a "#".
 _NO_BREAK_AFTER_SIGN = re.compile(r"(\n(?:#{1,6}|[-*+]))\xa0")
@@ -44,7 +45,7 @@ class Inline(NamedTuple):
 
 @dataclass(slots=True)
 class Block:
-    kind: Literal["paragraph", "heading", "table", "row", "cell", "quotation", "code"]
+    kind: Literal["paragraph", "heading", "table", "row", "cell", "quotation", "code", "comment"]
     start: int
     end: int
     inlines: list[Inline] = field(default_factory=list)
@@ -61,6 +62,11 @@ def parse_blocks(text: str) -> list[Block]:
     return _Parser(text).parse()
 
 
+def parse_inlines(text: str, start: int, end: int) -> list[Inline]:
+    """Of a stretch of one line. Behind a word, no sign at its start can open a block."""
+    return _shifted(parse_blocks(f"x {text[start:end]}")[0], start - 2).inlines
+
+
 def _mask(text: str) -> str:
     def container(found: re.Match[str]) -> str:
         indent = found[0][: len(found[0]) - len(found[0].lstrip())]
@@ -70,6 +76,8 @@ def _mask(text: str) -> str:
     if runaway := _RUNAWAY.search(text):
         raise TooDeep(runaway.start())
     text = _CONTAINER.sub(container, _NO_BREAK_AFTER_SIGN.sub(r"\1 ", text))
+    # A comment with no end, or with text after its end, would hide that text from the checks.
+    text = _COMMENT.sub(lambda found: found[0] if found[1] else found[0].replace("<!--", "?!--"), text)
     text = _LEADING_TAG.sub(lambda found: found[0][:-1] + "?", text)
     return _SPACED_TARGET.sub(lambda found: found[0].replace(" ", _SPACE_IN_TARGET), text)[1:]
 
@@ -164,7 +172,14 @@ class _Parser:
                     self._quotation(quoted, start, events)
                     return
             elif tag in ("CodeBlock", "HtmlBlock"):
-                self._add(Block("code", start, end))
+                is_comment = tag == "HtmlBlock" and self.text[start:end].lstrip().startswith("<!--")
+                self._add(
+                    Block(
+                        "comment" if is_comment and self.text[start:end].rstrip().endswith("-->") else "code",
+                        start,
+                        end,
+                    )
+                )
                 _skip(events)
                 return
             else:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from mkdocs_epireport.findings import Finding, Position
 from mkdocs_epireport.model import (
+    Comment,
     Field,
     FieldLines,
     Heading,
@@ -25,6 +26,7 @@ from mkdocs_epireport.vocabulary import PART_OF
 from mkdocs_epireport.wording import squeeze
 
 _NAMED_PLACE = re.compile(r"""<a\s[^<>]*?\b(?:id|name)=["']([^"'<>]+)""")
+_HARD_BREAK = re.compile(r"\\\n\s*$")
 
 
 @dataclass
@@ -71,6 +73,7 @@ class BodyReader:
             entry = compact_ledger.entry_blocks(self.text, blocks, index) if is_prose else []
             if entry:
                 row = compact_ledger.read_entry(entry, self.scanner)
+                self.findings += tables.malformed_ids(row, self.harvest)
                 self._add_to_run(self._extent(block)[0], entry[-1].end, Table("ledger", {}, (row,)))
             else:
                 self._block(block)
@@ -91,6 +94,8 @@ class BodyReader:
             at = self.scanner.position(block.start)
             quotation = Quotation(block.quoted.text, block.quoted.citation, at, self.harvest.record)
             self.marks.append(Mark(block.start, block.end, quotation))
+        elif block.kind == "comment":
+            self.marks.append(Mark(block.start, block.end, Comment()))
         elif block.kind == "code":
             self._words(squeeze(self.text[block.start : block.end]))
         elif not self._field_lines(block):
@@ -165,24 +170,32 @@ class BodyReader:
             if label is None:
                 self._running_text(block, start, end)
                 continue
-            value = self.scanner.prose(block.inlines, value_start, end, formal=label.lower() != "label")
+            value_end = value_start + len(_HARD_BREAK.sub("", self.text[value_start:end]))
+            value = self.scanner.prose(block.inlines, value_start, value_end, formal=label.lower() != "label")
             found = fields.make_field(label, value)
             first, last = self._extent(block) if len(stretches) == 1 else (start, end)
             self._add_to_run(first, last, FieldLines((found,)))
-            if not value.text and block.item:  # the answer is in the list below the label
-                below = squeeze(self.text[block.end : block.item[1]])
-                found = found._replace(data=below)
+            if not value.text and end == block.end:
+                found = found._replace(data=fields.answer_below(self.text, block, self.harvest.vocabulary))
             self._take(found)
         return bool(stretches)
 
     def _take(self, found: Field) -> None:
         scope = self.open[-1]
+        line = f"{found.label}: {found.value.plain}"
         if layer := fields.status_layer(found.key):
-            scope.statuses += fields.read_status(layer, found.value, scope.owner)
+            statuses = list(fields.read_status(layer, found.value, scope.owner))
+            is_repeated = any(earlier.layer == layer for earlier in scope.statuses)
+            has_remark = statuses[0].value.lower() != fields.bare_value(found.value.plain).lower()
+            scope.statuses += statuses
+            if scope.annotates or is_repeated or has_remark:  # what the record's status does not hold
+                self._words(line)
         elif scope.annotates:
-            self._words(f"{found.label}: {found.value.plain}")
+            self._words(line)
         elif found.key == PART_OF:
-            self.statements += [Statement(PART_OF, scope.owner, whole) for whole in found.value.references]
+            wholes, has_remark = fields.read_wholes(found.value)
+            self.statements += [Statement(PART_OF, scope.owner, whole) for whole in wholes]
+            self._words(line if has_remark else "")
         else:
             scope.fields.append(found)
 

@@ -7,6 +7,8 @@ from mkdocs_epireport.model import Citation
 _RANGE = r"L?\d{1,9}(?:\s*[-–]\s*L?\d{1,9})?"
 _WITH_LINES = re.compile(rf"(.+)(?::|#(?=L))({_RANGE}(?:,\s*{_RANGE})*)")
 _NOT_A_PATH = re.compile(r"^[/~]|[\s*?\[\]{}<>()$|=\"'…:#]|\.\.\.")
+# Web frameworks name files so, and authors write placeholders so.
+_ROUTE_SEGMENT = re.compile(r"(?<![^/])(?:\([\w-]+\)|\[+[\w.-]+\]+|\$\w+)")
 _EXTENSION = re.compile(r"\.\w+$")
 
 
@@ -28,4 +30,6 @@ def read_citation(text: str, source: str | None) -> Citation:
 
 
 def looks_like_path(path: str) -> bool:
-    return not _NOT_A_PATH.search(path) and ("/" in path or _EXTENSION.search(path) is not None)
+    return not _NOT_A_PATH.search(_ROUTE_SEGMENT.sub("x", path) if "/" in path else path) and (
+        "/" in path or _EXTENSION.search(path) is not None
+    )

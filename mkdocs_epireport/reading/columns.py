@@ -34,7 +34,7 @@ LEDGER = {
         r"behaviou?ral(?:(?:-| )authority)?(?: path)?(?:: consumer, channel, force,?(?: and)? horizon)?",
     ),
     "evidence": Column("Evidence", r"evidence(?: source)?(?: ids?)?(?:(?:/| and | )(?:local )?anchors?)?"),
-    "claims": Column("Claims", r"claims?(?: ids?)?(?: or none)?"),
+    "claims": Column("Claims", r"claims?\b(?: ids?)?(?: or none)?"),
     "mismatch": Column("Mismatch", r"mismatch(?: marker)?(?: or none)?"),
     "gap": Column("Gap/limit", r"gaps?(?:(?:/| or )limits?)?|limits?"),
 }
@@ -43,7 +43,7 @@ _COMPARISON = {
     "operation": "claimed",
     "source": "(?:claim )?source",
     "design-support": "doctrine|design",
-    "routes": "implemented|route",
+    "routes": r"(?:implemented )?routes?(?: id(?:s|\(s\))?)?|implemented",
     "observed-support": "observed",
     "causal-support": "causal",
     "conclusion": "supported|conclusion",
@@ -73,11 +73,18 @@ def table_kind(headers: Sequence[str]) -> TableKind:
 def column_keys(kind: TableKind, headers: Sequence[str]) -> list[str]:
     """A distinct key for each header. A column that the format does not know keeps its own name."""
     wordings = _WORDINGS.get(kind, {})
+    known: dict[int, str] = {}
+    # A header that is a whole wording comes before one that only starts like it.
+    for matches in (re.fullmatch, re.match):
+        for index, header in enumerate(headers):
+            for key, wording in wordings.items():
+                if index not in known and key not in known.values() and matches(wording, header, re.IGNORECASE):
+                    known[index] = key
     keys: dict[str, None] = {}
     for index, header in enumerate(headers):
-        known = (key for key, wording in wordings.items() if re.match(wording, header, re.IGNORECASE))
-        key = next((key for key in known if key not in keys), field_key(header))
-        keys[key if key not in keys else f"{key} ({index + 1})"] = None
+        key = known.get(index, field_key(header))
+        is_taken = index not in known and (key in keys or key in known.values())
+        keys[f"{key} ({index + 1})" if is_taken else key] = None
     return list(keys)
 
 

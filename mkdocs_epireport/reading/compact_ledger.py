@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from mkdocs_epireport.model import Prose, Row
 from mkdocs_epireport.reading.blocks import Block
-from mkdocs_epireport.reading.columns import LEDGER
+from mkdocs_epireport.reading.columns import LEDGER, holds_evidence
 from mkdocs_epireport.reading.fields import line_starts
 from mkdocs_epireport.reading.inlines import Scanner
 from mkdocs_epireport.vocabulary import MAIN_SOURCE, field_key
 
 _WORDINGS = {key: column.wording.replace(" ", r"\s+") for key, column in LEDGER.items()}
 _KEYS = list(_WORDINGS)
-_ANY = "|".join(f"(?:{wording})" for wording in _WORDINGS.values())
+_ANY = "|".join(rf"(?:{wording})(?:\(s\))?" for wording in _WORDINGS.values())
 _ONE = re.compile("|".join(rf"({wording})\b" for wording in _WORDINGS.values()), re.IGNORECASE)
 _JOINER = r"(?:\s*[;,/]\s*(?:and\s+)?|\s+and\s+)"
 _LABELS = re.compile(rf"[*_]*((?:{_ANY})(?:{_JOINER}(?:{_ANY})){{0,16}})[*_]*:(?!//|:)[*_]*", re.IGNORECASE)
-_OTHER_LABEL = re.compile(r"[*_]*([A-Z][A-Za-z /;,-]{1,160}?)[*_]*:[*_]*(?=\s|$)")
-_OPENING = re.compile(r"[*_]*route\s+ids?[*_]*:(?!//|:)", re.IGNORECASE)
+_OTHER_LABEL = re.compile(r"[*_]*([A-Z][A-Za-z /;,()-]{1,160}?)[*_]*:[*_]*(?=\s|$)")
+_OPENING = re.compile(r"[*_]*route\s+id(?:s|\(s\))?[*_]*:(?!//|:)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.;|][ ]+")
 
 
@@ -46,10 +46,10 @@ def entry_blocks(text: str, blocks: Sequence[Block], first: int) -> list[Block]:
 
 
 def split_entries(text: str, block: Block) -> list[Block]:
-    """A paragraph as one block for each entry in it, should the blank lines between them be missing."""
-    if block.kind != "paragraph" or not _OPENING.match(text, block.start):
+    """A paragraph as one block for each entry in it, should the blank lines before them be missing."""
+    if block.kind != "paragraph" or not _OPENING.search(text, block.start, block.end):
         return [block]
-    starts = [start for start in line_starts(text, block) if _OPENING.match(text, start)]
+    starts = [start for start in line_starts(text, block) if start == block.start or _OPENING.match(text, start)]
     if len(starts) == 1:
         return [block]
     parts = [Block("paragraph", start, end) for start, end in zip(starts, [*starts[1:], block.end], strict=True)]
@@ -67,7 +67,7 @@ def read_entry(blocks: Sequence[Block], scanner: Scanner) -> Row:
         labels = _labels(scanner.text, block, seen)
         for label, end in zip(labels, [*(label.start for label in labels[1:]), block.end], strict=False):
             written = scanner.text[label.end : end].rstrip().rstrip(";|")
-            evidence = MAIN_SOURCE if "evidence" in label.keys else None
+            evidence = MAIN_SOURCE if any(holds_evidence(key.replace("-", " ")) for key in label.keys) else None
             value = scanner.prose(block.inlines, label.end, label.end + len(written), formal=True, evidence=evidence)
             cells.update(dict.fromkeys(label.keys, value))
     return Row(cells, scanner.position(blocks[0].start))

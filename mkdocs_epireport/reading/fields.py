@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from mkdocs_epireport.model import Field, Mark, Prose, Reference, Statement, Status
@@ -17,9 +18,13 @@ _INDENT = re.compile(r"[ \t]*")
 _STATUS_KEY = re.compile(r"([^\W_]+)-conclusion-status")
 _KNOWN_STATUS = re.compile(rf"`?({'|'.join(STATUSES)})`?(?=\s*$|\s*[.;,:(—–]| -+ )", re.IGNORECASE)
 _FURTHER_STATUS = re.compile(r"[.;,] ([^\W_]+) conclusion status: ", re.IGNORECASE)
+_LIST = re.compile(r"\s*(?:[-*+]|\d+[.)]) +(.+(?:\n.+)*)")
+_BETWEEN_WHOLES = re.compile(r"[*_\s]*+(?:\([^()]*\))?[,;&]?\s*+(?:and)?[*_\s]*+(?:\[[^\]]*)?")
+# An ID that a verb follows opens another clause.
+_NO_VERB = r"(?![*_\s]+(?:is|are|was|were|has|have|remains?|stays?|stands?|keeps?)\b)"
 _IDS = r"\x00(?:\s*(?:,\s*and|,|and)\s*\x00)*"
 _AMENDMENT = re.compile(
-    rf"[*_]*amendment[*_]*:[*_\s]*({_IDS})[*_\s]+(?:is|are)\s+superseded\s+by[*_\s]+({_IDS})", re.IGNORECASE
+    rf"[*_]*amendment[*_]*:[*_\s]*({_IDS})[*_\s]+(?:is|are)\s+superseded\s+by[*_\s]+({_IDS}){_NO_VERB}", re.IGNORECASE
 )
 
 
@@ -45,16 +50,12 @@ def status_layer(key: str) -> str | None:
 def split_field_lines(text: str, block: Block, vocabulary: Vocabulary) -> list[Stretch]:
     """The stretches of a paragraph that opens with a field line; nothing for any other."""
 
-    def is_field(label: re.Match[str] | None) -> bool:
-        key = field_key(label[2]) if label else ""
-        return key in vocabulary.fields or key in ("label", PART_OF) or status_layer(key) is not None
-
-    if not is_field(_LABEL.match(text, block.start, block.end)):
+    if not _is_field(_LABEL.match(text, block.start, block.end), vocabulary):
         return []
     starts: list[tuple[str | None, int, int]] = []
     for start in line_starts(text, block):
         label = _LABEL.match(text, start, block.end)
-        if label and is_field(label):
+        if label and _is_field(label, vocabulary):
             starts.append((label[2], start, label.end()))
         elif starts[-1][0] and _ends_field(starts[-1][0], text[starts[-1][2] : start], label, block):
             starts.append((None, start, start))
@@ -62,10 +63,33 @@ def split_field_lines(text: str, block: Block, vocabulary: Vocabulary) -> list[S
     return [Stretch(*start, end) for start, end in zip(starts, ends, strict=True)]
 
 
+def _is_field(label: re.Match[str] | None, vocabulary: Vocabulary) -> bool:
+    key = field_key(label[2]) if label else ""
+    return key in vocabulary.fields or key in ("label", PART_OF) or status_layer(key) is not None
+
+
+def answer_below(text: str, block: Block, vocabulary: Vocabulary) -> str:
+    """A label that ends its line may have a list as its answer."""
+    if block.item:
+        return squeeze(text[block.end : block.item[1]])
+    below = _LIST.match(text, block.end)
+    return squeeze(below[0]) if below and not _is_field(_LABEL.match(text, below.start(1)), vocabulary) else ""
+
+
+def read_wholes(value: Prose) -> tuple[list[Reference], bool]:
+    """The first run of IDs after `Part of:`, and whether there are other words. Later IDs are only mentions."""
+    marks = [mark for mark in value.marks if isinstance(mark.item, Reference)]
+    gaps = [value.text[before.end : after.start] for before, after in pairwise(marks)]
+    length = next((index for index, gap in enumerate(gaps) if not _BETWEEN_WHOLES.fullmatch(gap)), len(gaps)) + 1
+    wholes = value.references[:length]
+    words = set(re.findall(r"\w[\w-]*", value.plain)) - {"and", "none", *(whole.id for whole in wholes)}
+    return wholes, bool(words)
+
+
 def _ends_field(name: str, value: str, label: re.Match[str] | None, block: Block) -> bool:
     """Whether a line is text of its own, rather than the wrapped rest of the field above."""
     key = field_key(name)
-    if status_layer(key) and value.strip(" \n`*_.").lower() in STATUSES:
+    if status_layer(key) and value.strip(" \n`*_.\\").lower() in STATUSES:
         return True
     is_short = key in ("label", PART_OF)
     return label is not None and label[2][0].isupper() and (is_short or not block.item) and bool(value.strip())
@@ -97,7 +121,7 @@ def read_amendment(text: str, block: Block, marks: Sequence[Mark]) -> Iterator[S
             references.append(item)
             pieces.append(text[offset:start])
             offset = end
-    if found := _AMENDMENT.match("\0".join([*pieces, ""])):
+    if found := _AMENDMENT.match("\0".join([*pieces, text[offset : block.end]])):
         old, new = found[1].count("\0"), found[2].count("\0")
         for subject in references[:old]:
             yield from (Statement(SUPERSEDED_BY, subject, other) for other in references[old : old + new])

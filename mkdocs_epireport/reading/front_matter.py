@@ -113,7 +113,7 @@ class FrontReader:
             else:
                 meant = next((other for other in known if other not in nodes and _resembles(key, other)), None)
             # On a report, `sources: [a, b]` and `systems: [c]` are the author's own keys.
-            if meant and (record_id or not isinstance(node.value, list)):
+            if meant and (record_id or isinstance(node.value, dict if meant == "source" else str)):
                 self.front.misspelt.add(meant)
                 message = f"'{shorten(name)}' is not a known key"
                 self.findings.append(Finding("misspelt-key", node.at, message, f"write '{meant}'", record_id))

@@ -33,11 +33,11 @@ def is_nearly_id(word: str, vocabulary: Vocabulary) -> bool:
     return False
 
 
-def malformed_id(word: str, at: Position, vocabulary: Vocabulary) -> Finding:
+def malformed_id(word: str, at: Position, vocabulary: Vocabulary, verb: str = "declares") -> Finding:
     shape = f"an ID is [PREFIX-]KIND-name, with a lower-case name and a kind of {', '.join(vocabulary.kinds)}"
     corrected = vocabulary.as_id(word)
     hint = f"write {corrected}" if corrected else shape
-    return Finding("malformed-id", at, f"'{shorten(word)}' is not an ID, so it declares nothing", hint)
+    return Finding("malformed-id", at, f"'{shorten(word)}' is not an ID, so it {verb} nothing", hint)
 
 
 class Slugs:

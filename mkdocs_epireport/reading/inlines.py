@@ -8,16 +8,17 @@ from operator import attrgetter
 from typing import Literal
 
 from mkdocs_epireport.findings import Position
-from mkdocs_epireport.model import Anchor, Citation, CodeSpan, Mark, Prose, Reference
+from mkdocs_epireport.model import Anchor, Citation, CodeSpan, Comment, Mark, Prose, Reference
 from mkdocs_epireport.reading.blocks import Inline
 from mkdocs_epireport.reading.citations import is_web_url, looks_like_path, read_citation
+from mkdocs_epireport.reading.headings import split_label
 from mkdocs_epireport.vocabulary import Vocabulary
 from mkdocs_epireport.wording import squeeze
 
 # A whole hyphenated word that starts with capitals. It opens with a character class, which is what
 # lets the engine skip ordinary text quickly.
 ID_WORD = re.compile(r"[A-Z](?<!\w.)(?<!\w-.)[A-Z0-9]*-\w+(?:-\w+)*+(?!-?\*)")
-_URL_OR_ID_WORD = re.compile(rf"https?://[^\s<>]*[^\s<>.,;:!?)\]'\"]|{ID_WORD.pattern}")
+_URL_OR_ID_WORD = re.compile(rf"https?://[^\s<>—–…]*[^\s<>—–….,;:!?)\]'\"]|{ID_WORD.pattern}")
 _AFTER_SOURCE = re.compile(r"\s*[:,]?\s*")
 _BETWEEN_PATHS = re.compile(r"\s*[,;]?\s*(?:and)?\s*")
 
@@ -114,6 +115,8 @@ class Scanner:
             elif inline.kind == "code":
                 found = self._code(inline, formal, listing or evidence)
                 joiner = _BETWEEN_PATHS
+            elif inline.kind == "html" and inline.value.startswith("<!--"):
+                found = [Mark(inline.start, inline.end, Comment())]
             elif inline.kind not in ("break", "html"):
                 found, listing = self._link(inline, formal), None
             for start, end, item in found:
@@ -164,5 +167,7 @@ class Scanner:
             return [Mark(inline.start, inline.end, self.harvest.reference("id", words, inline.value, at, formal))]
         images = [mark for child in inline.children if child.kind == "image" for mark in self._link(child, formal)]
         form: Literal["image", "link"] = "image" if inline.kind == "image" else "link"
-        reference = self.harvest.reference(form, None, inline.value, at, formal, inline.title)
+        first, label = split_label(words)
+        named = first if form == "link" and label and self.harvest.vocabulary.is_id(first) else None
+        reference = self.harvest.reference(form, named, inline.value, at, formal, inline.title)
         return [*images, Mark(inline.tail, inline.end, reference)]

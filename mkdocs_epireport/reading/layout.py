@@ -108,8 +108,7 @@ class Layout:
         key = path, self.files[path]
         if key not in self._pins:
             keys = self._front_keys(path)
-            is_misspelt = any(is_near_miss(name, "source") for name in keys - {"sources"})
-            self._pins[key] = "id" not in keys and (is_misspelt or bool(keys & _PIN_KEYS))
+            self._pins[key] = "id" not in keys and bool(keys & _PIN_KEYS)
         return self._pins[key]
 
     def _front_keys(self, path: str) -> set[str]:
@@ -122,9 +121,11 @@ class Layout:
         if header is None or not _PIN_WORD.search(header.yaml):
             return set()
         try:
-            return {field_key(key) for key in parse_mapping(header.yaml, Position(path), [])}
+            keys = {field_key(key) for key in parse_mapping(header.yaml, Position(path), [])}
         except Unreadable:
-            return {field_key(key) for key in _KEY.findall(header.yaml)}
+            keys = {field_key(key) for key in _KEY.findall(header.yaml)}
+        is_misspelt = "revision" in header.yaml and any(is_near_miss(key, "source") for key in keys)
+        return keys | {"source"} if is_misspelt else keys
 
 
 def printable(path: str) -> str:

@@ -18,7 +18,10 @@ from mkdocs_epireport.vocabulary import (
 )
 
 _KINDS = {ASSESSED_AGAINST: (CLAIM, ROUTE), ACTS_ON: (ROUTE, OBJECT)}
-_NOTHING = re.compile(r"(?:none|n/a)\s*(?:$|[;,.:(—–]|- )|[-—–]*$", re.IGNORECASE)
+_NOTHING = re.compile(
+    r"(?:(?:none|no mismatch)(?: (?:found|identified|known|noted|observed))?|n/a)\s*(?:$|[;,.:(—–]|- )|[-—–]*$",
+    re.IGNORECASE,
+)
 
 
 class Relations:

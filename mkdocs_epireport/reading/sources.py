@@ -1,6 +1,7 @@
 """The declarations of sources, wherever they are written, made into one source for each ID."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ from mkdocs_epireport.wording import shorten, without_credentials
 
 _HEX = re.compile(r"\b(?:[0-9a-f]{64}|[0-9a-f]{40})\b", re.IGNORECASE)
 _DIGEST = re.compile(r"\b[0-9a-f]{64}\b", re.IGNORECASE)
-_URL = re.compile(r"\w+://[^\s`<>()\[\]]*[^\s`<>()\[\].,;]")
+_URL = re.compile(r"\w+://[^\s`<>()\[\]*—–]*[^\s`<>()\[\]*—–.,;:_]")
 _SPAN = re.compile(r"`([^`]+)`")
 
 
@@ -60,7 +61,16 @@ def merge_sources(documents: Iterable[Document]) -> tuple[dict[str, Source], lis
     declared = [source for document in documents for source in document.sources]
     sources: dict[str, Source] = {}
     conflicts = _Conflicts()
-    for source in sorted(declared, key=lambda source: source.at in in_register):
+    # The one that the others must agree with: in front matter, the most repeated, and then the front page's.
+    votes = Counter((source.id, identity_key(source.identity), source.revision) for source in declared)
+    declared.sort(
+        key=lambda s: (
+            s.at in in_register,
+            -votes[s.id, identity_key(s.identity), s.revision],
+            not s.at.file.endswith("/index.md"),
+        )
+    )
+    for source in declared:
         first = sources.setdefault(source.id, source)
         if source is first or source.disputed or first.disputed:
             continue

@@ -1,17 +1,22 @@
 """Tables: every cell is read, and the rows of a recognised one must fit its header."""
 
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 
 from mkdocs_epireport.findings import Finding, Position
 from mkdocs_epireport.model import Prose, Row, Table
-from mkdocs_epireport.reading.blocks import Block
+from mkdocs_epireport.reading.blocks import Block, parse_inlines
 from mkdocs_epireport.reading.columns import column_keys, holds_evidence, table_kind
-from mkdocs_epireport.reading.inlines import Scanner, plain_text
+from mkdocs_epireport.reading.headings import is_nearly_id, malformed_id
+from mkdocs_epireport.reading.inlines import ID_WORD, Harvest, Scanner, plain_text
 from mkdocs_epireport.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.wording import count, squeeze
 
 _PIPE = re.compile(r"(?<!\\)\|")
 _SOURCE = re.compile(r"\bSRC-\d+\b")
+_IN_BRACKETS = re.compile(r"\((SRC-\d+)\)")
+_CODE_OR_PIPE = re.compile(r"\\.|`[^`]*`|\|")
 _HEADER_AND_RULE = re.compile(r"(\|[^\n]+)\n[ \t]*(\|[-:| \t]+)(?:\n|$)")
 
 
@@ -21,7 +26,7 @@ def read_table(block: Block, scanner: Scanner, findings: list[Finding]) -> Table
     kind = table_kind(titles)
     keys = column_keys(kind, titles)
     headers = [scanner.prose(cell.inlines, cell.start, cell.end, formal=False) for cell in head.children]
-    sources = [_source_in(title, MAIN_SOURCE) if holds_evidence(title) else None for title in titles]
+    sources = [_source_in(title) if holds_evidence(title) else None for title in titles]
     rows = []
     for row in body:
         written = scanner.text[row.start : row.end].strip()
@@ -30,13 +35,16 @@ def read_table(block: Block, scanner: Scanner, findings: list[Finding]) -> Table
             findings.append(_misfit(at, "this row", found, len(keys), scanner.harvest.record))
             rows.append(Row({"text": Prose(written, (), squeeze(written), at)}, at, broken=True))
             continue
-        own = _source_in(plain_text(row.children[0].inlines), "") if kind == "register" else ""
+        parts = (
+            row.children if kind != "plain" or len(_cells(written)) <= len(keys) else _split_again(row, scanner.text)
+        )
         formal = kind in ("ledger", "comparison")
         cells = [
-            scanner.prose(cell.inlines, cell.start, cell.end, formal=formal, evidence=source and (own or source))
-            for cell, source in zip(row.children, sources, strict=True)
+            scanner.prose(cell.inlines, cell.start, cell.end, formal=formal, evidence=evidence)
+            for cell, evidence in zip(parts, _sources_of(parts, sources), strict=True)
         ]
         rows.append(Row(dict(zip(keys, cells, strict=True)), at))
+        findings += malformed_ids(rows[-1], scanner.harvest) if formal else ()
     return Table(kind, dict(zip(keys, headers, strict=True)), tuple(rows), block.alignments)
 
 
@@ -57,9 +65,41 @@ def _cells(row: str) -> list[str]:
     return cells[:-1] if len(cells) > 1 and not cells[-1] else cells
 
 
-def _source_in(text: str, default: str) -> str:
-    found = _SOURCE.search(text)
-    return found[0] if found else default
+def _split_again(row: Block, text: str) -> list[Block]:
+    """The parser drops surplus cells. As in MkDocs, a pipe in code is then text, and the last cell has the rest."""
+    start, end = row.children[0].start, row.start + len(text[row.start : row.end].rstrip().removesuffix("|"))
+    pipes = [found.start() for found in _CODE_OR_PIPE.finditer(text, start, end) if found[0] == "|"]
+    edges = [start - 1, *[*pipes, *[end] * len(row.children)][: len(row.children) - 1], end]
+    spans = [(min(before + 1, after), after) for before, after in pairwise(edges)]
+    return [Block("cell", *span, parse_inlines(text, *span)) for span in spans]
+
+
+def _source_in(text: str) -> str:
+    """The one source that a text names, if it names just one."""
+    named = set(_SOURCE.findall(text))
+    return named.pop() if len(named) == 1 else ""
+
+
+def _sources_of(cells: list[Block], columns: list[str | None]) -> list[str | None]:
+    """For each cell of evidence: the source that its column names, or itself, or another cell as all that it says."""
+    if all(column is None for column in columns):
+        return columns
+    words = [plain_text(cell.inlines) for cell in cells]
+    of_row = _source_in(" ".join(filter(_SOURCE.fullmatch, words))) or MAIN_SOURCE
+    return [
+        None if column is None else column or _source_in(" ".join(_IN_BRACKETS.findall(text))) or of_row
+        for column, text in zip(columns, words, strict=True)
+    ]
+
+
+def malformed_ids(row: Row, harvest: Harvest) -> Iterator[Finding]:
+    """Where a cell states a relation, a mistyped ID would drop it unseen."""
+    for key in ("route", "routes", "claim", "claims", "object"):
+        for word in ID_WORD.findall(row.plain(key)):
+            if is_nearly_id(word, harvest.vocabulary) and not any(
+                ref.href and not ref.id for ref in row.references(key)
+            ):
+                yield malformed_id(word, row.cells[key].at, harvest.vocabulary, "links")
 
 
 def _misfit(at: Position, what: str, found: int, expected: int, record: str | None) -> Finding:

@@ -10,10 +10,22 @@ from html import escape
 
 from mkdocs_epireport.cache import digest
 from mkdocs_epireport.findings import Position
-from mkdocs_epireport.model import CodeSpan, Document, FieldLines, Heading, Mark, Passage, Prose, Reference, Table
+from mkdocs_epireport.model import (
+    CodeSpan,
+    Comment,
+    Document,
+    FieldLines,
+    Heading,
+    Mark,
+    Passage,
+    Prose,
+    Reference,
+    Table,
+)
 from mkdocs_epireport.site.fragments import balanced
 
 _PLAIN = re.compile(r"(?:[^\W_]|(?<=[^\W_])_(?=[^\W_])|[ .,;:/()'\"%?—–’“”→-])*")
+_ITEM = re.compile(r"(?:[-*+]|\d+[.)]) ")
 _FOOTNOTES = '<div class="footnote">'
 _FOOTNOTE = re.compile(r'(?=<li id="fn:)')
 
@@ -75,14 +87,16 @@ class Conversion:
                 continue
             token = f"{self.prefix}{len(self.marks)}"
             self.marks.append((mark, prose.text[mark.start : mark.end]))
-            if isinstance(mark.item, Reference) and mark.item.form in ("link", "image"):
+            if isinstance(mark.item, Comment):
+                replacement = "\n" * prose.text.endswith("\n", 0, mark.end)
+            elif isinstance(mark.item, Reference) and mark.item.form in ("link", "image"):
                 replacement = f"]({token}x)"
             elif isinstance(mark.item, Reference | CodeSpan):
                 replacement = f"{token}x"
             else:
                 self._blocks[mark.start] = self._block_ends[mark.end] = f"{token}b"
                 starts_line = prose.text[mark.start - 1 : mark.start] in ("", "\n")
-                replacement = "\n" * starts_line + f"{token}b\n\n"
+                replacement = "\n" * starts_line + _list_padding(prose.text, mark.start) + f"{token}b\n\n"
             pieces += [prose.text[offset : mark.start], replacement]
             offset = mark.end
         return "".join([*pieces, prose.text[offset:]])
@@ -93,6 +107,15 @@ class Conversion:
         if len(parts) == 1:
             return paragraph[0]
         return "".join(part if index % 2 else f"<p>{part}</p>" for index, part in enumerate(parts) if part.strip())
+
+
+def _list_padding(text: str, start: int) -> str:
+    """CommonMark keeps a block in a list item with fewer spaces than the four that MkDocs needs."""
+    *above, indent = text[max(start - 4000, 0) : start].split("\n")
+    if indent not in ("  ", "   "):
+        return ""
+    opening = next((line for line in reversed(above) if line[:1].strip()), "")
+    return " " * (4 - len(indent)) if _ITEM.match(opening) else ""
 
 
 def _inline_parts(document: Document) -> Iterator[Prose]:

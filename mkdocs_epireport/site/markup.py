@@ -41,6 +41,10 @@ class Converter:
             unbundled = [part for name in named for part in _BUNDLES.get(name, [name])]
             named = [name for name in unbundled if name in _FORMATTING | _REWORDING]
             self._disarm_options()
+        if {"codehilite", "pymdownx.extra", "pymdownx.superfences"}.isdisjoint(named):
+            # Only this one keeps a fence in a list as code.
+            named += ["pymdownx.superfences", "pymdownx.highlight"]
+            self._options.setdefault("pymdownx.highlight", {"use_pygments": False})
         self._extensions = list(dict.fromkeys(["tables", "fenced_code", *named]))
         self.keeps_plain_words = _FORMATTING.issuperset(self._extensions)
         # An unknown extension may read other files, so that the text alone does not settle the result.

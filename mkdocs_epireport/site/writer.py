@@ -170,7 +170,7 @@ class Writer:
             return self.render("fields.html", fields=[field for field in item.fields if not self._heads_page(field)])
         if isinstance(item, Table):
             return self._table(item)
-        return "" if item is self._title else self._heading(item)
+        return self._heading(item) if isinstance(item, Heading) and item is not self._title else ""
 
     def _heads_page(self, field: Field) -> bool:
         return field.key == "label" and self._lift is not None
