@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 CLAIM, ROUTE, OBJECT, SOURCE = "CLM", "RTE", "OBJ", "SRC"
 MAIN_SOURCE = "SRC-1"
@@ -81,6 +82,7 @@ DEFAULT_KINDS = {
 }
 
 
+@lru_cache(maxsize=1024)
 def field_key(label: str) -> str:
     """The model's key for a field, however its label was written."""
     return re.sub(r"[\W_]+", "-", label.lower()).strip("-") or label

@@ -8,7 +8,8 @@ _CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 
 def squeeze(text: str) -> str:
     """Make each run of whitespace one space, and trim the ends."""
-    return " ".join(text.split())
+    is_single_spaced = text.isprintable() and "  " not in text  # as most text is, and quicker to tell
+    return text.strip() if is_single_spaced else " ".join(text.split())
 
 
 def shorten(text: str, width: int = 120) -> str:

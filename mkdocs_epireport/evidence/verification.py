@@ -82,7 +82,9 @@ class _Verification:
             return self._refuse(item, Citation(MAIN_SOURCE, ""), "the attribution cannot be read", _ATTRIBUTION)
         if isinstance(item, Quotation) and not item.text.strip():
             return self._refuse(item, written, "the attribution has no quoted text", "put the quoted lines above it")
-        citation = self._read_url(written) if written.url else written._replace(source=written.source or MAIN_SOURCE)
+        citation = self._read_url(written) if written.url else written
+        if citation and not citation.source:
+            citation = citation._replace(source=MAIN_SOURCE)
         if citation is None:
             if not is_certain:
                 return None

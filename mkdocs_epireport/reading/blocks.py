@@ -1,10 +1,11 @@
 """Markdown as a flat list of blocks with character offsets, from a CommonMark parser."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import pyromark
 
@@ -23,7 +24,7 @@ _SPACED_TARGET = re.compile(r"\]\(([^\s()<>\"'`]+(?: [^\s()<>\"'`]+){1,20}\.\w{2
 # Some keyboards give a no-break space right after a "#".
 _NO_BREAK_AFTER_SIGN = re.compile(r"(\n(?:#{1,6}|[-*+]))\xa0")
 # Far past the limit: refused before the parser spends memory on every level.
-_RUNAWAY = re.compile(r"\n(?:[ \t]*+(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){1000}|\*\*{4000}")
+_RUNAWAYS = re.compile(r"\n(?:[ \t]*+(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){1000}"), re.compile(r"\*\*{4000}")
 
 
 class TooDeep(Exception):
@@ -31,7 +32,8 @@ class TooDeep(Exception):
         self.offset = offset
 
 
-class Inline(NamedTuple):
+@dataclass(slots=True)
+class Inline:
     """`value` is the text, or the target of a link, whose `](target)` starts at `tail`."""
 
     kind: Literal["text", "code", "break", "html", "link", "autolink", "image"]
@@ -73,8 +75,9 @@ def _mask(text: str) -> str:
         return f"{indent}-   ".ljust(len(found[0]), "?")
 
     text = "\n" + text
-    if runaway := _RUNAWAY.search(text):
-        raise TooDeep(runaway.start())
+    for pattern in _RUNAWAYS:
+        if runaway := pattern.search(text):
+            raise TooDeep(runaway.start())
     text = _CONTAINER.sub(container, _NO_BREAK_AFTER_SIGN.sub(r"\1 ", text))
     # A comment with no end, or with text after its end, would hide that text from the checks.
     text = _COMMENT.sub(lambda found: found[0] if found[1] else found[0].replace("<!--", "?!--"), text)
@@ -82,17 +85,13 @@ def _mask(text: str) -> str:
     return _SPACED_TARGET.sub(lambda found: found[0].replace(" ", _SPACE_IN_TARGET), text)[1:]
 
 
-def _to_characters(text: str) -> Callable[[int], int]:
-    """The parser counts bytes."""
-    if text.isascii():
-        return int
-    ends, surplus = [], [0]
-    for found in re.finditer(r"[^\x00-\x7f]+", text):
-        surplus.append(surplus[-1] + len(found[0].encode()) - len(found[0]))
-        ends.append(found.end() + surplus[-1])
-    return lambda offset: offset - surplus[bisect_right(ends, offset)]
+def _surplus_bytes(text: str) -> Sequence[int]:
+    """The parser counts bytes: these are the offsets of those that start no character."""
+    flags = b"" if text.isascii() else text.encode().translate(_IS_CONTINUATION)
+    return array("I", map(re.Match.start, re.finditer(b"\1", flags)))
 
 
+_IS_CONTINUATION = bytes(0x80 <= byte < 0xC0 for byte in range(256))
 _INLINE_TAGS = frozenset(("Emphasis", "Strong", "Link", "Image"))
 
 
@@ -108,27 +107,28 @@ class _Parser:
         self.inline_end = 0
 
     def parse(self) -> list[Block]:
-        masked = _mask(self.text)
-        self.characters = characters = _to_characters(masked)
+        text, masked = self.text, _mask(self.text)
+        self.surplus = surplus = _surplus_bytes(masked)
         events: Iterator[Any] = iter(pyromark.events_with_range(masked, options=_OPTIONS))
         for event, span in events:
-            start, end = characters(span["start"]), characters(span["end"])
-            if isinstance(event, str):
+            start, end = span["start"], span["end"]
+            if surplus:
+                start -= bisect_left(surplus, start)
+                end -= bisect_left(surplus, end)
+            if type(event) is str:
                 if event != "Rule":
                     self._inline(Inline("break", start, end, " "))
-                continue
-            [(kind, data)] = event.items()
-            if kind == "Text":
-                self._inline(Inline("text", start, end, self.text[start:end] if len(data) == end - start else data))
-            elif kind == "Code":
-                self._inline(Inline("code", start, end, data.replace(_SPACE_IN_TARGET, " ")))
-            elif kind == "Start":
-                [(tag, details)] = [(data, None)] if isinstance(data, str) else data.items()
-                self._start(tag, details, start, end, events)
-            elif kind == "End":
+            elif (data := event.get("Text")) is not None:
+                self._text(start, end, text[start:end] if len(data) == end - start else data)
+            elif "End" in event:
                 self._end(start, end)
+            elif (data := event.get("Start")) is not None:
+                tag, details = (data, None) if type(data) is str else data.popitem()
+                self._start(tag, details, start, end, events)
+            elif "Code" in event:
+                self._inline(Inline("code", start, end, event["Code"].replace(_SPACE_IN_TARGET, " ")))
             else:
-                self._inline(Inline("html", start, end, self.text[start:end]))
+                self._inline(Inline("html", start, end, text[start:end]))
         return self.blocks
 
     def _add(self, block: Block) -> Block:
@@ -147,15 +147,18 @@ class _Parser:
         return self.leaf
 
     def _inline(self, inline: Inline) -> None:
-        inlines = self._extend_leaf(inline.start, inline.end).inlines
+        self._extend_leaf(inline.start, inline.end).inlines.append(inline)
         self.inline_end = inline.end
-        if inline.kind == "text" and inlines and (last := inlines[-1]).kind == "text":
+
+    def _text(self, start: int, end: int, value: str) -> None:
+        inlines = self._extend_leaf(start, end).inlines
+        self.inline_end = end
+        if inlines and (last := inlines[-1]).kind == "text" and last.end == start:
             # The parser cuts text at signs such as `_`; a word must stay whole. The bound keeps it linear.
-            joined = len(last.value) == last.end - last.start and len(inline.value) == inline.end - inline.start
-            if joined and last.end == inline.start and len(last.value) < 4096:
-                inlines[-1] = Inline("text", last.start, inline.end, last.value + inline.value)
-                return
-        inlines.append(inline)
+            is_verbatim = len(last.value) == start - last.start and len(value) == end - start
+            if is_verbatim and len(last.value) < 4096:
+                start, value = last.start, inlines.pop().value + value
+        inlines.append(Inline("text", start, end, value))
 
     def _start(self, tag: str, details: Any, start: int, end: int, events: Iterator[Any]) -> None:
         if tag in _INLINE_TAGS:
@@ -213,19 +216,20 @@ class _Parser:
             target = details["dest_url"].replace(_SPACE_IN_TARGET, " ")
             link = Inline("link", start, end, target, children, self.inline_end, details["title"])
             if tag == "Image":
-                link = link._replace(kind="image")
+                link.kind = "image"
             elif details["link_type"] == "Autolink":
-                link = link._replace(kind="autolink")
+                link.kind = "autolink"
             elif details["link_type"] == "Email":
                 link = Inline("html", start, end, target)
             elif self.text.startswith("[]", end):  # the parser leaves the end of `[name][]` out
-                link = link._replace(end=end + 2)
+                link.end += 2
             leaf.inlines.append(link)
         self.inline_end = end
 
     def _quotation(self, quoted: QuotedBlock, start: int, events: Iterator[Any]) -> None:
         self._add(Block("quotation", start, quoted.end, quoted=quoted))
-        end = self.characters(_skip(events))
+        end = _skip(events)
+        end -= bisect_left(self.surplus, end)
         # Prose right below the attribution belongs to the block quote in CommonMark, but not to the quotation.
         if self.text[quoted.end : end].strip():
             rest = parse_blocks(self.text[quoted.end : end])
@@ -244,6 +248,6 @@ def _skip(events: Iterator[Any]) -> int:
 def _shifted(block: Block, by: int) -> Block:
     def shift(inline: Inline) -> Inline:
         children = tuple(map(shift, inline.children))
-        return inline._replace(start=inline.start + by, end=inline.end + by, tail=inline.tail + by, children=children)
+        return replace(inline, start=inline.start + by, end=inline.end + by, tail=inline.tail + by, children=children)
 
     return Block("paragraph", block.start + by, block.end + by, list(map(shift, block.inlines)))

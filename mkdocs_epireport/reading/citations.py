@@ -1,6 +1,7 @@
 """Cited paths as authors write them."""
 
 import re
+from functools import lru_cache
 
 from mkdocs_epireport.model import Citation
 
@@ -16,6 +17,7 @@ def is_web_url(text: str) -> bool:
     return text[:8].lower().startswith(("https://", "http://"))
 
 
+@lru_cache(maxsize=1024)  # one file is cited many times
 def read_citation(text: str, source: str | None) -> Citation:
     """`path`, `path:7`, `path:3,10-14` or a URL."""
     if is_web_url(text):
@@ -29,6 +31,7 @@ def read_citation(text: str, source: str | None) -> Citation:
     return Citation(source, text.removeprefix("./") or text, tuple(ranges))
 
 
+@lru_cache(maxsize=1024)
 def looks_like_path(path: str) -> bool:
     return not _NOT_A_PATH.search(_ROUTE_SEGMENT.sub("x", path) if "/" in path else path) and (
         "/" in path or _EXTENSION.search(path) is not None

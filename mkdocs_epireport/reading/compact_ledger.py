@@ -19,6 +19,7 @@ _JOINER = r"(?:\s*[;,/]\s*(?:and\s+)?|\s+and\s+)"
 _LABELS = re.compile(rf"[*_]*((?:{_ANY})(?:{_JOINER}(?:{_ANY})){{0,16}})[*_]*:(?!//|:)[*_]*", re.IGNORECASE)
 _OTHER_LABEL = re.compile(r"[*_]*([A-Z][A-Za-z /;,()-]{1,160}?)[*_]*:[*_]*(?=\s|$)")
 _OPENING = re.compile(r"[*_]*route\s+id(?:s|\(s\))?[*_]*:(?!//|:)", re.IGNORECASE)
+_OPENING_BELOW = re.compile(rf"\n[ \t]*{_OPENING.pattern}", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.;|][ ]+")
 
 
@@ -47,7 +48,7 @@ def entry_blocks(text: str, blocks: Sequence[Block], first: int) -> list[Block]:
 
 def split_entries(text: str, block: Block) -> list[Block]:
     """A paragraph as one block for each entry in it, should the blank lines before them be missing."""
-    if block.kind != "paragraph" or not _OPENING.search(text, block.start, block.end):
+    if block.kind != "paragraph" or not _OPENING_BELOW.search(text, block.start, block.end):
         return [block]
     starts = [start for start in line_starts(text, block) if start == block.start or _OPENING.match(text, start)]
     if len(starts) == 1:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import partial
 
 from mkdocs_epireport.findings import Finding, Position
 from mkdocs_epireport.model import Document, Field, Heading, Prose, Quotation, Record, Source, Table
@@ -62,7 +63,7 @@ def _read(text: Text, vocabulary: Vocabulary) -> Document:
     harvest = Harvest(vocabulary)
     front, unread_ids = _read_front(text, header, harvest, findings)
     own = Scope(front.record_id, front.at) if front.record_id and front.at else None
-    body = BodyReader(Scanner(markdown, lambda at: text.position(offset + at), harvest), findings, own)
+    body = BodyReader(Scanner(markdown, partial(text.position, offset), harvest), findings, own)
     if own:
         own.fields += [found for key, found in front.fields.items() if key != "anchors"]
         own.statuses += front.statuses

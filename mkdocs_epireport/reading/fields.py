@@ -14,6 +14,7 @@ _EMPHASIS = r"(?:\*{1,3}|_{1,2})"
 _LABEL = re.compile(
     rf"({_EMPHASIS}|`)?([^\W_](?:[^\W_]|[ /,-]|_(?!_*:)){{0,80}}?)(?(1)(\1)?)[ ]?:(?(3)|(?(1)(\1)?))(?=\s|$)"
 )
+_LONGEST_LABEL = 90  # with its emphasis and its colon
 _INDENT = re.compile(r"[ \t]*")
 _STATUS_KEY = re.compile(r"([^\W_]+)-conclusion-status")
 _KNOWN_STATUS = re.compile(rf"`?({'|'.join(STATUSES)})`?(?=\s*$|\s*[.;,:(—–]| -+ )", re.IGNORECASE)
@@ -49,11 +50,14 @@ def status_layer(key: str) -> str | None:
 
 def split_field_lines(text: str, block: Block, vocabulary: Vocabulary) -> list[Stretch]:
     """The stretches of a paragraph that opens with a field line; nothing for any other."""
-
-    if not _is_field(_LABEL.match(text, block.start, block.end), vocabulary):
+    has_colon = text.find(":", block.start, min(block.end, block.start + _LONGEST_LABEL)) >= 0
+    first = _LABEL.match(text, block.start, block.end) if has_colon else None
+    if first is None or not _is_field(first, vocabulary):
         return []
-    starts: list[tuple[str | None, int, int]] = []
-    for start in line_starts(text, block):
+    if text.find("\n", block.start, block.end) < 0:
+        return [Stretch(first[2], block.start, first.end(), block.end)]
+    starts: list[tuple[str | None, int, int]] = [(first[2], block.start, first.end())]
+    for start in line_starts(text, block)[1:]:
         label = _LABEL.match(text, start, block.end)
         if label and _is_field(label, vocabulary):
             starts.append((label[2], start, label.end()))

@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from mkdocs_epireport.findings import Position
 from mkdocs_epireport.model import Anchor, Citation, CodeSpan, Comment, Mark, Prose, Reference
@@ -21,6 +21,8 @@ ID_WORD = re.compile(r"[A-Z](?<!\w.)(?<!\w-.)[A-Z0-9]*-\w+(?:-\w+)*+(?!-?\*)")
 _URL_OR_ID_WORD = re.compile(rf"https?://[^\s<>—–…]*[^\s<>—–….,;:!?)\]'\"]|{ID_WORD.pattern}")
 _AFTER_SOURCE = re.compile(r"\s*[:,]?\s*")
 _BETWEEN_PATHS = re.compile(r"\s*[,;]?\s*(?:and)?\s*")
+
+_Found: TypeAlias = list[tuple[int, int, Reference | CodeSpan | Comment]]  # by offsets in the whole text
 
 
 @dataclass
@@ -56,15 +58,11 @@ class Harvest:
 
 
 def plain_text(inlines: Sequence[Inline]) -> str:
-    return squeeze("".join(_words(inlines)))
+    return squeeze(inlines[0].value if len(inlines) == 1 and inlines[0].kind == "text" else _words(inlines))
 
 
-def _words(inlines: Sequence[Inline]) -> Iterator[str]:
-    for inline in inlines:
-        if inline.kind in ("link", "image"):
-            yield from _words(inline.children)
-        else:
-            yield inline.value
+def _words(inlines: Sequence[Inline]) -> str:
+    return "".join([_words(each.children) if each.kind in ("link", "image") else each.value for each in inlines])
 
 
 class Scanner:
@@ -86,7 +84,9 @@ class Scanner:
         marks = self.marks(inside, formal=formal, evidence=evidence, origin=start)
         return Prose(written, tuple(marks), plain_text(inside), self.position(start))
 
-    def clip(self, inlines: Sequence[Inline], start: int, end: int) -> list[Inline]:
+    def clip(self, inlines: Sequence[Inline], start: int, end: int) -> Sequence[Inline]:
+        if inlines and start <= inlines[0].start and inlines[-1].end <= end:
+            return inlines
         inside = []
         for index in range(bisect_right(inlines, start, key=attrgetter("end")), len(inlines)):
             inline = inlines[index]
@@ -106,30 +106,33 @@ class Scanner:
         listing: str | None = None  # the source whose list of paths is running
         joiner = _AFTER_SOURCE
         for inline in inlines:
-            found: Sequence[Mark] = ()
-            if inline.kind == "text":
-                if listing and not joiner.fullmatch(inline.value):
+            kind, value = inline.kind, inline.value
+            if kind == "text":
+                if listing and not joiner.fullmatch(value):
                     listing = None
-                if "-" in inline.value or "://" in inline.value:
-                    found = self._in_text(inline, formal)
-            elif inline.kind == "code":
+                if "-" not in value and "://" not in value:
+                    continue
+                found = self._in_text(inline, formal)
+            elif kind == "code":
                 found = self._code(inline, formal, listing or evidence)
                 joiner = _BETWEEN_PATHS
-            elif inline.kind == "html" and inline.value.startswith("<!--"):
-                found = [Mark(inline.start, inline.end, Comment())]
-            elif inline.kind not in ("break", "html"):
+            elif kind == "html" and value.startswith("<!--"):
+                found = [(inline.start, inline.end, Comment())]
+            elif kind in ("break", "html"):
+                continue
+            else:
                 found, listing = self._link(inline, formal), None
             for start, end, item in found:
                 marks.append(Mark(start - origin, end - origin, item))
-                if isinstance(item, Reference) and item.id and item.id.startswith("SRC-"):
+                if type(item) is Reference and item.id and item.id.startswith("SRC-"):
                     evidence = evidence and item.id
                     joiner = _AFTER_SOURCE
                     listing = item.id if joiner.fullmatch(self.text, end, inline.end) else None
         return marks
 
-    def _in_text(self, inline: Inline, formal: bool) -> list[Mark]:
+    def _in_text(self, inline: Inline, formal: bool) -> _Found:
         written = self.text[inline.start : inline.end]
-        marks = []
+        marks: _Found = []
         for word in (_URL_OR_ID_WORD if "://" in written else ID_WORD).finditer(written):
             start = inline.start + word.start()
             if word[0].startswith("http"):
@@ -138,15 +141,15 @@ class Scanner:
                 reference = self.harvest.reference("id", word[0], None, self.position(start), formal)
             else:
                 continue
-            marks.append(Mark(start, inline.start + word.end(), reference))
+            marks.append((start, inline.start + word.end(), reference))
         return marks
 
-    def _code(self, inline: Inline, formal: bool, source: str | None) -> list[Mark]:
+    def _code(self, inline: Inline, formal: bool, source: str | None) -> _Found:
         if inline.value.startswith(("#!", ":::")):  # left to the inline highlighter
             return []
         if self.harvest.vocabulary.is_id(inline.value):
             reference = self.harvest.reference("id", inline.value, None, self.position(inline.start), formal)
-            return [Mark(inline.start, inline.end, reference)]
+            return [(inline.start, inline.end, reference)]
         anchor = None
         if source or is_web_url(inline.value):
             citation = read_citation(inline.value, source)
@@ -156,18 +159,18 @@ class Scanner:
                 anchor = self.harvest.anchor(citation, self.position(inline.start))
         if anchor is None:
             self.harvest.code_spans.add(inline.value)
-        return [Mark(inline.start, inline.end, CodeSpan(inline.value, anchor))]
+        return [(inline.start, inline.end, CodeSpan(inline.value, anchor))]
 
-    def _link(self, inline: Inline, formal: bool) -> list[Mark]:
+    def _link(self, inline: Inline, formal: bool) -> _Found:
         at = self.position(inline.start)
         if inline.kind == "autolink":
-            return [Mark(inline.start, inline.end, self.harvest.reference("url", None, inline.value, at, formal))]
+            return [(inline.start, inline.end, self.harvest.reference("url", None, inline.value, at, formal))]
         words = plain_text(inline.children)
         if inline.kind == "link" and self.harvest.vocabulary.is_id(words):
-            return [Mark(inline.start, inline.end, self.harvest.reference("id", words, inline.value, at, formal))]
+            return [(inline.start, inline.end, self.harvest.reference("id", words, inline.value, at, formal))]
         images = [mark for child in inline.children if child.kind == "image" for mark in self._link(child, formal)]
         form: Literal["image", "link"] = "image" if inline.kind == "image" else "link"
         first, label = split_label(words)
         named = first if form == "link" and label and self.harvest.vocabulary.is_id(first) else None
         reference = self.harvest.reference(form, named, inline.value, at, formal, inline.title)
-        return [*images, Mark(inline.tail, inline.end, reference)]
+        return [*images, (inline.tail, inline.end, reference)]

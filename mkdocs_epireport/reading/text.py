@@ -45,9 +45,10 @@ class Text:
             at = Position(path, error.object.count(b"\n", 0, error.start) + 1)
             message = f"not UTF-8: it has the byte 0x{error.object[error.start]:02x}"
             raise Unreadable(at, message, "save it as UTF-8") from error
-        self._line_starts = [0, *(found.end() for found in re.finditer("\n", text))]
+        self._line_starts = [0, *map(re.Match.end, re.finditer("\n", text))]
         self.content = text.replace("\r", "\n")
 
-    def position(self, offset: int) -> Position:
+    def position(self, offset: int, further: int = 0) -> Position:
+        offset += further
         line = bisect_right(self._line_starts, offset)
         return Position(self.path, line, offset - self._line_starts[line - 1] + 1)
