@@ -9,6 +9,7 @@ from mkdocs_epireport.errors import CannotRun
 from mkdocs_epireport.evidence.pins import Pins, is_remote
 from mkdocs_epireport.evidence.snapshot import Unavailable
 from mkdocs_epireport.evidence.verification import verify
+from mkdocs_epireport.findings import Finding
 from mkdocs_epireport.model import LOOSE
 from mkdocs_epireport.progress import progress
 from mkdocs_epireport.reading.analysis import read_analysis
@@ -78,10 +79,14 @@ class Project:
         briefs = self.for_each(wanted, lambda name: self.check_one(name).brief, "Checking analyses")
         briefs = with_conflicts(briefs, self.layout.docs, self.settings)
         if names is None:
-            pages = {tenant.path for brief in briefs.values() for tenant in brief.tenants}
-            broken = broken_doc_links(self.layout, {*pages, paths.LIST_PAGE, paths.LEGEND_PAGE, paths.MODEL_FILE})
-            briefs[_DOCS] = Brief(with_levels(broken, self.settings.levels), Summary(), (), frozenset())
+            briefs[_DOCS] = Brief(self.check_doc_links(briefs.values()), Summary(), (), frozenset())
         return briefs
+
+    def check_doc_links(self, results: Iterable[Brief], only: Collection[str] | None = None) -> tuple[Finding, ...]:
+        """The links from `docs_dir` into all analyses, or only into the named ones, whose results these are."""
+        pages = {tenant.path for result in results for tenant in result.tenants}
+        broken = broken_doc_links(self.layout, {*pages, paths.LIST_PAGE, paths.LEGEND_PAGE, paths.MODEL_FILE}, only)
+        return with_levels(broken, self.settings.levels)
 
     def check_one(self, name: str) -> Checked:
         return check_analysis(self.layout, name, self.pins)

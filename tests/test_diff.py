@@ -298,3 +298,26 @@ def test_markdown_fits_a_comment_and_counts_the_rest(repo):
     assert (
         shown.index("New errors") < shown.index("Affected claims") < shown.index("observed") < shown.index("<details>")
     )
+
+
+@pytest.mark.parametrize("head", [[], ["HEAD"]])
+@pytest.mark.parametrize(
+    ("change", "new", "fixed"),
+    [
+        (edit("runtime.md", "## Records", "## Routes"), ["#records"], []),
+        (append("runtime.md", "## Later"), [], ["#later"]),
+        (append("../../docs/guide.md", "[c](../records/acme/runtime.md#never)"), ["#never"], []),
+        (append("../../docs/guide.md", "[c](../records/other/runtime.md)"), ["no file"], []),
+        (put({"../../docs/guide.md": None}), [], ["#later"]),
+        (edit("../../docs/guide.md", "[a]", "A line above.\n\n[a]"), [], []),
+    ],
+)
+def test_links_from_the_docs_break_and_mend(repo, head, change, new, fixed):
+    links = "[a](../records/acme/runtime.md#records)\n[b](../records/acme/runtime.md#later)\n"
+    base = commit(repo.root, {"docs/guide.md": links})
+    change(repo)
+    commit(repo.root)
+    found = diff(repo, base, *head)
+    for findings, words in ((found["new_findings"], new), (found["fixed_findings"], fixed)):
+        assert [(each["code"], each["file"]) for each in findings] == [("broken-link", "docs/guide.md")] * len(words)
+        assert all(word in each["message"] for word, each in zip(words, findings, strict=True))

@@ -19,8 +19,8 @@ def linked_path(origin: str, href: str) -> str | None:
     return paths.join(paths.parent(origin), written) if written and is_relative(href) else None
 
 
-def broken_doc_links(layout: Layout, pages: Collection[str]) -> Iterator[Finding]:
-    """`pages` are the paths under `site_path`, at which a link may also aim."""
+def broken_doc_links(layout: Layout, pages: Collection[str], only: Collection[str] | None) -> Iterator[Finding]:
+    """Into the analyses that `only` names, or into any. A link may also aim at one of `pages`, under `site_path`."""
     settings, vocabulary = layout.settings, Vocabulary(layout.settings.kinds)
     resolver = Resolver(layout, vocabulary, LOOSE, {}, ())
     for origin in filter(paths.is_markdown, layout.docs):
@@ -30,7 +30,7 @@ def broken_doc_links(layout: Layout, pages: Collection[str]) -> Iterator[Finding
             continue
         for reference in read_document(origin, data, vocabulary).references:
             path = linked_path(origin, reference.href or "")
-            if path is None or layout.relative(path) is None:
+            if path is None or layout.relative(path) is None or not (only is None or layout.owner(path) in only):
                 continue
             target, _ = resolver.follow(origin, reference.href or "")
             is_page = paths.under(paths.join(settings.docs_dir, settings.site_path), path) in pages

@@ -54,7 +54,9 @@ class Diff(NamedTuple):
 
 
 def compare(revisions: Revisions) -> Diff:
-    analyses, new_findings, fixed_findings = [], [], []
+    analyses = []
+    doc_links = ([_Seen(f, (f.at.file, f.message), ("", "")) for f in side] for side in revisions.broken_doc_links)
+    fixed_findings, new_findings = _unmatched(*doc_links)
     for old, new in _counterparts(revisions.before.results, revisions.after.results):
         states = [checked.analysis for checked in (old, new) if checked]
         if states[0].name != LOOSE and not (found := _compare_analysis(old, new, states)).is_empty:

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from mkdocs_epireport import paths
 from mkdocs_epireport.errors import CannotRun
 from mkdocs_epireport.evidence.pins import Pins, unreadable_clone
+from mkdocs_epireport.findings import Finding
 from mkdocs_epireport.git.process import GitFailed
 from mkdocs_epireport.git.repository import Repository, blob_id
 from mkdocs_epireport.project import Project
@@ -30,6 +31,7 @@ class Revisions(NamedTuple):
     after: Project
     base: str
     head: str | None  # None: the working tree
+    broken_doc_links: list[tuple[Finding, ...]]  # into those analyses, before and after
 
 
 def check_both(settings: Settings, base: str, head: str | None) -> Revisions:
@@ -44,11 +46,13 @@ def check_both(settings: Settings, base: str, head: str | None) -> Revisions:
         if not any(map(paths.is_markdown, [*before.layout.files, *after.layout.files])):
             raise CannotRun(f"neither revision has records in {settings.records_dir}/: correct records_dir")
         touched = sorted(_touched(before.layout, after.layout))
+        broken = []
         for project in (before, after):
-            project.check([name for name in touched if project.layout.files_of(name)])
+            results = project.check([name for name in touched if project.layout.files_of(name)])
+            broken.append(project.check_doc_links(results.values(), touched) if touched else ())
     except GitFailed as error:
         raise CannotRun(str(unreadable_clone(error, "this repository"))) from error
-    return Revisions(before, after, fork, head_commit if head else None)
+    return Revisions(before, after, fork, head_commit if head else None, broken)
 
 
 def _commit(repository: Repository, revision: str) -> str:
@@ -75,8 +79,13 @@ def _merge_base(repository: Repository, base: str, head: str) -> str:
 def _touched(before: Layout, after: Layout) -> set[str]:
     records = set(_differing(before.files, after.files, after))
     names = {layout.owner(paths.parent(path)) for layout in (before, after) for path in records}
-    if changed := records | set(_differing(before.docs, after.docs, after)):
-        names.update(_linking_to(changed, after))
+    docs = set(_differing(before.docs, after.docs, after))
+    if changed := records | docs:
+        linking = (page for page, linked in _links(after, after.files) if not changed.isdisjoint(linked))
+        names.update(map(after.owner, linking))
+        for layout in (before, after):
+            linked = (path for page, linked in _links(layout, layout.docs) if page in docs for path in linked)
+            names.update(layout.owner(path) for path in linked if layout.relative(path))
     return names
 
 
@@ -94,16 +103,15 @@ def _differing(old: dict[str, Entry], new: dict[str, Entry], after: Layout) -> I
             yield path
 
 
-def _linking_to(changed: set[str], layout: Layout) -> Iterator[str]:
-    """A change can break the links of another analysis. Searching its bytes tells, without parsing it."""
-    pages = [path for path in layout.files if paths.is_markdown(path)]
+def _links(layout: Layout, files: dict[str, Entry]) -> Iterator[tuple[str, set[str]]]:
+    """A change can break a link elsewhere. A search of each page's bytes tells where it links, without parsing it."""
+    pages = list(filter(paths.is_markdown, files))
     if isinstance(layout.tree, GitTree):
         layout.tree.load(pages)
-    for path in pages:
-        targets = set(_LINK_TARGET.findall(_content(layout, path, layout.files[path]) or b""))
-        linked = {paths.join(paths.parent(path), unquote(target.strip())) for target in targets}
-        if not changed.isdisjoint(linked | {f"{folder}/index.md" for folder in linked}):
-            yield layout.owner(paths.parent(path))
+    for page in pages:
+        targets = set(_LINK_TARGET.findall(_content(layout, page, files[page]) or b""))
+        linked = {paths.join(paths.parent(page), unquote(target.strip())) for target in targets}
+        yield page, linked | {f"{folder}/index.md" for folder in linked}
 
 
 def _content(layout: Layout, path: str, entry: Entry) -> bytes | None:
