@@ -58,6 +58,7 @@ FAULTS = [
     ("bad-front-matter", note("part-of: {a: b}"), "list of values"),
     ("bad-front-matter", note("x: *nowhere"), "nowhere"),
     ("bad-front-matter", note("x: " + "[" * 70 + "]" * 70), "64"),
+    ("bad-front-matter", note("x: " + "[" * 5000 + "]" * 5000), "limit of 64"),
     (
         "bad-front-matter",
         note("a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))),

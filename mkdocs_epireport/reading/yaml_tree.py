@@ -61,6 +61,8 @@ def parse_mapping(text: str, start: Position, findings: list[Finding]) -> dict[s
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or getattr(error, "reason", "")
+        if "nesting depth" in str(problem):  # the scanner looks ahead, and meets a limit of its own first
+            raise _too_deep(composer.position(mark)) from error
         hint = "put quotes around a value that holds ': ' or starts with a sign, and indent with spaces"
         raise _bad(composer.position(mark), f"the YAML cannot be read: {problem}", hint) from error
     if node is None or node.value == "":
@@ -72,6 +74,10 @@ def parse_mapping(text: str, start: Position, findings: list[Finding]) -> dict[s
 
 def _bad(at: Position, message: str, hint: str) -> Unreadable:
     return Unreadable(at, message, hint, "bad-front-matter")
+
+
+def _too_deep(at: Position) -> Unreadable:
+    return _bad(at, f"nested deeper than the limit of {MAX_DEPTH} levels", "flatten it")
 
 
 class _Composer:
@@ -112,7 +118,7 @@ class _Composer:
 
     def _limit_depth(self, depth: int, at: Position) -> None:
         if depth > MAX_DEPTH:
-            raise _bad(at, f"nested deeper than the limit of {MAX_DEPTH} levels", "flatten it")
+            raise _too_deep(at)
 
     def _collection(self, is_mapping: bool, at: Position, events: Iterator[Any], depth: int) -> Node:
         children: list[Node] = []
