@@ -44,7 +44,8 @@ class Project:
     def require_records(self) -> None:
         folder = self.settings.records_dir
         if not (self.settings.root / folder).is_dir():
-            raise CannotRun(f"there is no records tree at {folder}/: correct records_dir, or run 'epireport init'")
+            remedy = "run this beside mkdocs.yml or name that with -f, correct records_dir, or run 'epireport init'"
+            raise CannotRun(f"there is no records tree at {folder}/: {remedy}")
         if not any(map(paths.is_markdown, self.layout.files)):
             raise CannotRun(f"{folder}/ holds no Markdown, so there is nothing to check: run 'epireport init'")
 

@@ -54,6 +54,9 @@ def test_init_leaves_a_configuration_and_prints_the_lines_to_add(acme, empty):
     ("arguments", "words"),
     [
         (["init", "acme", "--repo", "../source"], "there already"),
+        (["init", "ACME", "--repo", "../source"], "there already"),
+        (["init", "acme/claims", "--repo", "../source"], "there already"),
+        (["init", "b", "--repo", "../source/src"], "the root of a clone"),
         (["init", "../out", "--repo", "../source"], "cannot name an analysis"),
         (["init", "b", "--repo", "../source", "--rev", "nope"], "no revision 'nope'"),
         (["init", "b", "--repo", "nowhere"], "neither a folder nor a URL"),
@@ -86,6 +89,16 @@ def test_new_keeps_any_label(acme, label):
     file = acme.run("new", "acme", "CLM-new", "--label", label, "--route", "RT-RTE-evict").out.strip()
     [record] = [each for each in acme.model()["records"] if each["file"] == file]
     assert (record["label"], acme.codes()) == (label, [])
+
+
+def test_a_label_with_bytes_that_are_not_text_gives_a_readable_record(acme):
+    acme.run("new", "acme", "CLM-new", "--label", "a\x1b\udcff b", "--route", "RT-RTE-evict")
+    assert (acme.codes(), "CLM-new" in [record["id"] for record in acme.model()["records"]]) == ([], True)
+
+
+def test_init_makes_the_folder_of_the_configuration(acme, empty):
+    assert epireport(empty, "init", "a", "--repo", "../source", "-f", "sub/mkdocs.yml").status == 0
+    assert epireport(empty / "sub", "check", "--offline").status == 0
 
 
 def test_a_new_route_says_which_fields_wait_for_an_answer(acme):

@@ -252,6 +252,7 @@ def test_what_stops_a_diff_has_a_remedy(repo, tmp_path):
     (tmp_path / "download").mkdir()
     for folder, base, words in (
         (repo.root, "mian", "unknown revision 'mian'"),
+        (repo.root, "main...HEAD", "two arguments"),
         (repo.root, "alone", "no merge base"),
         (tmp_path / "shallow", "origin/main", "fetch-depth: 0"),
         (tmp_path / "shallow", "HEAD~1", "fetch-depth: 0"),
@@ -321,3 +322,75 @@ def test_links_from_the_docs_break_and_mend(repo, head, change, new, fixed):
     for findings, words in ((found["new_findings"], new), (found["fixed_findings"], fixed)):
         assert [(each["code"], each["file"]) for each in findings] == [("broken-link", "docs/guide.md")] * len(words)
         assert all(word in each["message"] for word, each in zip(words, findings, strict=True))
+
+
+TABLE = "| Call | Safe | Unsafe |\n|---|---|---|\n| put | x | |\n"
+SOURCE_FILE = "---\nid: SRC-2\nkind: capture\nidentity: https://example.org\nrevision: a\n---\nIt is trusted.\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "old", "new", "kinds"),
+    [
+        ("SRC-2.md", SOURCE_FILE, "trusted", "untrusted", ["text"]),
+        ("note.md", f"## OBJ-a\n\n{TABLE}", "| x | |", "| | x |", ["text"]),
+        ("note.md", f"## OBJ-a\n\n{TABLE}", "Unsafe", "Slow", ["text"]),
+        ("note.md", "## OBJ-a\n\n[it](runtime.md#records)", "#records", "#runtime", ["url", "url"]),
+        ("note.md", "[it](runtime.md#rt-rte-evict)", "rte-evict", "obj-entry", ["url", "url"]),
+        ("note.md", "![it](a.svg)", "a.svg", "b.svg", ["url", "url"]),
+        ("a.svg", "<svg>a</svg>", ">a", ">b", ["file"]),
+        ("note.md", "# Accepted\n\n## OBJ-a", "Accepted", "Rejected", ["heading"]),
+        ("note.md", LEDGER, "evict.py", "store.py", ["ledger"]),
+        ("note.md", "## OBJ-a\n\n[it](runtime.md#records)", "(runtime", "(./runtime", []),
+        ("note.md", "---\nid: OBJ-a\nextra: {x: 1, y: 2}\n---\n", "x: 1, y: 2", "y: 2, x: 1", []),
+        ("note.md", LEDGER.replace(O, f"{O}, OBJ-a") + "\n## OBJ-a", f"{O}, OBJ-a", f"OBJ-a and {O}", []),
+    ],
+)
+def test_what_the_words_alone_do_not_show(repo, name, text, old, new, kinds):
+    repo.write({name: text})
+    commit(repo.root)
+    repo.edit(name, old, new)
+    owners = [owner for each in diff(repo, "HEAD")["analyses"] for owner in each["changed"] + each["reports"]]
+    assert [change["kind"] for owner in owners for change in owner["changes"]] == kinds
+
+
+@pytest.mark.parametrize(
+    ("link", "change", "code"),
+    [
+        ("", put({"../../docs/records/acme/runtime.md": "# Mine"}), "url-conflict"),
+        ("", lambda repo: repo.add_analysis("ACME"), "url-conflict"),
+        ("[it](../other/n(1).md)", put({"../other/n(1).md": None}), "broken-link"),
+        ("[it]\n\n[it]:\n  ../other/n.md", put({"../other/n.md": None}), "broken-link"),
+        ("---\nsee: ../other/n.md#note\n---\n", put({"../other/n.md": None}), "broken-link"),
+    ],
+)
+def test_an_error_that_a_change_causes_elsewhere(repo, link, change, code):
+    repo.add_analysis("other")
+    repo.write({"link.md": link, "../other/n.md": "# Note", "../other/n(1).md": "# Note"})
+    commit(repo.root)
+    change(repo)
+    assert [finding["code"] for finding in diff(repo, "HEAD")["new_findings"]] == repo.codes() == [code]
+
+
+def test_a_file_that_can_no_longer_be_read_removes_nothing(repo):
+    repo.write({"runtime.md": (repo.folder / "runtime.md").read_bytes() + b"\xff"})
+    repo.edit(CLAIM_FILE, "Never", "Seldom")
+    found = diff(repo)
+    assert (gist(found["analyses"][0]), found["analyses"][0]["reports"]) == (changed(C, "label"), [])
+    assert [finding["code"] for finding in found["new_findings"]] == ["unreadable-file"]
+
+
+@pytest.mark.parametrize("holder", ["its own repository", "a symlink"])
+def test_records_that_are_kept_apart(acme, holder):
+    MISQUOTE(acme)
+    acme.append("runtime.md", "[Home](../../docs/index.md)")
+    if holder == "a symlink":
+        (acme.root / "records").rename(acme.root / "kept")
+        (acme.root / "records").symlink_to("kept")
+    commit(acme.root if holder == "a symlink" else acme.root / "records")
+    STATUS(acme)
+    found = diff(acme, "HEAD")
+    assert (gist(found["analyses"][0]), found["new_findings"], found["fixed_findings"]) == (
+        changed(R, "status"),
+        [],
+        [],
+    )

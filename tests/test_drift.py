@@ -28,6 +28,10 @@ def drift(acme, *arguments):
         ({"src/evict.py": EVICT.replace("expired(now)", "expired(clock())")}, "", "changed"),
         ({"src/evict.py": EVICT + PASSAGE}, "", "changed"),
         ({"src/evict.py": EVICT.replace(PASSAGE, "")}, "", "gone"),
+        ({"src/evict.py": EVICT[: EVICT.index("def clear")]}, ":1-12", "moved"),
+        ({"src/evict.py": EVICT.replace(PASSAGE, "") + "# Was:" + PASSAGE}, ":6-7", "gone"),
+        ({"src/evict.py": None, "src/evict.pyx": EVICT + "more = 1\n"}, "", "moved"),
+        ({"src/evict.py": None, "notes.txt": EVICT + "more = 1\n"}, "", "gone"),
         ({"src/evict.py": None, "lib/unlike.py": "other\n"}, "", "gone"),
         ({"src/evict.py": "version https://git-lfs.github.com/spec/v1\n"}, "", "unverified"),
     ],
@@ -111,8 +115,38 @@ def test_what_was_not_verified_at_the_pin_is_unverified(acme):
     assert (status, found["to"], {each["state"] for each in found["anchors"]}) == (1, None, {"unverified"})
 
 
-def test_an_unreadable_report_fails(acme):
-    acme.write({"runtime.md": b"\xff"})
+def test_the_new_place_of_several_ranges_verifies(acme):
+    acme.append("runtime.md", "> import time\n> def evict(self, now):\n> --- `src/evict.py:1,4`")
+    files = {"src/evict.py": EVICT.replace("time\n\n", "time\n\nimport os\n")}
+    commit(acme.source, files)
+    assert drift(acme)[1]["quotations"][2]["now"]["ranges"] == [[1, 1], [5, 5]]
+    acme.repin()
+    acme.edit("runtime.md", ":1,4", ":1,5")
+    assert acme.findings() == []
+
+
+@pytest.mark.parametrize(
+    ("files", "places"),
+    [
+        ({"pkg/__init__.py": "", "pkg/a.py": "a\n", "pkg/run": "new\n"}, ["pkg", "pkg/__init__.py", "pkg/run"]),
+        ({"docs/.gitkeep": "", "lib/run/inner.py": "b\n"}, ["lib/", None, None]),
+        ({"pkg/__init__.py": ""}, [None, None, None]),
+    ],
+)
+def test_folders_and_empty_files(acme, files, places):
+    acme.repin({"lib/__init__.py": "", "lib/a.py": "a\n", "lib/run": "run\n"})
+    acme.append("runtime.md", "SRC-1 `lib/`, `lib/__init__.py`, `lib/run`")
+    git(acme.source, "rm", "-rq", "lib")
+    commit(acme.source, files)
+    assert [each["now"] and each["now"]["path"] for each in drift(acme)[1]["anchors"][-3:]] == places
+
+
+@pytest.mark.parametrize(
+    "text",
+    [b"\xff", "---\nanchors: [gone.py\n---\n", "| Claim ID | Evidence |\n|---|---|\n| a | b | `gone.py` |\n"],
+)
+def test_a_report_that_is_not_read_in_full_fails(acme, text):
+    acme.write({"runtime.md": text})
     run = acme.run("drift")
     assert (run.status, "runtime.md cannot be read" in run.out) == (1, True)
 

@@ -69,6 +69,8 @@ def test_the_rest_of_the_site_follows_the_records(acme):
         acme.add_analysis("again")
         site.wait_for("records/again/index.html", "Never stale")
         eventually(lambda: "records/again/" in site.get(""))
+        write(acme.root, {"mkdocs.yml": "site_name: Without the plugin\n"})
+        eventually(lambda: site.get("records/again/index.html") == "")
         assert "Traceback" not in site.log
 
 

@@ -15,6 +15,7 @@ from mkdocs_epireport.evidence.snapshot import Unavailable
 from mkdocs_epireport.git.process import GitFailed
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.identities import OWN_REPOSITORY, is_plain_https, web_address
+from mkdocs_epireport.model import LOOSE
 from mkdocs_epireport.project import Project
 from mkdocs_epireport.settings import Settings
 from mkdocs_epireport.wording import without_credentials
@@ -34,7 +35,10 @@ def start_analysis(settings: Settings, name: str, repo: str, revision: str | Non
         raise CannotRun(f"'{name}' cannot name an analysis: give a folder name such as acme-cache")
     layout = Project(settings).layout
     file = settings.root / layout.folder(name) / "index.md"
-    if name in layout.units or file.exists():
+    folder = layout.folder(name).casefold()
+    held = {layout.owner(path) for path in layout.files if paths.under(folder, paths.parent(path).casefold())}
+    # It would take files from an analysis above it, or the URLs of one in another letter case.
+    if file.exists() or any(paths.under(other.casefold(), name.casefold()) for other in held - {LOOSE}):
         raise CannotRun(f"{layout.folder(name)} is there already: choose another name")
     identity, mirror = _locate(repo, name, settings)
     mirrors = {identity: mirror} if mirror and not Pins(settings).mirror(identity) else {}
@@ -61,6 +65,8 @@ def _locate(repo: str, name: str, settings: Settings) -> tuple[str, str | None]:
         raise CannotRun(f"{repo} is neither a folder nor a URL: give --repo a clone, or its https address")
     if folder == Repository.around(settings.root / settings.records_dir).top():
         return OWN_REPOSITORY, None
+    if (top := Repository.around(folder).top()) and top != folder:
+        raise CannotRun(f"{repo} is a folder within a repository: give --repo the root of a clone, such as {top}")
     origin = None
     with contextlib.suppress(GitFailed):  # said when the commit is asked for
         origin = Repository.at(folder).ask("config", "--local", "remote.origin.url")

@@ -9,6 +9,7 @@ from mkdocs_epireport.errors import CannotRun
 from mkdocs_epireport.findings import Position
 from mkdocs_epireport.model import Analysis
 from mkdocs_epireport.reading.headings import malformed_id
+from mkdocs_epireport.reading.layout import printable
 from mkdocs_epireport.settings import Settings
 from mkdocs_epireport.vocabulary import CLAIM, OBJECT, ROUTE, SOURCE, Vocabulary, kind_of
 from mkdocs_epireport.wording import squeeze
@@ -35,7 +36,7 @@ def new_record(
     if declared := analysis.records.get(record_id) or analysis.sources.get(record_id):
         raise CannotRun(f"{record_id} is declared already, at {declared.at}: edit it, or choose another ID")
     kind = kind_of(record_id)
-    front: dict[str, object] = {"id": record_id, "label": squeeze(label)}
+    front: dict[str, object] = {"id": record_id, "label": squeeze(printable(label))}
     for key, names in links.items():
         for name in names:
             if name not in analysis.records:

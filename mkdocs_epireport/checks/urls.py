@@ -62,7 +62,8 @@ def url_conflicts(
             holder = taken.setdefault(tenant.place, tenant)
             if holder is tenant or (holder.path, holder.name) == (tenant.path, tenant.name):
                 continue  # or one file, to which two analyses link
-            message = f"{tenant.name} has the same URL as {holder.name}, letter case aside"
+            ours, theirs = (f"the analysis {name}", folders[name.casefold()]) if is_twin else (tenant.name, holder.name)
+            message = f"{ours} has the same URL as {theirs}, letter case aside"
             hint = "rename one of them" if tenant.place else "rename one of them, or choose another site_path"
             finding = None if is_twin and is_reported else Finding("url-conflict", tenant.at, message, hint)
             is_reported = True

@@ -55,6 +55,8 @@ class Drift:
         path = self._renames.get(cited.path.removesuffix("/"), cited.path)
         entry, old, new = self._new.find(path), self._old.text(cited.path), self._new.text(path)
         obstacle = self._new.obstacle(path)
+        if entry and entry.is_folder != self._was_folder(cited.path):
+            return Fate("gone", note=f"it is now a {'folder' if entry.is_folder else 'file'}")
         if entry and not outcome.lines:
             return Fate("unchanged" if path == cited.path else "moved", cited._replace(path=path))
         if obstacle:
@@ -67,22 +69,23 @@ class Drift:
         within = [lines for lines in map(carry, cited.ranges) if lines]
         text = item.text if isinstance(item, Quotation) else old.within(cited.ranges).text
         if isinstance(item, Anchor) and within and new.within(within).text == squeeze(text):
-            return _still_there(cited, cited._replace(path=path, ranges=tuple(within)))
+            carried = cited._replace(path=path, ranges=tuple(within))
+            return Fate("unchanged" if carried == cited else "moved", carried)
         places = new.find(text, within) if isinstance(item, Quotation) and (within or not cited.ranges) else []
-        # Elsewhere in the file it is the same passage only if there was no other like it.
+        now = tuple(within) if places and len(cited.ranges) > 1 else None
+        # Elsewhere in the file it is the same passage only if its lines are whole, and there was no other like it.
         if not places and cited.ranges and len(old.find(text)) == 1:
-            places = new.find(text)
-        if isinstance(item, Anchor):  # it cites whole lines
-            places = [place for place in places if new.within([place.lines]).text == text]
-        if len(places) == 1:
-            return _still_there(
-                cited._replace(ranges=(outcome.lines,)), cited._replace(path=path, ranges=(places[0].lines,))
-            )
-        return _changed(cited._replace(path=path), new, carry(outcome.lines), [place.lines for place in places])
+            whole = old.within([outcome.lines]).text
+            places = [place for place in new.find(text) if new.within([place.lines]).text == whole]
+        if len(places) != 1:
+            return _changed(cited._replace(path=path), new, carry(outcome.lines), [place.lines for place in places])
+        as_written = new.holds(cited.ranges) and len(new.find(text, cited.ranges)) == 1
+        is_same = as_written and (path, places[0].lines) == (cited.path, outcome.lines)
+        return Fate("unchanged" if is_same else "moved", cited._replace(path=path, ranges=now or (places[0].lines,)))
 
-
-def _still_there(was: Citation, now: Citation) -> Fate:
-    return Fate("unchanged" if was == now else "moved", now)
+    def _was_folder(self, path: str) -> bool:
+        entry = self._old.find(path)
+        return entry is not None and entry.is_folder
 
 
 def _changed(cited: Citation, text: SourceText, lines: Lines | None, places: list[Lines]) -> Fate:

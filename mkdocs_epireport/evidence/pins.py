@@ -41,7 +41,7 @@ class Pins:
 
     def local_path(self, mirror: str) -> Path:
         path = unquote(mirror.removeprefix("file://")) if mirror.startswith("file://") else mirror
-        return self.settings.root / Path(path).expanduser()
+        return (self.settings.root / Path(path).expanduser()).resolve()
 
     def objection(self, source: Source) -> tuple[str, str] | None:
         """What is wrong with a source as a record declares it, and the remedy."""

@@ -22,6 +22,10 @@ class TreeEntry(NamedTuple):
     def is_file(self) -> bool:
         return self.mode.startswith("100")
 
+    @property
+    def is_folder(self) -> bool:
+        return self.mode == DIRECTORY
+
 
 def blob_id(data: bytes, digits: int) -> str:
     digest = hashlib.sha256() if digits == 64 else hashlib.sha1(usedforsecurity=False)

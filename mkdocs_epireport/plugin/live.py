@@ -40,13 +40,16 @@ class LiveSite:
     def __init__(self) -> None:
         self._lock = threading.Lock()  # one at a time: a build, a request, or a look at the files
         self._watcher: Watcher | None = None
+        self._is_listed = True  # until a build goes by without the plugin
 
     def take_over(self, server: LiveReloadServer) -> None:
         self._server, self._others, build = server, server.get_app(), server.builder
 
         def build_alone() -> None:
             with self._lock:
+                last = self.stage
                 build()
+                self._is_listed = self.stage is not last
 
         server.builder = build_alone
         server.set_app(self._answer)
@@ -62,7 +65,7 @@ class LiveSite:
         url = environ["PATH_INFO"].encode("latin-1").decode(errors="ignore")
         in_site = paths.join(url.removeprefix(self._server.mount_path))
         path = paths.under(self.stage.edition.settings.site_path, in_site)
-        if path is None and in_site != search_index.INDEX:
+        if not self._is_listed or (path is None and in_site != search_index.INDEX):
             return self._others(environ, start_response)
         with self._lock:
             self._watcher.look()

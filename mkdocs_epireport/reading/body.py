@@ -89,7 +89,8 @@ class BodyReader:
             table = tables.read_table(block, self.scanner, self.findings)
             self.marks.append(Mark(block.start, block.end, table))
             if table.kind in ("plain", "register"):
-                self._words(*(cell.plain for row in table.rows for cell in row.cells.values()))
+                rows = (table.headers, *(row.cells for row in table.rows))
+                self._words(*(" | ".join(cell.plain for cell in cells.values()) for cells in rows))
         elif block.quoted:
             at = self.scanner.position(block.start)
             quotation = Quotation(block.quoted.text, block.quoted.citation, at, self.harvest.record)

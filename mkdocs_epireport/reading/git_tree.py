@@ -1,30 +1,36 @@
 """The records as a commit has them, read without a checkout."""
 
 import errno
+import os
 from collections.abc import Iterable
+from pathlib import Path
 
 from mkdocs_epireport import paths
 from mkdocs_epireport.errors import CannotRun
 from mkdocs_epireport.git.repository import SYMLINK, Repository
 from mkdocs_epireport.reading.text import MAX_FILE_BYTES
-from mkdocs_epireport.reading.tree import Entry
+from mkdocs_epireport.reading.tree import DiskTree, Entry
 
 
 class GitTree:
-    """`prefix` leads from the root of the repository to the folder of `mkdocs.yml`. A stamp is a blob's ID."""
+    """A stamp is a blob's ID. A folder that the repository does not hold has no past, and is read from the disk."""
 
-    def __init__(self, repository: Repository, commit: str, prefix: str) -> None:
+    def __init__(self, repository: Repository, commit: str, root: Path) -> None:
         self.repository = repository
         self.commit = commit
-        self.prefix = prefix
+        self._top = repository.top()
+        self._disk = DiskTree(root)
+        self._on_disk: set[str] = set()
         self._listed: dict[str, Entry] = {}
         self._absent: set[str] = set()
         self._blobs: dict[str, bytes] = {}
 
     def listing(self, folder: str, *, follow_symlinks: bool = False) -> dict[str, Entry]:
-        inside = paths.join(self.prefix, folder)
+        inside = Path(os.path.relpath((self._disk.root / folder).resolve(), self._top)).as_posix()
         if paths.under(".", inside) is None:
-            return {}
+            listing = self._disk.listing(folder, follow_symlinks=follow_symlinks)
+            self._on_disk.update(listing)
+            return listing
         entries = self.repository.tree(self.commit, inside)
         files = {
             paths.join(folder, name): entry
@@ -42,11 +48,13 @@ class GitTree:
 
     def load(self, files: Iterable[str]) -> None:
         """Many files with one process."""
-        entries = (self._listed[path] for path in files)
+        entries = (self._listed[path] for path in files if path not in self._on_disk)
         oids = {entry.stamp for entry in entries if entry.size <= MAX_FILE_BYTES} - self._blobs.keys() - self._absent
         self._blobs |= self.repository.blobs(sorted(oids))
 
     def read(self, path: str) -> bytes:
+        if path in self._on_disk:
+            return self._disk.read(path)
         if path not in self._listed or self._listed[path].size > MAX_FILE_BYTES:
             raise FileNotFoundError(errno.ENOENT, "not in the commit", path)
         oid = self._listed[path].stamp

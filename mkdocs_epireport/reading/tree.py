@@ -58,3 +58,18 @@ class DiskTree:
 
     def read(self, path: str) -> bytes:
         return (self.root / path).read_bytes()
+
+
+class Overlay(NamedTuple):
+    """A tree with some of its files taken from another."""
+
+    below: Tree
+    above: Tree
+    files: dict[str, Entry]
+
+    def listing(self, folder: str, *, follow_symlinks: bool = False) -> dict[str, Entry]:
+        listing = self.below.listing(folder, follow_symlinks=follow_symlinks)
+        return {path: self.files.get(path, entry) for path, entry in listing.items()}
+
+    def read(self, path: str) -> bytes:
+        return (self.above if path in self.files else self.below).read(path)

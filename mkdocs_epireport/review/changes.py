@@ -1,21 +1,29 @@
 """How two states of one analysis differ in meaning. Layout, order and written form count for nothing."""
 
+import json
+import posixpath
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from mkdocs_epireport import paths
-from mkdocs_epireport.model import Analysis, Record, Row
+from mkdocs_epireport.model import Analysis, Anchor, CodeSpan, Field, Prose, Record, Reference, Row
+from mkdocs_epireport.reading.doc_links import linked_path
+from mkdocs_epireport.reading.targets import is_relative
 from mkdocs_epireport.results import Checked
-from mkdocs_epireport.vocabulary import MAIN_SOURCE, MENTIONS
+from mkdocs_epireport.vocabulary import MAIN_SOURCE, MENTIONS, SOURCE
 from mkdocs_epireport.wording import squeeze
 
 T = TypeVar("T", bound=Hashable)
 Cells: TypeAlias = tuple[tuple[str, str], ...]
 
+_BETWEEN_IDS = re.compile(r"[,;]? and |[,;] ?")
+
 
 class Change(NamedTuple):
-    kind: str  # label, status, field, text, annotation, link, url, ledger, comparison, inventory, anchor, quotation
+    # label, status, field, text, heading, annotation, link, url, ledger, comparison, inventory, anchor, quotation, file
+    kind: str
     name: str  # which layer, field, relation, cell or file
     old: str | None
     new: str | None
@@ -45,11 +53,17 @@ def _values(analysis: Analysis, record: Record) -> dict[tuple[str, str], str]:
     return {
         **{("status", layer): value for layer, value in record.status.items()},
         ("label", ""): record.title if record.label else "",
-        **{("field", key): field.value.plain for key, field in record.fields.items()},
+        **{("field", key): _said(field) for key, field in record.fields.items()},
         # A record file may open with its label as a heading.
         ("text", ""): squeeze(rest if first == record.title else record.text.plain),
         ("annotation", ""): " ".join(notes),
     }
+
+
+def _said(field: Field) -> str:
+    """The keys of a mapping have no order."""
+    has_keys = not isinstance(field.data, str) and ": " in field.value.plain
+    return json.dumps(field.data, ensure_ascii=False, sort_keys=True) if has_keys else field.value.plain
 
 
 def _of_values(old: Mapping[tuple[str, str], str], new: Mapping[tuple[str, str], str]) -> Iterator[Change]:
@@ -78,7 +92,7 @@ def _rows(analysis: Analysis) -> dict[tuple[str, str], list[Cells]]:
     rows = defaultdict(list)
 
     def add(kind: str, owners: tuple[str, ...], row: Row, **settled: str) -> None:
-        cells = {key: cell.plain.removesuffix(".") for key, cell in row.cells.items()} | settled
+        cells = {key: _cell_text(cell) for key, cell in row.cells.items()} | settled
         for owner in [name for name in owners if name in analysis.records] or [file_name(analysis, row.at.file)]:
             rows[owner, kind].append(
                 tuple(sorted((key, text) for key, text in cells.items() if text and text != owner))
@@ -91,6 +105,12 @@ def _rows(analysis: Analysis) -> dict[tuple[str, str], list[Cells]]:
         for assessment in assessments:
             add(kind, assessment.subjects, assessment.row)
     return rows
+
+
+def _cell_text(cell: Prose) -> str:
+    """A list of IDs has no order."""
+    text, names = cell.plain.removesuffix("."), sorted(reference.id or "" for reference in cell.references)
+    return ", ".join(names) if sorted(_BETWEEN_IDS.split(text)) == names else text
 
 
 def _of_rows(before: Checked, after: Checked) -> Iterator[tuple[str, Change]]:
@@ -115,9 +135,10 @@ def _sections(analysis: Analysis) -> dict[tuple[str, str], list[str]]:
     for document in analysis.documents.values():
         if document.record_id not in analysis.records:
             texts = [(section.owner, squeeze(section.plain)) for section in document.sections]
-            texts += [(key, field.value.plain) for key, field in document.front.items() if key != "reviewed-boundary"]
+            texts += [(key, _said(field)) for key, field in document.front.items() if key != "reviewed-boundary"]
+            texts += [(record.id, squeeze(record.text.plain)) for record in document.records if record.kind == SOURCE]
             for title, text in texts:
-                found[title, text] += [file_name(analysis, document.path)] if text else []
+                found[title, text].append(file_name(analysis, document.path))
     return found
 
 
@@ -125,10 +146,13 @@ def _of_sections(before: Checked, after: Checked) -> Iterator[tuple[str, Change]
     old, new = _sections(before.analysis), _sections(after.analysis)
     by_file: dict[str, tuple[dict[tuple[str, str], str], ...]] = defaultdict(lambda: ({}, {}))
     for side, (here, there) in enumerate(((old, new), (new, old))):
+        titles = {title for title, _ in there}
         for (title, text), files in here.items():
+            # A heading with no text of its own still says what stands below it.
+            key, words = (("text", title), text) if text else (("heading", ""), "" if title in titles else title)
             for file in () if (title, text) in there else files:
                 texts = by_file[file][side]
-                texts["text", title] = f"{texts.get(('text', title), '')} {text}".lstrip()
+                texts[key] = f"{texts.get(key, '')} {words}".strip()
     yield from ((file, change) for file, sides in by_file.items() for change in _of_values(*sides))
 
 
@@ -136,16 +160,37 @@ def _citations(checked: Checked) -> dict[tuple[str, str], list[tuple[str, str]]]
     """For each owner and kind, where it points and what it quotes."""
     analysis, evidence = checked.analysis, checked.evidence
     found = defaultdict(list)
-    for kind, outcomes in (("quotation", evidence.quotations.items()), ("anchor", evidence.anchors.items())):
+    in_rows = _anchors_in_rows(analysis)
+    anchors = [
+        (anchor, outcome) for anchor, outcome in evidence.anchors.items() if anchor.record or anchor not in in_rows
+    ]
+    for kind, outcomes in (("quotation", evidence.quotations.items()), ("anchor", anchors)):
         for item, outcome in outcomes:
             source = "" if outcome.citation.source in (None, MAIN_SOURCE) else f"{outcome.citation.source} "
             cited = f"{source}{outcome.citation}", squeeze(getattr(item, "text", ""))
             found[item.record or "", kind].append(cited)
     at_anchors = {anchor.at for anchor in evidence.anchors}
     for reference, target in analysis.targets.items():
-        if reference.href and "://" in reference.href and not target.record and reference.at not in at_anchors:
-            found[reference.record or "", "url"].append((reference.href, ""))
+        is_mention = target.record and (reference.id or reference.record)
+        if reference.href and not is_mention and reference.at not in at_anchors:
+            found[reference.record or "", "url"].append((target.record or _address(analysis, reference), ""))
     return found
+
+
+def _anchors_in_rows(analysis: Analysis) -> set[Anchor | None]:
+    """These change with their cells."""
+    rows = [each.row for each in analysis.ledger] + [each.row for each in (*analysis.comparison, *analysis.inventory)]
+    items = (mark.item for row in rows for cell in row.cells.values() for mark in cell.marks)
+    return {item.anchor for item in items if isinstance(item, CodeSpan)}
+
+
+def _address(analysis: Analysis, reference: Reference) -> str:
+    """The same for a relative link from whichever file of the analysis it is written in."""
+    href = reference.href or ""
+    if not is_relative(href):
+        return href
+    path, sign, fragment = linked_path(reference.at.file, href) or reference.at.file, *href.partition("#")[1:]
+    return posixpath.relpath(f"/{path}", f"/{analysis.folder}") + sign + fragment
 
 
 def _of_citations(before: Checked, after: Checked) -> Iterator[tuple[str, Change]]:

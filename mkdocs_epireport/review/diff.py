@@ -8,9 +8,12 @@ from functools import cache
 from typing import NamedTuple
 
 from mkdocs_epireport.findings import Finding, by_position, errors_first
+from mkdocs_epireport.git.repository import blob_id
 from mkdocs_epireport.identities import identity_key
 from mkdocs_epireport.model import LOOSE, Analysis, Source
-from mkdocs_epireport.project import Project
+from mkdocs_epireport.project import Project, check_analysis
+from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.tree import Overlay
 from mkdocs_epireport.results import Checked
 from mkdocs_epireport.review.changes import Change, changes_by_owner, file_name
 from mkdocs_epireport.review.impact import affected_claims
@@ -54,13 +57,14 @@ class Diff(NamedTuple):
 
 
 def compare(revisions: Revisions) -> Diff:
-    analyses = []
+    analyses: list[AnalysisDiff] = []
     doc_links = ([_Seen(f, (f.at.file, f.message), ("", "")) for f in side] for side in revisions.broken_doc_links)
     fixed_findings, new_findings = _unmatched(*doc_links)
     for old, new in _counterparts(revisions.before.results, revisions.after.results):
-        states = [checked.analysis for checked in (old, new) if checked]
-        if states[0].name != LOOSE and not (found := _compare_analysis(old, new, states)).is_empty:
-            analyses.append(found)
+        if LOOSE not in (checked.analysis.name for checked in (old, new) if checked):
+            found = _compare_analysis(_comparable(old, new, revisions) if old and new else old, new)
+            found.reports |= _replaced_files(old, new, revisions) if old and new else ()
+            analyses += [] if found.is_empty else [found]
         gone, come = _unmatched(_findings(revisions.before, old), _findings(revisions.after, new))
         new_findings += come
         fixed_findings += [finding for finding in gone if not (old and new and _is_out_of_sight(finding, old, new))]
@@ -88,7 +92,29 @@ def _kinship(old: Analysis, new: Analysis) -> float:
     )
 
 
-def _compare_analysis(before: Checked | None, after: Checked | None, states: list[Analysis]) -> AnalysisDiff:
+def _comparable(old: Checked, new: Checked, revisions: Revisions) -> Checked:
+    """A file that can no longer be read has an error, and no known change: it is left out of both sides."""
+    before, after = revisions.before, revisions.after.layout
+    readable = {path for path, document in old.analysis.documents.items() if document.readable}
+    lost = {path: after.files[path] for path, doc in new.analysis.documents.items() if not doc.readable}
+    if readable.isdisjoint(lost):
+        return old
+    layout = Layout(Overlay(before.layout.tree, after.tree, lost), before.settings)
+    return check_analysis(layout, old.analysis.name, before.pins)
+
+
+def _replaced_files(old: Checked, new: Checked, revisions: Revisions) -> Iterator[tuple[str, list[Change]]]:
+    """Images and other attachments, by the IDs that git would give their content."""
+    kept = set(old.analysis.attachments.values()) & set(new.analysis.attachments.values())
+    for path in sorted(kept & revisions.changed_files):
+        with contextlib.suppress(OSError):
+            contents = (project.layout.tree.read(path) for project in (revisions.before, revisions.after))
+            was, now = (blob_id(data, len(revisions.base))[:7] for data in contents)
+            yield file_name(new.analysis, path), [Change("file", "", was, now)]
+
+
+def _compare_analysis(before: Checked | None, after: Checked | None) -> AnalysisDiff:
+    states = [checked.analysis for checked in (before, after) if checked]
     old, new = (checked.analysis.records if checked else {} for checked in (before, after))
     state = "added" if not before else "removed" if not after else "changed"
     found = AnalysisDiff(states[-1].name, state, {r.id: r.title for r in (*old.values(), *new.values()) if r.label})

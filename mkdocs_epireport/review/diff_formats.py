@@ -146,7 +146,7 @@ def _records(found: AnalysisDiff) -> Iterator[Part]:
         (
             "Other text",
             [
-                Item([code(name) if name else "Evidence outside records"], list(map(_change, c)))
+                Item([code(name) if name else "Evidence and links outside records"], list(map(_change, c)))
                 for name, c in found.reports.items()
             ],
             True,

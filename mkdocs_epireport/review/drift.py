@@ -14,6 +14,7 @@ from mkdocs_epireport.results import Checked, Outcome
 from mkdocs_epireport.review.impact import affected_claims
 
 FAILING = ("changed", "gone", "unverified")
+_HIDING_EVIDENCE = ("unreadable-file", "bad-front-matter", "bad-table")
 
 
 class Piece(NamedTuple):
@@ -50,8 +51,13 @@ class AnalysisDrift:
         )
 
     @property
+    def unread_files(self) -> list[str]:
+        """Those of which some part, and so perhaps some evidence, could not be read."""
+        return sorted({finding.at.file for finding in self.analysis.findings if finding.code in _HIDING_EVIDENCE})
+
+    @property
     def fails(self) -> bool:
-        is_unread = not self.moves or not all(document.readable for document in self.analysis.documents.values())
+        is_unread = not self.moves or bool(self.unread_files)
         return (
             is_unread or any(move.problem for move in self.moves) or any(p.fate.state in FAILING for p in self.pieces)
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, get_args
 
 from mkdocs_epireport.evidence.drift import State
-from mkdocs_epireport.model import Anchor, Quotation
+from mkdocs_epireport.model import Anchor, Quotation, Record
 from mkdocs_epireport.review.drift import AnalysisDrift, Piece
 from mkdocs_epireport.review.outline import Item, Line, Outline, Part, Span, code
 from mkdocs_epireport.wording import count
@@ -23,6 +23,7 @@ def as_json(drifts: Sequence[AnalysisDrift]) -> dict[str, Any]:
             "affected_records": drift.affected_records,
             "affected_claims": list(drift.affected_claims),
             "edited_files": drift.edited_files,
+            "unread_files": drift.unread_files,
             "quotations": [_as_data(piece) for piece in drift.pieces if isinstance(piece.item, Quotation)],
             "anchors": [_as_data(piece) for piece in drift.pieces if isinstance(piece.item, Anchor)],
         }
@@ -63,17 +64,11 @@ def _parts(drift: AnalysisDrift) -> Iterator[Part]:
         Item([f"{source}: {problem}"] if problem else [f"{source} from ", code(old), " to ", code(new or "")])
         for source, old, new, problem in drift.moves
     ]
-    unread = [
-        Item([code(doc.path), " cannot be read: run 'epireport check'"])
-        for doc in drift.analysis.documents.values()
-        if not doc.readable
-    ]
+    unread = [Item([code(file), " cannot be read in full: run 'epireport check'"]) for file in drift.unread_files]
     yield Part(f"Pins of {name}", [*(moves or [Item(["no source is declared: run 'epireport check'"])]), *unread])
     claims = drift.affected_claims.items()
-    yield Part(
-        "Affected claims", [Item([code(c), f" {records[c].title}"], [[reason] for reason in why]) for c, why in claims]
-    )
-    affected = [Item([code(record), f" {records[record].title}"]) for record in drift.affected_records]
+    yield Part("Affected claims", [Item(_named(records[c]), [[reason] for reason in why]) for c, why in claims])
+    affected = [Item(_named(records[record])) for record in drift.affected_records]
     yield Part(f"Affected records ({len(affected)})", affected, is_folded=True)
     explained = {move.source for move in drift.moves if move.problem}
     for title, states in (
@@ -85,6 +80,10 @@ def _parts(drift: AnalysisDrift) -> Iterator[Part]:
         yield Part(f"{title} ({len(pieces)})", list(_items(pieces)), is_folded=True)
     files = [Item([code(path)]) for path in drift.edited_files]
     yield Part(f"Edited files, worth rereading ({len(files)})", files, is_folded=True)
+
+
+def _named(record: Record) -> Line:
+    return [code(record.id), f" {record.title}"] if record.label else [code(record.id)]
 
 
 def _items(pieces: list[Piece]) -> Iterator[Item]:
