@@ -13,6 +13,7 @@ from mkdocs.config import config_options as c
 from mkdocs.config.base import Config
 from mkdocs.exceptions import ConfigurationError
 from mkdocs.utils.yaml import get_yaml_loader, yaml_load
+from pathspec import GitIgnoreSpec
 
 from mkdocs_epireport import paths
 from mkdocs_epireport.checks.suggestions import one_of
@@ -50,7 +51,7 @@ class _SiteOptions(Config):  # type: ignore[no-untyped-call]
     mdx_configs = c.Private[dict[str, dict[str, Any]]]()
 
 
-def make_settings(options: Options, root: Path, site: Mapping[str, Any]) -> Settings:
+def make_settings(options: Options, root: Path, site: Mapping[str, Any], *, with_drafts: bool = False) -> Settings:
     """`site` is the rest of the configuration. Raises CannotRun."""
     site_path = paths.join(options.site_path.replace("\\", "/").strip("/"))
     if paths.under(".", site_path) is None:
@@ -67,6 +68,7 @@ def make_settings(options: Options, root: Path, site: Mapping[str, Any]) -> Sett
         cache_dir=root / Path(options.cache_dir).expanduser(),
         records_dir=_from_root(options.records_dir, root),
         docs_dir=_from_root(str(site.get("docs_dir") or "docs"), root),
+        excluded=_patterns(site.get("exclude_docs")) + _patterns(None if with_drafts else site.get("draft_docs")),
         site_path=site_path,
         mirrors=dict(options.mirrors),
         fetch=fetch if isinstance(fetch, bool) else tuple(fetch),
@@ -78,6 +80,16 @@ def make_settings(options: Options, root: Path, site: Mapping[str, Any]) -> Sett
         repo_url=str(site["repo_url"]) if site.get("repo_url") else None,
         use_directory_urls=bool(site.get("use_directory_urls", True)),
     )
+
+
+def _patterns(option: Any) -> tuple[str, ...]:
+    """It is text in the file, and compiled once MkDocs has validated it."""
+    if isinstance(option, str):
+        try:
+            option = GitIgnoreSpec.from_lines(option.splitlines())
+        except ValueError as error:
+            raise CannotRun(f"exclude_docs or draft_docs: {error}") from error
+    return tuple(each.pattern for each in getattr(option, "patterns", ()))
 
 
 def _from_root(folder: str, root: Path) -> str:

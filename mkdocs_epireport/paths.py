@@ -10,6 +10,7 @@ LIST_PAGE = "index.md"
 LEGEND_PAGE = "epireport-legend.md"
 MODEL_FILE = "index.json"
 ASSETS = "epireport-assets"
+MANIFEST = "ARTIFACT.yaml"
 EXPORT_LIST = ".epireport-export.json"
 
 _MARKDOWN = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")

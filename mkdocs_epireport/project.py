@@ -47,7 +47,8 @@ class Project:
             remedy = "run this beside mkdocs.yml or name that with -f, correct records_dir, or run 'epireport init'"
             raise CannotRun(f"there is no records tree at {folder}/: {remedy}")
         if not any(map(paths.is_markdown, self.layout.files)):
-            raise CannotRun(f"{folder}/ holds no Markdown, so there is nothing to check: run 'epireport init'")
+            remedy = "run 'epireport init'" + ", or correct exclude_docs" * bool(self.settings.excluded)
+            raise CannotRun(f"{folder}/ holds no Markdown, so there is nothing to check: {remedy}")
 
     def require_analyses(self, results: Collection[Brief], place: str = "") -> None:
         """A tree of plain pages, with nothing to report either, has had nothing checked."""

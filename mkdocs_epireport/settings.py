@@ -15,6 +15,7 @@ class Settings:
     cache_dir: Path
     records_dir: str = "records"
     docs_dir: str = "docs"
+    excluded: tuple[str, ...] = ()  # patterns, from `docs_dir`, of the files that MkDocs does not publish
     site_path: str = "records"
     mirrors: Mapping[str, str] = field(default_factory=dict)
     fetch: bool | tuple[str, ...] = True

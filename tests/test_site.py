@@ -377,3 +377,94 @@ def test_ordinary_markdown_keeps_its_shape(acme):
     assert (quoted(first), second.pre.get_text().strip()) == (["class Store:"], "__a__")
     assert ("draft" in page.get_text(), "Kept  words." in page.get_text()) == (False, True)
     assert [cell.get_text() for cell in page.select("td")] == ["x || y", "z | more"]
+
+
+def outline(element):
+    """Nested lists, with each item's own first word."""
+    items = (item for each in element.find_all(["ul", "ol"], recursive=False) for item in each("li", recursive=False))
+    return [(item.get_text().split()[0], *outline(item)) for item in items]
+
+
+@pytest.mark.parametrize(
+    ("written", "shape"),
+    [
+        ("- a\n  - b\n    - c\n  - d\n- e", [("a", ("b", ("c",)), ("d",)), ("e",)]),
+        ("- a\n    - b\n        - c\n- e", [("a", ("b", ("c",))), ("e",)]),
+        ("- a\n\n  More.\n  - b", [("a", ("b",))]),
+        ("Words:\n- a\n- b", [("a",), ("b",)]),
+        ("1. a\n\n   More.\n\n   - b\n2. c", [("a", ("b",)), ("c",)]),
+        ("1. a\n   ```\n   - x\n   ```\n   - b\n2. c", [("a", ("b",)), ("c",)]),
+        (
+            "- a\n    - b\n      > class Store:\n      > --- `src/store.py`\n    - c\n- d",
+            [("a", ("b",), ("c",)), ("d",)],
+        ),
+        ("- Later read-back: é\n  - b\n- c\n- d", [("Later", ("b",)), ("c",), ("d",)]),
+    ],
+)
+def test_a_list_has_the_shape_that_a_forge_gives_it(acme, written, shape):
+    acme.append("runtime.md", written)
+    acme.build(strict=True)
+    assert outline(acme.page("records/acme/runtime").select_one(".epi")) == shape
+
+
+def test_the_body_of_a_definition_is_read(acme):
+    acme.configure(markdown_extensions=["def_list"])
+    acme.append("runtime.md", "Term\n:   Meaning.\n\n    > invented\n    > --- `README.md`\n\n    [It](epistemic.md)")
+    assert (acme.codes(), broken_links(acme.build())) == (["quote-not-found"], [])
+    assert acme.page("records/acme/runtime").select_one("dd .epi-quote.epi-not-found")
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_mismatch"),
+    [("None.", False), ("None; it is plain retention", False), ("None observed, but expiry is unchecked", True)],
+)
+def test_none_with_a_remark(acme, cell, is_mismatch):
+    acme.edit("epistemic.md", "Runs on a timer", cell)
+    acme.edit("epistemic.md", "A read between sweeps", "None found; the timer was not read")
+    acme.build()
+    assert (acme.model()["ledger"][0]["mismatch"] is not None) == (cell in text(acme, "acme")) == is_mismatch
+    assert "the timer was not read" in text(acme, "acme")
+
+
+def test_what_the_site_excludes_is_not_published(acme, caplog):
+    acme.write({"_old.md": "# Hushed", "wip.md": "# Hushed", "ARTIFACT.yaml": "members: {gone.md: {sha256: a}}"})
+    acme.append("runtime.md", "[it](../../private.md)")
+    write(acme.root, {"docs/private.md": "# Hushed"})
+    (acme.root / "records").rename(acme.root / "docs/records")
+    acme.configure({"records_dir": "docs/records"}, exclude_docs="_*.md\n*.yaml\nprivate.md", draft_docs="wip.md")
+    assert [name for name, data in contents(acme.build()).items() if b"Hushed" in data] == []
+    assert all(code in caplog.text for code in acme.codes())
+    assert acme.codes() == ["missing-member", "broken-link"]
+
+
+def test_links_to_and_from_a_blog(acme):
+    acme.plugins.append("blog")
+    acme.configure()
+    post = "---\ndate: 2024-01-01\n---\n# News\n\n[It](../../../records/acme/runtime.md)\n"
+    write(acme.root, {"docs/blog/index.md": "# Blog", "docs/blog/posts/first.md": post})
+    acme.append("runtime.md", "[The post](../../docs/blog/posts/first.md#news)")
+    assert broken_links(acme.build(strict=True)) == []
+    assert acme.page("records/acme/runtime").find("a", string="The post")["href"].endswith("/2024/01/01/news/#news")
+
+
+def test_a_nav_may_name_a_record_by_its_file(acme):
+    acme.configure(nav=["index.md", f"records/acme/{CLAIM_FILE}"])
+    assert (broken_links(acme.build(strict=True)), nav(acme, "")[1].endswith("Never stale")) == ([], True)
+
+
+def test_emoji_fragments_comments_and_words_without_spaces(acme):
+    acme.configure(markdown_extensions=["pymdownx.emoji"])
+    acme.write({"a.png": b"png", "a.pdf": b"pdf"})
+    acme.append("runtime.md", ":smile: ![a](a.png#only-dark) [b](a.pdf#page=3) これはEPI-CLM-freshを <!-- unsaid -->")
+    site = acme.build(strict=True)
+    words = acme.page("records/acme/runtime").find("a", string="b").parent
+    assert (words.get_text()[0], words.img["src"]) == ("😄", "../a.png#only-dark")
+    assert [link["href"] for link in words("a")] == ["../a.pdf#page=3", "../epi-clm-fresh/"]
+    assert [name for name, data in contents(site).items() if b"unsaid" in data] == []
+
+
+def test_with_allow_html_a_link_keeps_its_attributes(acme):
+    acme.configure({"allow_html": True}, markdown_extensions=["attr_list"])
+    acme.append("runtime.md", "[Go](epistemic.md){ .md-button }")
+    acme.build(strict=True)
+    assert acme.page("records/acme/runtime").select_one("a.md-button")["href"] == "../epistemic/"

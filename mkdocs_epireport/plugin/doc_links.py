@@ -1,5 +1,6 @@
 """Links from the pages of `docs_dir` to records, which are written as paths on disk."""
 
+from typing import Any, cast
 from urllib.parse import quote, unquote
 from xml.etree.ElementTree import Element
 
@@ -25,24 +26,21 @@ class DocLinks(Extension):
         super().__init__()
         self.project = project
         self.book = book
-        self.origin: File | None = None  # the page that is being converted
         self.targets: dict[tuple[str, str], Target] = {}  # by the file that has the link, and the link
         self.attachments: dict[str, str] = {}
         self._resolvers: dict[str, Resolver] = {}
 
     def extendMarkdown(self, md: Markdown) -> None:
-        md.treeprocessors.register(_Rewrite(self), "epireport", 1)  # just before MkDocs' own
+        md.treeprocessors.register(_Rewrite(self, md), "epireport", 1)  # just before MkDocs' own
         md.postprocessors.register(_Finish(), "epireport", 0)
 
     def is_outdated(self) -> bool:
         return any(self._target(*link) != target for link, target in self.targets.items())
 
-    def rewritten(self, href: str) -> str | None:
+    def rewritten(self, origin: File, href: str) -> str | None:
         """None for a link that leads nowhere."""
         settings = self.book.settings
-        if self.origin is None:
-            return href
-        link = paths.join(settings.docs_dir, self.origin.src_uri), href
+        link = paths.join(settings.docs_dir, origin.src_uri), href
         if (target := self._target(*link)) is None:
             return href
         self.targets[link] = target
@@ -50,11 +48,7 @@ class DocLinks(Extension):
             return None
         path, fragment, _ = target.destination
         url = paths.site_url(settings.site_path, path, settings.use_directory_urls)
-        return (
-            _FINISHED
-            + paths.relative_url(url, self.origin.url.removeprefix("./"))
-            + (fragment and f"#{quote(fragment)}")
-        )
+        return _FINISHED + paths.relative_url(url, origin.url.removeprefix("./")) + (fragment and f"#{quote(fragment)}")
 
     def _target(self, origin: str, href: str) -> Target | None:
         layout = self.project.layout
@@ -85,14 +79,18 @@ class DocLinks(Extension):
 
 
 class _Rewrite(Treeprocessor):
-    def __init__(self, links: DocLinks) -> None:
-        super().__init__()
+    def __init__(self, links: DocLinks, md: Markdown) -> None:
+        super().__init__(md)
         self.links = links
 
     def run(self, root: Element) -> None:
+        # MkDocs' own processor knows the file, and for a blog's excerpt the URL at which it is shown.
+        if "relpath" not in self.md.treeprocessors:
+            return
+        origin = cast(Any, self.md.treeprocessors["relpath"]).file
         for tag, attribute in (("a", "href"), ("img", "src")):
             for element in root.iter(tag):
-                if url := self.links.rewritten(href := element.get(attribute, "")):
+                if url := self.links.rewritten(origin, href := element.get(attribute, "")):
                     element.set(attribute, url)
                 elif href:
                     element.tag, element.text = "span", element.get("alt", element.text)

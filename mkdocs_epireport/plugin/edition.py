@@ -15,11 +15,12 @@ from mkdocs_epireport.checks.urls import place, taken_by_docs
 from mkdocs_epireport.findings import Finding
 from mkdocs_epireport.plugin import search_index
 from mkdocs_epireport.plugin.doc_links import DocLinks
+from mkdocs_epireport.plugin.moved_docs import MovedDocs
 from mkdocs_epireport.plugin.navigation import named_pages, with_folder_pages
 from mkdocs_epireport.plugin.pages import Pages, RecordPage, generated
 from mkdocs_epireport.project import Project
 from mkdocs_epireport.site.book import LOOKUP_SCRIPT, SCRIPT, STYLESHEET, Book, asset
-from mkdocs_epireport.site.contents import Plan
+from mkdocs_epireport.site.contents import Plan, Rendered
 from mkdocs_epireport.site.look import Look
 
 log = get_plugin_logger("epireport")
@@ -32,6 +33,8 @@ def log_findings(findings: Iterable[Finding], level: int = logging.WARNING) -> N
 
 class Edition:
     """With `is_live`, only the pages that the navigation names are built: the server makes the others."""
+
+    moved_docs: MovedDocs  # once every plugin has placed its files
 
     def __init__(self, project: Project, look: Look, config: MkDocsConfig, *, is_live: bool) -> None:
         self.project = project
@@ -77,6 +80,10 @@ class Edition:
             plans = self.book.plans()
         taken = taken_by_docs(self.project.layout.docs, self.settings)
         return (plan for plan in plans if not taken or place(plan.path, self.settings) not in taken)
+
+    def render(self, page: RecordPage) -> Rendered:
+        rendered = self.book.render(page.plan)
+        return rendered._replace(html=self.moved_docs.followed(rendered.html, page.file.url))
 
     def has_lost_pages(self) -> bool:
         """Whether a page that was written to disk is gone from the records, or has another title."""

@@ -23,6 +23,7 @@ from mkdocs_epireport.errors import CannotRun
 from mkdocs_epireport.plugin.edition import Edition, log, log_findings
 from mkdocs_epireport.plugin.frames import Frames
 from mkdocs_epireport.plugin.live import LiveSite, Stage
+from mkdocs_epireport.plugin.moved_docs import MovedDocs
 from mkdocs_epireport.plugin.navigation import Branch
 from mkdocs_epireport.plugin.pages import RecordPage
 from mkdocs_epireport.plugin.search_index import takes_html
@@ -51,10 +52,9 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
     @event_priority(-50)  # after `offline`, which changes the form of URLs
     def on_config(self, config: MkDocsConfig) -> None:
+        root = Path(config.config_file_path or "mkdocs.yml").absolute().parent
         with _as_plugin_error():
-            settings = make_settings(
-                self.config, Path(config.config_file_path or "mkdocs.yml").absolute().parent, config
-            )
+            settings = make_settings(self.config, root, config, with_drafts=self._is_serving)
         if not (self._live and self._project and self._project.settings == settings):
             self._project = Project(settings)
         look = replace(
@@ -79,12 +79,9 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
         self._nav, self._branch = nav, Branch(nav, self._edition.pages)
 
-    @event_priority(-100)  # last before the page is converted
-    def on_page_markdown(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> None:
-        self._edition.doc_links.origin = page.file
-
     @event_priority(-100)
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        self._edition.moved_docs = MovedDocs(files, config.use_directory_urls)
         self._frames = Frames(self._edition.pages, self._nav, files, env)
         if self._live:
             self._live.stage = Stage(self._edition, self._branch, self._nav, files, env)
@@ -97,7 +94,7 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             self._branch.show(None)
             return
         with _as_plugin_error():
-            rendered = self._edition.book.render(page.plan)
+            rendered = self._edition.render(page)
         page.fill(rendered)
         self._branch.show(page)
         self._frames.put_around(page, rendered, context)

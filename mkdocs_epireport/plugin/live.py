@@ -97,7 +97,7 @@ class LiveSite:
         edition, branch, nav, files, theme = self.stage
         page = edition.pages.of(plan)
         try:
-            page.fill(edition.book.render(plan))
+            page.fill(edition.render(page))
             branch.show(page)
             html = theme.get_template("main.html").render(get_context(nav, files, edition.config, page))
         except CannotRun as error:

@@ -17,13 +17,18 @@ MAX_LISTED = 20
 
 
 def with_folder_pages(entry: Any, book: Book) -> Any:
-    """An explicit `nav` in which each of our folders, which MkDocs would not expand, has become its page."""
+    """An explicit `nav` in which each of our folders and record files has become its page."""
     if isinstance(entry, list):
         return [with_folder_pages(item, book) for item in entry]
     if isinstance(entry, dict):
         return {title: with_folder_pages(item, book) for title, item in entry.items()}
     page = paths.join(entry, "index.md")
-    return page if book.find(paths.under(book.settings.site_path, page) or "") else entry
+    if book.find(paths.under(book.settings.site_path, page) or ""):
+        return page
+    inside = paths.under(book.settings.site_path, paths.join(entry))
+    file = inside and not book.find(inside) and paths.join(book.settings.records_dir, inside)
+    own = (paths.join(book.settings.site_path, plan.path) for plan in book.plans() if plan.file == file)
+    return next(own, entry) if file else entry
 
 
 def named_pages(entry: Any) -> dict[str, str | None]:

@@ -7,7 +7,7 @@ from mkdocs_epireport import paths
 from mkdocs_epireport.model import LOOSE, Analysis, Document, Passage, Record
 from mkdocs_epireport.reading.document import load_document
 from mkdocs_epireport.reading.layout import Layout
-from mkdocs_epireport.reading.manifest import MANIFEST, check_manifest
+from mkdocs_epireport.reading.manifest import check_manifest
 from mkdocs_epireport.reading.relations import Relations
 from mkdocs_epireport.reading.sources import merge_sources
 from mkdocs_epireport.reading.targets import Resolver
@@ -32,7 +32,7 @@ def read_analysis(layout: Layout, name: str) -> Analysis:
     resolver = Resolver(layout, vocabulary, name, documents, [*records, *sources])
     targets = {ref: resolver.resolve(ref) for document in documents.values() for ref in document.references}
     relations = Relations(folder, [] if is_loose else documents.values(), targets)
-    manifest = paths.join(folder, MANIFEST)
+    manifest = paths.join(folder, paths.MANIFEST)
     if manifest in files and manifest not in read:
         findings += check_manifest(layout, manifest, {path for path in read if not read[path].readable})
 

@@ -15,9 +15,10 @@ from mkdocs_epireport.reading.text import MAX_DEPTH
 _OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_FOOTNOTES
 _SPACE_IN_TARGET = "\ue000"
 # Where MkDocs' Markdown differs from CommonMark, the parser is shown text of the same length that
-# has MkDocs' meaning: an admonition or a tab holds blocks as a list item does, a tag at the start
-# of a line does not swallow the lines below, and a link's target may have spaces.
+# has MkDocs' meaning: an admonition, a tab or a definition holds blocks as a list item does, a tag at
+# the start of a line does not swallow the lines below, and a link's target may have spaces.
 _CONTAINER = re.compile(r"""\n[ ]*(?:(?:!!!|\?\?\?\+?) (?=\w)|===[!+]{0,2} (?="))""")
+_DEFINITION = re.compile(r"(\n[ ]*):(?=[ ]{1,3}\S)")
 _LEADING_TAG = re.compile(r"\n[ ]*<(?=[A-Za-z/][\w-]*(?:[\s>]|/>)|\?|!(?!--))")
 _COMMENT = re.compile(r"\n[ ]*<!--.*?(?:(-->)(?=[ \t]*(?:\n|\Z))|-->|\Z)", re.DOTALL)
 _SPACED_TARGET = re.compile(r"\]\(([^\s()<>\"'`]+(?: [^\s()<>\"'`]+){1,20}\.\w{2,8})(?=[#)])")
@@ -69,6 +70,12 @@ def parse_inlines(text: str, start: int, end: int) -> list[Inline]:
     return _shifted(parse_blocks(f"x {text[start:end]}")[0], start - 2).inlines
 
 
+def events_of(text: str) -> tuple[str, Iterator[Any]]:
+    """The text as the parser sees it, and the parser's events with their ranges in bytes."""
+    masked = _mask(text)
+    return masked, iter(pyromark.events_with_range(masked, options=_OPTIONS))
+
+
 def _mask(text: str) -> str:
     def container(found: re.Match[str]) -> str:
         indent = found[0][: len(found[0]) - len(found[0].lstrip())]
@@ -78,7 +85,7 @@ def _mask(text: str) -> str:
     for pattern in _RUNAWAYS:
         if runaway := pattern.search(text):
             raise TooDeep(runaway.start())
-    text = _CONTAINER.sub(container, _NO_BREAK_AFTER_SIGN.sub(r"\1 ", text))
+    text = _CONTAINER.sub(container, _DEFINITION.sub(r"\1-", _NO_BREAK_AFTER_SIGN.sub(r"\1 ", text)))
     # A comment with no end, or with text after its end, would hide that text from the checks.
     text = _COMMENT.sub(lambda found: found[0] if found[1] else found[0].replace("<!--", "?!--"), text)
     text = _LEADING_TAG.sub(lambda found: found[0][:-1] + "?", text)
@@ -107,9 +114,9 @@ class _Parser:
         self.inline_end = 0
 
     def parse(self) -> list[Block]:
-        text, masked = self.text, _mask(self.text)
+        text = self.text
+        masked, events = events_of(text)
         self.surplus = surplus = _surplus_bytes(masked)
-        events: Iterator[Any] = iter(pyromark.events_with_range(masked, options=_OPTIONS))
         for event, span in events:
             start, end = span["start"], span["end"]
             if surplus:

@@ -15,9 +15,10 @@ from mkdocs_epireport.reading.headings import split_label
 from mkdocs_epireport.vocabulary import Vocabulary
 from mkdocs_epireport.wording import squeeze
 
+_W = r"[0-9A-Za-z_À-ɏͰ-ԯ]"  # not the scripts in which a word may touch the next, such as Chinese
 # A whole hyphenated word that starts with capitals. It opens with a character class, which is what
 # lets the engine skip ordinary text quickly.
-ID_WORD = re.compile(r"[A-Z](?<!\w.)(?<!\w-.)[A-Z0-9]*-\w+(?:-\w+)*+(?!-?\*)")
+ID_WORD = re.compile(rf"[A-Z](?<!{_W}.)(?<!{_W}-.)[A-Z0-9]*-{_W}+(?:-{_W}+)*+(?!-?\*)")
 _URL_OR_ID_WORD = re.compile(rf"https?://[^\s<>—–…]*[^\s<>—–….,;:!?)\]'\"]|{ID_WORD.pattern}")
 _AFTER_SOURCE = re.compile(r"\s*[:,]?\s*")
 _BETWEEN_PATHS = re.compile(r"\s*[,;]?\s*(?:and)?\s*")
@@ -62,7 +63,8 @@ def plain_text(inlines: Sequence[Inline]) -> str:
 
 
 def _words(inlines: Sequence[Inline]) -> str:
-    return "".join([_words(each.children) if each.kind in ("link", "image") else each.value for each in inlines])
+    shown = [each for each in inlines if each.kind != "html" or not each.value.startswith("<!--")]
+    return "".join([_words(each.children) if each.kind in ("link", "image") else each.value for each in shown])
 
 
 class Scanner:

@@ -6,6 +6,8 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
+from pathspec import GitIgnoreSpec
+
 from mkdocs_epireport import paths
 from mkdocs_epireport.findings import Position
 from mkdocs_epireport.model import LOOSE, ROOT
@@ -29,7 +31,7 @@ class Layout:
     def __init__(self, tree: Tree, settings: Settings, previous: "Layout | None" = None) -> None:
         self.tree = tree
         self.settings = settings
-        self.files = tree.listing(settings.records_dir)
+        self.files = self._published(tree.listing(settings.records_dir))
         self._markdown: dict[str, list[str]] = defaultdict(list)
         for path in self.files:
             if paths.is_markdown(path):
@@ -42,8 +44,20 @@ class Layout:
     @cached_property
     def docs(self) -> dict[str, Entry]:
         """The files of `docs_dir` that are neither records nor exported from them."""
-        listing = self.tree.listing(self.settings.docs_dir, follow_symlinks=True)
+        listing = self._published(self.tree.listing(self.settings.docs_dir, follow_symlinks=True))
         return {path: entry for path, entry in listing.items() if not self.is_ours(path)}
+
+    def _published(self, listing: dict[str, Entry]) -> dict[str, Entry]:
+        """A manifest is never published, so it is checked whatever the site leaves out."""
+        if not self.settings.excluded:
+            return listing
+        excluded = GitIgnoreSpec.from_lines(self.settings.excluded)
+        inside = {path: paths.under(self.settings.docs_dir, path) for path in listing}
+        return {
+            path: listing[path]
+            for path, name in inside.items()
+            if not (name and excluded.match_file(name)) or posixpath.basename(path) == paths.MANIFEST
+        }
 
     def is_ours(self, path: str) -> bool:
         return self.relative(path) is not None or path in self._exported

@@ -9,8 +9,6 @@ from mkdocs_epireport.reading.text import Text, Unreadable, read_bytes
 from mkdocs_epireport.reading.yaml_tree import Node, parse_mapping
 from mkdocs_epireport.wording import shorten
 
-MANIFEST = "ARTIFACT.yaml"
-
 
 def check_manifest(layout: Layout, path: str, unreadable: set[str]) -> list[Finding]:
     findings: list[Finding] = []
@@ -40,7 +38,7 @@ def _check_member(layout: Layout, name: str, path: str, node: Node) -> Finding |
     if digest is None or not isinstance(digest.value, str):
         return _wrong_shape(node)
     if path not in layout.files:
-        hint = "write the path with /" if "\\" in name else f"restore the file, or remove it from {MANIFEST}"
+        hint = "write the path with /" if "\\" in name else f"restore the file, or remove it from {paths.MANIFEST}"
         return Finding("missing-member", node.at, f"the member {shorten(name)} is absent", hint)
     try:
         data = read_bytes(layout.tree, path, layout.files[path])

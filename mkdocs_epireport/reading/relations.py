@@ -18,9 +18,11 @@ from mkdocs_epireport.vocabulary import (
 )
 
 _KINDS = {ASSESSED_AGAINST: (CLAIM, ROUTE), ACTS_ON: (ROUTE, OBJECT)}
-_NOTHING = re.compile(
-    r"(?:(?:none|no mismatch)(?: (?:found|identified|known|noted|observed))?|n/a)\s*(?:$|[;,.:(—–]|- )|[-—–]*$",
-    re.IGNORECASE,
+_NONE = r"(?:(?:none|no mismatch)(?: (?:found|identified|known|noted|observed))?|n/a)"
+_NOTHING = re.compile(rf"{_NONE}\.?|[-—–]*", re.IGNORECASE)
+# "None" with its reason, but not with a reservation.
+_DENIAL = re.compile(
+    rf"{_NONE}\s*(?:[;,.:(—–]|- )(?!.*\b(?:but|however|(?:al)?though|except|yet|unknown|unclear)\b)", re.IGNORECASE
 )
 
 
@@ -92,7 +94,7 @@ class Relations:
                 status=status.lower(),
                 objects=tuple(objects),
                 claims=tuple(claims),
-                mismatch=None if says_nothing(mismatch) else mismatch,
+                mismatch=None if says_nothing(mismatch) or _DENIAL.match(mismatch) else mismatch,
                 row=row,
             )
         )
@@ -106,4 +108,4 @@ class Relations:
 
 
 def says_nothing(value: str) -> bool:
-    return _NOTHING.match(value) is not None
+    return _NOTHING.fullmatch(value) is not None

@@ -104,7 +104,7 @@ class Resolver:
             if self.layout.files[path].symlink:  # reported where it stands
                 return Target(), is_foreign
             self.attachments[self.layout.attachment(path)] = path
-            return Target(destination=Destination(self.layout.attachment(path))), is_foreign
+            return Target(destination=Destination(self.layout.attachment(path), fragment)), is_foreign
         document = self._document(path)
         own_id = document.record_id if owner != LOOSE else None
         page = paths.record_page(owner, own_id) if own_id else self.layout.report_page(path)

@@ -23,9 +23,9 @@ from mkdocs_epireport.model import (
     Table,
 )
 from mkdocs_epireport.site.fragments import balanced
+from mkdocs_epireport.site.lists import with_mkdocs_lists
 
 _PLAIN = re.compile(r"(?:[^\W_]|(?<=[^\W_])_(?=[^\W_])|[ .,;:/()'\"%?—–’“”→-])*")
-_ITEM = re.compile(r"(?:[-*+]|\d+[.)]) ")
 _FOOTNOTES = '<div class="footnote">'
 _FOOTNOTE = re.compile(r'(?=<li id="fn:)')
 
@@ -49,7 +49,7 @@ class Conversion:
                     waiting.append((key, text))
         # They come first, where nothing that the body leaves open can swallow them.
         parts = "".join(f"{self.prefix}{index}p {text}\n\n" for index, (_, text) in enumerate(waiting))
-        html = convert(f"{parts}# {self.prefix}\n\n{self._with_tokens(document.body)}")
+        html = convert(f"{parts}# {self.prefix}\n\n{with_mkdocs_lists(self._with_tokens(document.body))}")
         *head, body = re.split(rf"<(?:h1[^>]*>|p># ){self.prefix}</(?:h1|p)>", html, maxsplit=1)
         for found in re.finditer(rf"<p[^>]*>{self.prefix}(\d+)p ?(.*?)</p>", "".join(head), re.DOTALL):
             self._inline[waiting[int(found[1])][0]] = found[2]
@@ -96,7 +96,7 @@ class Conversion:
             else:
                 self._blocks[mark.start] = self._block_ends[mark.end] = f"{token}b"
                 starts_line = prose.text[mark.start - 1 : mark.start] in ("", "\n")
-                replacement = "\n" * starts_line + _list_padding(prose.text, mark.start) + f"{token}b\n\n"
+                replacement = "\n" * starts_line + f"{token}b\n\n"
             pieces += [prose.text[offset : mark.start], replacement]
             offset = mark.end
         return "".join([*pieces, prose.text[offset:]])
@@ -107,15 +107,6 @@ class Conversion:
         if len(parts) == 1:
             return paragraph[0]
         return "".join(part if index % 2 else f"<p>{part}</p>" for index, part in enumerate(parts) if part.strip())
-
-
-def _list_padding(text: str, start: int) -> str:
-    """CommonMark keeps a block in a list item with fewer spaces than the four that MkDocs needs."""
-    *above, indent = text[max(start - 4000, 0) : start].split("\n")
-    if indent not in ("  ", "   "):
-        return ""
-    opening = next((line for line in reversed(above) if line[:1].strip()), "")
-    return " " * (4 - len(indent)) if _ITEM.match(opening) else ""
 
 
 def _inline_parts(document: Document) -> Iterator[Prose]:

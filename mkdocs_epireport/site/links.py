@@ -30,10 +30,11 @@ class Urls:
         self._origin = paths.page_url(paths.join(settings.site_path, page), settings.use_directory_urls)
 
     def to(self, path: str, fragment: str = "", in_docs: bool = False) -> str:
+        fragment = fragment and f"#{quote(fragment, safe=':=,')}"
         if fragment and path == self.path and not in_docs:
-            return f"#{quote(fragment, safe=':')}"
+            return fragment
         url = paths.site_url("." if in_docs else self.settings.site_path, path, self.settings.use_directory_urls)
-        return paths.relative_url(url, self._origin) + (f"#{quote(fragment, safe=':')}" if fragment else "")
+        return paths.relative_url(url, self._origin) + fragment
 
     def legend(self, term: str = "") -> str:
         return self.to(paths.LEGEND_PAGE, term and f"epi-{term}")
@@ -80,8 +81,8 @@ class Links:
         opening, closing = self.around(reference)
         return f"{opening}{escape(without_credentials(text))}{closing}"
 
-    def around(self, reference: Reference) -> tuple[str, str]:
-        """The tags around the text of a link."""
+    def around(self, reference: Reference, attributes: str = "") -> tuple[str, str]:
+        """The tags around the text of a link. `attributes` are HTML."""
         url, target = self._url(reference), self.analysis.targets[reference]
         if flaws := self._flaws(reference):
             return _marked(flaws[0].code, f"{flaws[0].message}: {flaws[0].hint}", flaws[0].level)
@@ -91,7 +92,7 @@ class Links:
         if target.record and self.analysis.declares(target.record):
             self.record_url(target.record)
             title += f' data-epi-id="{target.record}"'
-        return f'<a href="{escape(url)}"{title}>', "</a>"
+        return f'<a href="{escape(url)}"{title}{attributes}>', "</a>"
 
     def image(self, reference: Reference, alt: str, tag: str) -> str:
         """`alt` is HTML. An image from elsewhere becomes a link, so that a record makes no reader fetch it."""

@@ -29,6 +29,8 @@ _LIBRARIES = ("markdown", "mkdocs-material", "nh3", "pygments", "pymdown-extensi
 _OWN_CLASS = re.compile(r"^(?:epi|md)(?:-|$)|0q[0-9a-f]{16}")
 _GENERATED_ID = re.compile(r"fn(?:ref\d*)?:|__\w+")
 _TOKEN = re.compile(r"0q[0-9a-f]{16}\d+x")
+# Its picture is on another host, so the character stands in for it.
+_EMOJI = re.compile(r'<img alt="([^"<>]*)" class="(?:emojione|gemoji|twemoji)"(?: title="[^"<>]*")?>')
 
 
 class Converter:
@@ -76,7 +78,7 @@ class Converter:
         except Exception:  # an extension's fault on odd text must not take the site down
             self.__dict__.pop("_markdown", None)
             return "".join(f"<p>{escape(paragraph)}</p>" for paragraph in text.split("\n\n"))
-        return html if self._allow_html else _cleaner().clean(html)
+        return html if self._allow_html else _EMOJI.sub(r"\1", _cleaner().clean(html))
 
 
 def _short(name: Any) -> Any:

@@ -149,7 +149,8 @@ class Writer:
                 alt = _ALT.search(opening)
                 opening = self.links.image(item, alt[1].replace("<", "&lt;") if alt else "", opening)
             elif isinstance(item, Reference) and name == "a":
-                opening, closing = self.links.around(item)
+                attributes = _OWN_TARGET.sub("", piece[0])[2:-1] if self.links.urls.settings.allow_html else ""
+                opening, closing = self.links.around(item, _TOKEN.sub(as_written, attributes))
             if name == "a":
                 closers.append(closing)
             return opening
