@@ -407,6 +407,12 @@ def test_a_list_has_the_shape_that_a_forge_gives_it(acme, written, shape):
     assert outline(acme.page("records/acme/runtime").select_one(".epi")) == shape
 
 
+def test_a_line_that_opens_with_a_number_sign_stays_prose(acme):
+    acme.append("runtime.md", "It needs\n#[derive(Debug)] here.")
+    acme.build()
+    assert "It needs #[derive(Debug)] here." in text(acme, "acme/runtime")
+
+
 def test_the_body_of_a_definition_is_read(acme):
     acme.configure(markdown_extensions=["def_list"])
     acme.append("runtime.md", "Term\n:   Meaning.\n\n    > invented\n    > --- `README.md`\n\n    [It](epistemic.md)")

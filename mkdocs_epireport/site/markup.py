@@ -47,7 +47,8 @@ class Converter:
             # Only this one keeps a fence in a list as code.
             named += ["pymdownx.superfences", "pymdownx.highlight"]
             self._options.setdefault("pymdownx.highlight", {"use_pygments": False})
-        self._extensions = list(dict.fromkeys(["tables", "fenced_code", *named]))
+        # As for reading, a line such as "#12 is open" is no heading.
+        self._extensions = list(dict.fromkeys(["tables", "fenced_code", "pymdownx.saneheaders", *named]))
         self.keeps_plain_words = _FORMATTING.issuperset(self._extensions)
         # An unknown extension may read other files, so that the text alone does not settle the result.
         self.is_pure = (_FORMATTING | _REWORDING | {"attr_list", "md_in_html"}).issuperset(self._extensions)
