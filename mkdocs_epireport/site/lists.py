@@ -31,7 +31,9 @@ def with_mkdocs_lists(text: str) -> str:
     except TooDeep:
         return text
     indents = [len(line) - len(line.lstrip(" ")) for line in lines]
-    shifts, gaps, last_lines = [0] * len(lines), set(), set()
+    shifts = [0] * len(lines)
+    gaps: set[int] = set()  # the lines that get a blank one above them
+    last_lines: set[int] = set()
     for item in items:
         first, *rest = item.lines
         if not _BULLET.match(lines[first]):
