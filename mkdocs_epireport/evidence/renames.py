@@ -3,6 +3,7 @@
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cache, partial
 
 from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.evidence.snapshot import Snapshot
@@ -23,14 +24,15 @@ def find_renames(
         copies[new.entries[path].oid].append(path)
     # One empty file is like any other.
     copies.pop(blob_id(b"", len(old.commit)), None)
+    new_folder = cache(partial(_new_folder, old=old, new=new, copies=copies))  # many files may share one
     renames = {}
     for path in missing:
         folder, name = posixpath.split(path)
         if same := copies.get(old.entries[path].oid):
             renames[path] = max(same, key=lambda other: posixpath.basename(other) == name)
-        elif old.entries[path].is_folder and (found := _new_folder(path, old, new, copies)):
+        elif old.entries[path].is_folder and (found := new_folder(path)):
             renames[path] = found
-        elif (found := _new_folder(folder, old, new, copies)) and f"{found}/{name}" in new.entries:
+        elif (found := new_folder(folder)) and f"{found}/{name}" in new.entries:
             renames[path] = f"{found}/{name}"
     edited = [path for path in missing if path not in renames and old.entries[path].is_file]
     names = {posixpath.basename(path) for path in edited}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from mkdocs_epireport.evidence.matching import SourceText
-from mkdocs_epireport.git.repository import SUBMODULE, SYMLINK, Repository, TreeEntry
+from mkdocs_epireport.git.repository import DIRECTORY, SUBMODULE, SYMLINK, Repository, TreeEntry
 
 MAX_SOURCE_BYTES = 64 * 1024 * 1024
 TOO_LARGE = "is larger than the limit of 64 MB"
@@ -43,7 +43,7 @@ class Snapshot:
     def find(self, path: str) -> TreeEntry | None:
         """A path with a final `/` must be a folder."""
         if path in (".", "./"):
-            return TreeEntry("040000", self.commit)
+            return TreeEntry(DIRECTORY, self.commit)
         entry = self.entries.get(path.removesuffix("/"))
         return None if entry and entry.is_file and path.endswith("/") else entry
 

@@ -16,7 +16,7 @@ from mkdocs_epireport.findings import Finding
 from mkdocs_epireport.plugin import search_index
 from mkdocs_epireport.plugin.doc_links import DocLinks
 from mkdocs_epireport.plugin.moved_docs import MovedDocs
-from mkdocs_epireport.plugin.navigation import named_pages, with_folder_pages
+from mkdocs_epireport.plugin.navigation import named_pages, with_our_pages
 from mkdocs_epireport.plugin.pages import Pages, RecordPage, generated
 from mkdocs_epireport.project import Project
 from mkdocs_epireport.site.book import LOOKUP_SCRIPT, SCRIPT, STYLESHEET, Book, asset
@@ -60,7 +60,7 @@ class Edition:
             if is_doc and self.project.layout.is_ours(paths.join(self.settings.docs_dir, file.src_uri)):
                 files.remove(file)
         if self.config.nav:
-            self.config.nav = with_folder_pages(self.config.nav, self.book)
+            self.config.nav = with_our_pages(self.config.nav, self.book)
         titles = named_pages(self.config.nav)
         for plan in self._plans(titles):
             page = self.pages.of(plan)

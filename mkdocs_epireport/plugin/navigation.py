@@ -9,26 +9,30 @@ from mkdocs.structure.nav import Link, Navigation, Section
 from mkdocs_epireport import paths
 from mkdocs_epireport.plugin.pages import Pages, RecordPage
 from mkdocs_epireport.site.book import Book
-from mkdocs_epireport.site.contents import Contents
+from mkdocs_epireport.site.contents import Contents, Plan
 from mkdocs_epireport.site.fragments import as_title
 
 # Past this, a page shows only its own analysis, so that its size does not grow with the collection.
 MAX_LISTED = 20
 
 
-def with_folder_pages(entry: Any, book: Book) -> Any:
+def with_our_pages(entry: Any, book: Book) -> Any:
     """An explicit `nav` in which each of our folders and record files has become its page."""
     if isinstance(entry, list):
-        return [with_folder_pages(item, book) for item in entry]
+        return [with_our_pages(item, book) for item in entry]
     if isinstance(entry, dict):
-        return {title: with_folder_pages(item, book) for title, item in entry.items()}
-    page = paths.join(entry, "index.md")
-    if book.find(paths.under(book.settings.site_path, page) or ""):
-        return page
+        return {title: with_our_pages(item, book) for title, item in entry.items()}
     inside = paths.under(book.settings.site_path, paths.join(entry))
-    file = inside and not book.find(inside) and paths.join(book.settings.records_dir, inside)
-    own = (paths.join(book.settings.site_path, plan.path) for plan in book.plans() if plan.file == file)
-    return next(own, entry) if file else entry
+    plan = _plan_for(inside, book) if inside else None
+    return paths.join(book.settings.site_path, plan.path) if plan else entry
+
+
+def _plan_for(path: str, book: Book) -> Plan | None:
+    """None also where the path is a page's own."""
+    if of_folder := book.find(paths.join(path, "index.md")):
+        return of_folder
+    file = paths.join(book.settings.records_dir, path)
+    return None if book.find(path) else next((plan for plan in book.plans() if plan.file == file), None)
 
 
 def named_pages(entry: Any) -> dict[str, str | None]:

@@ -182,14 +182,9 @@ class _Parser:
                     self._quotation(quoted, start, events)
                     return
             elif tag in ("CodeBlock", "HtmlBlock"):
-                is_comment = tag == "HtmlBlock" and self.text[start:end].lstrip().startswith("<!--")
-                self._add(
-                    Block(
-                        "comment" if is_comment and self.text[start:end].rstrip().endswith("-->") else "code",
-                        start,
-                        end,
-                    )
-                )
+                written = self.text[start:end].strip() if tag == "HtmlBlock" else ""
+                is_comment = written.startswith("<!--") and written.endswith("-->")
+                self._add(Block("comment" if is_comment else "code", start, end))
                 _skip(events)
                 return
             else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from mkdocs_epireport.findings import Finding, Position
 from mkdocs_epireport.model import CodeSpan, Field, Mark, Prose, Source, Statement, Status
-from mkdocs_epireport.reading.blocks import TooDeep, parse_blocks
+from mkdocs_epireport.reading.blocks import TooDeep, parse_inlines
 from mkdocs_epireport.reading.citations import read_citation
 from mkdocs_epireport.reading.fields import read_status, status_layer
 from mkdocs_epireport.reading.headings import is_nearly_id, malformed_id
@@ -191,13 +191,11 @@ class FrontReader:
             named, href = (text, None) if is_id else (None, text)
             reference = self.harvest.reference("id", named, href, at, formal=True)
             return Prose(text, (Mark(0, len(text), reference),), text, at)
-        # Behind a word, no sign at the start of the value can open a block.
-        padded = f"x {text}"
         try:
-            inlines = parse_blocks(padded)[0].inlines
+            inlines = parse_inlines(text, 0, len(text))
         except TooDeep:
             return Prose(text, (), text, at)
-        return Scanner(padded, lambda _: at, self.harvest).prose(inlines, 2, len(padded), formal=formal)
+        return Scanner(text, lambda _: at, self.harvest).prose(inlines, 0, len(text), formal=formal)
 
 
 def _resembles(key: str, known: str) -> bool:

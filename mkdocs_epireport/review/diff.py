@@ -61,10 +61,9 @@ def compare(revisions: Revisions) -> Diff:
     doc_links = ([_Seen(f, (f.at.file, f.message), ("", "")) for f in side] for side in revisions.broken_doc_links)
     fixed_findings, new_findings = _unmatched(*doc_links)
     for old, new in _counterparts(revisions.before.results, revisions.after.results):
-        if LOOSE not in (checked.analysis.name for checked in (old, new) if checked):
-            found = _compare_analysis(_comparable(old, new, revisions) if old and new else old, new)
-            found.reports |= _replaced_files(old, new, revisions) if old and new else ()
-            analyses += [] if found.is_empty else [found]
+        is_loose = any(checked.analysis.name == LOOSE for checked in (old, new) if checked)
+        if not is_loose and not (found := _compare_analysis(old, new, revisions)).is_empty:
+            analyses.append(found)
         gone, come = _unmatched(_findings(revisions.before, old), _findings(revisions.after, new))
         new_findings += come
         fixed_findings += [finding for finding in gone if not (old and new and _is_out_of_sight(finding, old, new))]
@@ -113,7 +112,11 @@ def _replaced_files(old: Checked, new: Checked, revisions: Revisions) -> Iterato
             yield file_name(new.analysis, path), [Change("file", "", was, now)]
 
 
-def _compare_analysis(before: Checked | None, after: Checked | None) -> AnalysisDiff:
+def _compare_analysis(before: Checked | None, after: Checked | None, revisions: Revisions) -> AnalysisDiff:
+    replaced = {}
+    if before and after:
+        replaced = dict(_replaced_files(before, after, revisions))
+        before = _comparable(before, after, revisions)
     states = [checked.analysis for checked in (before, after) if checked]
     old, new = (checked.analysis.records if checked else {} for checked in (before, after))
     state = "added" if not before else "removed" if not after else "changed"
@@ -132,6 +135,7 @@ def _compare_analysis(before: Checked | None, after: Checked | None) -> Analysis
                 found.changed[owner] = changes
             elif owner not in old and owner not in new:
                 found.reports[owner] = changes
+    found.reports |= replaced
     if after:
         outcomes = *after.evidence.anchors.values(), *after.evidence.quotations.values()
         found.unverified = sum(outcome.status == "unverified" for outcome in outcomes)

@@ -7,7 +7,7 @@ from mkdocs_epireport.findings import Finding
 from mkdocs_epireport.review.changes import Change
 from mkdocs_epireport.review.diff import AnalysisDiff, Diff
 from mkdocs_epireport.review.finding_formats import as_data
-from mkdocs_epireport.review.outline import Item, Line, Outline, Part, Span, code, word_diff
+from mkdocs_epireport.review.outline import Item, Line, Outline, Part, Span, code, named, word_diff
 from mkdocs_epireport.wording import count
 
 # Changes that fit on a screen are shown at once.
@@ -114,13 +114,10 @@ def _analysis(found: AnalysisDiff) -> Iterator[Item]:
         )
 
 
-def _named(found: AnalysisDiff, name: str) -> list[str | Span]:
-    return [code(name), f" {found.labels[name]}"] if name in found.labels else [code(name)]
-
-
 def _claims(found: AnalysisDiff) -> list[Item]:
     return [
-        Item(_named(found, claim), [[reason] for reason in reasons]) for claim, reasons in found.affected_claims.items()
+        Item(named(claim, found.labels.get(claim)), [[reason] for reason in reasons])
+        for claim, reasons in found.affected_claims.items()
     ]
 
 
@@ -129,15 +126,19 @@ def _records(found: AnalysisDiff) -> Iterator[Part]:
     groups = (
         (
             "Changed records",
-            [Item(_named(found, name), list(map(_change, c))) for name, c in found.changed.items()],
+            [Item(named(name, found.labels.get(name)), list(map(_change, c))) for name, c in found.changed.items()],
             is_long,
         ),
         (
             "Removed records",
-            [Item(_named(found, name)) for name in found.removed],
+            [Item(named(name, found.labels.get(name))) for name in found.removed],
             len(found.removed) > _UNFOLDED_CHANGES,
         ),
-        ("Added records", [Item(_named(found, name)) for name in found.added], len(found.added) > _UNFOLDED_CHANGES),
+        (
+            "Added records",
+            [Item(named(name, found.labels.get(name))) for name in found.added],
+            len(found.added) > _UNFOLDED_CHANGES,
+        ),
         (
             "Moved records",
             [Item([code(name), ": ", code(old), " → ", code(new)]) for name, (old, new) in found.moved.items()],

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any, get_args
 
 from mkdocs_epireport.evidence.drift import State
-from mkdocs_epireport.model import Anchor, Quotation, Record
+from mkdocs_epireport.model import Anchor, Quotation
 from mkdocs_epireport.review.drift import AnalysisDrift, Piece
-from mkdocs_epireport.review.outline import Item, Line, Outline, Part, Span, code
+from mkdocs_epireport.review.outline import Item, Line, Outline, Part, Span, code, named
 from mkdocs_epireport.wording import count
 
 
@@ -59,7 +59,8 @@ def as_outline(drifts: Sequence[AnalysisDrift]) -> Outline:
 
 
 def _parts(drift: AnalysisDrift) -> Iterator[Part]:
-    name, records = drift.analysis.name, drift.analysis.records
+    name = drift.analysis.name
+    labels = {record.id: record.title for record in drift.analysis.records.values() if record.label}
     moves = [
         Item([f"{source}: {problem}"] if problem else [f"{source} from ", code(old), " to ", code(new or "")])
         for source, old, new, problem in drift.moves
@@ -67,8 +68,8 @@ def _parts(drift: AnalysisDrift) -> Iterator[Part]:
     unread = [Item([code(file), " cannot be read in full: run 'epireport check'"]) for file in drift.unread_files]
     yield Part(f"Pins of {name}", [*(moves or [Item(["no source is declared: run 'epireport check'"])]), *unread])
     claims = drift.affected_claims.items()
-    yield Part("Affected claims", [Item(_named(records[c]), [[reason] for reason in why]) for c, why in claims])
-    affected = [Item(_named(records[record])) for record in drift.affected_records]
+    yield Part("Affected claims", [Item(named(c, labels.get(c)), [[reason] for reason in why]) for c, why in claims])
+    affected = [Item(named(record, labels.get(record))) for record in drift.affected_records]
     yield Part(f"Affected records ({len(affected)})", affected, is_folded=True)
     explained = {move.source for move in drift.moves if move.problem}
     for title, states in (
@@ -80,10 +81,6 @@ def _parts(drift: AnalysisDrift) -> Iterator[Part]:
         yield Part(f"{title} ({len(pieces)})", list(_items(pieces)), is_folded=True)
     files = [Item([code(path)]) for path in drift.edited_files]
     yield Part(f"Edited files, worth rereading ({len(files)})", files, is_folded=True)
-
-
-def _named(record: Record) -> Line:
-    return [code(record.id), f" {record.title}"] if record.label else [code(record.id)]
 
 
 def _items(pieces: list[Piece]) -> Iterator[Item]:

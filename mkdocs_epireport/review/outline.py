@@ -44,6 +44,10 @@ def code(text: str) -> Span:
     return Span("code", text)
 
 
+def named(record_id: str, title: str | None) -> Line:
+    return [code(record_id)] if title is None else [code(record_id), f" {title}"]
+
+
 def word_diff(old: str, new: str) -> list[str | Span]:
     before, after = old.split(), new.split()
     head = next(

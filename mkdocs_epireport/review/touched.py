@@ -28,7 +28,8 @@ def touched_analyses(before: Layout, after: Layout, changed: set[str]) -> set[st
     names = {after.owner(page) for page, linked in _links(after, after.files) if not changed.isdisjoint(linked)}
     come_or_gone = {*before.files, *before.docs} ^ {*after.files, *after.docs}
     for layout in (before, after):
-        linked = [path for page, linked in _links(layout, layout.docs) if page in changed for path in linked]
+        docs = {page: entry for page, entry in layout.docs.items() if page in changed}
+        linked = [path for _, linked in _links(layout, docs) for path in linked]
         concerned = [*changed, *linked, *_rival_folders(layout, come_or_gone)]
         names.update(layout.owner(path) for path in concerned if layout.relative(path))
     return names
@@ -49,8 +50,10 @@ def _differing(old: dict[str, Entry], new: dict[str, Entry], after: Layout) -> I
     yield from old.keys() ^ new.keys()
     for path in old.keys() & new.keys():
         oid = old[path].stamp
-        if isinstance(after.tree, GitTree) or old[path] == new[path]:
-            is_same = old[path] == new[path]
+        if old[path] == new[path]:
+            continue
+        if isinstance(after.tree, GitTree):
+            is_same = False
         elif (data := _content(after, path, new[path])) is None:
             is_same = (old[path].size, old[path].symlink) == (new[path].size, new[path].symlink)
         else:  # a checkout may have converted its line endings
