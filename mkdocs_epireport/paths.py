@@ -66,6 +66,11 @@ def site_url(folder: str, page: str, directory_urls: bool) -> str:
     return page_url(join(folder, page), directory_urls)
 
 
+def url_fragment(fragment: str) -> str:
+    """With its `#`, if there is one. A viewer must be able to read one such as `page=3`."""
+    return fragment and f"#{quote(fragment, safe=':=,')}"
+
+
 def relative_url(url: str, origin: str) -> str:
     """`url` as a page at `origin` links to it. Both start at the root of the site."""
     *folders, name = url.split("/")

@@ -86,6 +86,13 @@ def test_links_from_docs_lead_to_the_records_pages(acme):
     assert [link["href"] for link in acme.page("").select("article a")][:6] == [f"records/{url}" for url in expected]
 
 
+def test_a_link_from_docs_keeps_the_fragment_of_an_attachment(acme):
+    acme.write({"a.pdf": b"pdf"})
+    write(acme.root, {"docs/index.md": "[it](../records/acme/a.pdf#page=3)"})
+    acme.build(strict=True)
+    assert acme.page("").find("a", string="it")["href"] == "records/acme/a.pdf#page=3"
+
+
 def test_a_broken_link_has_no_href(acme, caplog):
     acme.append("runtime.md", "[lost words](gone.md)")
     write(acme.root, {"docs/index.md": "[lost words](../records/acme/gone.md)"})

@@ -1,7 +1,7 @@
 """Links from the pages of `docs_dir` to records, which are written as paths on disk."""
 
 from typing import Any, cast
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
 from markdown import Extension, Markdown
@@ -48,7 +48,7 @@ class DocLinks(Extension):
             return None
         path, fragment, _ = target.destination
         url = paths.site_url(settings.site_path, path, settings.use_directory_urls)
-        return _FINISHED + paths.relative_url(url, origin.url.removeprefix("./")) + (fragment and f"#{quote(fragment)}")
+        return _FINISHED + paths.relative_url(url, origin.url.removeprefix("./")) + paths.url_fragment(fragment)
 
     def _target(self, origin: str, href: str) -> Target | None:
         layout = self.project.layout

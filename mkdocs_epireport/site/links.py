@@ -2,7 +2,6 @@
 
 import re
 from html import escape
-from urllib.parse import quote
 
 from markupsafe import Markup
 
@@ -30,7 +29,7 @@ class Urls:
         self._origin = paths.page_url(paths.join(settings.site_path, page), settings.use_directory_urls)
 
     def to(self, path: str, fragment: str = "", in_docs: bool = False) -> str:
-        fragment = fragment and f"#{quote(fragment, safe=':=,')}"
+        fragment = paths.url_fragment(fragment)
         if fragment and path == self.path and not in_docs:
             return fragment
         url = paths.site_url("." if in_docs else self.settings.site_path, path, self.settings.use_directory_urls)
