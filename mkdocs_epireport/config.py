@@ -15,15 +15,15 @@ from mkdocs.exceptions import ConfigurationError
 from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 from pathspec import GitIgnoreSpec
 
-from mkdocs_epireport import paths
 from mkdocs_epireport.checks.suggestions import one_of
-from mkdocs_epireport.errors import CannotRun
-from mkdocs_epireport.evidence.permalinks import FORGES
-from mkdocs_epireport.findings import LEVELS, RULES
-from mkdocs_epireport.settings import Settings
-from mkdocs_epireport.site.look import Look
-from mkdocs_epireport.vocabulary import DEFAULT_KINDS, SOURCE, Kind, field_key
-from mkdocs_epireport.wording import squeeze, without_credentials
+from mkdocs_epireport.evidence.sources.permalinks import FORGES
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.rules import LEVELS, RULES
+from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, SOURCE, Kind, field_key
+from mkdocs_epireport.model.wording import squeeze, without_credentials
+from mkdocs_epireport.site.options import RenderOptions
 
 FILE_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
 
@@ -115,7 +115,7 @@ def _permalink(choice: str) -> str:
     raise CannotRun(f"permalinks: '{choice}' is neither one of {', '.join(FORGES)} nor {template}")
 
 
-def make_look(site: Mapping[str, Any], settings: Settings, custom_dir: str | None) -> Look:
+def make_render_options(site: Mapping[str, Any], settings: Settings, custom_dir: str | None) -> RenderOptions:
     """`site` has been validated, by MkDocs or as `_SiteOptions`."""
     repo_url, edit_uri, template = (site.get(key) for key in ("repo_url", "edit_uri", "edit_uri_template"))
 
@@ -135,7 +135,7 @@ def make_look(site: Mapping[str, Any], settings: Settings, custom_dir: str | Non
         return without_credentials(url)
 
     template_dir = settings.root / custom_dir / "epireport" if custom_dir else None
-    return Look(list(site["markdown_extensions"]), site["mdx_configs"] or {}, template_dir, edit_url)
+    return RenderOptions(list(site["markdown_extensions"]), site["mdx_configs"] or {}, template_dir, edit_url)
 
 
 def find_file(given: Path | None) -> Path | None:
@@ -186,12 +186,12 @@ def load_settings(given: Path | None) -> Settings:
         raise CannotRun(f"{file}: {error}") from error
 
 
-def load_look(given: Path | None, settings: Settings) -> Look:
+def load_render_options(given: Path | None, settings: Settings) -> RenderOptions:
     site = read_file(find_file(given), import_tags=True)
     options = _SiteOptions()
     _validate(options, {key: site[key] for key in options if key in site})
     theme = site.get("theme")
-    return make_look(options, settings, theme.get("custom_dir") if isinstance(theme, dict) else None)
+    return make_render_options(options, settings, theme.get("custom_dir") if isinstance(theme, dict) else None)
 
 
 def _validate(options: Config, written: dict[str, Any]) -> None:

@@ -10,11 +10,11 @@ with (
     else contextlib.nullcontext()
 ):
     from mkdocs_epireport.evidence.matching import SourceText
-    from mkdocs_epireport.project import Project
-    from mkdocs_epireport.reading.tree import Entry
-    from mkdocs_epireport.settings import Settings
-    from mkdocs_epireport.site.book import Book
-    from mkdocs_epireport.site.look import Look
+    from mkdocs_epireport.model.settings import Settings
+    from mkdocs_epireport.project.project import Project
+    from mkdocs_epireport.site.options import RenderOptions
+    from mkdocs_epireport.site.pages.site_pages import SitePages
+    from mkdocs_epireport.trees.tree import Entry
 
 PIECES = [
     *(
@@ -95,7 +95,7 @@ PIECES = [
     *("| Route ID | Route function |\n|-|-|\n", "| Claim ID | Route |\n|-|-|\n", "> --- `a.py`\n"),
 ]
 _SETTINGS = Settings(Path("/nowhere"), Path("/nowhere"), fetch=False)
-_BOOK = Book(_SETTINGS, Look(["admonition", "footnotes"]))
+_BOOK = SitePages(_SETTINGS, RenderOptions(["admonition", "footnotes"]))
 _INDEX = b"---\nsource: {identity: https://example.org/a, revision: " + b"a" * 40 + b"}\n---\n## CLM-b\n## OBJ-c\n"
 
 

@@ -2,9 +2,9 @@
 
 import json
 
-from mkdocs_epireport.authoring.schema import front_matter_schema
-from mkdocs_epireport.findings import LEVELS, RULES
-from mkdocs_epireport.vocabulary import DEFAULT_KINDS
+from mkdocs_epireport.formats.schema import front_matter_schema
+from mkdocs_epireport.model.rules import LEVELS, RULES
+from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS
 from tests.support import PROJECT, write
 
 OPENING = """\

@@ -7,11 +7,11 @@ import yaml
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
-from mkdocs_epireport.authoring.quotation import as_block
+from mkdocs_epireport.editing.quotation import as_block
 from mkdocs_epireport.evidence.matching import MAX_PLACES, SourceText
-from mkdocs_epireport.model import Citation
-from mkdocs_epireport.reading.document import read_document
-from mkdocs_epireport.vocabulary import DEFAULT_KINDS, STATUSES, Vocabulary, field_label
+from mkdocs_epireport.model.citations import Citation
+from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, STATUSES, Vocabulary, field_label
+from mkdocs_epireport.reading.document.reader import read_document
 from tests.fuzz import PIECES, exercise
 from tests.support import Acme, commit
 

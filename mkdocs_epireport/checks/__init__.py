@@ -7,17 +7,18 @@ from operator import attrgetter
 from typing import TypeVar
 
 from mkdocs_epireport.checks import ledger, links, records, urls
-from mkdocs_epireport.findings import LEVELS, Finding, by_position
-from mkdocs_epireport.model import LOOSE, Analysis
-from mkdocs_epireport.results import Brief, Checked, Evidence, summary_of
-from mkdocs_epireport.settings import Settings
+from mkdocs_epireport.model.analysis import Analysis, AnalysisName
+from mkdocs_epireport.model.findings import Finding, by_position
+from mkdocs_epireport.model.results import AnalysisSummary, Checked, Evidence, counts_of
+from mkdocs_epireport.model.rules import LEVELS
+from mkdocs_epireport.model.settings import Settings
 
-B = TypeVar("B", bound=Brief)
+B = TypeVar("B", bound=AnalysisSummary)
 
 
 def run_checks(analysis: Analysis, evidence: Evidence, settings: Settings) -> Checked:
     findings = [*analysis.findings, *evidence.findings, *links.bad_references(analysis)]
-    if analysis.name == LOOSE:
+    if analysis.name is None:
         findings += records.without_source(analysis)
     else:
         findings += [
@@ -31,18 +32,18 @@ def run_checks(analysis: Analysis, evidence: Evidence, settings: Settings) -> Ch
             *links.cycles(analysis),
             *links.superseded_citations(analysis),
         ]
-    in_order, tenants = with_levels(findings, settings.levels), urls.tenants(analysis, settings)
-    return Checked(in_order, summary_of(analysis, evidence), tenants, frozenset(), analysis, evidence)
+    in_order, url_owners = with_levels(findings, settings.levels), urls.url_owners(analysis, settings)
+    return Checked(in_order, counts_of(analysis, evidence), url_owners, frozenset(), analysis, evidence)
 
 
-def with_conflicts(results: Mapping[str, B], docs: Iterable[str], settings: Settings) -> dict[str, B]:
+def with_conflicts(results: Mapping[AnalysisName, B], docs: Iterable[str], settings: Settings) -> dict[AnalysisName, B]:
     """The rule that spans analyses. A result that it does not concern stays the same object."""
     found = dict(results)
-    every = urls.url_conflicts({name: result.tenants for name, result in results.items()}, docs, settings)
+    every = urls.url_conflicts({name: result.url_owners for name, result in results.items()}, docs, settings)
     for name, group in groupby(every, attrgetter("analysis")):
         conflicts = list(group)
         findings = [*found[name].findings, *(conflict.finding for conflict in conflicts if conflict.finding)]
-        displaced = frozenset(conflict.displaced for conflict in conflicts)
+        displaced = frozenset(conflict.displaced for conflict in conflicts if conflict.displaced)
         found[name] = replace(found[name], findings=with_levels(findings, settings.levels), displaced=displaced)
     return found
 

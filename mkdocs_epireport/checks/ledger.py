@@ -3,10 +3,16 @@
 from collections.abc import Iterator
 
 from mkdocs_epireport.checks.suggestions import one_of
-from mkdocs_epireport.findings import Finding
-from mkdocs_epireport.model import Analysis
-from mkdocs_epireport.vocabulary import ARCHITECTURAL_STATUSES, ASSESSED_AGAINST, CLAIM, ROUTE_FUNCTIONS, SEE_RECORD
-from mkdocs_epireport.wording import shorten
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.vocabulary import (
+    ARCHITECTURAL_STATUSES,
+    ASSESSED_AGAINST,
+    CLAIM,
+    ROUTE_FUNCTIONS,
+    SEE_RECORD,
+)
+from mkdocs_epireport.model.wording import shorten
 
 _OTHER = "other — "
 

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from mkdocs_epireport.checks.suggestions import IdSuggestions
-from mkdocs_epireport.findings import Finding
-from mkdocs_epireport.model import LOOSE, Analysis, Link, Reference
-from mkdocs_epireport.vocabulary import MAIN_SOURCE, PART_OF, SUPERSEDED_BY
-from mkdocs_epireport.wording import shorten
+from mkdocs_epireport.model.analysis import Analysis, Link
+from mkdocs_epireport.model.documents import Reference
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, PART_OF, SUPERSEDED_BY
+from mkdocs_epireport.model.wording import shorten
 
 
 def bad_references(analysis: Analysis) -> Iterator[Finding]:
@@ -17,7 +18,7 @@ def bad_references(analysis: Analysis) -> Iterator[Finding]:
     cites = any(document.anchors or document.quotations for document in analysis.documents.values())
     for reference, target in analysis.targets.items():
         at, named = reference.at, target.record
-        is_unknown = named is not None and analysis.name != LOOSE and not analysis.declares(named)
+        is_unknown = named is not None and analysis.name is not None and not analysis.declares(named)
         if named and is_unknown and not analysis.may_declare_unread(named) and not (cites and named == MAIN_SOURCE):
             is_error = reference.formal or reference.href is not None or reference in binding
             code = "unknown-id" if is_error else "unknown-mention"
@@ -44,10 +45,10 @@ def cycles(analysis: Analysis) -> Iterator[Finding]:
         outgoing: dict[str, dict[str, Link]] = defaultdict(dict)
         for link in links:
             if link.relation == relation:
-                outgoing[link.origin].setdefault(link.to, link)
+                outgoing[str(link.origin)].setdefault(link.to, link)
         for link, cycle in _closing_links(outgoing):
             message = f"{relation} runs in a cycle: {shorten(' → '.join(cycle), 400)}"
-            yield Finding("relation-cycle", link.at, message, "remove one of these links", link.origin)
+            yield Finding("relation-cycle", link.at, message, "remove one of these links", str(link.origin))
 
 
 def _closing_links(outgoing: dict[str, dict[str, Link]]) -> Iterator[tuple[Link, list[str]]]:

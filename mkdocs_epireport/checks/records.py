@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 
 from mkdocs_epireport.checks.suggestions import one_of
-from mkdocs_epireport.findings import Finding, Position
-from mkdocs_epireport.model import Analysis, Record
-from mkdocs_epireport.results import Evidence
-from mkdocs_epireport.vocabulary import EPISTEMIC_SECTIONS, STATUSES, Kind, field_key, field_label
-from mkdocs_epireport.wording import shorten
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.documents import Record
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.results import Evidence
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.vocabulary import EPISTEMIC_SECTIONS, STATUSES, Kind, field_key, field_label
+from mkdocs_epireport.model.wording import shorten
 
 _NO_REASON = re.compile(r"\W*(inapplicable|uninspected)\W*", re.IGNORECASE)
 
@@ -21,7 +23,7 @@ def without_source(analysis: Analysis) -> Iterator[Finding]:
 
 
 def duplicate_ids(analysis: Analysis) -> Iterator[Finding]:
-    first: dict[str, Position] = {}
+    first: dict[str, Span] = {}
     for document in analysis.documents.values():
         for record in document.records:
             if first.setdefault(record.id, record.at) != record.at:

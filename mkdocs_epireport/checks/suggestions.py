@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Collection
 
-from mkdocs_epireport.wording import shorten
+from mkdocs_epireport.model.wording import shorten
 
 
 def one_of(value: str, allowed: Collection[str]) -> str:

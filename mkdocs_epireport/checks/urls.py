@@ -4,16 +4,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from mkdocs_epireport import paths
-from mkdocs_epireport.findings import Finding, Position
-from mkdocs_epireport.model import LOOSE, Analysis
-from mkdocs_epireport.results import Tenant
-from mkdocs_epireport.settings import Settings
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import Analysis, AnalysisName
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.results import UrlOwner
+from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.model.spans import Span
 
 
 class Conflict(NamedTuple):
-    analysis: str
-    displaced: str
+    analysis: AnalysisName
+    displaced: str | None
     finding: Finding | None
 
 
@@ -23,19 +24,19 @@ def place(path: str, settings: Settings) -> str:
     return url.casefold().removesuffix("index.html").removesuffix("/")
 
 
-def tenants(analysis: Analysis, settings: Settings) -> tuple[Tenant, ...]:
+def url_owners(analysis: Analysis, settings: Settings) -> tuple[UrlOwner, ...]:
     """In the order in which they get their way."""
     wanted = []
     front_page = paths.analysis_page(analysis.name)
-    if analysis.name != LOOSE and front_page not in analysis.pages.values():
-        wanted.append((front_page, f"the analysis {analysis.name}", Position(next(iter(analysis.documents)))))
+    if analysis.name is not None and front_page not in analysis.pages.values():
+        wanted.append((front_page, f"the analysis {analysis.name}", Span(next(iter(analysis.documents)))))
     for declared in (analysis.sources, analysis.records):
         wanted += [(paths.record_page(analysis.name, name), name, each.at) for name, each in declared.items()]
     for file, page in analysis.pages.items():
-        if analysis.name == LOOSE or analysis.documents[file].record_id is None:
-            wanted.append((page, file, Position(file)))
-    wanted += [(path, file, Position(file)) for path, file in analysis.attachments.items()]
-    return tuple(Tenant(place(path, settings), path, name, at) for path, name, at in wanted)
+        if analysis.name is None or analysis.documents[file].record_id is None:
+            wanted.append((page, file, Span(file)))
+    wanted += [(path, file, Span(file)) for path, file in analysis.attachments.items()]
+    return tuple(UrlOwner(place(path, settings), path, name, at) for path, name, at in wanted)
 
 
 def taken_by_docs(docs: Iterable[str], settings: Settings) -> dict[str, str]:
@@ -44,28 +45,29 @@ def taken_by_docs(docs: Iterable[str], settings: Settings) -> dict[str, str]:
 
 
 def url_conflicts(
-    wanted: Mapping[str, Sequence[Tenant]], docs: Iterable[str], settings: Settings
+    wanted: Mapping[AnalysisName, Sequence[UrlOwner]], docs: Iterable[str], settings: Settings
 ) -> Iterator[Conflict]:
     """Each tenant that must give way. A page of `docs_dir` never does."""
     own = (paths.LEGEND_PAGE, paths.MODEL_FILE, paths.ASSETS)
-    taken = {place(path, settings): Tenant("", "", f"the plugin's own {path}", Position("")) for path in own}
-    taken |= {key: Tenant(key, "", file, Position(file)) for key, file in taken_by_docs(docs, settings).items()}
-    if wanted and "" in taken and not any(tenant.place == "" for listed in wanted.values() for tenant in listed):
+    taken = {place(path, settings): UrlOwner("", "", f"the plugin's own {path}", Span("")) for path in own}
+    taken |= {key: UrlOwner(key, "", file, Span(file)) for key, file in taken_by_docs(docs, settings).items()}
+    if wanted and "" in taken and not any(url_owner.place == "" for listed in wanted.values() for url_owner in listed):
         message = f"{taken[''].name} has the same URL as the list of analyses"
         hint = f"move it to {settings.records_dir}/index.md, where it heads the list, or choose another site_path"
-        yield Conflict(next(iter(wanted)), "", Finding("url-conflict", taken[""].at, message, hint))
+        yield Conflict(next(iter(wanted)), None, Finding("url-conflict", taken[""].at, message, hint))
     folders: dict[str, str] = {}
     for name, listed in wanted.items():
         # Two analyses whose folders differ by case alone are one fault, not one for each page.
-        is_twin, is_reported = folders.setdefault(name.casefold(), name) != name, False
-        for tenant in listed:
-            holder = taken.setdefault(tenant.place, tenant)
-            if holder is tenant or (holder.path, holder.name) == (tenant.path, tenant.name):
+        twin = name and folders.setdefault(name.casefold(), name)
+        is_twin, is_reported = twin != name, False
+        for url_owner in listed:
+            holder = taken.setdefault(url_owner.place, url_owner)
+            if holder is url_owner or (holder.path, holder.name) == (url_owner.path, url_owner.name):
                 continue  # or one file, to which two analyses link
-            ours, theirs = (f"the analysis {name}", folders[name.casefold()]) if is_twin else (tenant.name, holder.name)
+            ours, theirs = (f"the analysis {name}", twin) if is_twin else (url_owner.name, holder.name)
             message = f"{ours} has the same URL as {theirs}, letter case aside"
-            hint = "rename one of them" if tenant.place else "rename one of them, or choose another site_path"
-            finding = None if is_twin and is_reported else Finding("url-conflict", tenant.at, message, hint)
+            hint = "rename one of them" if url_owner.place else "rename one of them, or choose another site_path"
+            finding = None if is_twin and is_reported else Finding("url-conflict", url_owner.at, message, hint)
             is_reported = True
-            is_own = holder.path == tenant.path and holder in listed
-            yield Conflict(name, "" if is_own else tenant.path, finding)
+            is_own = holder.path == url_owner.path and holder in listed
+            yield Conflict(name, None if is_own else url_owner.path, finding)

@@ -8,8 +8,8 @@ import click
 
 from mkdocs_epireport import __version__
 from mkdocs_epireport.cli import checking, reviewing, writing
-from mkdocs_epireport.errors import CannotRun
-from mkdocs_epireport.wording import inert
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.wording import inert
 
 __all__ = ["main"]
 

@@ -5,16 +5,17 @@ from pathlib import Path
 
 import click
 
-from mkdocs_epireport import paths
 from mkdocs_epireport.cli.options import config_option, format_option, offline_option, settings_from
-from mkdocs_epireport.config import load_look
-from mkdocs_epireport.errors import CannotRun
+from mkdocs_epireport.config import load_render_options
+from mkdocs_epireport.formats import findings as finding_formats
+from mkdocs_epireport.formats import model_json
 from mkdocs_epireport.git.repository import Repository
-from mkdocs_epireport.project import Project
-from mkdocs_epireport.results import findings_of, summary_line
-from mkdocs_epireport.review import finding_formats
-from mkdocs_epireport.site import model_json
-from mkdocs_epireport.wording import count, inert
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.results import findings_of, summary_line
+from mkdocs_epireport.model.wording import count, inert
+from mkdocs_epireport.project.project import Project
 
 
 @click.command()
@@ -27,8 +28,12 @@ def check(chosen: tuple[str, ...], config_file: Path | None, strict: bool, offli
     """Run every check, without building a site. Paths limit it to their analyses."""
     project = Project(settings_from(config_file, offline))
     project.require_records()
-    names = sorted({name for path in chosen for name in _analyses_at(path, project)}) if chosen else None
-    results = project.survey(names).values()
+    names = (
+        sorted({name for path in chosen for name in _analyses_at(path, project)}, key=lambda name: name or "")
+        if chosen
+        else None
+    )
+    results = project.summaries(names).values()
     project.require_analyses(results, ", ".join(chosen))
     findings = findings_of(results)
     if form == "text":
@@ -44,7 +49,7 @@ def check(chosen: tuple[str, ...], config_file: Path | None, strict: bool, offli
     raise SystemExit(any(finding.level in failing for finding in findings))
 
 
-def _analyses_at(written: str, project: Project) -> list[str]:
+def _analyses_at(written: str, project: Project) -> list[AnalysisName]:
     layout, settings = project.layout, project.settings
     if not os.path.lexists(written):
         if paths.join(written) in layout.units:
@@ -85,15 +90,15 @@ def export_json(config_file: Path | None, offline: bool) -> None:
 @offline_option
 def export_pages(folder: Path, config_file: Path | None, offline: bool) -> None:
     """Write the pages and assets into DIR as plain files, for a generator that runs no plugins."""
-    from mkdocs_epireport.site.book import Book  # slow to load, and `check` needs none of it
     from mkdocs_epireport.site.export import export_markdown
+    from mkdocs_epireport.site.pages.site_pages import SitePages
 
     project = Project(settings := settings_from(config_file, offline))
     project.require_records()
     if folder.resolve().is_relative_to((settings.root / settings.records_dir).resolve()):
         raise CannotRun(f"{folder} is in the records tree: choose another folder, such as docs/{settings.site_path}")
-    book = Book(settings, load_look(config_file, settings))
-    book.print_all(project)
-    project.require_analyses(book.briefs)
-    written = export_markdown(book, project.layout.tree.read, folder)
-    click.echo(inert(f"{count(written, 'file')} in {folder}: {summary_line(book.briefs)}"))
+    site_pages = SitePages(settings, load_render_options(config_file, settings))
+    site_pages.render_all(project)
+    project.require_analyses(site_pages.summaries)
+    written = export_markdown(site_pages, project.layout.tree.read, folder)
+    click.echo(inert(f"{count(written, 'file')} in {folder}: {summary_line(site_pages.summaries)}"))

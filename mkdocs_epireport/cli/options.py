@@ -9,7 +9,7 @@ import click
 
 from mkdocs_epireport.config import load_settings
 from mkdocs_epireport.git.process import gitpython
-from mkdocs_epireport.settings import Settings
+from mkdocs_epireport.model.settings import Settings
 
 config_option = click.option(
     "-f",

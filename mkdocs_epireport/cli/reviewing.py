@@ -6,13 +6,14 @@ from typing import Any
 import click
 
 from mkdocs_epireport.cli.options import config_option, format_option, offline_option, settings_from
-from mkdocs_epireport.errors import CannotRun
-from mkdocs_epireport.model import LOOSE
-from mkdocs_epireport.project import Project
-from mkdocs_epireport.review import diff_formats, drift_formats, outline
+from mkdocs_epireport.formats import diff as diff_formats
+from mkdocs_epireport.formats import drift as drift_formats
+from mkdocs_epireport.formats import outline
+from mkdocs_epireport.formats.findings import dump
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.review.diff import compare
 from mkdocs_epireport.review.drift import measure_drift
-from mkdocs_epireport.review.finding_formats import dump
 from mkdocs_epireport.review.revisions import check_both
 
 _formats = format_option("text", "markdown", "json")
@@ -48,7 +49,9 @@ def drift(
     project = Project(settings_from(config_file, offline))
     project.require_records()
     names = (
-        [project.require_analysis(analysis)] if analysis else [name for name in project.layout.units if name != LOOSE]
+        [project.require_analysis(analysis)]
+        if analysis
+        else [name for name in project.layout.units if name is not None]
     )
     if not names:
         raise CannotRun("there is no analysis: start one with 'epireport init'")

@@ -9,20 +9,20 @@ from pathlib import Path
 
 import click
 
-from mkdocs_epireport.authoring.analysis import start_analysis
-from mkdocs_epireport.authoring.files import as_yaml, create
-from mkdocs_epireport.authoring.quotation import quote_lines
-from mkdocs_epireport.authoring.record import new_record
-from mkdocs_epireport.authoring.schema import front_matter_schema
 from mkdocs_epireport.cli.options import config_option, offline_option, settings_from
 from mkdocs_epireport.config import find_file, load_settings, plugin_options, read_file
-from mkdocs_epireport.errors import CannotRun
-from mkdocs_epireport.model import Analysis
-from mkdocs_epireport.project import Project
+from mkdocs_epireport.editing.files import as_yaml, create
+from mkdocs_epireport.editing.new_analysis import start_analysis
+from mkdocs_epireport.editing.new_record import new_record
+from mkdocs_epireport.editing.quotation import quote_lines
+from mkdocs_epireport.formats.schema import front_matter_schema
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
+from mkdocs_epireport.model.wording import inert
+from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.analysis import read_analysis
-from mkdocs_epireport.settings import Settings
-from mkdocs_epireport.vocabulary import MAIN_SOURCE
-from mkdocs_epireport.wording import inert
 
 _THEME = {"name": "material", "features": ["navigation.indexes", "navigation.prune"]}
 

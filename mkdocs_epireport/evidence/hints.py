@@ -5,10 +5,10 @@ import posixpath
 from collections.abc import Iterable
 
 from mkdocs_epireport.evidence.matching import MAX_PLACES, Place, SourceText
-from mkdocs_epireport.evidence.snapshot import Snapshot
-from mkdocs_epireport.model import Citation
-from mkdocs_epireport.vocabulary import MAIN_SOURCE
-from mkdocs_epireport.wording import code_span, shorten, squeeze
+from mkdocs_epireport.evidence.sources.snapshot import Snapshot
+from mkdocs_epireport.model.citations import Citation
+from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
+from mkdocs_epireport.model.wording import code_span, shorten, squeeze
 
 _COMPARED_PATHS = 3000
 

@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import accumulate, compress, islice
 from typing import NamedTuple
 
-from mkdocs_epireport.model import Lines
-from mkdocs_epireport.wording import squeeze
+from mkdocs_epireport.model.citations import Lines
+from mkdocs_epireport.model.wording import squeeze
 
 MAX_PLACES = 20
 
@@ -18,7 +18,7 @@ _HITS_PER_PROBE = 12
 _COMPARED_CHARACTERS = 240
 
 
-class Haystack:
+class SqueezedText:
     """Chosen lines as one squeezed string that remembers where each line starts."""
 
     def __init__(self, lines: Sequence[str], numbers: Sequence[int]) -> None:
@@ -53,19 +53,19 @@ class SourceText:
             self.lines.pop()
 
     @cached_property
-    def whole(self) -> Haystack:
-        return Haystack(self.lines, range(1, len(self.lines) + 1))
+    def whole(self) -> SqueezedText:
+        return SqueezedText(self.lines, range(1, len(self.lines) + 1))
 
     def holds(self, ranges: Sequence[Lines]) -> bool:
         return all(1 <= first <= last <= len(self.lines) for first, last in ranges)
 
-    def within(self, ranges: Sequence[Lines]) -> Haystack:
+    def within(self, ranges: Sequence[Lines]) -> SqueezedText:
         if not ranges:
             return self.whole
         numbers: list[int] = []
         for first, last in sorted(ranges):
             numbers += range(max(first, numbers[-1] + 1 if numbers else 1), last + 1)
-        return Haystack([self.lines[number - 1] for number in numbers], numbers)
+        return SqueezedText([self.lines[number - 1] for number in numbers], numbers)
 
     def find(self, quoted: str, ranges: Sequence[Lines] = ()) -> list[Place]:
         """Where the text stands in the file, or in the given lines: at most MAX_PLACES places."""
@@ -78,7 +78,7 @@ class SourceText:
             for offset in islice(haystack.offsets(needle), MAX_PLACES)
         ]
 
-    def _numbers(self, haystack: Haystack, offset: int, quoted: str) -> tuple[int | None, ...]:
+    def _numbers(self, haystack: SqueezedText, offset: int, quoted: str) -> tuple[int | None, ...]:
         numbers: list[int | None] = []
         last = 0
         for line in map(squeeze, quoted.split("\n")):

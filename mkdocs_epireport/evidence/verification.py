@@ -3,16 +3,18 @@
 from collections import defaultdict
 from functools import cache, partial
 
-from mkdocs_epireport.evidence.examiner import Examiner
 from mkdocs_epireport.evidence.matching import SourceText
-from mkdocs_epireport.evidence.permalinks import Permalinks
-from mkdocs_epireport.evidence.pins import Pins, WrongCapture
-from mkdocs_epireport.evidence.snapshot import Unavailable
-from mkdocs_epireport.findings import Finding
-from mkdocs_epireport.model import LOOSE, Analysis, Anchor, Citation, Quotation, Source
-from mkdocs_epireport.results import Evidence, Outcome, SourceState
-from mkdocs_epireport.vocabulary import MAIN_SOURCE, names_commit
-from mkdocs_epireport.wording import shorten, without_credentials
+from mkdocs_epireport.evidence.source_verifier import SourceVerifier, as_quotation_result
+from mkdocs_epireport.evidence.sources.permalinks import Permalinks
+from mkdocs_epireport.evidence.sources.pins import Pins, WrongCapture
+from mkdocs_epireport.evidence.sources.snapshot import Unavailable
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.citations import Anchor, Citation, Quotation
+from mkdocs_epireport.model.documents import Source
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.results import AnchorResult, Evidence, QuotationResult, SourceState
+from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, names_commit
+from mkdocs_epireport.model.wording import shorten, without_credentials
 
 _ATTRIBUTION = "end the quotation with a line such as: > --- `src/file.py`, or > --- `src/file.py:10-14`"
 
@@ -26,8 +28,8 @@ class _Verification:
         self.analysis = analysis
         self.pins = pins
         self.findings: list[Finding] = []
-        self.examiners = {
-            source.id: Examiner(source, Permalinks(source, pins.settings), self.findings)
+        self.verifiers = {
+            source.id: SourceVerifier(source, Permalinks(source, pins.settings), self.findings)
             for source in analysis.sources.values()
         }
         self._undeclared: set[str] = set()
@@ -42,19 +44,19 @@ class _Verification:
         for item, citation in bound.items():
             if isinstance(citation, Citation):
                 is_read[citation.source][citation.path] |= bool(citation.ranges) or isinstance(item, Quotation)
-        states = {name: self._open(examiner, is_read[name]) for name, examiner in self.examiners.items()}
+        states = {name: self._open(verifier, is_read[name]) for name, verifier in self.verifiers.items()}
 
-        anchors: dict[Anchor, Outcome] = {}
-        quotations: dict[Quotation, Outcome] = {}
+        anchors: dict[Anchor, AnchorResult] = {}
+        quotations: dict[Quotation, QuotationResult] = {}
         for item, result in bound.items():
             if isinstance(item, Quotation):
                 if isinstance(result, Citation):
-                    result = self.examiners[result.source or ""].quotation(item, result)
-                assert result is not None
-                quotations[item] = result
+                    quotations[item] = self.verifiers[result.source or ""].quotation(item, result)
+                elif result:
+                    quotations[item] = as_quotation_result(result, item)
                 continue
             if isinstance(result, Citation):
-                result = self.examiners[result.source or ""].anchor(item, result)
+                result = self.verifiers[result.source or ""].anchor(item, result)
             if result is not None:
                 anchors[item] = result
         return Evidence(states, anchors, quotations, self._permalinks(), tuple(self.findings))
@@ -62,19 +64,19 @@ class _Verification:
     def _permalinks(self) -> dict[str, str]:
         spans = sorted({span for document in self.analysis.documents.values() for span in document.code_spans})
         links: dict[str, str] = {}
-        for examiner in self.examiners.values():
-            for span in spans if examiner.snapshot else ():
-                if examiner.snapshot and examiner.snapshot.find(span) and (url := examiner.links.url(span)):
+        for verifier in self.verifiers.values():
+            for span in spans if verifier.snapshot else ():
+                if verifier.snapshot and verifier.snapshot.find(span) and (url := verifier.links.url(span)):
                     links.setdefault(span, url)
         return links
 
-    def _bind(self, item: Anchor | Quotation) -> Citation | Outcome | None:
+    def _bind(self, item: Anchor | Quotation) -> Citation | AnchorResult | None:
         """The citation with its source; its outcome, if that is settled already; None if it is no evidence."""
         written = item.citation
         is_certain = isinstance(item, Quotation) or item.certain
-        if self.analysis.name == LOOSE:
+        if self.analysis.name is None:
             return (
-                Outcome(written or Citation(None, ""), "unverified", reason="it is outside any analysis")
+                AnchorResult(written or Citation(None, ""), "unverified", reason="it is outside any analysis")
                 if is_certain
                 else None
             )
@@ -88,7 +90,7 @@ class _Verification:
         if citation is None:
             if not is_certain:
                 return None
-            if not self.examiners:
+            if not self.verifiers:
                 return self._without_source(item, written._replace(source=MAIN_SOURCE))
             message = (
                 f"{shorten(without_credentials(written.url or ''))} is not a file of {written.source or 'any source'}"
@@ -110,20 +112,20 @@ class _Verification:
 
     def _read_url(self, written: Citation) -> Citation | None:
         """Of two sources with one identity, the URL means the one whose pin it names."""
-        candidates = [e for name, e in self.examiners.items() if written.source in (None, name)]
+        candidates = [e for name, e in self.verifiers.items() if written.source in (None, name)]
         read = [(citation, e.source) for e in candidates if (citation := e.links.read(written.url or ""))]
         if not read and written.source and candidates and candidates[0].source.kind == "capture":
             return Citation(written.source, written.url or "")
         read.sort(key=lambda pair: not _names_pin(pair[0].revision or "", pair[1]))
         return read[0][0] if read else None
 
-    def _refuse(self, item: Anchor | Quotation, citation: Citation, message: str, hint: str) -> Outcome:
+    def _refuse(self, item: Anchor | Quotation, citation: Citation, message: str, hint: str) -> AnchorResult:
         self.findings.append(Finding("bad-attribution", item.at, message, hint, item.record))
-        return Outcome(
+        return AnchorResult(
             citation._replace(source=citation.source or MAIN_SOURCE), "unverified", reason=f"{message}; {hint}"
         )
 
-    def _without_source(self, item: Anchor | Quotation, citation: Citation) -> Outcome:
+    def _without_source(self, item: Anchor | Quotation, citation: Citation) -> AnchorResult:
         name = citation.source or MAIN_SOURCE
         is_unread = self.analysis.may_declare_unread(name)
         if name == MAIN_SOURCE and not is_unread and name not in self._undeclared:
@@ -136,40 +138,40 @@ class _Verification:
             hint = f"declare it in the Source register, or in a file with 'id: {name}'"
             self.findings.append(Finding("unknown-id", item.at, f"{name} is not declared", hint, item.record))
         self._undeclared.add(name)
-        return Outcome(citation, "unverified", reason=f"{name} is not declared")
+        return AnchorResult(citation, "unverified", reason=f"{name} is not declared")
 
-    def _open(self, examiner: Examiner, is_read: dict[str, bool]) -> SourceState:
-        source = examiner.source
-        examiner.cited, wanted = list(is_read), [path for path in is_read if is_read[path]]
+    def _open(self, verifier: SourceVerifier, is_read: dict[str, bool]) -> SourceState:
+        source = verifier.source
+        verifier.cited, wanted = list(is_read), [path for path in is_read if is_read[path]]
         if source.disputed:
-            examiner.reason = f"the declaration of {source.id} is in error"
+            verifier.reason = f"the declaration of {source.id} is in error"
         elif objection := self.pins.objection(source):
-            self._report(examiner, "bad-pin", f"{source.id} {objection[0]}", objection[1])
+            self._report(verifier, "bad-pin", f"{source.id} {objection[0]}", objection[1])
         elif source.kind == "capture":
-            examiner.has_pages = True
+            verifier.has_pages = True
             try:
-                examiner.capture = SourceText(self.pins.capture(source))
+                verifier.capture = SourceText(self.pins.capture(source))
             except WrongCapture as error:
-                self._report(examiner, "source-unavailable", f"{source.id} cannot be had: {error.cause}", error.remedy)
+                self._report(verifier, "source-unavailable", f"{source.id} cannot be had: {error.cause}", error.remedy)
             except Unavailable as error:
-                self._report(examiner, "uncheckable-evidence", f"the capture {source.id} {error.cause}", error.remedy)
+                self._report(verifier, "uncheckable-evidence", f"the capture {source.id} {error.cause}", error.remedy)
         else:
-            examiner.has_pages = True
+            verifier.has_pages = True
             try:
-                examiner.snapshot = self.pins.snapshot(source.identity, source.revision, wanted)
-                examiner.with_all_cited = cache(partial(self.pins.at_hand, source, examiner.cited))
-                problem = examiner.snapshot.shortfall
+                verifier.snapshot = self.pins.snapshot(source.identity, source.revision, wanted)
+                verifier.with_all_cited = cache(partial(self.pins.at_hand, source, verifier.cited))
+                problem = verifier.snapshot.shortfall
             except Unavailable as error:
                 problem = error
             if problem:
                 message = f"{source.id} at {source.revision[:7]} cannot be had: {problem.cause}"
-                self._report(examiner, "source-unavailable", message, problem.remedy)
-        home = examiner.links.home if examiner.has_pages else None
-        return SourceState(not examiner.reason, home, examiner.reason, tuple(wanted))
+                self._report(verifier, "source-unavailable", message, problem.remedy)
+        home = verifier.links.home if verifier.has_pages else None
+        return SourceState(not verifier.reason, home, verifier.reason or None, tuple(wanted))
 
-    def _report(self, examiner: Examiner, code: str, message: str, hint: str) -> None:
-        source = examiner.source
-        examiner.reason = message
+    def _report(self, verifier: SourceVerifier, code: str, message: str, hint: str) -> None:
+        source = verifier.source
+        verifier.reason = message
         self.findings.append(Finding(code, source.at, message, hint, subject=f"{source.id} {source.revision}"))
 
 

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from mkdocs_epireport.errors import CannotRun
+from mkdocs_epireport.model.errors import CannotRun
 
 _ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "none",

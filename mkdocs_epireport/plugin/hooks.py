@@ -18,19 +18,19 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.utils.templates import TemplateContext
 
-from mkdocs_epireport.config import Options, make_look, make_settings
-from mkdocs_epireport.errors import CannotRun
-from mkdocs_epireport.plugin.edition import Edition, log, log_findings
-from mkdocs_epireport.plugin.frames import Frames
-from mkdocs_epireport.plugin.live import LiveSite, Stage
+from mkdocs_epireport.config import Options, make_render_options, make_settings
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.results import findings_of, summary_line
+from mkdocs_epireport.model.wording import inert
+from mkdocs_epireport.plugin.build import Build, log, log_findings
+from mkdocs_epireport.plugin.live import LastBuild, LiveSite
 from mkdocs_epireport.plugin.moved_docs import MovedDocs
-from mkdocs_epireport.plugin.navigation import Branch
+from mkdocs_epireport.plugin.navigation import NavSection
 from mkdocs_epireport.plugin.pages import RecordPage
 from mkdocs_epireport.plugin.search_index import takes_html
-from mkdocs_epireport.project import Project
-from mkdocs_epireport.results import findings_of, summary_line
-from mkdocs_epireport.site.book import SCRIPT, STYLESHEET
-from mkdocs_epireport.wording import inert
+from mkdocs_epireport.plugin.theme_cache import ThemeCache
+from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.site.pages.site_pages import SCRIPT, STYLESHEET
 
 
 class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
@@ -57,34 +57,34 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             settings = make_settings(self.config, root, config, with_drafts=self._is_serving)
         if not (self._live and self._project and self._project.settings == settings):
             self._project = Project(settings)
-        look = replace(
-            make_look(config, settings, config.theme.custom_dir),
+        render_options = replace(
+            make_render_options(config, settings, config.theme.custom_dir),
             search_takes_html=takes_html(config),
             navigates_instantly="navigation.instant" in (config.theme.get("features") or ()),
         )
-        self._edition = edition = Edition(self._project, look, config, is_live=self._live is not None)
-        config.markdown_extensions.append(edition.doc_links)  # type: ignore[arg-type]
-        if edition.in_site(STYLESHEET) not in config.extra_css:
-            config.extra_css.insert(0, edition.in_site(STYLESHEET))  # first, so that the user's own styles win
-            config.extra_javascript.append(edition.in_site(SCRIPT))
+        self._build = build = Build(self._project, render_options, config, is_live=self._live is not None)
+        config.markdown_extensions.append(build.doc_links)  # type: ignore[arg-type]
+        if build.in_site(STYLESHEET) not in config.extra_css:
+            config.extra_css.insert(0, build.in_site(STYLESHEET))  # first, so that the user's own styles win
+            config.extra_javascript.append(build.in_site(SCRIPT))
         records = settings.root / settings.records_dir
         if self._is_serving and not self._live and records.is_dir():
             config.watch.append(str(records))
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         with _as_plugin_error():
-            self._edition.add_to(files)
+            self._build.add_to(files)
 
     @event_priority(-50)  # after the plugins that make the navigation
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
-        self._nav, self._branch = nav, Branch(nav, self._edition.pages)
+        self._nav, self._branch = nav, NavSection(nav, self._build.pages)
 
     @event_priority(-100)
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
-        self._edition.moved_docs = MovedDocs(files, config.use_directory_urls)
-        self._frames = Frames(self._edition.pages, self._nav, files, env)
+        self._build.moved_docs = MovedDocs(files, config.use_directory_urls)
+        self._theme_cache = ThemeCache(self._build.pages, self._nav, files, env)
         if self._live:
-            self._live.stage = Stage(self._edition, self._branch, self._nav, files, env)
+            self._live.stage = LastBuild(self._build, self._branch, self._nav, files, env)
 
     @event_priority(-100)  # after search, which gets its entries from the model instead
     def on_page_context(
@@ -94,10 +94,10 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             self._branch.show(None)
             return
         with _as_plugin_error():
-            rendered = self._edition.render(page)
+            rendered = self._build.render(page)
         page.fill(rendered)
         self._branch.show(page)
-        self._frames.put_around(page, rendered, context)
+        self._theme_cache.put_around(page, rendered, context)
 
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> None:
         if isinstance(page, RecordPage):
@@ -107,9 +107,9 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         if not self._live:
             with _as_plugin_error():
-                self._edition.write_others()
+                self._build.write_others()
         # Under `strict` a warning would end the server, which must outlive any record.
-        problems = _report(self._edition, logging.INFO if self._is_serving and config.strict else logging.WARNING)
+        problems = _report(self._build, logging.INFO if self._is_serving and config.strict else logging.WARNING)
         if problems and config.strict and not self._is_serving and not log.isEnabledFor(logging.WARNING):
             raise PluginError("epireport: the records have errors or warnings; 'epireport check' lists them")
 
@@ -126,18 +126,18 @@ def _as_plugin_error() -> Iterator[None]:
         raise PluginError(inert(f"epireport: {error}")) from error
 
 
-def _report(edition: Edition, level: int) -> bool:
+def _report(build: Build, level: int) -> bool:
     """Log what is wrong, and say whether anything is."""
-    results = edition.book.briefs
+    results = build.site_pages.summaries
     findings = findings_of(results)
     log_findings(findings, level)
     others = [
         f"{origin}: {target.broken}: {target.remedy}"
-        for (origin, _), target in edition.doc_links.targets.items()
-        if target.broken and edition.settings.levels.get("broken-link") not in ("notice", "ignore")
+        for (origin, _), target in build.doc_links.targets.items()
+        if target.broken and build.settings.levels.get("broken-link") not in ("notice", "ignore")
     ]
     try:
-        edition.project.require_analyses(results)
+        build.project.require_analyses(results)
     except CannotRun as error:
         others.append(str(error))
     for message in others:

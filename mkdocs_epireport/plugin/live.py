@@ -15,27 +15,27 @@ from mkdocs.livereload import LiveReloadServer
 from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 
-from mkdocs_epireport import paths
-from mkdocs_epireport.errors import CannotRun
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.plugin import search_index
-from mkdocs_epireport.plugin.edition import Edition, log
-from mkdocs_epireport.plugin.navigation import Branch
+from mkdocs_epireport.plugin.build import Build, log
+from mkdocs_epireport.plugin.navigation import NavSection
 from mkdocs_epireport.plugin.watcher import Watcher
-from mkdocs_epireport.site.contents import Plan
+from mkdocs_epireport.site.contents import PageInfo
 
 
-class Stage(NamedTuple):
+class LastBuild(NamedTuple):
     """What the last build has left, with which the theme can print one more page."""
 
-    edition: Edition
-    branch: Branch
+    build: Build
+    branch: NavSection
     nav: Navigation
     files: Files
     theme: jinja2.Environment
 
 
 class LiveSite:
-    stage: Stage
+    stage: LastBuild
 
     def __init__(self) -> None:
         self._lock = threading.Lock()  # one at a time: a build, a request, or a look at the files
@@ -53,7 +53,7 @@ class LiveSite:
 
         server.builder = build_alone
         server.set_app(self._answer)
-        self._watcher = Watcher(lambda: self.stage.edition, server, self._lock)
+        self._watcher = Watcher(lambda: self.stage.build, server, self._lock)
         self._watcher.start()
 
     def stop(self) -> None:
@@ -64,11 +64,11 @@ class LiveSite:
         assert self._others and self._watcher
         url = environ["PATH_INFO"].encode("latin-1").decode(errors="ignore")
         in_site = paths.join(url.removeprefix(self._server.mount_path))
-        path = paths.under(self.stage.edition.settings.site_path, in_site)
+        path = paths.under(self.stage.build.settings.site_path, in_site)
         if not self._is_listed or (path is None and in_site != search_index.INDEX):
             return self._others(environ, start_response)
         with self._lock:
-            self._watcher.look()
+            self._watcher.update()
             plan = self._plan_at(path) if path else None
             content = self._page(plan) if plan else self._file(in_site)
         if content is None:
@@ -81,25 +81,25 @@ class LiveSite:
         start_response("200 OK", list(headers.items()))
         return [content]
 
-    def _plan_at(self, path: str) -> Plan | None:
-        edition = self.stage.edition
+    def _plan_at(self, path: str) -> PageInfo | None:
+        build = self.stage.build
         wanted = path if path.endswith(".html") else paths.join(path, "index.html")
         stem = wanted.removesuffix(".html")
         for page in (f"{stem}.md", f"{paths.parent(stem)}.md"):
-            url = paths.page_url(page, edition.settings.use_directory_urls)
+            url = paths.page_url(page, build.settings.use_directory_urls)
             is_there = quote(wanted) in (url, f"{url}index.html")
-            is_a_doc = paths.join(edition.settings.docs_dir, edition.in_site(page)) in edition.project.layout.docs
-            if is_there and not is_a_doc and (plan := edition.book.find(page)):
+            is_a_doc = paths.join(build.settings.docs_dir, build.in_site(page)) in build.project.layout.docs
+            if is_there and not is_a_doc and (plan := build.site_pages.find(page)):
                 return plan
         return None
 
-    def _page(self, plan: Plan) -> bytes:
-        edition, branch, nav, files, theme = self.stage
-        page = edition.pages.of(plan)
+    def _page(self, plan: PageInfo) -> bytes:
+        build, branch, nav, files, theme = self.stage
+        page = build.pages.of(plan)
         try:
-            page.fill(edition.render(page))
+            page.fill(build.render(page))
             branch.show(page)
-            html = theme.get_template("main.html").render(get_context(nav, files, edition.config, page))
+            html = theme.get_template("main.html").render(get_context(nav, files, build.config, page))
         except CannotRun as error:
             log.error("%s", error)
             html = "A template is in error. The terminal says how."
@@ -111,6 +111,6 @@ class LiveSite:
 
     def _file(self, path: str) -> bytes | None:
         try:
-            return self.stage.edition.others()[path]()
+            return self.stage.build.others()[path]()
         except (KeyError, OSError):
             return None

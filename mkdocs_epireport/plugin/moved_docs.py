@@ -5,7 +5,7 @@ from urllib.parse import urljoin
 
 from mkdocs.structure.files import Files
 
-from mkdocs_epireport import paths
+from mkdocs_epireport.model import paths
 
 _LINK = re.compile(r'(<a href=")([^"#:]+)')
 

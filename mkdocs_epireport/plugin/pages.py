@@ -8,10 +8,10 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import get_toc
 
-from mkdocs_epireport import paths
-from mkdocs_epireport.site.book import Book
-from mkdocs_epireport.site.contents import Plan, Rendered
-from mkdocs_epireport.site.fragments import as_title
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.site.contents import PageInfo, Rendered
+from mkdocs_epireport.site.pages.site_pages import SitePages
+from mkdocs_epireport.site.text.fragments import as_title
 
 
 def generated(config: MkDocsConfig, src_uri: str, content: bytes, inclusion: InclusionLevel) -> File:
@@ -25,12 +25,12 @@ def generated(config: MkDocsConfig, src_uri: str, content: bytes, inclusion: Inc
 class RecordPage(Page):
     """No record text passes through MkDocs' Markdown, its front matter, or other plugins' macros."""
 
-    def __init__(self, plan: Plan, book: Book, config: MkDocsConfig) -> None:
+    def __init__(self, plan: PageInfo, site_pages: SitePages, config: MkDocsConfig) -> None:
         inclusion = InclusionLevel.INCLUDED if plan.kind == "list" else InclusionLevel.NOT_IN_NAV
-        file = generated(config, paths.join(book.settings.site_path, plan.path), b"", inclusion)
+        file = generated(config, paths.join(site_pages.settings.site_path, plan.path), b"", inclusion)
         super().__init__(as_title(plan.title), file, config)
         self.plan = plan
-        self.edit_url = book.tools.look.edit_url(plan.file) if plan.file else None
+        self.edit_url = site_pages.tools.render_options.edit_url(plan.file) if plan.file else None
         self.read_source(config)
 
     def read_source(self, config: MkDocsConfig) -> None:
@@ -70,12 +70,12 @@ class RecordPage(Page):
 class Pages:
     """One object for each page, which the navigation and the build share."""
 
-    def __init__(self, book: Book, config: MkDocsConfig) -> None:
-        self.book = book
+    def __init__(self, site_pages: SitePages, config: MkDocsConfig) -> None:
+        self.site_pages = site_pages
         self.config = config
         self._known: dict[str, RecordPage] = {}
 
-    def of(self, plan: Plan) -> RecordPage:
+    def of(self, plan: PageInfo) -> RecordPage:
         if plan.path not in self._known or self._known[plan.path].plan != plan:
-            self._known[plan.path] = RecordPage(plan, self.book, self.config)
+            self._known[plan.path] = RecordPage(plan, self.site_pages, self.config)
         return self._known[plan.path]

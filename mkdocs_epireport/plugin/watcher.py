@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from mkdocs.livereload import LiveReloadServer
 
-from mkdocs_epireport.evidence.pins import Pins
-from mkdocs_epireport.plugin.edition import Edition, log, log_findings
+from mkdocs_epireport.evidence.sources.pins import Pins
+from mkdocs_epireport.model.results import Checked, findings_of, summary_line
+from mkdocs_epireport.plugin.build import Build, log, log_findings
 from mkdocs_epireport.plugin.navigation import outline
-from mkdocs_epireport.project import check_analysis
-from mkdocs_epireport.results import Checked, findings_of, summary_line
+from mkdocs_epireport.project.project import check_analysis
 
 _POLL_SECONDS = 0.15
 _RETRY_SECONDS = 20
@@ -19,8 +19,8 @@ _RETRY_SECONDS = 20
 class Watcher:
     """MkDocs can only rebuild everything, so this reaches for the server's own counters."""
 
-    def __init__(self, edition: Callable[[], Edition], server: LiveReloadServer, lock: threading.Lock) -> None:
-        self._edition = edition
+    def __init__(self, build: Callable[[], Build], server: LiveReloadServer, lock: threading.Lock) -> None:
+        self._build = build
         self._server = server
         self._lock = lock
         self._stopped = threading.Event()
@@ -45,17 +45,17 @@ class Watcher:
 
     def _poll(self) -> None:
         with self._lock:
-            self.look()
+            self.update()
 
-    def look(self) -> None:
+    def update(self) -> None:
         """Bring the pages up to date with the disk. The caller holds the lock."""
-        if self._edition().project.look_again():
+        if self._build().project.refresh():
             self._publish()
 
     def _retry_sources(self) -> None:
         """Outside the lock, so that a server which does not answer holds up no save."""
         with self._lock:
-            project = self._edition().project
+            project = self._build().project
             layout, waiting = project.layout, {n: each for n, each in project.results.items() if _lacking(each)}
         pins = Pins(project.settings)
         for name, before in waiting.items():
@@ -68,16 +68,16 @@ class Watcher:
                     self._publish()
 
     def _publish(self) -> None:
-        edition = self._edition()
-        before, shown = edition.project.results, outline(edition.book)
-        results = edition.project.check()
-        edition.book.update(results)
+        build = self._build()
+        before, shown = build.project.results, outline(build.site_pages)
+        results = build.project.check()
+        build.site_pages.update(results)
         changed = [each for name, each in results.items() if before.get(name) is not each]
         if changed:
             log_findings(findings_of(changed))
             log.info(summary_line(changed))
         server = self._server
-        if outline(edition.book) != shown or edition.doc_links.is_outdated() or edition.has_lost_pages():
+        if outline(build.site_pages) != shown or build.doc_links.is_outdated() or build.has_lost_pages():
             with server._rebuild_cond:
                 server._want_rebuild = True
                 server._rebuild_cond.notify_all()

@@ -3,18 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from mkdocs_epireport import paths
-from mkdocs_epireport.model import LOOSE, Analysis, Document, Passage, Record
-from mkdocs_epireport.reading.document import load_document
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import Analysis, AnalysisName
+from mkdocs_epireport.model.documents import Document, Passage, Record
+from mkdocs_epireport.model.vocabulary import SOURCE, Vocabulary
+from mkdocs_epireport.reading.document.reader import load_document
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.reading.manifest import check_manifest
 from mkdocs_epireport.reading.relations import Relations
 from mkdocs_epireport.reading.sources import merge_sources
 from mkdocs_epireport.reading.targets import Resolver
-from mkdocs_epireport.vocabulary import SOURCE, Vocabulary
 
 
-def read_analysis(layout: Layout, name: str) -> Analysis:
+def read_analysis(layout: Layout, name: AnalysisName) -> Analysis:
     vocabulary = Vocabulary(layout.settings.kinds)
     folder = layout.folder(name)
     files = layout.files_of(name)
@@ -26,7 +27,7 @@ def read_analysis(layout: Layout, name: str) -> Analysis:
     documents = {path: document for path, document in read.items() if paths.is_markdown(path)}
     findings = [finding for document in read.values() for finding in document.findings]
 
-    is_loose = name == LOOSE
+    is_loose = name is None
     sources, conflicts = merge_sources([] if is_loose else documents.values())
     records = {} if is_loose else _first_declarations(documents.values())
     resolver = Resolver(layout, vocabulary, name, documents, [*records, *sources])
@@ -48,7 +49,7 @@ def read_analysis(layout: Layout, name: str) -> Analysis:
     return Analysis(
         name=name,
         folder=folder,
-        title=title or (name if name != "." else "Analysis"),
+        title=title or (name if name and name != paths.ROOT else "Analysis"),
         description=description,
         documents=documents,
         pages=pages,

@@ -3,14 +3,15 @@
 from collections.abc import Collection, Iterator
 from urllib.parse import unquote
 
-from mkdocs_epireport import paths
-from mkdocs_epireport.findings import Finding
-from mkdocs_epireport.model import LOOSE
-from mkdocs_epireport.reading.document import read_document
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.errors import Unreadable
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.vocabulary import Vocabulary
+from mkdocs_epireport.reading.document.reader import read_document
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.reading.targets import Resolver, is_relative
-from mkdocs_epireport.reading.text import Unreadable, read_bytes
-from mkdocs_epireport.vocabulary import Vocabulary
+from mkdocs_epireport.trees.tree import read_bytes
 
 
 def linked_path(origin: str, href: str) -> str | None:
@@ -19,10 +20,12 @@ def linked_path(origin: str, href: str) -> str | None:
     return paths.join(paths.parent(origin), written) if written and is_relative(href) else None
 
 
-def broken_doc_links(layout: Layout, pages: Collection[str], only: Collection[str] | None) -> Iterator[Finding]:
+def broken_doc_links(
+    layout: Layout, pages: Collection[str], only: Collection[AnalysisName] | None
+) -> Iterator[Finding]:
     """Into the analyses that `only` names, or into any. A link may also aim at one of `pages`, under `site_path`."""
     settings, vocabulary = layout.settings, Vocabulary(layout.settings.kinds)
-    resolver = Resolver(layout, vocabulary, LOOSE, {}, ())
+    resolver = Resolver(layout, vocabulary, None, {}, ())
     for origin in filter(paths.is_markdown, layout.docs):
         try:
             data = read_bytes(layout.tree, origin, layout.docs[origin])

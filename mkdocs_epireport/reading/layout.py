@@ -8,15 +8,17 @@ from functools import cached_property
 
 from pathspec import GitIgnoreSpec
 
-from mkdocs_epireport import paths
-from mkdocs_epireport.findings import Position
-from mkdocs_epireport.model import LOOSE, ROOT
-from mkdocs_epireport.reading.text import Unreadable, read_bytes, salvage
-from mkdocs_epireport.reading.tree import Entry, Tree
-from mkdocs_epireport.reading.yaml_tree import find_front_matter, parse_mapping
-from mkdocs_epireport.settings import Settings
-from mkdocs_epireport.vocabulary import field_key
-from mkdocs_epireport.wording import is_near_miss
+from mkdocs_epireport.markdown.text import salvage
+from mkdocs_epireport.markdown.yaml_tree import find_front_matter, parse_mapping
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.errors import Unreadable
+from mkdocs_epireport.model.paths import ROOT
+from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.vocabulary import field_key
+from mkdocs_epireport.model.wording import is_near_miss
+from mkdocs_epireport.trees.tree import Entry, Tree, read_bytes
 
 _PIN_KEYS = {"source", "reviewed-boundary"}
 _PIN_WORD = re.compile("source|reviewed.boundary|revision", re.IGNORECASE)
@@ -36,7 +38,7 @@ class Layout:
         for path in self.files:
             if paths.is_markdown(path):
                 self._markdown[paths.parent(path)].append(path)
-        self._owners: dict[str, str] = {}
+        self._owners: dict[str, AnalysisName] = {}
         self._pins: dict[tuple[str, Entry], bool] = {}
         if previous:
             self._pins = {key: pins for key, pins in previous._pins.items() if self.files.get(key[0]) == key[1]}
@@ -74,14 +76,14 @@ class Layout:
             return set()
 
     @cached_property
-    def units(self) -> dict[str, list[str]]:
-        """The files of each analysis by its name, and under LOOSE those of none."""
-        units: dict[str, list[str]] = defaultdict(list)
+    def units(self) -> dict[AnalysisName, list[str]]:
+        """The files of each analysis by its name, and under None those of none."""
+        units: dict[AnalysisName, list[str]] = defaultdict(list)
         for path in self.files:
             units[self.owner(paths.parent(path))].append(path)
-        return dict(sorted(units.items()))
+        return dict(sorted(units.items(), key=lambda unit: unit[0] or ""))
 
-    def files_of(self, name: str) -> list[str]:
+    def files_of(self, name: AnalysisName) -> list[str]:
         if "units" in self.__dict__:
             return self.units.get(name, [])
         inside = (path for path in self.files if paths.under(self.folder(name), path))
@@ -90,17 +92,17 @@ class Layout:
     def relative(self, path: str) -> str | None:
         return paths.under(self.settings.records_dir, path)
 
-    def folder(self, name: str) -> str:
-        return paths.join(self.settings.records_dir, name)
+    def folder(self, name: AnalysisName) -> str:
+        return paths.join(self.settings.records_dir, name or ROOT)
 
-    def owner(self, folder: str) -> str:
+    def owner(self, folder: str) -> AnalysisName:
         """The name of the nearest analysis at or above a folder of the records tree."""
         if folder not in self._owners:
             name = self.relative(folder) or ROOT
             if any(self._declares_pin(path) for path in self._markdown.get(folder, ())):
                 self._owners[folder] = name
             else:
-                self._owners[folder] = LOOSE if name == ROOT else self.owner(paths.parent(folder))
+                self._owners[folder] = None if name == ROOT else self.owner(paths.parent(folder))
         return self._owners[folder]
 
     def report_page(self, path: str) -> str:
@@ -135,7 +137,7 @@ class Layout:
         if header is None or not _PIN_WORD.search(header.yaml):
             return set()
         try:
-            keys = {field_key(key) for key in parse_mapping(header.yaml, Position(path), [])}
+            keys = {field_key(key) for key in parse_mapping(header.yaml, Span(path), [])}
         except Unreadable:
             keys = {field_key(key) for key in _KEY.findall(header.yaml)}
         is_misspelt = "revision" in header.yaml and any(is_near_miss(key, "source") for key in keys)

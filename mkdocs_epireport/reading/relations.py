@@ -3,19 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from mkdocs_epireport import paths
-from mkdocs_epireport.model import Assessment, Document, LedgerEntry, Link, Reference, Row, Table, Target
-from mkdocs_epireport.reading.fields import bare_value
-from mkdocs_epireport.vocabulary import (
-    ACTS_ON,
-    ASSESSED_AGAINST,
-    CLAIM,
-    MENTIONS,
-    OBJECT,
-    ROUTE,
-    SOURCE,
-    kind_of,
-)
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import Assessment, LedgerEntry, Link, ReportSection, Target
+from mkdocs_epireport.model.documents import Document, Reference, Row, Table
+from mkdocs_epireport.model.vocabulary import ACTS_ON, ASSESSED_AGAINST, CLAIM, MENTIONS, OBJECT, ROUTE, SOURCE, kind_of
+from mkdocs_epireport.reading.document.fields import bare_value
 
 _KINDS = {ASSESSED_AGAINST: (CLAIM, ROUTE), ACTS_ON: (ROUTE, OBJECT)}
 _NONE = r"(?:(?:none|no mismatch)(?: (?:found|identified|known|noted|observed))?|n/a)"
@@ -103,7 +95,7 @@ class Relations:
         for reference in document.references:
             to = self.targets[reference].record
             if to and to != reference.record and reference not in self._related and kind_of(to) != SOURCE:
-                origin = reference.record or f"{name}#{reference.section}"
+                origin = reference.record or ReportSection(name, reference.section)
                 self.links.append(Link(origin, to, MENTIONS, reference.at, origin))
 
 

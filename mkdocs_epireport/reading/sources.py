@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from mkdocs_epireport.findings import Finding, Position
-from mkdocs_epireport.identities import identity_key
-from mkdocs_epireport.model import Document, Prose, Source, Table
-from mkdocs_epireport.vocabulary import FULL_COMMIT, MAIN_SOURCE, names_commit
-from mkdocs_epireport.wording import shorten, without_credentials
+from mkdocs_epireport.model.documents import Document, Prose, Source, Table
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.identities import identity_key
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.vocabulary import FULL_COMMIT, MAIN_SOURCE, names_commit
+from mkdocs_epireport.model.wording import shorten, without_credentials
 
 _HEX = re.compile(r"\b(?:[0-9a-f]{64}|[0-9a-f]{40})\b", re.IGNORECASE)
 _DIGEST = re.compile(r"\b[0-9a-f]{64}\b", re.IGNORECASE)
@@ -18,7 +19,7 @@ _SPAN = re.compile(r"`([^`]+)`")
 
 
 def make_source(
-    source_id: str, at: Position, kind: str = "", identity: str = "", revision: str = "", sha256: str = ""
+    source_id: str, at: Span, kind: str = "", identity: str = "", revision: str = "", sha256: str = ""
 ) -> Source:
     if "capture" in kind.lower():
         return Source(source_id, "capture", identity, revision, at, sha256.lower())
@@ -117,7 +118,7 @@ class _Conflicts:
         self.disputed: set[str | None] = set()
         self._values: set[str] = set()
 
-    def add(self, what: str, at: Position, value: str, expected: str, other: Position, source: str | None) -> None:
+    def add(self, what: str, at: Span, value: str, expected: str, other: Span, source: str | None) -> None:
         self.disputed.add(source)
         if value.lower() not in self._values:
             self._values.add(value.lower())

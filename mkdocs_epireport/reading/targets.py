@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterable, Mapping
 from urllib.parse import unquote
 
-from mkdocs_epireport import paths
-from mkdocs_epireport.model import LOOSE, Destination, Document, Reference, Target
-from mkdocs_epireport.reading.document import load_document
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import AnalysisName, Destination, Target
+from mkdocs_epireport.model.documents import Document, Reference
+from mkdocs_epireport.model.vocabulary import Vocabulary
+from mkdocs_epireport.model.wording import shorten
+from mkdocs_epireport.reading.document.reader import load_document
 from mkdocs_epireport.reading.layout import Layout
-from mkdocs_epireport.vocabulary import Vocabulary
-from mkdocs_epireport.wording import shorten
 
 _NOT_RELATIVE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|/")
 # A page of the manual whose headings come from elsewhere when it is built.
@@ -27,7 +28,12 @@ class Resolver:
     """Resolves the references of one analysis, and opens other files only as links lead to them."""
 
     def __init__(
-        self, layout: Layout, vocabulary: Vocabulary, name: str, documents: Mapping[str, Document], ids: Iterable[str]
+        self,
+        layout: Layout,
+        vocabulary: Vocabulary,
+        name: AnalysisName,
+        documents: Mapping[str, Document],
+        ids: Iterable[str],
     ) -> None:
         self.layout = layout
         self.vocabulary = vocabulary
@@ -106,10 +112,10 @@ class Resolver:
             self.attachments[self.layout.attachment(path)] = path
             return Target(destination=Destination(self.layout.attachment(path), fragment)), is_foreign
         document = self._document(path)
-        own_id = document.record_id if owner != LOOSE else None
+        own_id = document.record_id if owner is not None else None
         page = paths.record_page(owner, own_id) if own_id else self.layout.report_page(path)
         slug = document.fragments.get(fragment, document.fragments.get(fragment.lower()))
-        declared = document.declared_at(slug) if owner != LOOSE else None
+        declared = document.declared_at(slug) if owner is not None else None
         if declared:
             target = Target(declared, Destination(paths.record_page(owner, declared)))
         elif slug is not None:

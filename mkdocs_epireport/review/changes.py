@@ -7,13 +7,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from mkdocs_epireport import paths
-from mkdocs_epireport.model import Analysis, Anchor, CodeSpan, Field, Prose, Record, Reference, Row
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.citations import Anchor
+from mkdocs_epireport.model.documents import CodeSpan, Field, Prose, Record, Reference, Row
+from mkdocs_epireport.model.results import Checked
+from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, MENTIONS, SOURCE
+from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.reading.doc_links import linked_path
 from mkdocs_epireport.reading.targets import is_relative
-from mkdocs_epireport.results import Checked
-from mkdocs_epireport.vocabulary import MAIN_SOURCE, MENTIONS, SOURCE
-from mkdocs_epireport.wording import squeeze
 
 T = TypeVar("T", bound=Hashable)
 Cells: TypeAlias = tuple[tuple[str, str], ...]
@@ -166,8 +168,9 @@ def _citations(checked: Checked) -> dict[tuple[str, str], list[tuple[str, str]]]
     ]
     for kind, outcomes in (("quotation", evidence.quotations.items()), ("anchor", anchors)):
         for item, outcome in outcomes:
-            source = "" if outcome.citation.source in (None, MAIN_SOURCE) else f"{outcome.citation.source} "
-            cited = f"{source}{outcome.citation}", squeeze(getattr(item, "text", ""))
+            named = outcome.citation.source if outcome.citation else None
+            source = "" if named in (None, MAIN_SOURCE) else f"{named} "
+            cited = f"{source}{outcome.citation or ''}", squeeze(getattr(item, "text", ""))
             found[item.record or "", kind].append(cited)
     at_anchors = {anchor.at for anchor in evidence.anchors}
     for reference, target in analysis.targets.items():
@@ -227,9 +230,9 @@ def _of_links(before: Checked, after: Checked) -> Iterator[tuple[str, Change]]:
     """A link is the same wherever it is written. One that comes or goes is a change of the record that holds it."""
     sides = [
         {
-            (link.origin, link.relation, link.to): link.written_in
+            (link.origin, link.relation, link.to): str(link.written_in)
             for link in checked.analysis.links
-            if "#" not in link.origin
+            if isinstance(link.origin, str)
         }
         for checked in (before, after)
     ]

@@ -7,18 +7,19 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
-from mkdocs_epireport.findings import Finding, by_position, errors_first
 from mkdocs_epireport.git.repository import blob_id
-from mkdocs_epireport.identities import identity_key
-from mkdocs_epireport.model import LOOSE, Analysis, Source
-from mkdocs_epireport.project import Project, check_analysis
+from mkdocs_epireport.model.analysis import Analysis, AnalysisName
+from mkdocs_epireport.model.documents import Source
+from mkdocs_epireport.model.findings import Finding, by_position, errors_first
+from mkdocs_epireport.model.identities import identity_key
+from mkdocs_epireport.model.results import Checked
+from mkdocs_epireport.model.wording import squeeze, without_credentials
+from mkdocs_epireport.project.project import Project, check_analysis
 from mkdocs_epireport.reading.layout import Layout
-from mkdocs_epireport.reading.tree import Overlay
-from mkdocs_epireport.results import Checked
 from mkdocs_epireport.review.changes import Change, changes_by_owner, file_name
 from mkdocs_epireport.review.impact import affected_claims
 from mkdocs_epireport.review.revisions import Revisions
-from mkdocs_epireport.wording import squeeze, without_credentials
+from mkdocs_epireport.trees.tree import Overlay
 
 
 class Pin(NamedTuple):
@@ -61,7 +62,7 @@ def compare(revisions: Revisions) -> Diff:
     doc_links = ([_Seen(f, (f.at.file, f.message), ("", "")) for f in side] for side in revisions.broken_doc_links)
     fixed_findings, new_findings = _unmatched(*doc_links)
     for old, new in _counterparts(revisions.before.results, revisions.after.results):
-        is_loose = any(checked.analysis.name == LOOSE for checked in (old, new) if checked)
+        is_loose = any(checked.analysis.name is None for checked in (old, new) if checked)
         if not is_loose and not (found := _compare_analysis(old, new, revisions)).is_empty:
             analyses.append(found)
         gone, come = _unmatched(_findings(revisions.before, old), _findings(revisions.after, new))
@@ -72,7 +73,9 @@ def compare(revisions: Revisions) -> Diff:
     return Diff(revisions.base, revisions.head, analyses, *in_order)
 
 
-def _counterparts(old: dict[str, Checked], new: dict[str, Checked]) -> Iterator[tuple[Checked | None, Checked | None]]:
+def _counterparts(
+    old: dict[AnalysisName, Checked], new: dict[AnalysisName, Checked]
+) -> Iterator[tuple[Checked | None, Checked | None]]:
     added = {name: checked for name, checked in new.items() if name not in old}
     for name, checked in old.items():
         kinship = {other: _kinship(checked.analysis, added[other].analysis) for other in added if name not in new}
@@ -120,7 +123,9 @@ def _compare_analysis(before: Checked | None, after: Checked | None, revisions: 
     states = [checked.analysis for checked in (before, after) if checked]
     old, new = (checked.analysis.records if checked else {} for checked in (before, after))
     state = "added" if not before else "removed" if not after else "changed"
-    found = AnalysisDiff(states[-1].name, state, {r.id: r.title for r in (*old.values(), *new.values()) if r.label})
+    found = AnalysisDiff(
+        str(states[-1].name), state, {r.id: r.title for r in (*old.values(), *new.values()) if r.label}
+    )
     found.pins = list(_pins(*(dict(checked.analysis.sources) if checked else {} for checked in (before, after))))
     found.added, found.removed = sorted(new.keys() - old.keys()), sorted(old.keys() - new.keys())
     if before and after:
@@ -137,8 +142,7 @@ def _compare_analysis(before: Checked | None, after: Checked | None, revisions: 
                 found.reports[owner] = changes
     found.reports |= replaced
     if after:
-        outcomes = *after.evidence.anchors.values(), *after.evidence.quotations.values()
-        found.unverified = sum(outcome.status == "unverified" for outcome in outcomes)
+        found.unverified = sum(outcome.status == "unverified" for _, outcome in after.evidence.results())
     fates = {"was added": found.added, "was removed": found.removed, "changed": list(found.changed)}
     found.affected_claims = affected_claims(states, {name: fate for fate, names in fates.items() for name in names})
     return found
@@ -172,7 +176,7 @@ def _findings(project: Project, checked: Checked | None) -> list[_Seen]:
         return []
 
     def seen(finding: Finding, analysis: Analysis) -> _Seen:
-        file, line, _ = finding.at
+        file, line, *_ = finding.at
         name, text = file_name(analysis, file), b"".join(lines(file)[line - 1 : line]).decode(errors="replace")
         # Such a finding says nothing of its file, and the same fault in another file is another fault.
         own_file = name if finding.code in ("unreadable-file", "bad-front-matter", "missing-section") else ""

@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from mkdocs_epireport.errors import CannotRun
-from mkdocs_epireport.evidence.drift import Drift, Fate
-from mkdocs_epireport.evidence.pins import Pins
-from mkdocs_epireport.evidence.snapshot import Unavailable
-from mkdocs_epireport.model import Analysis, Anchor, Citation, Quotation, Source
-from mkdocs_epireport.results import Checked, Outcome
+from mkdocs_epireport.evidence.drift.follow import Drift, DriftResult
+from mkdocs_epireport.evidence.sources.pins import Pins
+from mkdocs_epireport.evidence.sources.snapshot import Unavailable
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.citations import Anchor, Citation, Quotation
+from mkdocs_epireport.model.documents import Source
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.results import Checked, Result
 from mkdocs_epireport.review.impact import affected_claims
 
 FAILING = ("changed", "gone", "unverified")
@@ -19,8 +21,8 @@ _HIDING_EVIDENCE = ("unreadable-file", "bad-front-matter", "bad-table")
 
 class Piece(NamedTuple):
     item: Anchor | Quotation
-    cited: Citation
-    fate: Fate
+    cited: Citation | None
+    fate: DriftResult
     records: tuple[str, ...]
 
 
@@ -28,7 +30,7 @@ class Move(NamedTuple):
     source: str
     old: str
     new: str | None  # None: it cannot be had
-    problem: str = ""
+    problem: str | None = None
 
 
 @dataclass
@@ -69,13 +71,13 @@ def measure_drift(checked: Checked, pins: Pins, revision: str | None, only: str 
     if only and only not in analysis.sources:
         raise CannotRun(f"{analysis.name} has no source {only}: it has {', '.join(analysis.sources)}")
     only = only or (next(iter(analysis.sources), None) if revision else None)
-    evidence: dict[Anchor | Quotation, Outcome] = dict(
+    evidence: dict[Anchor | Quotation, Result] = dict(
         [*checked.evidence.quotations.items(), *checked.evidence.anchors.items()]
     )
     fates = {
-        item: Fate("unchanged")
+        item: DriftResult("unchanged")
         if outcome.status == "verified"
-        else Fate("unverified", note=f"at the pin: {outcome.reason}")
+        else DriftResult("unverified", note=f"at the pin: {outcome.reason}")
         for item, outcome in evidence.items()
     }
     found = AnalysisDrift(analysis)
@@ -85,7 +87,11 @@ def measure_drift(checked: Checked, pins: Pins, revision: str | None, only: str 
         elif source.kind != "git" or only not in (None, source.id):
             found.moves.append(Move(source.id, source.revision, source.revision))
         else:
-            own = {i: o for i, o in evidence.items() if o.citation.source == source.id and o.status == "verified"}
+            own = {
+                i: o
+                for i, o in evidence.items()
+                if o.citation and o.citation.source == source.id and o.status == "verified"
+            }
             fates |= _follow(source, revision, pins, own, found)
     in_rows = _row_subjects(analysis)
     for item, fate in fates.items():
@@ -100,9 +106,9 @@ def _follow(
     source: Source,
     revision: str | None,
     pins: Pins,
-    evidence: Mapping[Anchor | Quotation, Outcome],
+    evidence: Mapping[Anchor | Quotation, Result],
     found: AnalysisDrift,
-) -> dict[Anchor | Quotation, Fate]:
+) -> dict[Anchor | Quotation, DriftResult]:
     try:
         commit = pins.commit_of(source.identity, revision)
         if commit is None:
@@ -113,7 +119,7 @@ def _follow(
         found.moves.append(
             Move(source.id, source.revision, None, f"{revision or 'its default branch'} cannot be had: {error}")
         )
-        return dict.fromkeys(evidence, Fate("unverified", note=error.cause))
+        return dict.fromkeys(evidence, DriftResult("unverified", note=error.cause))
     found.moves.append(Move(source.id, source.revision, commit))
     found.edited_files += drift.edited()
     return {item: drift.fate(item, outcome) for item, outcome in evidence.items()}

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from mkdocs_epireport.model import Analysis
-from mkdocs_epireport.vocabulary import ACTS_ON, ASSESSED_AGAINST, CLAIM
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.vocabulary import ACTS_ON, ASSESSED_AGAINST, CLAIM
 
 
 def affected_claims(analyses: Iterable[Analysis], fates: Mapping[str, str]) -> dict[str, list[str]]:

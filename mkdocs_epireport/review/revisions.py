@@ -2,16 +2,16 @@
 
 from typing import NamedTuple
 
-from mkdocs_epireport import paths
-from mkdocs_epireport.errors import CannotRun
-from mkdocs_epireport.evidence.pins import Pins, unreadable_clone
-from mkdocs_epireport.findings import Finding
+from mkdocs_epireport.evidence.sources.pins import Pins, unreadable_clone
 from mkdocs_epireport.git.process import GitFailed
 from mkdocs_epireport.git.repository import Repository
-from mkdocs_epireport.project import Project
-from mkdocs_epireport.reading.git_tree import GitTree
-from mkdocs_epireport.review.touched import changed_files, touched_analyses
-from mkdocs_epireport.settings import Settings
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.review.affected import affected_analyses, changed_files
+from mkdocs_epireport.trees.git_tree import GitTree
 
 _DEEPEN = "run 'git fetch --unshallow'; in GitHub Actions set 'fetch-depth: 0', in GitLab 'GIT_DEPTH: 0'"
 
@@ -38,11 +38,11 @@ def check_both(settings: Settings, base: str, head: str | None) -> Revisions:
         if not any(map(paths.is_markdown, [*before.layout.files, *after.layout.files])):
             raise CannotRun(f"neither revision has records in {settings.records_dir}/: correct records_dir")
         changed = changed_files(before.layout, after.layout)
-        touched = sorted(touched_analyses(before.layout, after.layout, changed))
+        affected = sorted(affected_analyses(before.layout, after.layout, changed), key=lambda name: name or "")
         broken = []
         for project in (before, after):
-            results = project.check([name for name in touched if project.layout.files_of(name)])
-            broken.append(project.check_doc_links(results.values(), touched) if touched else ())
+            results = project.check([name for name in affected if project.layout.files_of(name)])
+            broken.append(project.check_doc_links(results.values(), affected) if affected else ())
     except GitFailed as error:
         raise CannotRun(str(unreadable_clone(error, "this repository"))) from error
     return Revisions(before, after, fork, head_commit if head else None, changed, broken)

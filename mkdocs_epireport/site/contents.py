@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from mkdocs_epireport import paths
-from mkdocs_epireport.model import LOOSE, Source
-from mkdocs_epireport.results import Brief, Checked
-from mkdocs_epireport.vocabulary import kind_of
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.documents import Source
+from mkdocs_epireport.model.results import AnalysisSummary, Checked
+from mkdocs_epireport.model.vocabulary import kind_of
 
 
-class Plan(NamedTuple):
+class PageInfo(NamedTuple):
     """What is known of a page before it is made. `path` is under `site_path`."""
 
     path: str
@@ -36,25 +37,25 @@ class Rendered(NamedTuple):
 
 @dataclass(frozen=True)
 class Contents:
-    name: str
+    name: AnalysisName
     title: str
     description: str
     sources: list[Source]
-    plans: dict[str, Plan]
+    plans: dict[str, PageInfo]
     attachments: dict[str, str]
-    brief: Brief
+    summary: AnalysisSummary
 
     @cached_property
     def counts(self) -> Counter[str]:
         """Of records by kind, and of findings by level."""
         kinds = (kind_of(plan.subject) for plan in self.plans.values() if plan.kind == "record")
-        return Counter([*kinds, *(finding.level for finding in self.brief.findings)])
+        return Counter([*kinds, *(finding.level for finding in self.summary.findings)])
 
     @cached_property
-    def reports(self) -> list[Plan]:
+    def reports(self) -> list[PageInfo]:
         return [plan for plan in self.plans.values() if plan.kind == "report" and plan.path != paths.LIST_PAGE]
 
-    def short_title(self, report: Plan) -> str:
+    def short_title(self, report: PageInfo) -> str:
         """For the navigation, where the analysis is named already."""
         title = report.title.removeprefix(f"{self.title} ").lstrip("—–-: ") or report.title
         is_shared = sum(other.title == report.title for other in self.reports) > 1
@@ -63,21 +64,23 @@ class Contents:
 
 def contents_of(checked: Checked) -> Contents:
     analysis, name = checked.analysis, checked.analysis.name
-    reports = [doc for doc in analysis.documents.values() if doc.record_id is None or name == LOOSE]
+    reports = [doc for doc in analysis.documents.values() if doc.record_id is None or name is None]
     plans = []
-    if name != LOOSE:
+    if name is not None:
         front_page = paths.analysis_page(name)
         index = next((doc.path for doc in reports if analysis.pages[doc.path] == front_page), None)
-        plans.append(Plan(front_page, "analysis", analysis.title, name, index or "", index))
+        plans.append(PageInfo(front_page, "analysis", analysis.title, name, index or "", index))
     for source in analysis.sources.values():
-        plans.append(Plan(paths.record_page(name, source.id), "source", source.id, name, source.id, source.at.file))
+        plans.append(PageInfo(paths.record_page(name, source.id), "source", source.id, name, source.id, source.at.file))
     for record in analysis.records.values():
-        plans.append(Plan(paths.record_page(name, record.id), "record", record.title, name, record.id, record.at.file))
-    plans += [Plan(analysis.pages[doc.path], "report", doc.title, name, doc.path, doc.path) for doc in reports]
-    kept: dict[str, Plan] = {}
+        plans.append(
+            PageInfo(paths.record_page(name, record.id), "record", record.title, name, record.id, record.at.file)
+        )
+    plans += [PageInfo(analysis.pages[doc.path], "report", doc.title, name, doc.path, doc.path) for doc in reports]
+    kept: dict[str, PageInfo] = {}
     for plan in plans:
         if plan.path not in checked.displaced:
             kept.setdefault(plan.path, plan)
     attachments = {path: file for path, file in analysis.attachments.items() if path not in checked.displaced}
     sources = list(analysis.sources.values())
-    return Contents(name, analysis.title, analysis.description, sources, kept, attachments, checked.brief)
+    return Contents(name, analysis.title, analysis.description, sources, kept, attachments, checked.summary)

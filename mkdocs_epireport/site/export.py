@@ -6,17 +6,17 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from mkdocs_epireport import paths
-from mkdocs_epireport.errors import CannotRun
-from mkdocs_epireport.site import book
-from mkdocs_epireport.site.contents import Plan, Rendered
-from mkdocs_epireport.site.fragments import TAG, as_title
-from mkdocs_epireport.site.links import Urls
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.site.contents import PageInfo, Rendered
+from mkdocs_epireport.site.pages import site_pages
+from mkdocs_epireport.site.text.fragments import TAG, as_title
+from mkdocs_epireport.site.text.links import Urls
 
 _TAG_OR_BREAK = re.compile(rf"{TAG}|\n")
 
 
-def export_markdown(pages: book.Book, read: Callable[[str], bytes], folder: Path) -> int:
+def export_markdown(pages: site_pages.SitePages, read: Callable[[str], bytes], folder: Path) -> int:
     """Write every file, remove those of the last export that are stale, and return how many there are now."""
     files = dict(_files(pages, read))
     earlier = _earlier_export(folder)
@@ -34,21 +34,21 @@ def export_markdown(pages: book.Book, read: Callable[[str], bytes], folder: Path
     return len(files)
 
 
-def _files(pages: book.Book, read: Callable[[str], bytes]) -> Iterator[tuple[str, bytes]]:
+def _files(pages: site_pages.SitePages, read: Callable[[str], bytes]) -> Iterator[tuple[str, bytes]]:
     yield from (_page(pages, plan, pages.render(plan)) for plan in pages.plans())
     yield paths.MODEL_FILE, pages.model().encode()
-    yield book.LOOKUP_SCRIPT, pages.lookup_script().encode()
-    yield from ((path, book.asset(path)) for path in (book.STYLESHEET, book.SCRIPT))
+    yield site_pages.LOOKUP_SCRIPT, pages.lookup_script().encode()
+    yield from ((path, site_pages.asset(path)) for path in (site_pages.STYLESHEET, site_pages.SCRIPT))
     for path, file in pages.attachments().items():
         yield path, pages.attachment(path, read(file))
 
 
-def _page(pages: book.Book, plan: Plan, rendered: Rendered) -> tuple[str, bytes]:
+def _page(pages: site_pages.SitePages, plan: PageInfo, rendered: Rendered) -> tuple[str, bytes]:
     """One block of HTML on one line, in which no Markdown extension or macro finds anything to do."""
     urls = Urls(pages.settings, plan.path)
     html = (
-        f'<div><link rel="stylesheet" href="{urls.to(book.STYLESHEET)}">{rendered.html}'
-        f'<script src="{urls.to(book.SCRIPT)}"></script></div>'
+        f'<div><link rel="stylesheet" href="{urls.to(site_pages.STYLESHEET)}">{rendered.html}'
+        f'<script src="{urls.to(site_pages.SCRIPT)}"></script></div>'
     )
     html = _TAG_OR_BREAK.sub(lambda found: found[0].replace("\n", " " if found[2] else "&#10;"), html)
     html = html.translate({ord("{"): "&#123;", ord("\t"): "&#9;", ord("\r"): "&#13;"})

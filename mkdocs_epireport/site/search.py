@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterable, Iterator
 from html import escape
 
-from mkdocs_epireport import paths
-from mkdocs_epireport.model import Record, Row
-from mkdocs_epireport.results import Checked
-from mkdocs_epireport.settings import Settings
-from mkdocs_epireport.site.contents import Contents, Plan
-from mkdocs_epireport.site.dossier import grouped
-from mkdocs_epireport.vocabulary import SEE_RECORD
-from mkdocs_epireport.wording import squeeze, without_credentials
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.documents import Record, Row
+from mkdocs_epireport.model.results import Checked
+from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.model.vocabulary import SEE_RECORD
+from mkdocs_epireport.model.wording import squeeze, without_credentials
+from mkdocs_epireport.site.analysis_index import grouped
+from mkdocs_epireport.site.contents import Contents, PageInfo
 
 _RECORD_BOOST = 2
 
@@ -59,7 +59,7 @@ class _Texts:
         ]
         self._besides = grouped((owner if owner in analysis.records else file, text) for owner, file, text in owned)
 
-    def of(self, plan: Plan) -> Iterator[tuple[str, str, list[str]]]:
+    def of(self, plan: PageInfo) -> Iterator[tuple[str, str, list[str]]]:
         if plan.kind == "record":
             record = self.analysis.records[plan.subject]
             yield "", f"{record.id} {record.title}" if record.label else record.id, self._of_record(record)

@@ -1,0 +1,51 @@
+"""A new record file, with the fields that its kind requires."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from mkdocs_epireport.checks.suggestions import IdSuggestions
+from mkdocs_epireport.editing.files import create, with_front_matter
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.vocabulary import CLAIM, OBJECT, ROUTE, SOURCE, Vocabulary, kind_of
+from mkdocs_epireport.model.wording import squeeze
+from mkdocs_epireport.reading.document.headings import malformed_id
+from mkdocs_epireport.reading.layout import printable
+
+_FOLDERS = {
+    CLAIM: "claims",
+    ROUTE: "routes",
+    OBJECT: "objects",
+    SOURCE: "sources",
+    "CMP": "components",
+    "ABS": "absences",
+    "BAP": "authority-paths",
+}
+# Each key of a relation: the kind of record that has it, and the kind that it names.
+_ENDS = {"claims": (ROUTE, CLAIM), "routes": (CLAIM, ROUTE), "objects": (ROUTE, OBJECT)}
+
+
+def new_record(
+    settings: Settings, analysis: Analysis, record_id: str, label: str, links: Mapping[str, Sequence[str]]
+) -> Path:
+    vocabulary = Vocabulary(settings.kinds)
+    if not vocabulary.is_id(record_id):
+        raise CannotRun(f"'{record_id}' is not an ID: {malformed_id(record_id, Span(''), vocabulary).hint}")
+    if declared := analysis.records.get(record_id) or analysis.sources.get(record_id):
+        raise CannotRun(f"{record_id} is declared already, at {declared.at}: edit it, or choose another ID")
+    kind = kind_of(record_id)
+    front: dict[str, object] = {"id": record_id, "label": squeeze(printable(label))}
+    for key, names in links.items():
+        for name in names:
+            if name not in analysis.records:
+                raise CannotRun(f"{name} is not declared: {IdSuggestions(analysis.records).hint(name)}")
+            if (kind, kind_of(name)) != _ENDS[key]:
+                raise CannotRun(f"--{key[:-1]} links a record of kind {_ENDS[key][0]} to one of kind {_ENDS[key][1]}")
+            front[key] = list(names)
+    for key in ("identity", "revision") if kind == SOURCE else settings.kinds[kind].required:
+        front.setdefault(key, {"implementation": "uninspected"} if key == "status" else "")
+    file = settings.root / analysis.folder / _FOLDERS.get(kind, kind.lower()) / f"{record_id}.md"
+    create(file, with_front_matter(front))
+    return file

@@ -1,0 +1,1 @@
+"""Following evidence to another commit."""

@@ -1,0 +1,1 @@
+"""Getting a source at a commit, and its addresses on the web."""

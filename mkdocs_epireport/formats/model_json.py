@@ -1,0 +1,95 @@
+"""The whole model as JSON: `export json`, and `index.json` in the site."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from mkdocs_epireport.model.analysis import Assessment
+from mkdocs_epireport.model.documents import Row
+from mkdocs_epireport.model.results import Checked, Result
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
+from mkdocs_epireport.model.wording import squeeze, without_credentials
+
+
+def document(analyses: Iterable[str]) -> str:
+    """From the results of `of_analysis`, one on each line."""
+    return '{"version": 1, "analyses": [\n' + ",\n".join(filter(None, analyses)) + "\n]}\n"
+
+
+def of_analysis(checked: Checked) -> str:
+    analysis, evidence = checked.analysis, checked.evidence
+    if analysis.name is None:
+        return ""
+    model = {
+        "name": analysis.name,
+        "title": analysis.title,
+        "description": analysis.description,
+        "sources": [
+            {
+                "id": source.id,
+                "kind": source.kind,
+                "identity": without_credentials(source.identity),
+                "revision": source.revision,
+                "available": evidence.sources[source.id].available,
+            }
+            for source in analysis.sources.values()
+        ],
+        "records": [
+            {"id": record.id, "kind": record.kind, "label": record.label}
+            | _at(record.at)
+            | {"status": record.status, "fields": {key: f.data for key, f in record.fields.items() if key != "anchors"}}
+            for record in analysis.records.values()
+        ],
+        "links": [
+            {"from": str(link.origin), "to": link.to, "relation": link.relation, **_at(link.at)}
+            for link in _distinct(checked)
+        ],
+        "ledger": [
+            {
+                "routes": entry.routes,
+                "function": entry.function,
+                "status": entry.status,
+                "objects": entry.objects,
+                "claims": entry.claims,
+                "mismatch": entry.mismatch,
+                **_row(entry.row),
+            }
+            for entry in analysis.ledger
+        ],
+        "comparison": [_assessment("claims", row) for row in analysis.comparison],
+        "inventory": [_assessment("objects", row) for row in analysis.inventory],
+        "anchors": [
+            _cited(outcome) | {"record": anchor.record, **_at(anchor.at)}
+            for anchor, outcome in evidence.anchors.items()
+        ],
+        "quotations": [
+            _cited(outcome)
+            | {"lines": outcome.lines, "url": outcome.url, "record": quotation.record, **_at(quotation.at)}
+            for quotation, outcome in evidence.quotations.items()
+        ],
+    }
+    return json.dumps(model)
+
+
+def _cited(result: Result) -> dict[str, Any]:
+    source, path = result.citation[:2] if result.citation else (MAIN_SOURCE, "")
+    return {"source": source, "path": path, "status": result.status}
+
+
+def _distinct(checked: Checked) -> Iterable[Any]:
+    """A link that is repeated on one line is one link."""
+    return {(*link[:3], *link.at[:2]): link for link in checked.analysis.declared_links()}.values()
+
+
+def _at(at: Span) -> dict[str, Any]:
+    return {"file": at.file, "line": at.line}
+
+
+def _row(row: Row) -> dict[str, Any]:
+    # A compact entry ends its values with a full stop, and a table does not.
+    return {"fields": {key: squeeze(cell.plain).removesuffix(".") for key, cell in row.cells.items()}, **_at(row.at)}
+
+
+def _assessment(subjects: str, assessment: Assessment) -> dict[str, Any]:
+    return {subjects: assessment.subjects, **_row(assessment.row)}

@@ -1,0 +1,1 @@
+"""Markdown and YAML as structure with exact spans. Nothing here knows of records."""

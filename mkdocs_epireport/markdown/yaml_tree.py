@@ -1,0 +1,157 @@
+"""YAML with positions. Scalars stay text, so that `0123456` and `no` mean what they say."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import yaml
+
+from mkdocs_epireport.markdown.text import MAX_DEPTH
+from mkdocs_epireport.model.documents import Data
+from mkdocs_epireport.model.errors import Unreadable
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.wording import shorten
+from mkdocs_epireport.trees.tree import MAX_FILE_BYTES
+
+MAX_VALUES = 100_000
+
+_FRONT_MATTER = re.compile(r"\s*^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+_OPENING = re.compile(r"\s*^---[ \t]*\n(?=[\w-]+:\s)", re.MULTILINE)
+_KEY_LINE = re.compile(r"""^\s*(?:\{|["']?\w[\w -]*["']?\s*:(?:\s|$))""")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_NULLS = ("null", "Null", "NULL", "~")
+
+
+class Node(NamedTuple):
+    """The value of a mapping's key stands at the position of the key."""
+
+    value: "str | list[Node] | dict[str, Node]"
+    at: Span
+    values: int = 1
+    characters: int = 0
+    depth: int = 0
+
+    def data(self) -> Data:
+        if isinstance(self.value, dict):
+            return {key: node.data() for key, node in self.value.items()}
+        return [node.data() for node in self.value] if isinstance(self.value, list) else self.value
+
+
+class FrontMatter(NamedTuple):
+    yaml: str
+    start: int
+    body_start: int
+    closed: bool = True
+
+
+def find_front_matter(text: str) -> FrontMatter | None:
+    if found := _FRONT_MATTER.match(text):
+        lines = (line for line in found[1].split("\n") if line.strip() and line.lstrip()[0] != "#")
+        # A page may open with a rule instead.
+        if _KEY_LINE.match(next(lines, "none:")) or not found[1].startswith("\n"):
+            return FrontMatter(found[1], found.start(1), found.end())
+    elif found := _OPENING.match(text):
+        return FrontMatter(text[found.end() :].partition("\n\n")[0], found.end(), found.end(), closed=False)
+    return None
+
+
+def parse_mapping(text: str, start: Span, findings: list[Finding]) -> dict[str, Node]:
+    """Read YAML that starts at `start`. A repeated key joins `findings`; worse raises Unreadable."""
+    composer = _Composer(start, findings)
+    try:
+        node = composer.document(yaml.parse(text, Loader=yaml.CBaseLoader))
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or getattr(error, "reason", "")
+        if "nesting depth" in str(problem):  # the scanner looks ahead, and meets a limit of its own first
+            raise _too_deep(composer.position(mark)) from error
+        hint = "put quotes around a value that holds ': ' or starts with a sign, and indent with spaces"
+        raise _bad(composer.position(mark), f"the YAML cannot be read: {problem}", hint) from error
+    if node is None or node.value == "":
+        return {}
+    if not isinstance(node.value, dict):
+        raise _bad(node.at, "the YAML is not a set of keys", "write it as lines of 'key: value'")
+    return node.value
+
+
+def _bad(at: Span, message: str, hint: str) -> Unreadable:
+    return Unreadable(at, message, hint, "bad-front-matter")
+
+
+def _too_deep(at: Span) -> Unreadable:
+    return _bad(at, f"nested deeper than the limit of {MAX_DEPTH} levels", "flatten it")
+
+
+class _Composer:
+    """Builds nodes from events, so that a limit is met before any work is spent past it."""
+
+    def __init__(self, start: Span, findings: list[Finding]) -> None:
+        self.start = start
+        self.findings = findings
+        self.anchored: dict[str, Node] = {}
+
+    def position(self, mark: Any) -> Span:
+        if mark is None:
+            return self.start
+        return Span.point(self.start.file, self.start.line + mark.line, mark.column + 1)
+
+    def document(self, events: Iterator[Any]) -> Node | None:
+        nodes = [self._node(event, events, 1) for event in events if isinstance(event, yaml.NodeEvent)]
+        return nodes[0] if nodes else None
+
+    def _node(self, event: Any, events: Iterator[Any], depth: int) -> Node:
+        at = self.position(event.start_mark)
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self.anchored:
+                message = f"the alias *{shorten(str(event.anchor))} names no earlier value"
+                raise _bad(at, message, "put quotes around a value that starts with *")
+            node = self.anchored[event.anchor]
+            self._limit_depth(depth + node.depth - 1, at)
+            return node._replace(at=at)
+        if isinstance(event, yaml.ScalarEvent):
+            value = "" if not event.style and event.value in _NULLS else event.value
+            node = Node(_SURROGATE.sub("\ufffd", value), at, 1, len(value))
+        else:
+            self._limit_depth(depth, at)
+            node = self._collection(isinstance(event, yaml.MappingStartEvent), at, events, depth)
+        if event.anchor:
+            self.anchored[event.anchor] = node
+        return node
+
+    def _limit_depth(self, depth: int, at: Span) -> None:
+        if depth > MAX_DEPTH:
+            raise _too_deep(at)
+
+    def _collection(self, is_mapping: bool, at: Span, events: Iterator[Any], depth: int) -> Node:
+        children: list[Node] = []
+        values, characters = 1, 0
+        while not isinstance(event := next(events), yaml.CollectionEndEvent):
+            child = self._node(event, events, depth + 1)
+            values += 0 if is_mapping and len(children) % 2 == 0 else child.values
+            characters += child.characters
+            children.append(child)
+            if values > MAX_VALUES or characters > MAX_FILE_BYTES:
+                message = f"past the limit of {MAX_VALUES:,} values or 8 MB, with aliases expanded"
+                raise _bad(child.at, message, "move the data to a file of its own")
+        height = 1 + max((child.depth for child in children), default=0)
+        return Node(self._mapping(children) if is_mapping else children, at, values, characters, height)
+
+    def _mapping(self, children: list[Node]) -> dict[str, Node]:
+        mapping: dict[str, Node] = {}
+        merged: dict[str, Node] = {}
+        for key, node in zip(children[::2], children[1::2], strict=True):
+            if not isinstance(key.value, str):
+                raise _bad(key.at, "a key is not text", "put quotes around a value that starts with { or [")
+            if key.value == "<<" and isinstance(node.value, dict):
+                merged |= node.value
+            elif key.value in mapping:
+                self.findings.append(repeated_key(key.value, key.at, mapping[key.value].at))
+            else:
+                mapping[key.value] = node._replace(at=key.at)
+        return merged | mapping
+
+
+def repeated_key(key: str, at: Span, first: Span) -> Finding:
+    hint = f"keep one; the first is at line {first.line}"
+    return Finding("bad-front-matter", at, f"the key '{shorten(key)}' is repeated", hint)

@@ -1,0 +1,1 @@
+"""Typed data, and the word lists and path rules that define it."""

@@ -1,0 +1,113 @@
+"""The documents of one analysis, joined: its records, links and ledger."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+from mkdocs_epireport.model.documents import Document, Passage, Prose, Record, Reference, Row, Source
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.spans import Span
+
+# The pages outside every analysis are read and published together, as an analysis with no name.
+AnalysisName: TypeAlias = str | None
+
+
+class Destination(NamedTuple):
+    """A page or a file of the site, by its path under `site_path` or, if `in_docs`, under `docs_dir`."""
+
+    path: str
+    fragment: str = ""
+    in_docs: bool = False
+
+
+class Target(NamedTuple):
+    """What a reference comes to."""
+
+    record: str | None = None  # the ID that it names in its own analysis, declared or not
+    destination: Destination | None = None
+    broken: str = ""  # why a relative link leads nowhere
+    remedy: str = ""
+    other_record: str | None = None  # the record that the link leads to, where its text names another
+
+
+class ReportSection(NamedTuple):
+    """A part of a report that no record owns. `file` is its path within the analysis."""
+
+    file: str
+    slug: str
+
+    def __str__(self) -> str:
+        return f"{self.file}#{self.slug}"
+
+
+class Link(NamedTuple):
+    origin: str | ReportSection  # only a mention can start outside a record
+    to: str
+    relation: str
+    at: Span
+    written_in: str | ReportSection  # the record that holds it; `origin` where no record does
+
+
+@dataclass(frozen=True)
+class LedgerEntry:
+    routes: tuple[str, ...]
+    function: str
+    status: str
+    objects: tuple[str, ...]
+    claims: tuple[str, ...]
+    mismatch: str | None
+    row: Row
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """A row of the comparison table or the inventory, and the records that it is about."""
+
+    subjects: tuple[str, ...]
+    row: Row
+    headers: Mapping[str, Prose]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    name: AnalysisName
+    folder: str
+    title: str
+    description: str
+    documents: Mapping[str, Document]
+    pages: Mapping[str, str]  # file → its page under `site_path`
+    attachments: Mapping[str, str]  # path under `site_path` → file
+    sources: Mapping[str, Source]
+    records: Mapping[str, Record]
+    annotations: Mapping[str, tuple[Passage, ...]]
+    targets: Mapping[Reference, Target]
+    links: tuple[Link, ...]  # also those with an undeclared end
+    ledger: tuple[LedgerEntry, ...]
+    comparison: tuple[Assessment, ...]
+    inventory: tuple[Assessment, ...]
+    findings: tuple[Finding, ...]  # what reading met on its way
+    consulted: frozenset[str]  # files elsewhere on which its links depend
+
+    def declares(self, record_id: str | None) -> bool:
+        return record_id in self.records or record_id in self.sources
+
+    @cached_property
+    def _unread_ids(self) -> list[frozenset[str] | None]:
+        return [doc.unread_ids for doc in self.documents.values() if doc.unread_ids != frozenset()]
+
+    def may_declare_unread(self, record_id: str) -> bool:
+        """Whether a file that could not be read, and is reported for that, may declare the ID."""
+        return any(ids is None or record_id in ids for ids in self._unread_ids)
+
+    def declared_links(self) -> list[Link]:
+        return [
+            link
+            for link in self.links
+            if link.to in self.records and (link.origin in self.records or isinstance(link.origin, ReportSection))
+        ]
+
+    def pairs(self, relation: str) -> list[tuple[str, str]]:
+        """Each pair of declared records in a relation, once."""
+        links = self.declared_links()
+        return list(dict.fromkeys((str(link.origin), link.to) for link in links if link.relation == relation))

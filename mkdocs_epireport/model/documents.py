@@ -1,0 +1,196 @@
+"""What the records say. Nothing here changes once it is read.
+
+The small values, which come by the thousand, are named tuples: they are quick to make, hash and
+hand from a worker process to its parent.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
+
+from mkdocs_epireport.model.citations import Anchor, Quotation
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.spans import Span
+
+Data: TypeAlias = "str | list[Data] | dict[str, Data]"
+TableKind: TypeAlias = Literal["ledger", "comparison", "inventory", "register", "plain"]
+
+
+class Reference(NamedTuple):
+    """An ID, a link or both. The mark of a `link` or an `image` covers only its `](target)`."""
+
+    form: Literal["id", "link", "image", "url"]
+    id: str | None
+    href: str | None
+    at: Span
+    record: str | None
+    section: str
+    formal: bool  # in a field or a table cell, where an undeclared ID is an error
+    title: str = ""
+
+
+class CodeSpan(NamedTuple):
+    text: str
+    anchor: Anchor | None
+
+
+class Comment(NamedTuple):
+    """An HTML comment, which is neither read nor shown."""
+
+
+class Mark(NamedTuple):
+    """A stretch of Markdown that has a meaning of its own."""
+
+    start: int
+    end: int
+    item: Reference | CodeSpan | Quotation | Heading | FieldLines | Table | Comment
+
+
+class Prose(NamedTuple):
+    """Markdown as written, with its marks and the words that a reader sees."""
+
+    text: str
+    marks: tuple[Mark, ...]
+    plain: str
+    at: Span
+
+    @property
+    def references(self) -> list[Reference]:
+        return [mark.item for mark in self.marks if isinstance(mark.item, Reference)]
+
+
+class Heading(NamedTuple):
+    level: int
+    slug: str
+    text: Prose
+    declares: str | None = None
+
+
+class Field(NamedTuple):
+    key: str
+    label: str
+    value: Prose
+    data: Data
+
+
+class FieldLines(NamedTuple):
+    fields: tuple[Field, ...]
+
+
+class Status(NamedTuple):
+    layer: str
+    value: str
+    at: Span
+    record: str | None
+
+
+class Row(NamedTuple):
+    """A table row or a compact ledger entry. A `broken` one has its whole text as its only cell."""
+
+    cells: Mapping[str, Prose]
+    at: Span
+    broken: bool = False
+
+    def plain(self, key: str) -> str:
+        cell = self.cells.get(key)
+        return cell.plain if cell else ""
+
+    def references(self, key: str) -> list[Reference]:
+        cell = self.cells.get(key)
+        return cell.references if cell else []
+
+
+class Table(NamedTuple):
+    kind: TableKind
+    headers: Mapping[str, Prose]
+    rows: tuple[Row, ...]
+    alignments: tuple[str, ...] = ()
+
+
+class Passage(NamedTuple):
+    """The text that a record, an annotation or a section owns, and where it is in the file's body."""
+
+    owner: str
+    at: Span
+    slug: str
+    start: int
+    end: int
+    plain: str
+
+
+class Statement(NamedTuple):
+    """A relation as a field or an amendment states it. A string is the record that holds the field."""
+
+    relation: str
+    subject: Reference | str
+    object: Reference | str
+
+
+@dataclass(frozen=True)
+class Record:
+    id: str
+    kind: str
+    label: str
+    at: Span
+    status: Mapping[str, str]
+    fields: Mapping[str, Field]
+    text: Passage
+    misspelt: frozenset[str] = frozenset()  # keys that were meant, and are reported already
+
+    @property
+    def title(self) -> str:
+        return re.sub(r"`([^`]+)`", r"\1", self.label) or self.id
+
+
+@dataclass(frozen=True)
+class Source:
+    id: str
+    kind: str
+    identity: str
+    revision: str
+    at: Span
+    sha256: str = ""
+    disputed: bool = False  # its declarations disagree, so nothing is checked against it
+
+
+@dataclass(frozen=True)
+class Document:
+    """One Markdown file."""
+
+    path: str
+    title: str
+    body: Prose
+    readable: bool = True
+    record_id: str | None = None  # set for a record file
+    front: Mapping[str, Field] = field(default_factory=dict)
+    headings: tuple[Heading, ...] = ()
+    fragments: Mapping[str, str] = field(default_factory=dict)  # every way to name a heading → its slug
+    records: tuple[Record, ...] = ()
+    annotations: tuple[tuple[Reference, Passage], ...] = ()
+    sections: tuple[Passage, ...] = ()
+    sources: tuple[Source, ...] = ()
+    statuses: tuple[Status, ...] = ()
+    statements: tuple[Statement, ...] = ()
+    tables: tuple[Table, ...] = ()
+    references: tuple[Reference, ...] = ()
+    anchors: tuple[Anchor, ...] = ()
+    quotations: tuple[Quotation, ...] = ()
+    code_spans: frozenset[str] = frozenset()
+    findings: tuple[Finding, ...] = ()
+    # The IDs that a part which could not be read may declare. None: any ID.
+    unread_ids: frozenset[str] | None = frozenset()
+
+    @cached_property
+    def _declarations(self) -> dict[str | None, str | None]:
+        return {heading.slug: heading.declares for heading in self.headings}
+
+    def declared_at(self, slug: str | None) -> str | None:
+        return self._declarations.get(slug)
+
+    def front_text(self, key: str) -> str:
+        found = self.front.get(key)
+        return found.data if found and isinstance(found.data, str) else ""

@@ -1,0 +1,80 @@
+"""Paths with `/`, on disk and in the site."""
+
+import functools
+import posixpath
+from urllib.parse import quote
+
+ROOT = "."  # a folder, as seen from itself
+LIST_PAGE = "index.md"
+LEGEND_PAGE = "epireport-legend.md"
+MODEL_FILE = "index.json"
+ASSETS = "epireport-assets"
+MANIFEST = "ARTIFACT.yaml"
+EXPORT_LIST = ".epireport-export.json"
+
+_MARKDOWN = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg")
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith(_MARKDOWN)
+
+
+def is_image(path: str) -> bool:
+    return path.lower().endswith(_IMAGES)
+
+
+def join(*parts: str) -> str:
+    return posixpath.normpath(posixpath.join(*parts))
+
+
+def parent(path: str) -> str:
+    return posixpath.dirname(path) or ROOT
+
+
+def under(folder: str, path: str) -> str | None:
+    """`path` from `folder`, or None if it is elsewhere. Both are normal already."""
+    if path == folder:
+        return ROOT
+    if folder == ROOT:
+        return None if path == ".." or path.startswith(("../", "/")) else path
+    return path[len(folder) + 1 :] if path.startswith(folder + "/") else None
+
+
+def analysis_page(name: str | None) -> str:
+    return join(name or ROOT, "index.md")
+
+
+def record_page(name: str | None, record_id: str) -> str:
+    return join(name or ROOT, f"{record_id.lower()}.md")
+
+
+def page_url(page: str, directory_urls: bool) -> str:
+    """The URL that MkDocs gives a page or a file."""
+    if not is_markdown(page):
+        return quote(page)
+    folder, name = posixpath.split(posixpath.splitext(page)[0])
+    name = "index" if name == "README" else name
+    if not directory_urls:
+        return quote(posixpath.join(folder, f"{name}.html"))
+    return quote(posixpath.join(folder, "" if name == "index" else f"{name}/"))
+
+
+@functools.lru_cache(maxsize=4096)
+def site_url(folder: str, page: str, directory_urls: bool) -> str:
+    return page_url(join(folder, page), directory_urls)
+
+
+def url_fragment(fragment: str) -> str:
+    """With its `#`, if there is one. A viewer must be able to read one such as `page=3`."""
+    return fragment and f"#{quote(fragment, safe=':=,')}"
+
+
+def relative_url(url: str, origin: str) -> str:
+    """`url` as a page at `origin` links to it. Both start at the root of the site."""
+    *folders, name = url.split("/")
+    *here, _ = origin.split("/")
+    shared = 0
+    while shared < min(len(folders), len(here)) and folders[shared] == here[shared]:
+        shared += 1
+    return "/".join([*[".."] * (len(here) - shared), *folders[shared:], name]) or "./"

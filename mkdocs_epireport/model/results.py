@@ -1,0 +1,129 @@
+"""What checking an analysis at its pin comes to."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.citations import Anchor, Citation, Lines, Quotation
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.wording import count
+
+Verdict: TypeAlias = Literal["verified", "not-found", "ambiguous", "missing-path", "unverified"]
+
+
+class Excerpt(NamedTuple):
+    """Consecutive lines of a source file."""
+
+    first: int
+    lines: tuple[str, ...]
+
+
+class AnchorResult(NamedTuple):
+    citation: Citation | None  # None: it names no place of any source
+    status: Verdict
+    url: str | None = None
+    reason: str | None = None  # why it is not verified
+    lines: Lines | None = None
+
+
+class QuotationResult(NamedTuple):
+    citation: Citation | None  # None: its attribution names no place of any source
+    status: Verdict
+    text: str  # as it was matched, and as it is shown
+    url: str | None = None
+    reason: str | None = None
+    lines: Lines | None = None
+    line_numbers: tuple[int | None, ...] = ()  # for each quoted line
+    surroundings: Excerpt | None = None
+
+
+# Every kind of evidence has `at`, `record` and `records`. Its result has `citation`, `status`, `url` and `reason`.
+Cited: TypeAlias = Anchor | Quotation
+Result: TypeAlias = AnchorResult | QuotationResult
+
+
+class SourceState(NamedTuple):
+    available: bool
+    url: str | None = None  # where a reader can browse it
+    reason: str | None = None  # why it is not available
+    files_read: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Evidence:
+    sources: Mapping[str, SourceState]
+    anchors: Mapping[Anchor, AnchorResult]  # without the look-alikes that proved not to be paths
+    quotations: Mapping[Quotation, QuotationResult]
+    permalinks: Mapping[str, str]  # other code spans that are paths at the pin
+    findings: tuple[Finding, ...]
+
+    def results(self) -> list[tuple[Cited, Result]]:
+        """Of every kind."""
+        return [*self.quotations.items(), *self.anchors.items()]
+
+
+class Counts(NamedTuple):
+    analyses: int = 0
+    records: int = 0
+    quotations: int = 0
+    quotations_verified: int = 0
+    anchors: int = 0
+    anchors_verified: int = 0
+
+
+class UrlOwner(NamedTuple):
+    """Something that wants a place under `site_path`."""
+
+    place: str
+    path: str
+    name: str
+    at: Span
+
+
+@dataclass(frozen=True)
+class AnalysisSummary:
+    """The result without the model: small enough to keep, and to pass between processes, for every analysis."""
+
+    findings: tuple[Finding, ...]
+    counts: Counts
+    url_owners: tuple[UrlOwner, ...]
+    displaced: frozenset[str]  # paths under `site_path` whose URL another page has
+
+
+@dataclass(frozen=True)
+class Checked(AnalysisSummary):
+    analysis: Analysis
+    evidence: Evidence
+
+    @property
+    def summary(self) -> AnalysisSummary:
+        return AnalysisSummary(self.findings, self.counts, self.url_owners, self.displaced)
+
+
+def counts_of(analysis: Analysis, evidence: Evidence) -> Counts:
+    if analysis.name is None:
+        return Counts()
+    quotations = [outcome.status for outcome in evidence.quotations.values()]
+    anchors = [outcome.status for outcome in evidence.anchors.values()]
+    verified = quotations.count("verified"), anchors.count("verified")
+    return Counts(1, len(analysis.records), len(quotations), verified[0], len(anchors), verified[1])
+
+
+def summarise(results: Iterable[AnalysisSummary]) -> Counts:
+    return Counts(*map(sum, zip(*(result.counts for result in results), strict=True)))
+
+
+def findings_of(results: Iterable[AnalysisSummary]) -> list[Finding]:
+    return [finding for result in results for finding in result.findings]
+
+
+def summary_line(results: Collection[AnalysisSummary]) -> str:
+    summary, levels = summarise(results), [finding.level for finding in findings_of(results)]
+    return (
+        f"{count(summary.analyses, 'analysis', 'analyses')}, {count(summary.records, 'record')}, "
+        f"{summary.quotations_verified} of {count(summary.quotations, 'quotation')} and "
+        f"{summary.anchors_verified} of {count(summary.anchors, 'anchor')} verified: "
+        f"{count(levels.count('error'), 'error')}, {count(levels.count('warning'), 'warning')}"
+    )

@@ -1,0 +1,135 @@
+"""The closed list of finding codes. The manual's reference and the SARIF rules are made from it."""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+Level: TypeAlias = Literal["error", "warning", "notice"]
+
+
+LEVELS: tuple[Level, ...] = ("error", "warning", "notice")
+
+
+class Rule(NamedTuple):
+    level: Level
+    meaning: str
+    remedy: str
+
+
+RULES = {
+    "unreadable-file": Rule(
+        "error",
+        "A file is not UTF-8, is a symlink, is past a limit, or holds a merge-conflict marker.",
+        "Save it as a plain UTF-8 file within the limits, with any conflict resolved.",
+    ),
+    "bad-front-matter": Rule(
+        "error",
+        "YAML cannot be read, repeats a key, or gives a known key the wrong shape.",
+        "Correct the YAML at the reported line.",
+    ),
+    "no-source": Rule(
+        "error",
+        "A record stands outside any analysis.",
+        "Move it into an analysis, or give its folder an index.md that declares a source.",
+    ),
+    "bad-pin": Rule(
+        "error",
+        "A source has a revision or an identity that is not allowed.",
+        "Give the full commit, and an identity that is an https URL, a dot, or a key of mirrors.",
+    ),
+    "pin-conflict": Rule(
+        "error",
+        "Two declarations of one source or run disagree.",
+        "Make them name the same identity, revision or run.",
+    ),
+    "source-unavailable": Rule(
+        "error",
+        "The pinned commit cannot be had, so its evidence is unverified.",
+        "Allow fetching, or point mirrors at a clone that holds the commit.",
+    ),
+    "duplicate-id": Rule(
+        "error",
+        "An ID is declared twice in one analysis.",
+        "Rename one record, or turn the second heading into an annotation.",
+    ),
+    "url-conflict": Rule("error", "Two pages have one URL, letter case aside.", "Rename one of the files or records."),
+    "unknown-id": Rule(
+        "error",
+        "A link, a field, or a ledger or comparison cell names an ID that is not declared.",
+        "Correct the ID, or declare the record.",
+    ),
+    "wrong-link": Rule(
+        "error", "The text and the target of a link name different records.", "Make them name the same one."
+    ),
+    "broken-link": Rule(
+        "error",
+        "A relative link leads to no file or heading of the site.",
+        "Write the path as it is on disk, to a file in the records tree or in docs_dir.",
+    ),
+    "relation-cycle": Rule(
+        "error", "Records form a cycle of part-of or of superseded-by.", "Remove one link of the cycle."
+    ),
+    "missing-path": Rule(
+        "error", "A cited path is not in the pinned commit.", "Give the path from the root of the source."
+    ),
+    "bad-range": Rule(
+        "error", "Cited lines are reversed or outside the file.", "Give lines that the file has at the pin."
+    ),
+    "bad-attribution": Rule(
+        "error",
+        "An attribution cannot be read, or an attribution or anchor names another revision.",
+        "End the quotation with three hyphens and the path in backticks, and cite the pin alone.",
+    ),
+    "quote-not-found": Rule(
+        "error",
+        "The quoted text is not in the cited file or lines.",
+        "Copy the text again from the pin; epireport quote prints it.",
+    ),
+    "quote-ambiguous": Rule(
+        "error",
+        "The quoted text occurs more than once.",
+        "Add a line range to the attribution, or quote more.",
+    ),
+    "bad-value": Rule("error", "A status or a ledger value is outside its list.", "Use one of the values in the hint."),
+    "bad-table": Rule(
+        "error",
+        "A row of a recognised table has more or fewer cells than its header.",
+        "Add or remove cells, and put a backslash before a pipe that is text.",
+    ),
+    "manifest-mismatch": Rule(
+        "error",
+        "The digest of a file differs from the one in ARTIFACT.yaml.",
+        "Undo the edit, or record the new digest.",
+    ),
+    "unknown-mention": Rule(
+        "warning", "Prose names an ID that is not declared.", "Correct the ID, or declare the record."
+    ),
+    "malformed-id": Rule(
+        "warning",
+        "An id, a heading of one word, or a word in a column of IDs is nearly an ID.",
+        "Write an upper-case prefix and kind, then lower-case words joined by hyphens.",
+    ),
+    "misspelt-key": Rule("warning", "A front-matter key is a near miss of a known one.", "Use the key in the hint."),
+    "missing-field": Rule(
+        "warning",
+        "A required field or status is absent, is empty, or lacks its reason.",
+        "Fill it in. After inapplicable or uninspected, say why.",
+    ),
+    "missing-section": Rule("warning", "An epistemic report lacks one of its sections.", "Add the level-2 heading."),
+    "missing-member": Rule(
+        "warning", "A file that ARTIFACT.yaml lists is absent.", "Restore the file, or remove its entry."
+    ),
+    "uncheckable-evidence": Rule(
+        "warning",
+        "The cited bytes are not in git: a capture with no file, an LFS pointer, a submodule, a symlink, "
+        "or a file past the limit.",
+        "Give the capture in mirrors, or cite a file that the commit itself holds.",
+    ),
+    "unassessed-claim": Rule(
+        "notice", "A claim has no route and no comparison row.", "Name the routes that bear on it."
+    ),
+    "no-evidence": Rule("notice", "A record has no anchor and no quotation.", "Cite a path or quote the source."),
+    "superseded-citation": Rule(
+        "notice",
+        "A ledger entry, a comparison row or a field names a superseded record.",
+        "Name its successor, unless the old record is meant.",
+    ),
+}

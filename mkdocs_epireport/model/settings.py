@@ -1,0 +1,29 @@
+"""The options, validated and free of MkDocs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, Kind
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`records_dir` and `docs_dir` are relative to `root`, the folder of `mkdocs.yml`, with `/`."""
+
+    root: Path
+    cache_dir: Path
+    records_dir: str = "records"
+    docs_dir: str = "docs"
+    excluded: tuple[str, ...] = ()  # patterns, from `docs_dir`, of the files that MkDocs does not publish
+    site_path: str = "records"
+    mirrors: Mapping[str, str] = field(default_factory=dict)
+    fetch: bool | tuple[str, ...] = True
+    fetch_timeout: int = 120
+    offline: bool = False
+    levels: Mapping[str, str] = field(default_factory=dict)
+    kinds: Mapping[str, Kind] = field(default_factory=lambda: DEFAULT_KINDS)
+    allow_html: bool = False
+    permalinks: Mapping[str, str] = field(default_factory=dict)
+    repo_url: str | None = None
+    use_directory_urls: bool = True

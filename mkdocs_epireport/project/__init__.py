@@ -1,0 +1,1 @@
+"""Reading, evidence and checks for each analysis of a records tree."""

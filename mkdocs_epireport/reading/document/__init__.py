@@ -1,0 +1,1 @@
+"""Reading one Markdown file into a document."""

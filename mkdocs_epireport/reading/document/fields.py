@@ -1,0 +1,131 @@
+"""Field lines, statuses and amendments: the parts of a record's prose that are data."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from mkdocs_epireport.markdown.blocks import Block
+from mkdocs_epireport.model.documents import Field, Mark, Prose, Reference, Statement, Status
+from mkdocs_epireport.model.vocabulary import PART_OF, STATUSES, SUPERSEDED_BY, Vocabulary, field_key
+from mkdocs_epireport.model.wording import squeeze
+
+_EMPHASIS = r"(?:\*{1,3}|_{1,2})"
+_LABEL = re.compile(
+    rf"({_EMPHASIS}|`)?([^\W_](?:[^\W_]|[ /,-]|_(?!_*:)){{0,80}}?)(?(1)(\1)?)[ ]?:(?(3)|(?(1)(\1)?))(?=\s|$)"
+)
+_LONGEST_LABEL = 90  # with its emphasis and its colon
+_INDENT = re.compile(r"[ \t]*")
+_STATUS_KEY = re.compile(r"([^\W_]+)-conclusion-status")
+_KNOWN_STATUS = re.compile(rf"`?({'|'.join(STATUSES)})`?(?=\s*$|\s*[.;,:(—–]| -+ )", re.IGNORECASE)
+_FURTHER_STATUS = re.compile(r"[.;,] ([^\W_]+) conclusion status: ", re.IGNORECASE)
+_LIST = re.compile(r"\s*(?:[-*+]|\d+[.)]) +(.+(?:\n.+)*)")
+_BETWEEN_WHOLES = re.compile(r"[*_\s]*+(?:\([^()]*\))?[,;&]?\s*+(?:and)?[*_\s]*+(?:\[[^\]]*)?")
+# An ID that a verb follows opens another clause.
+_NO_VERB = r"(?![*_\s]+(?:is|are|was|were|has|have|remains?|stays?|stands?|keeps?)\b)"
+_IDS = r"\x00(?:\s*(?:,\s*and|,|and)\s*\x00)*"
+_AMENDMENT = re.compile(
+    rf"[*_]*amendment[*_]*:[*_\s]*({_IDS})[*_\s]+(?:is|are)\s+superseded\s+by[*_\s]+({_IDS}){_NO_VERB}", re.IGNORECASE
+)
+
+
+class Stretch(NamedTuple):
+    """A field line with the lines that it wraps onto or, without a label, text between field lines."""
+
+    label: str | None
+    start: int
+    value_start: int
+    end: int
+
+
+def line_starts(text: str, block: Block) -> list[int]:
+    breaks = (inline.end for inline in block.inlines if inline.kind == "break")
+    return [block.start, *(indent.end() for end in breaks if (indent := _INDENT.match(text, end)))]
+
+
+def status_layer(key: str) -> str | None:
+    found = _STATUS_KEY.fullmatch(key)
+    return found[1] if found else None
+
+
+def split_field_lines(text: str, block: Block, vocabulary: Vocabulary) -> list[Stretch]:
+    """The stretches of a paragraph that opens with a field line; nothing for any other."""
+    has_colon = text.find(":", block.start, min(block.end, block.start + _LONGEST_LABEL)) >= 0
+    first = _LABEL.match(text, block.start, block.end) if has_colon else None
+    if first is None or not _is_field(first, vocabulary):
+        return []
+    if text.find("\n", block.start, block.end) < 0:
+        return [Stretch(first[2], block.start, first.end(), block.end)]
+    starts: list[tuple[str | None, int, int]] = [(first[2], block.start, first.end())]
+    for start in line_starts(text, block)[1:]:
+        label = _LABEL.match(text, start, block.end)
+        if label and _is_field(label, vocabulary):
+            starts.append((label[2], start, label.end()))
+        elif starts[-1][0] and _ends_field(starts[-1][0], text[starts[-1][2] : start], label, block):
+            starts.append((None, start, start))
+    ends = [start for _, start, _ in starts[1:]] + [block.end]
+    return [Stretch(*start, end) for start, end in zip(starts, ends, strict=True)]
+
+
+def _is_field(label: re.Match[str] | None, vocabulary: Vocabulary) -> bool:
+    key = field_key(label[2]) if label else ""
+    return key in vocabulary.fields or key in ("label", PART_OF) or status_layer(key) is not None
+
+
+def answer_below(text: str, block: Block, vocabulary: Vocabulary) -> str:
+    """A label that ends its line may have a list as its answer."""
+    if block.item:
+        return squeeze(text[block.end : block.item[1]])
+    below = _LIST.match(text, block.end)
+    return squeeze(below[0]) if below and not _is_field(_LABEL.match(text, below.start(1)), vocabulary) else ""
+
+
+def read_wholes(value: Prose) -> tuple[list[Reference], bool]:
+    """The first run of IDs after `Part of:`, and whether there are other words. Later IDs are only mentions."""
+    marks = [mark for mark in value.marks if isinstance(mark.item, Reference)]
+    gaps = [value.text[before.end : after.start] for before, after in pairwise(marks)]
+    length = next((index for index, gap in enumerate(gaps) if not _BETWEEN_WHOLES.fullmatch(gap)), len(gaps)) + 1
+    wholes = value.references[:length]
+    words = set(re.findall(r"\w[\w-]*", value.plain)) - {"and", "none", *(whole.id for whole in wholes)}
+    return wholes, bool(words)
+
+
+def _ends_field(name: str, value: str, label: re.Match[str] | None, block: Block) -> bool:
+    """Whether a line is text of its own, rather than the wrapped rest of the field above."""
+    key = field_key(name)
+    if status_layer(key) and value.strip(" \n`*_.\\").lower() in STATUSES:
+        return True
+    is_short = key in ("label", PART_OF)
+    return label is not None and label[2][0].isupper() and (is_short or not block.item) and bool(value.strip())
+
+
+def bare_value(text: str) -> str:
+    """A value without its backticks and its final full stop."""
+    return squeeze(text).removesuffix(".").strip("`").removesuffix(".").strip()
+
+
+def read_status(layer: str, value: Prose, record: str | None) -> Iterator[Status]:
+    """A known value may go on with a remark, or with the status of another layer."""
+    parts = _FURTHER_STATUS.split(value.plain)
+    for name, words in zip([layer, *parts[1::2]], parts[::2], strict=True):
+        known = _KNOWN_STATUS.match(words)
+        yield Status(name.lower(), known[1].lower() if known else bare_value(words), value.at, record)
+
+
+def make_field(label: str, value: Prose) -> Field:
+    return Field(field_key(label), label, value, squeeze(value.text))
+
+
+def read_amendment(text: str, block: Block, marks: Sequence[Mark]) -> Iterator[Statement]:
+    if "amendment" not in text[block.start : block.start + 12].lower():
+        return
+    references, pieces, offset = [], [], block.start
+    for start, end, item in marks:
+        if isinstance(item, Reference) and item.id:
+            references.append(item)
+            pieces.append(text[offset:start])
+            offset = end
+    if found := _AMENDMENT.match("\0".join([*pieces, text[offset : block.end]])):
+        old, new = found[1].count("\0"), found[2].count("\0")
+        for subject in references[:old]:
+            yield from (Statement(SUPERSEDED_BY, subject, other) for other in references[old : old + new])

@@ -1,0 +1,212 @@
+"""What the keys of a file's front matter mean."""
+
+import re
+from dataclasses import dataclass, field
+
+from mkdocs_epireport.markdown.blocks import TooDeep, parse_inlines
+from mkdocs_epireport.markdown.yaml_tree import Node, repeated_key
+from mkdocs_epireport.model.documents import CodeSpan, Field, Mark, Prose, Source, Statement, Status
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.vocabulary import (
+    ACTS_ON,
+    ASSESSED_AGAINST,
+    MAIN_SOURCE,
+    PART_OF,
+    SUPERSEDED_BY,
+    field_key,
+    field_label,
+)
+from mkdocs_epireport.model.wording import is_near_miss, shorten, squeeze
+from mkdocs_epireport.reading.document.citations import read_citation
+from mkdocs_epireport.reading.document.fields import read_status, status_layer
+from mkdocs_epireport.reading.document.headings import is_nearly_id, malformed_id
+from mkdocs_epireport.reading.document.inlines import Collector, Scanner
+from mkdocs_epireport.reading.sources import make_source
+
+RELATION_KEYS = {
+    "claims": ASSESSED_AGAINST,
+    "routes": ASSESSED_AGAINST,
+    "objects": ACTS_ON,
+    PART_OF: PART_OF,
+    SUPERSEDED_BY: SUPERSEDED_BY,
+}
+RECORD_KEYS = ("id", "label", "status", "anchors", *RELATION_KEYS)
+SOURCE_KEYS = ("kind", "identity", "revision", "sha256")
+_TEXT_KEYS = ("id", "label", "system", "type", "run-id", "reviewed-boundary")
+_FILE_LINK = re.compile(r"[^#:\n]*\.md#[\w-]+")
+_SOURCE_PREFIX = re.compile(r"(SRC-\d+)[:,]?\s+(.+)")
+
+
+@dataclass
+class Front:
+    record_id: str | None = None
+    at: Span | None = None
+    fields: dict[str, Field] = field(default_factory=dict)
+    statuses: list[Status] = field(default_factory=list)
+    statements: list[Statement] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
+    misspelt: set[str] = field(default_factory=set)
+
+
+class FrontReader:
+    def __init__(self, collector: Collector, findings: list[Finding]) -> None:
+        self.collector = collector
+        self.findings = findings
+        self.front = Front()
+
+    def read(self, written: dict[str, Node]) -> Front:
+        nodes = self._by_key(written)
+        self._read_id(nodes)
+        record_id = self.collector.record = self.front.record_id
+        self._check_spelling(written, nodes)
+        if record_id and record_id.startswith("SRC-"):
+            self._read_source(record_id, Node(nodes, nodes["id"].at))
+        for key, node in nodes.items():
+            if key in _TEXT_KEYS and not isinstance(node.value, str):
+                self._wrong_shape(key, node, "text", f"put quotes around it: {key}: '…'")
+            elif key == "source" and not record_id:
+                self._read_source(MAIN_SOURCE, node)
+            elif record_id and key in RELATION_KEYS:
+                self._read_relation(record_id, key, node)
+            elif record_id and key == "status":
+                self._read_statuses(node)
+            elif record_id and (layer := status_layer(key)):
+                self._read_statuses(Node({layer: node}, node.at))
+            elif key == "anchors":
+                self._read_anchors(node)
+            elif key != "id":
+                value = self._prose(node, formal=record_id is not None and key != "label")
+                data = squeeze(node.value) if isinstance(node.value, str) else node.data()
+                self.front.fields[key] = Field(key, field_label(key), value, data)
+        return self.front
+
+    def _by_key(self, written: dict[str, Node]) -> dict[str, Node]:
+        nodes: dict[str, Node] = {}
+        for name, node in written.items():
+            key = field_key(name)
+            if key in nodes:
+                self.findings.append(repeated_key(name, node.at, nodes[key].at))
+            nodes.setdefault(key, node)
+        return nodes
+
+    def _read_id(self, nodes: dict[str, Node]) -> None:
+        node, vocabulary = nodes.get("id"), self.collector.vocabulary
+        if node is None or not isinstance(node.value, str):
+            return
+        word = node.value.strip()
+        if vocabulary.is_id(word):
+            self.front.record_id, self.front.at = word, node.at
+        elif is_nearly_id(word, vocabulary) or vocabulary.as_id(word) or len(nodes.keys() & RECORD_KEYS) > 1:
+            self.findings.append(malformed_id(word, node.at, vocabulary))
+
+    def _check_spelling(self, written: dict[str, Node], nodes: dict[str, Node]) -> None:
+        record_id = self.front.record_id
+        known = ["source", "reviewed-boundary", "run-id", "system"]
+        if record_id:
+            known = [*RECORD_KEYS, *(SOURCE_KEYS if record_id.startswith("SRC-") else self.collector.vocabulary.fields)]
+        for name, node in written.items():
+            key = field_key(name)
+            if key in RELATION_KEYS and "_" in name:
+                meant: str | None = key
+            elif key in known or len(key) < 4:
+                continue
+            else:
+                meant = next((other for other in known if other not in nodes and _resembles(key, other)), None)
+            # On a report, `sources: [a, b]` and `systems: [c]` are the author's own keys.
+            if meant and (record_id or isinstance(node.value, dict if meant == "source" else str)):
+                self.front.misspelt.add(meant)
+                message = f"'{shorten(name)}' is not a known key"
+                self.findings.append(Finding("misspelt-key", node.at, message, f"write '{meant}'", record_id))
+
+    def _wrong_shape(self, key: str, node: Node, shape: str, hint: str) -> None:
+        self.front.misspelt.add(key)
+        finding = Finding("bad-front-matter", node.at, f"'{key}' must be {shape}", hint, self.front.record_id)
+        self.findings.append(finding)
+
+    def _read_source(self, source_id: str, node: Node) -> None:
+        keys = self._by_key(node.value) if isinstance(node.value, dict) else {}
+        values = {key: keys[key].value for key in SOURCE_KEYS if key in keys}
+        texts = {key: value.strip() for key, value in values.items() if isinstance(value, str)}
+        if isinstance(node.value, dict) and len(texts) == len(values):
+            self.front.sources.append(make_source(source_id, node.at, **texts))
+        else:
+            hint = "write two lines under it: 'identity: https://…' and 'revision: <the full commit>'"
+            self._wrong_shape("source", node, "a mapping with identity and revision as text", hint)
+            self.front.sources.append(Source(source_id, "git", "", "", node.at, disputed=True))
+
+    def _texts(self, key: str, node: Node, example: str) -> list[tuple[str, Span]]:
+        """One value stands for a list of one."""
+        items = node.value if isinstance(node.value, list) else [node]
+        texts = [(item.value.strip(), item.at) for item in items if isinstance(item.value, str)]
+        if len(texts) < len(items):
+            self._wrong_shape(key, node, "one value or a list of values", f"write {key}: [{example}]")
+        return [(text, at) for text, at in texts if text]
+
+    def _read_relation(self, record_id: str, key: str, node: Node) -> None:
+        for text, at in self._texts(key, node, "ID, ID"):
+            references = self._scalar(text, at, formal=True).references
+            if not references and text.lower() != "none":
+                is_file = text.endswith(".md")
+                named, href = (None, text) if is_file else (text, None)
+                references = [self.collector.reference("id", named, href, at, formal=True)]
+            for reference in references:
+                ends = (reference, record_id) if key == "claims" else (record_id, reference)
+                self.front.statements.append(Statement(RELATION_KEYS[key], *ends))
+
+    def _read_statuses(self, node: Node) -> None:
+        layers = node.value if isinstance(node.value, dict) else {}
+        texts = {layer: (item.value, item.at) for layer, item in layers.items() if isinstance(item.value, str)}
+        if node.value and (not layers or len(texts) < len(layers)):
+            self._wrong_shape("status", node, "a mapping of layers to values", "write status: {implementation: wired}")
+        for layer, (text, at) in texts.items():
+            self.front.statuses += read_status(layer, Prose(text, (), squeeze(text), at), self.front.record_id)
+
+    def _read_anchors(self, node: Node) -> None:
+        cited = []
+        for text, at in self._texts("anchors", node, "src/a.py, 'src/b.py:10-14'"):
+            prefixed = _SOURCE_PREFIX.fullmatch(text)
+            citation = read_citation((prefixed[2] if prefixed else text).strip("`"), prefixed[1] if prefixed else None)
+            anchor = self.collector.anchor(citation, at, certain=True)
+            cited.append(Prose(text, (Mark(0, len(text), CodeSpan(text, anchor)),), text, at))
+        if cited:
+            self.front.fields["anchors"] = Field("anchors", "Anchors", _joined(cited, ", ", node.at), node.data())
+
+    def _prose(self, node: Node, *, formal: bool) -> Prose:
+        """A value of any depth as one line of Markdown."""
+        if isinstance(node.value, str):
+            return self._scalar(node.value, node.at, formal=formal)
+        if isinstance(node.value, list):
+            items = [self._prose(item, formal=formal) for item in node.value]
+            return _joined(items, ", ", node.at)
+        pairs = [
+            _joined([Prose(key, (), key, item.at), self._prose(item, formal=formal)], ": ", item.at)
+            for key, item in node.value.items()
+        ]
+        return _joined(pairs, "; ", node.at)
+
+    def _scalar(self, text: str, at: Span, *, formal: bool) -> Prose:
+        text = squeeze(text)
+        is_id = self.collector.vocabulary.is_id(text)
+        if is_id or _FILE_LINK.fullmatch(text):
+            named, href = (text, None) if is_id else (None, text)
+            reference = self.collector.reference("id", named, href, at, formal=True)
+            return Prose(text, (Mark(0, len(text), reference),), text, at)
+        try:
+            inlines = parse_inlines(text, 0, len(text))
+        except TooDeep:
+            return Prose(text, (), text, at)
+        return Scanner(text, lambda _: at, self.collector).prose(inlines, 0, len(text), formal=formal)
+
+
+def _resembles(key: str, known: str) -> bool:
+    return is_near_miss(key, known) or key.replace("-", "") == known.replace("-", "")
+
+
+def _joined(parts: list[Prose], separator: str, at: Span) -> Prose:
+    marks, offset = [], 0
+    for part in parts:
+        marks += [Mark(start + offset, end + offset, item) for start, end, item in part.marks]
+        offset += len(part.text) + len(separator)
+    text, plain = (separator.join(part.text for part in parts), separator.join(part.plain for part in parts))
+    return Prose(text, tuple(marks), plain, at)

@@ -1,0 +1,156 @@
+"""One Markdown file as a document. A file that cannot be read is a document with a finding."""
+
+import posixpath
+import re
+from functools import partial
+
+from mkdocs_epireport.markdown.blocks import Block, TooDeep, parse_blocks
+from mkdocs_epireport.markdown.text import MAX_DEPTH, Text, salvage
+from mkdocs_epireport.markdown.yaml_tree import FrontMatter, find_front_matter, parse_mapping
+from mkdocs_epireport.model.citations import Quotation
+from mkdocs_epireport.model.documents import Document, Field, Heading, Prose, Record, Source, Table
+from mkdocs_epireport.model.errors import Unreadable
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, Vocabulary, kind_of
+from mkdocs_epireport.reading.document.body import BodyReader, Scope
+from mkdocs_epireport.reading.document.front_matter import Front, FrontReader
+from mkdocs_epireport.reading.document.inlines import ID_WORD, Collector, Scanner
+from mkdocs_epireport.reading.sources import read_register
+from mkdocs_epireport.trees.tree import Entry, Tree, read_bytes
+
+_CONFLICT = re.compile(r"\n(?:<{7}(?: |\n)|>{7} \S+\n)")
+
+
+def load_document(tree: Tree, path: str, entry: Entry, vocabulary: Vocabulary) -> Document:
+    try:
+        data = read_bytes(tree, path, entry)
+    except Unreadable as error:
+        return _unreadable(path, error.finding, None)
+    return read_document(path, data, vocabulary)
+
+
+def read_document(path: str, data: bytes, vocabulary: Vocabulary) -> Document:
+    try:
+        return _read(Text(path, data), vocabulary)
+    except Unreadable as error:
+        return _unreadable(path, error.finding, _ids_in(salvage(data)))
+
+
+def _ids_in(text: str) -> frozenset[str]:
+    source = [MAIN_SOURCE] if "source" in text.lower() else []
+    return frozenset([*ID_WORD.findall(text), *source])
+
+
+def _stem(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
+def _unreadable(path: str, finding: Finding, ids: frozenset[str] | None) -> Document:
+    body = Prose("", (), "", Span(path))
+    return Document(path, _stem(path), body, readable=False, findings=(finding,), unread_ids=ids)
+
+
+def _read(text: Text, vocabulary: Vocabulary) -> Document:
+    header = find_front_matter(text.content)
+    offset = header.body_start if header else 0
+    markdown = text.content[offset:]
+    try:
+        blocks = parse_blocks(markdown)
+    except TooDeep as error:
+        message = f"nested deeper than the limit of {MAX_DEPTH} levels"
+        raise Unreadable(text.position(offset + error.offset), message, "flatten the lists or quotes") from error
+    _refuse_conflicts(text, offset, blocks)
+
+    findings: list[Finding] = []
+    collector = Collector(vocabulary)
+    front, unread_ids = _read_front(text, header, collector, findings)
+    own = Scope(front.record_id, front.at) if front.record_id and front.at else None
+    body = BodyReader(Scanner(markdown, partial(text.position, offset), collector), findings, own)
+    if own:
+        own.fields += [found for key, found in front.fields.items() if key != "anchors"]
+        own.statuses += front.statuses
+    body.read(blocks)
+
+    items = [mark.item for mark in body.marks]
+    headings = tuple(item for item in items if isinstance(item, Heading))
+    tables = tuple(item for item in items if isinstance(item, Table) and item.kind != "plain")
+    registered: list[Source] = [s for table in tables if table.kind == "register" for s in read_register(table)]
+    written_title = front.fields["title"].value.plain if "title" in front.fields else ""
+    first_heading = next((heading.text.plain for heading in headings if heading.level == 1), "")
+    return Document(
+        path=text.path,
+        title=written_title or first_heading or _stem(text.path),
+        body=Prose(markdown, tuple(body.marks), "", text.position(offset)),
+        record_id=front.record_id,
+        front=front.fields,
+        headings=headings,
+        fragments=body.slugs.fragments(),
+        records=tuple(
+            _record(scope, frozenset(front.misspelt if scope is own else ()))
+            for scope in body.scopes
+            if scope.annotates is None
+        ),
+        annotations=tuple((scope.annotates, scope.passage()) for scope in body.scopes if scope.annotates),
+        sections=tuple(scope.passage() for scope in body.sections),
+        sources=(*front.sources, *registered),
+        statuses=tuple(status for scope in body.scopes for status in scope.statuses),
+        statements=(*front.statements, *body.statements),
+        tables=tables,
+        references=tuple(collector.references),
+        anchors=tuple(collector.anchors),
+        quotations=tuple(item for item in items if isinstance(item, Quotation)),
+        code_spans=frozenset(collector.code_spans),
+        findings=tuple(findings),
+        unread_ids=unread_ids,
+    )
+
+
+def _refuse_conflicts(text: Text, offset: int, blocks: list[Block]) -> None:
+    """A marker inside a fenced block is taken to be an example."""
+    fences = ((offset + block.start, offset + block.end) for block in blocks if block.kind == "code")
+    start = end = 0
+    for marker in _CONFLICT.finditer(f"\n{text.content}\n"):
+        while end <= marker.start():
+            start, end = next(fences, (len(text.content) + 2,) * 2)
+        if marker.start() < start:
+            hint = "resolve the conflict, and remove the <<<<<<<, ======= and >>>>>>> lines"
+            raise Unreadable(text.position(marker.start()), "holds a merge-conflict marker", hint)
+
+
+def _read_front(
+    text: Text, header: FrontMatter | None, collector: Collector, findings: list[Finding]
+) -> tuple[Front, frozenset[str]]:
+    if header is None:
+        return Front(), frozenset()
+    start = text.position(header.start)
+    if not header.closed:
+        at = start._replace(line=max(start.line - 1, 1))
+        findings.append(Finding("bad-front-matter", at, "the front matter has no end", "close it with a line of ---"))
+        return Front(), _ids_in(header.yaml)
+    try:
+        nodes = parse_mapping(header.yaml, start, findings)
+    except Unreadable as error:
+        findings.append(error.finding)
+        return Front(), _ids_in(header.yaml)
+    front = FrontReader(collector, findings).read(nodes)
+    if front.record_id is None and "id" in nodes:
+        meant = [collector.vocabulary.as_id(str(nodes["id"].value)), *ID_WORD.findall(str(nodes["id"].data()))]
+        return front, frozenset(filter(None, meant))
+    return front, frozenset([MAIN_SOURCE] if "source" in front.misspelt else [])
+
+
+def _record(scope: Scope, misspelt: frozenset[str]) -> Record:
+    fields: dict[str, Field] = {}
+    for found in scope.fields:
+        if not (found.key in fields and fields[found.key].data):
+            fields[found.key] = found
+        else:  # said twice: the first is the field, and the other stays in the text
+            scope.words.append(f"{found.label}: {found.value.plain}")
+    label = fields.pop("label", None)
+    status: dict[str, str] = {}
+    for layer, value, _, _ in scope.statuses:
+        if value:
+            status.setdefault(layer, value)
+    name = str(label.data) if label and label.data else scope.label
+    return Record(scope.owner, kind_of(scope.owner), name, scope.at, status, fields, scope.passage(), misspelt)

@@ -1,0 +1,30 @@
+"""Progress on standard error: shown on a terminal, absent in a pipe."""
+
+import contextlib
+import multiprocessing
+import sys
+import threading
+from collections.abc import Callable, Iterator
+
+from mkdocs_epireport.model.wording import inert
+
+_display = threading.Lock()
+
+
+@contextlib.contextmanager
+def progress(activity: str, total: int | None = None) -> Iterator[Callable[[], None]]:
+    """Yields the function that counts one step. A single step, or one within a display, shows nothing."""
+    is_watched = sys.stderr.isatty() and not multiprocessing.parent_process()
+    if not is_watched or total in (0, 1) or not _display.acquire(blocking=False):
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    try:
+        with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task(inert(activity), total=total)
+            yield lambda: bar.advance(task)
+    finally:
+        _display.release()

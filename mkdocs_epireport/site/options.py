@@ -1,0 +1,21 @@
+"""What the pages take over from the site that they are published in."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class RenderOptions:
+    extensions: Sequence[Any] = ()
+    extension_options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    template_dir: Path | None = None  # the user's own templates, which come first
+    edit_url: Callable[[str], str | None] = lambda _file: None
+    search_takes_html: bool = False
+    navigates_instantly: bool = True  # unless the site is known not to
+
+    @property
+    def heading_permalink(self) -> str:
+        sign = self.extension_options.get("toc", {}).get("permalink")
+        return "¶" if sign is True else str(sign or "")

@@ -1,0 +1,69 @@
+"""The Jinja environment. A template in the user's folder replaces the built-in one of that name."""
+
+import re
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from mkdocs_epireport.model import vocabulary
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.findings import errors_first
+from mkdocs_epireport.model.paths import ROOT
+from mkdocs_epireport.model.rules import RULES
+from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.model.wording import count, shorten, without_credentials
+from mkdocs_epireport.reading.document.columns import LEDGER
+from mkdocs_epireport.reading.relations import says_nothing
+from mkdocs_epireport.site.analysis_index import column_title, first_cell
+from mkdocs_epireport.site.options import RenderOptions
+
+_BUILT_IN = Path(__file__).parent.parent / "templates"
+
+
+def make_environment(settings: Settings, render_options: RenderOptions) -> jinja2.Environment:
+    folders = [folder for folder in (render_options.template_dir, _BUILT_IN) if folder]
+    built_in = jinja2.PrefixLoader({"epireport": jinja2.FileSystemLoader(_BUILT_IN)})
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([jinja2.FileSystemLoader(folders), built_in]),
+        autoescape=True,
+        auto_reload=False,
+        lstrip_blocks=True,
+        trim_blocks=True,
+    )
+    environment.filters.update(
+        counted=count,
+        errors_first=errors_first,
+        label=_with_code_spans,
+        public=without_credentials,
+        says_nothing=says_nothing,
+        shorten=shorten,
+    )
+    environment.globals.update(
+        LEDGER=LEDGER,
+        ROOT=ROOT,
+        RULES=RULES,
+        column_title=column_title,
+        edit_url=render_options.edit_url,
+        first_cell=first_cell,
+        kinds=settings.kinds,
+        # Instant navigation fails on a page that has an SVG link with a plain href.
+        svg_href="xlink:href" if render_options.navigates_instantly else "href",
+        vocabulary=vocabulary,
+    )
+    environment.make_globals = lambda _own: environment.globals  # type: ignore[method-assign, assignment]  # a chain of mappings is slow to copy
+    return environment
+
+
+def fill(environment: jinja2.Environment, template: str, context: dict[str, Any]) -> str:
+    try:
+        return environment.get_template(template).render(context)
+    except jinja2.TemplateError as error:
+        place = f"{error.filename}:{error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else template
+        raise CannotRun(f"{place}: {error.message}: correct the template in custom_dir/epireport") from error
+
+
+def _with_code_spans(label: str) -> Markup:
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(label)))

@@ -1,0 +1,1 @@
+"""The text of records as HTML."""

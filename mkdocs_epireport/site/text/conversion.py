@@ -1,0 +1,121 @@
+"""A document goes through Markdown once, with a token in the place of each of its marks.
+
+So the converter never sees a quotation, and the result holds nothing that depends on other files or
+on the page that shows it.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from html import escape
+
+from mkdocs_epireport.markdown.lists import with_mkdocs_lists
+from mkdocs_epireport.model.documents import (
+    CodeSpan,
+    Comment,
+    Document,
+    FieldLines,
+    Heading,
+    Mark,
+    Passage,
+    Prose,
+    Reference,
+    Table,
+)
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.runtime.cache import digest
+from mkdocs_epireport.site.text.fragments import balanced
+
+_PLAIN = re.compile(r"(?:[^\W_]|(?<=[^\W_])_(?=[^\W_])|[ .,;:/()'\"%?—–’“”→-])*")
+_FOOTNOTES = '<div class="footnote">'
+_FOOTNOTE = re.compile(r'(?=<li id="fn:)')
+
+
+class Conversion:
+    def __init__(self, document: Document, convert: Callable[[str], str], *, keeps_plain_words: bool) -> None:
+        # No text can hold its own digest, so none can forge a token.
+        self.prefix = "0q" + digest(document.body.text, *(field.value.text for field in document.front.values()))[:16]
+        self.marks: list[tuple[Mark, str]] = []  # each with its text as written
+        self._blocks: dict[int, str] = {}  # by where they start and by where they end
+        self._block_ends: dict[int, str] = {}
+        self._inline: dict[tuple[Span, str], str] = {}
+
+        waiting = []
+        for prose in _inline_parts(document):
+            key = prose.at, prose.text
+            if key not in self._inline:
+                text = " ".join(self._with_tokens(prose).split())
+                self._inline[key] = escape(text, quote=False)
+                if not (keeps_plain_words and _PLAIN.fullmatch(text)):
+                    waiting.append((key, text))
+        # They come first, where nothing that the body leaves open can swallow them.
+        parts = "".join(f"{self.prefix}{index}p {text}\n\n" for index, (_, text) in enumerate(waiting))
+        html = convert(f"{parts}# {self.prefix}\n\n{with_mkdocs_lists(self._with_tokens(document.body))}")
+        *head, body = re.split(rf"<(?:h1[^>]*>|p># ){self.prefix}</(?:h1|p)>", html, maxsplit=1)
+        for found in re.finditer(rf"<p[^>]*>{self.prefix}(\d+)p ?(.*?)</p>", "".join(head), re.DOTALL):
+            self._inline[waiting[int(found[1])][0]] = found[2]
+
+        body, opening, notes = re.sub(r"(?s)<p>(.*?)</p>", self._lift_blocks, body).partition(_FOOTNOTES)
+        shown = set(re.findall(rf"{self.prefix}\d+b", body + notes))
+        self._text = body + "".join(token for token in self._blocks.values() if token not in shown)
+        self._notes = opening + notes
+        self._offsets = {found[0]: found.span() for found in re.finditer(rf"{self.prefix}\d+b", self._text)}
+
+    @property
+    def body(self) -> str:
+        return self._text + self._notes
+
+    def inline(self, prose: Prose) -> str:
+        return self._inline[prose.at, prose.text]
+
+    def passage(self, passage: Passage) -> str:
+        """The text below a heading, with the footnotes that it refers to."""
+        opening = self._offsets.get(self._block_ends[passage.start])
+        closing = self._offsets.get(self._blocks.get(passage.end, ""))
+        html = balanced(self._text[opening[1] : closing[0] if closing else None]) if opening else ""
+        items = _FOOTNOTE.split(self._notes.rpartition("</ol>")[0])[1:] if "#fn:" in html else []
+        notes = [
+            item.replace("<li ", f'<li value="{number}" ', 1)
+            for number, item in enumerate(items, 1)
+            if f'href="#{item.split(chr(34))[1]}"' in html
+        ]
+        return f"{html}{_FOOTNOTES}<hr><ol>{''.join(notes)}</ol></div>" if notes else html
+
+    def _with_tokens(self, prose: Prose) -> str:
+        pieces, offset = [], 0
+        for mark in prose.marks:
+            if mark.start < offset:
+                continue
+            token = f"{self.prefix}{len(self.marks)}"
+            self.marks.append((mark, prose.text[mark.start : mark.end]))
+            if isinstance(mark.item, Comment):
+                replacement = "\n" * prose.text.endswith("\n", 0, mark.end)
+            elif isinstance(mark.item, Reference) and mark.item.form in ("link", "image"):
+                replacement = f"]({token}x)"
+            elif isinstance(mark.item, Reference | CodeSpan):
+                replacement = f"{token}x"
+            else:
+                self._blocks[mark.start] = self._block_ends[mark.end] = f"{token}b"
+                starts_line = prose.text[mark.start - 1 : mark.start] in ("", "\n")
+                replacement = "\n" * starts_line + f"{token}b\n\n"
+            pieces += [prose.text[offset : mark.start], replacement]
+            offset = mark.end
+        return "".join([*pieces, prose.text[offset:]])
+
+    def _lift_blocks(self, paragraph: re.Match[str]) -> str:
+        """A block cannot stand inside a paragraph."""
+        parts = re.split(rf"({self.prefix}\d+b)", paragraph[1])
+        if len(parts) == 1:
+            return paragraph[0]
+        return "".join(part if index % 2 else f"<p>{part}</p>" for index, part in enumerate(parts) if part.strip())
+
+
+def _inline_parts(document: Document) -> Iterator[Prose]:
+    yield from (field.value for field in document.front.values())
+    for _, _, item in document.body.marks:
+        if isinstance(item, Heading):
+            yield item.text
+        elif isinstance(item, FieldLines):
+            yield from (field.value for field in item.fields)
+        elif isinstance(item, Table):
+            yield from item.headers.values()
+            yield from (cell for row in item.rows if not row.broken for cell in row.cells.values())

@@ -1,0 +1,149 @@
+"""The links of one page: to records, to other pages, and to the source at the pin."""
+
+import re
+from html import escape
+
+from markupsafe import Markup
+
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import Destination
+from mkdocs_epireport.model.documents import CodeSpan, Reference
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.vocabulary import SUPERSEDED_BY
+from mkdocs_epireport.model.wording import without_credentials
+from mkdocs_epireport.site.analysis_index import AnalysisIndex
+
+# The findings that are marked on the word itself.
+ON_REFERENCES = ("broken-link", "unknown-id", "unknown-mention", "wrong-link")
+
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
+_SAFE_URL = re.compile(r"https?://|mailto:|/", re.IGNORECASE)
+
+
+class Urls:
+    """Relative URLs, as seen from one page."""
+
+    def __init__(self, settings: Settings, page: str) -> None:
+        self.settings = settings
+        self.path = page
+        self._origin = paths.page_url(paths.join(settings.site_path, page), settings.use_directory_urls)
+
+    def to(self, path: str, fragment: str = "", in_docs: bool = False) -> str:
+        fragment = paths.url_fragment(fragment)
+        if fragment and path == self.path and not in_docs:
+            return fragment
+        url = paths.site_url("." if in_docs else self.settings.site_path, path, self.settings.use_directory_urls)
+        return paths.relative_url(url, self._origin) + fragment
+
+    def legend(self, term: str = "") -> str:
+        return self.to(paths.LEGEND_PAGE, term and f"epi-{term}")
+
+    def analysis(self, name: str, section: str = "") -> str:
+        return self.to(paths.analysis_page(name), section and f"epi-{section}")
+
+
+class Links:
+    def __init__(self, analysis_index: AnalysisIndex, urls: Urls) -> None:
+        self.analysis_index = analysis_index
+        self.analysis = analysis_index.analysis
+        self.urls = urls
+        self.linked: dict[str, str] = {}  # the IDs that need a card on this page, with their URLs
+
+    def record_url(self, record_id: str) -> str:
+        if record_id not in self.linked:
+            self.linked[record_id] = self.urls.to(paths.record_page(self.analysis.name, record_id))
+        return self.linked[record_id]
+
+    def id(self, record_id: str, url: str | None = None) -> Markup:
+        """An ID as a link, if it is declared."""
+        if not self.analysis.declares(record_id):
+            return Markup(f'<span class="epi-id">{escape(record_id)}</span>')
+        own_url = self.record_url(record_id)
+        style = "epi-id epi-old" if self.analysis_index.outgoing(record_id, SUPERSEDED_BY) else "epi-id"
+        return Markup(f'<a class="{style}" href="{url or own_url}" data-epi-id="{record_id}">{record_id}</a>')
+
+    def place_url(self, at: Span) -> str | None:
+        """The nearest place in the site to a line of a file."""
+        if at.file not in self.analysis.pages:
+            return None
+        heading = self.analysis_index.heading_above(at)
+        return self.urls.to(self.analysis.pages[at.file], heading.slug if heading else "")
+
+    def word(self, reference: Reference, written: str) -> str:
+        """A reference whose mark covers all of it: an ID, or a bare URL."""
+        target = self.analysis.targets[reference]
+        text = reference.id or target.record or reference.href or written
+        if target.destination and target.record and self.analysis.declares(target.record):
+            return self.id(target.record, self.urls.to(*target.destination))
+        if reference.href is None and not self._flaws(reference):
+            return self.id(text) if self.analysis.sources else escape(text)
+        opening, closing = self.around(reference)
+        return f"{opening}{escape(without_credentials(text))}{closing}"
+
+    def around(self, reference: Reference, attributes: str = "") -> tuple[str, str]:
+        """The tags around the text of a link. `attributes` are HTML."""
+        url, target = self._url(reference), self.analysis.targets[reference]
+        if flaws := self._flaws(reference):
+            return _marked(flaws[0].code, f"{flaws[0].message}: {flaws[0].hint}", flaws[0].level)
+        if url is None:
+            return '<span class="epi-dead">', "</span>"
+        title = f' title="{escape(reference.title)}"' if reference.title else ""
+        if target.record and self.analysis.declares(target.record):
+            self.record_url(target.record)
+            title += f' data-epi-id="{target.record}"'
+        return f'<a href="{escape(url)}"{title}{attributes}>', "</a>"
+
+    def image(self, reference: Reference, alt: str, tag: str) -> str:
+        """`alt` is HTML. An image from elsewhere becomes a link, so that a record makes no reader fetch it."""
+        url = self._url(reference)
+        is_local = self.analysis.targets[reference].destination is not None
+        if url and (is_local or self.urls.settings.allow_html):
+            title = f' title="{escape(reference.title)}"' if reference.title else ""
+            return re.sub(r' src="[^"]*"', lambda _: f' src="{escape(url)}"{title}', tag, count=1)
+        opening, closing = self.around(reference)
+        return f"{opening}{alt or 'image'}{closing}"
+
+    def code(self, span: CodeSpan) -> str:
+        code = f"<code>{escape(span.text)}</code>"
+        outcome = self.analysis_index.evidence.anchors.get(span.anchor) if span.anchor else None
+        if outcome is None:
+            url = self.analysis_index.evidence.permalinks.get(span.text)
+            return f'<a class="epi-path" href="{escape(url)}">{code}</a>' if url else code
+        if span.anchor and (flaws := self._at(span.anchor.at, ("bad-attribution", "bad-range", "missing-path"))):
+            opening, closing = _marked(flaws[0].code, outcome.reason or "", flaws[0].level)
+            return f"{opening}{code}{closing}" if outcome.status != "verified" else code
+        title = "verified at the pin" if outcome.status == "verified" else f"{outcome.status}: {outcome.reason}"
+        attributes = f'class="epi-path epi-{outcome.status}" title="{escape(title)}"'
+        return (
+            f'<a {attributes} href="{escape(outcome.url)}">{code}</a>'
+            if outcome.url
+            else f"<span {attributes}>{code}</span>"
+        )
+
+    def _url(self, reference: Reference) -> str | None:
+        destination: Destination | None = self.analysis.targets[reference].destination
+        if destination:
+            return self.urls.to(*destination)
+        href = reference.href or ""
+        is_allowed = _SAFE_URL.match(href) or (self.urls.settings.allow_html and _SCHEME.match(href))
+        return without_credentials(href) if is_allowed else None
+
+    def _flaws(self, reference: Reference) -> list[Finding]:
+        target = self.analysis.targets[reference]
+        return [] if target.destination else self._at(reference.at, ON_REFERENCES)
+
+    def _at(self, at: Span, codes: tuple[str, ...]) -> list[Finding]:
+        return [
+            found
+            for found in self.analysis_index.findings_on_line.get(at[:2], ())
+            if found.at == at and found.code in codes
+        ]
+
+
+def _marked(code: str, reason: str, level: str) -> tuple[str, str]:
+    return (
+        f'<span class="epi-flaw epi-{level}" title="{escape(reason)}">',
+        f'<span class="epi-tag">{code}</span></span>',
+    )
