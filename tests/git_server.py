@@ -8,6 +8,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import trustme
 
+from tests.support import IDENTITY, commit, git
+
 
 class GitServer(ThreadingHTTPServer):
     """Serves the repositories in `root`. `mode` is smart, v0, dumb, stall, cut, credentials or redirect."""
@@ -27,6 +29,18 @@ class GitServer(ThreadingHTTPServer):
         self.stopping.set()
         self.shutdown()
         self.server_close()
+
+
+def publish(acme, server):
+    """With the pin behind the tip, where a server need not offer it."""
+    commit(acme.source, {"later.py": "later\n"})
+    acme.bare, acme.url = server.root / "acme/cache", f"https://{server.host}/acme/cache"
+    git(server.root, "clone", "-q", "--bare", acme.source, acme.bare)
+    git(acme.bare, "config", "uploadpack.allowFilter", "true")
+    git(acme.bare, "update-server-info")
+    acme.edit("index.md", IDENTITY, acme.url)
+    acme.configure({"fetch": True, "mirrors": {}})
+    return acme
 
 
 class _Handler(SimpleHTTPRequestHandler):

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from mkdocs_epireport.config import load_settings
-from mkdocs_epireport.git.process import gitpython
+from mkdocs_epireport.git.process import require_git
 from mkdocs_epireport.model.settings import Settings
 
 config_option = click.option(
@@ -26,5 +26,5 @@ def format_option(*names: str) -> Callable[[Any], Any]:
 
 def settings_from(config_file: Path | None, offline: bool) -> Settings:
     settings = replace(load_settings(config_file), offline=offline)
-    gitpython()  # without git, say so once and stop
+    require_git()  # without git, say so once and stop
     return settings

@@ -39,6 +39,8 @@ def init(name: str, repo: str, rev: str | None, config_file: Path | None) -> Non
     settings = settings_from(file, offline=False) if file.exists() else Settings(root, root / ".cache")
     started = start_analysis(settings, name, repo, rev)
     _say(f"Created {_shown(started.file)}, pinned at {started.commit}")
+    if started.advice:
+        _say(started.advice)
     plugins = {"plugins": ["search", {"epireport": {"mirrors": started.mirrors}} if started.mirrors else "epireport"]}
     if not file.exists():
         create(file, as_yaml({"site_name": "Epistemic reports", "theme": _THEME, **plugins}))

@@ -1,1 +1,1 @@
-"""Plain access to git repositories, through GitPython."""
+"""Running git, and reading repositories with it."""

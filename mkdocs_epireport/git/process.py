@@ -5,13 +5,17 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from pathlib import Path
+from typing import TypeAlias
 
 from mkdocs_epireport.model.errors import CannotRun
 
-_ENVIRONMENT = {
+Environment: TypeAlias = Mapping[str, str | None]  # None removes a variable
+
+_ENVIRONMENT: Environment = {
+    "LANGUAGE": "C",
+    "LC_ALL": "C",
     "GIT_ALLOW_PROTOCOL": "none",
     "GIT_ASKPASS": "",
     "GIT_LITERAL_PATHSPECS": "1",
@@ -22,22 +26,22 @@ _ENVIRONMENT = {
     "GIT_TERMINAL_PROMPT": "0",
     "GCM_INTERACTIVE": "never",
     "SSH_ASKPASS_REQUIRE": "never",
+    "GIT_GLOB_PATHSPECS": None,
+    "GIT_ICASE_PATHSPECS": None,
+    "GIT_NOGLOB_PATHSPECS": None,
+    # Git sets these for a hook. They would turn every command on the user's repository.
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES": None,
+    "GIT_COMMON_DIR": None,
+    "GIT_DIR": None,
+    "GIT_GRAFT_FILE": None,
+    "GIT_INDEX_FILE": None,
+    "GIT_NAMESPACE": None,
+    "GIT_OBJECT_DIRECTORY": None,
+    "GIT_PREFIX": None,
+    "GIT_QUARANTINE_PATH": None,
+    "GIT_SHALLOW_FILE": None,
+    "GIT_WORK_TREE": None,
 }
-# A hook's variables would turn every command on the user's repository.
-_HOOK_VARIABLES = (
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_COMMON_DIR",
-    "GIT_DIR",
-    "GIT_GRAFT_FILE",
-    "GIT_INDEX_FILE",
-    "GIT_NAMESPACE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_PREFIX",
-    "GIT_QUARANTINE_PATH",
-    "GIT_SHALLOW_FILE",
-    "GIT_WORK_TREE",
-)
-_environment_lock = threading.Lock()
 
 
 class GitMissing(CannotRun):
@@ -46,14 +50,14 @@ class GitMissing(CannotRun):
 
 
 class GitFailed(Exception):
-    def __init__(self, said: str, output: bytes = b"") -> None:
-        super().__init__(said)
-        self.said = said
-        self.output = output
+    def __init__(self, stderr: str) -> None:
+        super().__init__(stderr)
+        self.stderr = stderr
 
     @property
-    def last_words(self) -> str:
-        lines = self.said.strip().splitlines() or ["git failed"]
+    def reason(self) -> str:
+        """The line of git's output that says what went wrong."""
+        lines = self.stderr.strip().splitlines() or ["git failed"]
         return next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[-1])
 
 
@@ -61,48 +65,50 @@ class GitTimedOut(GitFailed):
     pass
 
 
-def gitpython() -> Any:
-    """Imported late: it is slow to load, and fails where there is no git."""
-    try:
-        import git
-    except ImportError as error:
-        raise GitMissing from error
-    return git
+def require_git() -> str:
+    """The path of git. Never one in the current folder, where Windows would look first."""
+    name = "git.exe" if sys.platform == "win32" else "git"
+    for folder in os.get_exec_path():
+        if os.access(program := Path(folder, name), os.X_OK) and program.is_absolute() and program.is_file():
+            return str(program)
+    raise GitMissing
+
+
+def start_git(
+    arguments: Sequence[str], env: Environment, *, stderr: int = subprocess.STDOUT, detached: bool = False
+) -> subprocess.Popen[bytes]:
+    """A `detached` git has no terminal, and a process group that can be ended whole."""
+    variables = {**os.environ, **_ENVIRONMENT, **env}
+    return subprocess.Popen(
+        [require_git(), *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=stderr,
+        env={name: value for name, value in variables.items() if value is not None},
+        start_new_session=detached,
+    )
 
 
 def run_git(
-    arguments: Sequence[str], *, stdin: bytes = b"", env: Mapping[str, str] | None = None, timeout: float | None = None
+    arguments: Sequence[str],
+    env: Environment,
+    *,
+    stdin: bytes = b"",
+    timeout: float | None = None,
+    statuses: Sequence[int] = (0,),
 ) -> bytes:
-    """With a `timeout` git may use the network, and runs in a process group that can be ended whole."""
-    git = gitpython()
-    with _without_hook_variables():
-        running = git.Git().execute(
-            [git.Git.GIT_PYTHON_GIT_EXECUTABLE or "git", *arguments],
-            as_process=True,
-            istream=subprocess.PIPE,
-            env={**_ENVIRONMENT, **(env or {})},
-            start_new_session=timeout is not None,
-        )
-    process: subprocess.Popen[bytes] = running.proc
-    with _ended_with_us(process) if timeout else contextlib.nullcontext():
+    """What git prints. Raises GitFailed unless it exits with one of `statuses`."""
+    with (
+        start_git(arguments, env, stderr=subprocess.PIPE, detached=timeout is not None) as process,
+        contextlib.nullcontext() if timeout is None else _ended_with_us(process),
+    ):
         try:
-            output, said = process.communicate(stdin, timeout)
+            output, stderr = process.communicate(stdin, timeout)
         except subprocess.TimeoutExpired as error:
             raise GitTimedOut(f"no result within {timeout:g} seconds") from error
-    if process.returncode:
-        raise GitFailed(said.decode(errors="replace"), output)
+    if process.returncode not in statuses:
+        raise GitFailed(stderr.decode(errors="replace"))
     return output
-
-
-@contextlib.contextmanager
-def _without_hook_variables() -> Iterator[None]:
-    """GitPython can add to the environment but not take from it."""
-    with _environment_lock:
-        leaked = {name: os.environ.pop(name) for name in _HOOK_VARIABLES if name in os.environ}
-        try:
-            yield
-        finally:
-            os.environ.update(leaked)
 
 
 @contextlib.contextmanager
@@ -126,7 +132,8 @@ def _ended_with_us(process: subprocess.Popen[bytes]) -> Iterator[None]:
             yield
         finally:
             for sent in (signal.SIGTERM, signal.SIGKILL) if process.poll() is None else ():
-                with contextlib.suppress(ProcessLookupError, subprocess.TimeoutExpired):
+                # macOS refuses to signal a group of which only zombies are left.
+                with contextlib.suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
                     os.killpg(process.pid, sent)
                     process.wait(2)
             guard.communicate(b"\n")

@@ -1,69 +1,63 @@
 """Reading commits, trees and blobs. Nothing here changes a repository or touches the network."""
 
-import hashlib
+import math
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from mkdocs_epireport.git.process import GitFailed, run_git
+from mkdocs_epireport.git.objects import SYMLINK, ObjectReader, TreeEntry, object_id
+from mkdocs_epireport.git.process import Environment, GitFailed, run_git, start_git
 
-DIRECTORY, SYMLINK, SUBMODULE = "040000", "120000", "160000"
+__all__ = ["SYMLINK", "Repository", "TreeEntry", "blob_id"]
 
 _TREE_LINE = re.compile(r"(\d+) \w+ (\w+)\t([^\0]+)\0")
 
 
-class TreeEntry(NamedTuple):
-    mode: str
-    oid: str
-
-    @property
-    def is_file(self) -> bool:
-        return self.mode.startswith("100")
-
-    @property
-    def is_folder(self) -> bool:
-        return self.mode == DIRECTORY
-
-
 def blob_id(data: bytes, digits: int) -> str:
-    digest = hashlib.sha256() if digits == 64 else hashlib.sha1(usedforsecurity=False)
-    digest.update(b"blob %d\0" % len(data))
-    digest.update(data)
-    return digest.hexdigest()
+    return object_id("blob", data, digits)
 
 
 class Repository:
-    def __init__(self, location: list[str], env: Mapping[str, str] | None = None) -> None:
-        self._location = location
+    def __init__(self, options: Sequence[str], env: Environment | None = None) -> None:
+        """`options` come before each command, and tell git where the repository is."""
+        self._options = options
         self._env = env or {}
 
     @classmethod
     def around(cls, folder: Path) -> "Repository":
-        """The repository that holds `folder`, or would hold it."""
-        return cls(["-C", str(next(above for above in (folder, *folder.parents) if above.is_dir()))])
+        """The repository that holds `folder`, or would hold it. Never a bare one that is committed in it."""
+        existing = next(above for above in (folder, *folder.parents) if above.is_dir())
+        return cls(["-c", "safe.bareRepository=explicit", "-C", str(existing)])
 
     @classmethod
     def at(cls, folder: Path) -> "Repository":
         """The clone at `folder`, bare or not, and never one that merely holds that folder."""
-        return cls(["-C", str(folder)], {"GIT_CEILING_DIRECTORIES": str(folder.resolve().parent)})
-
-    @classmethod
-    def bare(cls, folder: Path) -> "Repository":
-        return cls(["--git-dir", str(folder)])
+        # The user has named this folder. --git-dir would say so too, but it skips git's check of the owner.
+        options = ["-c", "safe.bareRepository=all", "-C", str(folder)]
+        return cls(options, {"GIT_CEILING_DIRECTORIES": str(folder.resolve().parent)})
 
     def run(
-        self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, timeout: float | None = None
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        env: Environment | None = None,
+        timeout: float | None = None,
+        statuses: Sequence[int] = (0,),
     ) -> bytes:
-        return run_git([*self._location, *arguments], stdin=stdin, env={**self._env, **(env or {})}, timeout=timeout)
+        variables = {**self._env, **(env or {})}
+        return run_git([*self._options, *arguments], variables, stdin=stdin, timeout=timeout, statuses=statuses)
+
+    def reader(self, max_bytes: float = math.inf) -> ObjectReader:
+        return ObjectReader(partial(start_git, [*self._options, "cat-file", "--batch"], self._env), max_bytes)
 
     def ask(self, *arguments: str) -> str | None:
         """What git prints, or None where it says no by failing without a word."""
         try:
             return os.fsdecode(self.run(*arguments)).removesuffix("\n")
         except GitFailed as error:
-            if "fatal:" in error.said:
+            if "fatal:" in error.stderr:
                 raise
             return None
 
@@ -87,6 +81,12 @@ class Repository:
     def is_shallow(self) -> bool:
         return self.ask("rev-parse", "--is-shallow-repository") == "true"
 
+    def is_partial(self) -> bool:
+        return bool(self.ask("config", "--get-regexp", r"^remote\..*\.promisor$|^extensions\.partialclone$"))
+
+    def objects_folder(self) -> Path:
+        return Path(self.ask("rev-parse", "--path-format=absolute", "--git-path", "objects") or "")
+
     def default_branch(self) -> str:
         """The remote's default branch, or its local namesake where that is ahead."""
         remote = self.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
@@ -105,28 +105,20 @@ class Repository:
     def describe(self, oids: Collection[str]) -> dict[str, tuple[str, int]]:
         """The type and the size of each object that is here."""
         try:
-            answer = self.run("cat-file", "--batch-check", "--buffer", stdin=_lines(oids))
+            answer = self.run("cat-file", "--batch-check", "--buffer", stdin="\n".join(oids).encode())
         except GitFailed as error:
             # In a partial clone, git stops at the first object that it may not fetch.
-            if "promisor" not in error.said:
+            if "promisor" not in error.stderr:
                 raise
             answer = self.run("cat-file", "--batch-check", "--batch-all-objects", "--unordered")
         rows = (line.split() for line in answer.decode().splitlines())
         return {row[0]: (row[1], int(row[2])) for row in rows if len(row) == 3 and row[0] in oids}
 
     def blobs(self, oids: Collection[str]) -> dict[str, bytes]:
-        """Each blob is checked against its ID, so that a damaged repository cannot vouch for text."""
-        output = self.run("cat-file", "--batch", "--buffer", stdin=_lines(oids)) if oids else b""
-        blobs, offset = {}, 0
-        for oid in oids:
-            start = output.find(b"\n", offset) + 1
-            size = output[offset:start].rpartition(b" ")[2].strip()
-            offset = start + (int(size) if size.isdigit() else 0) + 1
-            blobs[oid] = output[start : offset - 1]
-            if not size.isdigit() or blob_id(blobs[oid], len(oid)) != oid:
-                raise GitFailed(f"fatal: the object {oid} is damaged or missing")
-        return blobs
-
-
-def _lines(oids: Iterable[str]) -> bytes:
-    return "".join(f"{oid}\n" for oid in oids).encode()
+        if not oids:
+            return {}
+        with self.reader() as reader:
+            found = reader.read(list(oids))
+        for oid in set(oids) - found.keys():
+            raise GitFailed(f"fatal: the object {oid} is missing")
+        return {oid: found[oid].data or b"" for oid in oids}

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import os
 import shutil
+import stat
 import time
 from pathlib import Path
 
@@ -37,8 +38,18 @@ def mark_used(path: Path) -> None:
 def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path, ignore_errors=True)
+        if path.exists():
+            _make_writable(path)  # git's packs are read-only, and Windows removes no such file
+            shutil.rmtree(path, ignore_errors=True)
     else:
         path.unlink(missing_ok=True)
+
+
+def _make_writable(folder: Path) -> None:
+    for path in (folder, *folder.rglob("*")):
+        with contextlib.suppress(OSError):
+            if not path.is_symlink():
+                path.chmod(stat.S_IRWXU)
 
 
 def prune(folder: Path, limit: int) -> None:

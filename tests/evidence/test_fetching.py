@@ -10,36 +10,11 @@ import pytest
 
 from mkdocs_epireport.runtime import cache
 from tests.evidence.test_verification import SOUND, statuses
-from tests.git_server import GitServer
+from tests.git_server import publish
 from tests.serving import eventually, served
-from tests.support import EVICT, IDENTITY, Acme, commit, contents, epireport, git
+from tests.support import EVICT, Acme, commit, contents, epireport, git
 
 CHECK = [sys.executable, "-m", "mkdocs_epireport", "check"]
-
-
-@pytest.fixture
-def server(tmp_path, monkeypatch):
-    server = GitServer(tmp_path)
-    monkeypatch.setenv("GIT_SSL_CAINFO", str(server.certificate))
-    yield server
-    server.stop()
-
-
-def publish(acme, server):
-    """With the pin behind the tip, where a server need not offer it."""
-    commit(acme.source, {"later.py": "later\n"})
-    acme.bare, acme.url = server.root / "acme/cache", f"https://{server.host}/acme/cache"
-    git(server.root, "clone", "-q", "--bare", acme.source, acme.bare)
-    git(acme.bare, "config", "uploadpack.allowFilter", "true")
-    git(acme.bare, "update-server-info")
-    acme.edit("index.md", IDENTITY, acme.url)
-    acme.configure({"fetch": True, "mirrors": {}})
-    return acme
-
-
-@pytest.fixture
-def remote(acme, server):
-    return publish(acme, server)
 
 
 def talking_to(server):

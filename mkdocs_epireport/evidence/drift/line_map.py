@@ -6,20 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mkdocs_epireport.evidence.matching import SourceText
-from mkdocs_epireport.git.process import GitFailed, run_git
+from mkdocs_epireport.git.process import run_git
+from mkdocs_epireport.git.scratch import without_configuration
 from mkdocs_epireport.model.citations import Lines
 
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
-_DIFF = (
-    "diff",
-    "--no-index",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--no-color",
-    "--text",
-    "--inter-hunk-context=0",
-    "-U0",
-)
+_DIFF = ("diff", "--no-index", "--text", "--diff-algorithm=histogram", "-U0")
 
 
 class _Hunk(NamedTuple):
@@ -52,10 +44,7 @@ def _hunks(old: SourceText, new: SourceText) -> list[_Hunk]:
         for name, text in (("old", old), ("new", new)):
             # Matching folds whitespace, so a line that was only indented is the same line.
             Path(scratch, name).write_bytes("".join(f"{line.strip()}\n" for line in text.lines).encode())
-        try:
-            output = run_git(["-C", scratch, *_DIFF, "--diff-algorithm=histogram", "old", "new"])
-        except GitFailed as difference:
-            output = difference.output
+        output = run_git(["-C", scratch, *_DIFF, "old", "new"], without_configuration(Path(scratch)), statuses=(0, 1))
     return [_Hunk(_span(*found[:2]), _span(*found[2:])) for found in _HUNK.findall(output)]
 
 

@@ -1,13 +1,19 @@
-"""Fetched pins: one small bare repository for each, which appears only when it is whole."""
+"""Fetched pins: one small bare repository for each, which appears only when it is whole.
+
+Git is never run in one of them. It is lent their objects alone, so that no configuration or hook there has a say.
+"""
 
 import tempfile
 from collections.abc import Collection
+from functools import cached_property
 from pathlib import Path
 
+from mkdocs_epireport.evidence.sources.errors import Unavailable
 from mkdocs_epireport.evidence.sources.remote import UNKNOWN_COMMIT, Remote, explain
-from mkdocs_epireport.evidence.sources.snapshot import Snapshot, Unavailable, read_snapshot
+from mkdocs_epireport.evidence.sources.snapshot import Snapshot, read_snapshot
 from mkdocs_epireport.git.process import GitFailed
-from mkdocs_epireport.git.repository import Repository
+from mkdocs_epireport.git.scratch import scratch_repository
+from mkdocs_epireport.git.tracking import is_committed
 from mkdocs_epireport.model.identities import identity_key
 from mkdocs_epireport.runtime import cache
 
@@ -17,62 +23,83 @@ _PART = "pins"
 _LAYOUT_VERSION = "1"
 
 
-class CachedPin:
-    def __init__(self, cache_dir: Path, identity: str, commit: str) -> None:
-        self.cache_dir = cache_dir
-        self.commit = commit
-        self.folder = cache_dir / _PART / cache.digest(_LAYOUT_VERSION, identity_key(identity), commit)
+class PinCache:
+    """Where `cache_dir` cannot be written or trusted, pins go to a folder that lasts as long as this process."""
 
-    def read(self, wanted: Collection[str]) -> Snapshot | None:
-        """None if it is not there, or is damaged."""
-        if not self.folder.is_dir():
-            return None
-        cache.mark_used(self.folder)
-        try:
-            return read_snapshot(Repository.bare(self.folder), self.commit, wanted)
-        except GitFailed:
-            return None
+    def __init__(self, cache_dir: Path) -> None:
+        self._cache_dir = cache_dir
+        self._temporary: Path | None = None
 
-    def fetch(self, remote: Remote, wanted: Collection[str]) -> Snapshot:
+    @cached_property
+    def is_committed(self) -> bool:
+        """Whoever committed it could have made up a commit that the source never had."""
+        return is_committed(self._cache_dir / _PART)
+
+    def find(self, identity: str, commit: str) -> Path | None:
+        for parent in (self._temporary, None if self.is_committed else self._cache_dir / _PART):
+            if parent and (folder := parent / _name(identity, commit)).is_dir():
+                cache.mark_used(folder)
+                return folder
+        return None
+
+    def read(self, identity: str, commit: str, wanted: Collection[str]) -> Snapshot | None:
+        """None if the pin is not there, or is damaged."""
+        folder = self.find(identity, commit)
+        return _read(folder, commit, wanted) if folder else None
+
+    def fetch(self, identity: str, commit: str, wanted: Collection[str], remote: Remote) -> None:
+        """Raises Unavailable."""
         from filelock import FileLock  # slow to load, and most runs fetch nothing
 
         try:
-            if cache.prepare(self.cache_dir, _PART) is None:
-                with tempfile.TemporaryDirectory() as scratch:
-                    return self._complete(Path(scratch, "pin"), remote, wanted, None)
+            folder = self._writable_folder() / _name(identity, commit)
             # Git fails when two fetches write to one repository. The locks are a fixed few.
-            with FileLock(self.folder.with_name(f".lock-{self.folder.name[:2]}")):
-                snapshot = self._fetch_locked(remote, wanted)
+            with FileLock(folder.with_name(f".lock-{folder.name[:2]}")):
+                _fetch(folder, commit, wanted, remote)
         except GitFailed as error:
             raise explain(error) from error
         except OSError as error:
             raise Unavailable(f"the cache cannot be written: {error.strerror}", "free or delete cache_dir") from error
-        cache.prune(self.folder.parent, MAX_BYTES)
-        return snapshot
+        cache.prune(folder.parent, MAX_BYTES)
 
-    def _fetch_locked(self, remote: Remote, wanted: Collection[str]) -> Snapshot:
-        if snapshot := self.read(wanted):
-            # Only a killed run leaves these, since the lock is ours.
-            for stale in self.folder.glob("*.lock"):
-                stale.unlink()
-            return self._complete(self.folder, remote, wanted, snapshot)
-        unfinished = self.folder.with_suffix(".part")
-        try:
-            snapshot = self._complete(unfinished, remote, wanted, None)
-            cache.remove(self.folder)
-            unfinished.rename(self.folder)
-        finally:
-            cache.remove(unfinished)
-        return snapshot
+    def _writable_folder(self) -> Path:
+        if not self.is_committed and (folder := cache.prepare(self._cache_dir, _PART)):
+            return folder
+        # This folder is removed at exit even in a worker process, unlike those of `tempfile`.
+        from multiprocessing.util import get_temp_dir
 
-    def _complete(self, folder: Path, remote: Remote, wanted: Collection[str], snapshot: Snapshot | None) -> Snapshot:
-        repository = Repository.bare(folder)
+        self._temporary = self._temporary or Path(tempfile.mkdtemp(dir=get_temp_dir()))
+        return self._temporary
+
+
+def _name(identity: str, commit: str) -> str:
+    return cache.digest(_LAYOUT_VERSION, identity_key(identity), commit)
+
+
+def _read(folder: Path, commit: str, wanted: Collection[str]) -> Snapshot | None:
+    objects = folder / "objects"
+    # Either would lend it the objects of another repository on this machine.
+    if (objects / "info/alternates").exists() or any(path.is_symlink() for path in (folder, objects, objects / "pack")):
+        return None
+    try:
+        with scratch_repository([objects], len(commit)) as repository:
+            return read_snapshot(repository, commit, wanted, lambda: objects)
+    except GitFailed:
+        return None
+
+
+def _fetch(folder: Path, commit: str, wanted: Collection[str], remote: Remote) -> None:
+    unfinished = folder.with_suffix(".part")
+    try:
+        snapshot = _read(folder, commit, wanted) if folder.is_dir() else None
         if snapshot is None:
-            remote.fetch_commit(folder, self.commit)
-            snapshot = read_snapshot(repository, self.commit, wanted)
-        if snapshot and snapshot.absent:
-            remote.fetch_blobs(folder, snapshot.absent)
-            snapshot = read_snapshot(repository, self.commit, wanted)
+            remote.fetch_commit(unfinished, commit)
+            cache.remove(folder)
+            snapshot = _read(unfinished.rename(folder), commit, wanted)
         if snapshot is None:
+            cache.remove(folder)
             raise Unavailable(*UNKNOWN_COMMIT)
-        return snapshot
+        if snapshot.absent:
+            remote.fetch_blobs(unfinished, snapshot.absent, folder / "objects")
+    finally:
+        cache.remove(unfinished)

@@ -1,47 +1,50 @@
 """Where a source's commits come from: the records' own repository, a mirror, the cache or a server."""
 
 import contextlib
-import hashlib
 import re
 import tempfile
-from collections.abc import Collection
+import threading
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
-from urllib.parse import unquote
 
-from mkdocs_epireport.evidence.sources.pin_cache import CachedPin
+from mkdocs_epireport.evidence.sources.capture_file import read_capture
+from mkdocs_epireport.evidence.sources.clone import Clone, unreadable_clone
+from mkdocs_epireport.evidence.sources.errors import BeingFetched, Unavailable, WrongCapture
+from mkdocs_epireport.evidence.sources.locations import is_remote, local_path
+from mkdocs_epireport.evidence.sources.pin_cache import PinCache
 from mkdocs_epireport.evidence.sources.remote import Remote, explain
-from mkdocs_epireport.evidence.sources.snapshot import MAX_SOURCE_BYTES, TOO_LARGE, Snapshot, Unavailable, read_snapshot
-from mkdocs_epireport.git.process import GitFailed, GitMissing
-from mkdocs_epireport.git.repository import Repository
+from mkdocs_epireport.evidence.sources.snapshot import Snapshot
+from mkdocs_epireport.git.process import GitFailed, GitMissing, require_git
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.identities import OWN_REPOSITORY, identity_key, is_plain_https, is_under
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.vocabulary import FULL_COMMIT
-from mkdocs_epireport.model.wording import shorten, squeeze, without_credentials
+from mkdocs_epireport.model.wording import shorten, without_credentials
 from mkdocs_epireport.runtime.progress import progress
 
-_REMOTE_MIRROR = re.compile(r"(?!file:)\w+://|[\w.-]+@[\w.-]+:")
+__all__ = ["Pins", "WrongCapture", "is_remote", "unreadable_clone"]
+
 _DIGEST = re.compile(r"[0-9a-f]{64}")
-
-
-def is_remote(location: str) -> bool:
-    return _REMOTE_MIRROR.match(location) is not None
+_deferred_lock = threading.Lock()
 
 
 class Pins:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, defer_fetches: bool = False) -> None:
+        """With `defer_fetches`, asking for a pin never waits for a server: `fetch_deferred` does that."""
         self.settings = settings
-        self._mirrors = {identity_key(identity): mirror for identity, mirror in settings.mirrors.items()}
-        # In memory only: a server that failed is not asked again in this run.
+        # For each identity and commit, in memory only: a server that failed is not asked again in this run.
         self.failures: dict[tuple[str, str], Unavailable] = {}
+        self._mirrors = {identity_key(identity): mirror for identity, mirror in settings.mirrors.items()}
+        self._cache = PinCache(settings.cache_dir)
+        self._defers_fetches = defer_fetches
+        self._deferred: dict[tuple[str, str], frozenset[str]] = {}  # the paths that each pin lacks
 
     def mirror(self, identity: str) -> str | None:
         return self._mirrors.get(identity_key(identity))
 
     def local_path(self, mirror: str) -> Path:
-        path = unquote(mirror.removeprefix("file://")) if mirror.startswith("file://") else mirror
-        return (self.settings.root / Path(path).expanduser()).resolve()
+        return local_path(mirror, self.settings.root)
 
     def objection(self, source: Source) -> tuple[str, str] | None:
         """What is wrong with a source as a record declares it, and the remedy."""
@@ -65,109 +68,141 @@ class Pins:
     def snapshot(self, identity: str, commit: str, wanted: Collection[str]) -> Snapshot:
         """The commit with the wanted files. Raises Unavailable."""
         try:
-            local = self._local(identity)
-            return self._from_clone(*local, commit, wanted) if local else self._from_cache(identity, commit, wanted)
+            clone = self._clone(identity)
+            return clone.snapshot(commit, wanted) if clone else self._from_cache(identity, commit, wanted)
         except GitMissing as error:
             raise Unavailable("git is not installed", "install it, and put it on PATH") from error
 
     def at_hand(self, source: Source, wanted: Collection[str]) -> Snapshot | None:
         """The pin with those of the wanted files that need no fetch."""
-        with contextlib.suppress(Unavailable):
-            return Pins(replace(self.settings, offline=True)).snapshot(source.identity, source.revision, wanted)
+        with contextlib.suppress(Unavailable, GitMissing):
+            if clone := self._clone(source.identity):
+                return clone.snapshot(source.revision, wanted)
+            if not self._refusal(source.identity):
+                return self._cache.read(source.identity, source.revision, wanted)
         return None
-
-    def commit_of(self, identity: str, revision: str | None) -> str | None:
-        """The commit that a revision names; without one, the tip of the default branch."""
-        if local := self._local(identity):
-            repository, name = local
-            try:
-                revision = revision or repository.default_branch()
-                return repository.commit_of(revision) or repository.commit_of(f"origin/{revision}")
-            except GitFailed as error:
-                raise unreadable_clone(error, name) from error
-        if revision and FULL_COMMIT.fullmatch(revision.lower()):
-            return revision.lower()
-        remote = self._remote(identity)
-        if refusal := self._refusal(identity) or self._no_fetching():
-            raise refusal
-        try:
-            with tempfile.TemporaryDirectory() as scratch, progress(f"Asking {without_credentials(identity)}"):
-                return remote.commit_of(revision or "HEAD", Path(scratch, "history"))
-        except GitFailed as error:
-            raise explain(error) from error
 
     def capture(self, source: Source) -> bytes:
         """The saved document, if it has the declared digest. Raises Unavailable."""
         mirror = self.mirror(source.identity)
         if mirror is None or is_remote(mirror):
             raise Unavailable("has no file", f"name the saved file in mirrors, under {shorten(source.identity)}")
-        path = self.local_path(mirror)
-        try:
-            if path.stat().st_size > MAX_SOURCE_BYTES:
-                raise Unavailable(TOO_LARGE, "save only the part that is quoted")
-            data = path.read_bytes()
-        except OSError as error:
-            raise Unavailable(f"has no file at {mirror}", "correct its path in mirrors") from error
-        if (digest := hashlib.sha256(data).hexdigest()) != source.sha256:
-            raise WrongCapture(f"{mirror} is not the captured document", f"its sha256 is {digest}: restore the file")
-        return data
+        return read_capture(self.local_path(mirror), mirror, source.sha256)
 
-    def _local(self, identity: str) -> tuple[Repository, str] | None:
+    def stamp(self, source: Source) -> str | None:
+        """A text that stays the same for as long as the pin can still be read. None if it is not at hand.
+
+        This looks at a few files, and reads none.
+        """
+        mirror = self.mirror(source.identity)
+        with contextlib.suppress(OSError, GitMissing):
+            if self.objection(source):
+                return None
+            if source.kind == "capture":
+                file = self.local_path(mirror).stat() if mirror else None
+                return file and f"{file.st_size} {file.st_mtime_ns} {file.st_ctime_ns}"
+            require_git()
+            if clone := self._clone(source.identity):
+                return clone.stamp(source.revision)
+            if not self._refusal(source.identity) and self._cache.find(source.identity, source.revision):
+                return "cached"
+        return None
+
+    def commit_of(self, identity: str, revision: str | None) -> str | None:
+        """The commit that a revision names; without one, the tip of the default branch."""
+        if clone := self._clone(identity):
+            return clone.commit_of(revision)
+        if revision and FULL_COMMIT.fullmatch(revision.lower()):
+            return revision.lower()
+        with self._asking_server(identity) as scratch:
+            return self._remote(identity).commit_of(scratch, revision or "HEAD")
+
+    def fetch_deferred(self) -> bool:
+        """Wait for the fetches that were put off and have not failed before. Whether there were any."""
+        due = [pin for pin in list(self._deferred) if not self._failure(*pin)]
+        for pin in due:
+            self._fetch_deferred(*pin)
+        return bool(due)
+
+    def retry_failures(self) -> bool:
+        """Try the deferred fetches that failed again. Whether one of them now succeeds."""
+        failed = [pin for pin in list(self._deferred) if self._failure(*pin)]
+        return [self._fetch_deferred(*pin) for pin in failed].count(True) > 0
+
+    def _fetch_deferred(self, identity: str, commit: str) -> bool:
+        wanted = self._deferred[identity, commit]
+        self._fetch(identity, commit, wanted)
+        if self._failure(identity, commit):
+            return False
+        with _deferred_lock:
+            if self._deferred[identity, commit] == wanted:  # or else more was asked for meanwhile
+                del self._deferred[identity, commit]
+        return True
+
+    @contextlib.contextmanager
+    def _asking_server(self, identity: str) -> Iterator[Path]:
+        """Yields a place for a repository that is not kept."""
+        if refusal := self._refusal(identity) or self._no_fetching():
+            raise refusal
+        try:
+            with tempfile.TemporaryDirectory() as scratch, progress(f"Asking {without_credentials(identity)}"):
+                yield Path(scratch, "history")
+        except GitFailed as error:
+            raise explain(error) from error
+
+    def _clone(self, identity: str) -> Clone | None:
         mirror = self.mirror(identity)
         if mirror is None and identity == OWN_REPOSITORY:
-            return Repository.around(self.settings.root / self.settings.records_dir), "this repository"
-        if mirror is None or is_remote(mirror):
-            return None
-        return Repository.at(self.local_path(mirror)), f"the mirror {mirror}"
-
-    def _from_clone(self, repository: Repository, name: str, commit: str, wanted: Collection[str]) -> Snapshot:
-        try:
-            snapshot = read_snapshot(repository, commit, wanted)
-            if snapshot is None and repository.is_shallow():
-                remedy = "run 'git fetch --unshallow' there; in GitHub Actions set 'fetch-depth: 0'"
-                raise Unavailable(f"{name} is a shallow clone that lacks the commit", remedy)
-        except GitFailed as error:
-            raise unreadable_clone(error, name) from error
-        if snapshot is None:
-            raise Unavailable(
-                f"{name} lacks the commit", f"check the revision, or run 'git fetch origin {commit}' there"
-            )
-        if snapshot.absent:
-            remedy = "run 'git fetch --refetch --no-filter' there, or use a full clone"
-            snapshot.shortfall = Unavailable(f"{name} is a partial clone that lacks quoted files", remedy)
-        return snapshot
+            return Clone.around(self.settings.root / self.settings.records_dir)
+        return None if mirror is None or is_remote(mirror) else Clone.mirror(self.local_path(mirror), mirror)
 
     def _from_cache(self, identity: str, commit: str, wanted: Collection[str]) -> Snapshot:
         # Before the cache: what another project fetched is not this one's to publish.
         if refusal := self._refusal(identity):
             raise refusal
-        pin = CachedPin(self.settings.cache_dir, identity, commit)
-        cached = pin.read(wanted)
+        cached = self._cache.read(identity, commit, wanted)
         if cached and not cached.absent:
             return cached
-        key = identity_key(identity), commit
-        failure = self._no_fetching() or self.failures.get(key)
+        failure = self._no_fetching() or self._failure(identity, commit)
+        if self._defers_fetches and not self._no_fetching():
+            with _deferred_lock:
+                self._deferred[identity, commit] = self._deferred.get((identity, commit), frozenset()).union(wanted)
+            failure = failure or BeingFetched("it is being fetched", "the page follows when that is done")
         if failure is None:
-            try:
-                with progress(f"Fetching {without_credentials(identity)}"):
-                    cached = pin.fetch(self._remote(identity), wanted)
-                failure = Unavailable("the server left out quoted files", "point mirrors at a full clone")
-            except Unavailable as error:
-                failure = self.failures[key] = Unavailable(error.cause, error.remedy)
-        if cached is None:
-            raise Unavailable(failure.cause, failure.remedy)
-        cached.shortfall = failure if cached.absent else None
+            cached = self._fetch(identity, commit, wanted)
+            failure = self._failure(identity, commit)
+        if cached:
+            return replace(cached, shortfall=failure)
+        assert failure
+        raise type(failure)(failure.cause, failure.remedy)
+
+    def _fetch(self, identity: str, commit: str, wanted: Collection[str]) -> Snapshot | None:
+        """As much as can be had. `failures` says why, if that is not all."""
+        failure = Unavailable("the server left out cited files", "point mirrors at a full clone")
+        try:
+            with progress(f"Fetching {without_credentials(identity)}"):
+                self._cache.fetch(identity, commit, wanted, self._remote(identity))
+        except Unavailable as error:
+            failure = Unavailable(error.cause, error.remedy)
+        cached = self._cache.read(identity, commit, wanted)
+        if cached and not cached.absent:
+            self.failures.pop((identity_key(identity), commit), None)
+        else:
+            self.failures[identity_key(identity), commit] = failure
         return cached
+
+    def _failure(self, identity: str, commit: str) -> Unavailable | None:
+        return self.failures.get((identity_key(identity), commit))
 
     def _remote(self, identity: str) -> Remote:
         mirror, timeout = self.mirror(identity), self.settings.fetch_timeout
         if mirror:
-            return Remote(mirror, timeout, trusted=True)
+            return Remote(mirror, timeout, is_mirror=True)
         is_listed = isinstance(self.settings.fetch, tuple)
         # GitLab redirects every address that lacks ".git".
         needs_suffix = is_listed and is_under(identity, ["gitlab.com"])
         url = f"{identity_key(identity)}.git" if needs_suffix else identity
-        return Remote(url, timeout, trusted=False, follows_redirects=not is_listed)
+        return Remote(url, timeout, is_mirror=False, follows_redirects=not is_listed)
 
     def _refusal(self, identity: str) -> Unavailable | None:
         allowed = self.settings.fetch
@@ -178,25 +213,11 @@ class Pins:
         return None
 
     def _no_fetching(self) -> Unavailable | None:
+        if not self.settings.offline and self.settings.fetch is not False:
+            return None
+        cause = (
+            "cache_dir is committed to git, so it is not trusted" if self._cache.is_committed else "it is not cached"
+        )
         if self.settings.offline:
-            return Unavailable(
-                "it is not cached, and --offline is set", "run without --offline, or add a mirrors entry"
-            )
-        if self.settings.fetch is False:
-            return Unavailable("it is not cached, and fetch is false", "point mirrors at a clone, or set 'fetch: true'")
-        return None
-
-
-class WrongCapture(Unavailable):
-    """The file is there, but it is another document."""
-
-
-def unreadable_clone(error: GitFailed, name: str) -> Unavailable:
-    if "dubious ownership" in error.said:
-        return Unavailable(f"git distrusts the owner of {name}: dubious ownership", f"git says: {squeeze(error.said)}")
-    if "not a git repository" in error.said:
-        cause = "the records are not in a git repository" if name == "this repository" else f"{name} is not a clone"
-        return Unavailable(f"{cause} (there is no .git)", "use 'git clone' rather than a download")
-    if "cannot change to" in error.said:
-        return Unavailable(f"{name} is not a folder", "correct its path in mirrors; it is relative to mkdocs.yml")
-    return Unavailable(f"{name} cannot be read: {error.last_words}", "run 'git fsck' there, or clone it again")
+            return Unavailable(f"{cause}, and --offline is set", "run without --offline, or add a mirrors entry")
+        return Unavailable(f"{cause}, and fetch is false", "point mirrors at a clone, or set 'fetch: true'")

@@ -5,9 +5,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from mkdocs_epireport.evidence.sources.snapshot import Unavailable
-from mkdocs_epireport.git.process import GitFailed, GitTimedOut, run_git
+from mkdocs_epireport.evidence.sources.errors import Unavailable
+from mkdocs_epireport.git.process import GitFailed, GitTimedOut
 from mkdocs_epireport.git.repository import Repository
+from mkdocs_epireport.git.scratch import create_bare
 from mkdocs_epireport.model.wording import shorten
 from mkdocs_epireport.runtime import cache
 
@@ -27,6 +28,10 @@ _CAUSES = {
     "mismatched algorithm|object.format": (
         "the repository uses another hash than the revision",
         "give the commit as the repository names it",
+    ),
+    r"host key verification failed|permission denied \(": (
+        "the SSH server is unknown, or refuses the key",
+        f"connect to it once by hand and load the key into an agent, {_MIRROR}",
     ),
     "could not read (?:username|password)|authentication failed|error: 40[13]|permission denied": (
         "the server asks for credentials",
@@ -57,59 +62,68 @@ _CAUSES = {
 
 def explain(error: GitFailed) -> Unavailable:
     """No URL is repeated, since that of a mirror may hold credentials."""
-    said = re.sub(r"\w+://[^\s']+", "the server", error.said)
+    stderr = re.sub(r"\w+://[^\s']+", "the server", error.stderr)
     for pattern, (cause, remedy) in _CAUSES.items():
-        if re.search(pattern, said, re.IGNORECASE):
+        if re.search(pattern, stderr, re.IGNORECASE):
             return Unavailable(cause, remedy)
-    return Unavailable(f"git says: {shorten(GitFailed(said).last_words, 200)}", f"check the address, {_MIRROR}")
+    return Unavailable(f"git says: {shorten(GitFailed(stderr).reason, 200)}", f"check the address, {_MIRROR}")
 
 
 @dataclass(frozen=True)
 class Remote:
+    """Each method works in a new repository at `folder`, with the user's configuration."""
+
     url: str
     timeout: int
-    trusted: bool  # named by the configuration, not by a record
+    is_mirror: bool  # named by the configuration, not by a record
     follows_redirects: bool = True
 
     def fetch_commit(self, folder: Path, commit: str) -> None:
-        """The commit and its trees, into a new repository."""
+        """The commit and its trees."""
         repository = _create(folder, len(commit))
         try:
             wanted = f"{commit}:refs/pins/{commit}"
             self._run(repository, *_PARTIAL, *_FETCH, "--depth=1", "--filter=blob:none", "origin", wanted)
         except GitFailed as error:
-            self._fetch_everything(folder, len(commit), error)
+            _require_older_server(error)
+            self._run(_create(folder, len(commit)), *_FETCH, "origin", *_ALL_REFS)
 
-    def fetch_blobs(self, folder: Path, oids: Collection[str]) -> None:
-        """All in one request."""
+    def fetch_blobs(self, folder: Path, oids: Collection[str], objects: Path) -> None:
+        """All in one request, into the folder `objects`."""
+        digits = len(next(iter(oids)))
         options = (*_PARTIAL, "-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "--filter=blob:none", "--stdin")
         try:
-            self._run(Repository.bare(folder), *options, "origin", stdin="\n".join(sorted(oids)).encode())
+            self._run(_create(folder, digits, objects), *options, "origin", stdin="\n".join(sorted(oids)).encode())
         except GitFailed as error:
-            self._fetch_everything(folder, len(next(iter(oids))), error)
+            _require_older_server(error)
+            self._run(_create(folder, digits, objects), *_FETCH, "origin", *_ALL_REFS)
 
-    def commit_of(self, revision: str, scratch: Path) -> str | None:
+    def commit_of(self, folder: Path, revision: str) -> str | None:
         """A branch or a tag takes one request. Anything else, such as `main~3`, takes the history."""
-        listed = self._run(_create(scratch, 40), "ls-remote", "origin").decode(errors="replace")
-        refs = {name: oid for oid, _, name in (line.partition("\t") for line in listed.splitlines())}
+        refs = self._refs(folder)
         for name in (revision, f"refs/tags/{revision}", f"refs/heads/{revision}"):
             if commit := refs.get(f"{name}^{{}}", refs.get(name)):
                 return commit
         if not refs:
             return None
-        repository = _create(scratch, len(next(iter(refs.values()))))
-        self._run(repository, *_PARTIAL, *_FETCH, "--filter=blob:none", "origin", *_ALL_REFS)
-        return repository.commit_of(re.sub(r"^HEAD(?=[~^])", refs.get("HEAD", "HEAD"), revision))
+        history = self._fetch_history(folder, len(next(iter(refs.values()))))
+        return history.commit_of(re.sub(r"^HEAD(?=[~^])", refs.get("HEAD", "HEAD"), revision))
 
-    def _fetch_everything(self, folder: Path, digits: int, refusal: GitFailed) -> None:
-        if isinstance(refusal, GitTimedOut) or not _NEEDS_PLAIN_FETCH.search(refusal.said):
-            raise refusal
-        self._run(_create(folder, digits), *_FETCH, "origin", *_ALL_REFS)
+    def _refs(self, folder: Path) -> dict[str, str]:
+        listed = self._run(_create(folder, 40), "ls-remote", "origin").decode(errors="replace")
+        return {name: oid for oid, _, name in (line.partition("\t") for line in listed.splitlines())}
+
+    def _fetch_history(self, folder: Path, digits: int) -> Repository:
+        """The commits of every branch and tag, without their files."""
+        repository = _create(folder, digits)
+        self._run(repository, *_PARTIAL, *_FETCH, "--filter=blob:none", "origin", *_ALL_REFS)
+        return repository
 
     def _run(self, repository: Repository, *arguments: str, stdin: bytes = b"") -> bytes:
         options = {
             "gc.auto": "0",
             "maintenance.auto": "false",
+            "fetch.writeCommitGraph": "false",
             "http.lowSpeedLimit": "1",
             "http.lowSpeedTime": str(min(_STALL_SECONDS, self.timeout)),
             "remote.origin.url": self.url,
@@ -117,13 +131,25 @@ class Remote:
         if not self.follows_redirects:
             options["http.followRedirects"] = "false"
         configured = [part for name, value in options.items() for part in ("-c", f"{name}={value}")]
-        protocols = {"GIT_ALLOW_PROTOCOL": "https:http:ssh:git" if self.trusted else "https"}
+        protocols = {"GIT_ALLOW_PROTOCOL": ":".join(self._protocols(repository))}
         return repository.run(*configured, *arguments, stdin=stdin, env=protocols, timeout=self.timeout)
 
+    def _protocols(self, repository: Repository) -> list[str]:
+        """A record may name only https, but the user's `url.<base>.insteadOf` may lead anywhere from there."""
+        allowed = ["https", "http", "ssh", "git"] if self.is_mirror else ["https"]
+        rewritten = repository.ask("ls-remote", "--get-url", "--", self.url) or self.url
+        if rewritten == self.url:
+            return allowed
+        scheme = re.match(r"([\w+.-]+)(?:://|::)", rewritten)
+        return [*allowed, *(scheme[1].split("+") if scheme else ["ssh", "file"])]
 
-def _create(folder: Path, digits: int) -> Repository:
+
+def _require_older_server(refusal: GitFailed) -> None:
+    if isinstance(refusal, GitTimedOut) or not _NEEDS_PLAIN_FETCH.search(refusal.stderr):
+        raise refusal
+
+
+def _create(folder: Path, digits: int, objects: Path | None = None) -> Repository:
     cache.remove(folder)
-    run_git(
-        ["init", "-q", "--bare", "--template=", f"--object-format={'sha256' if digits == 64 else 'sha1'}", str(folder)]
-    )
-    return Repository.bare(folder)
+    create_bare(folder, digits)
+    return Repository(["--git-dir", str(folder)], {"GIT_OBJECT_DIRECTORY": str(objects) if objects else None})

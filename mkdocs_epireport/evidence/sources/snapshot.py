@@ -1,39 +1,32 @@
 """A commit's tree, with the files that were asked for."""
 
 import posixpath
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 from mkdocs_epireport.evidence.matching import SourceText
-from mkdocs_epireport.git.repository import DIRECTORY, SUBMODULE, SYMLINK, Repository, TreeEntry
+from mkdocs_epireport.evidence.sources.errors import Unavailable
+from mkdocs_epireport.git.objects import DIRECTORY, SUBMODULE, SYMLINK, TreeEntry
+from mkdocs_epireport.git.repository import Repository
+
+__all__ = ["Snapshot", "Unavailable"]
 
 MAX_SOURCE_BYTES = 64 * 1024 * 1024
 TOO_LARGE = "is larger than the limit of 64 MB"
-
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/v1"
-
-
-class Unavailable(Exception):
-    """A commit, or some of its files, cannot be had."""
-
-    def __init__(self, cause: str, remedy: str) -> None:
-        super().__init__(cause, remedy)
-        self.cause = cause
-        self.remedy = remedy
-
-    def __str__(self) -> str:
-        return f"{self.cause}: {self.remedy}"
+LFS_POINTER = b"version https://git-lfs.github.com/spec/v1"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Snapshot:
     commit: str
     entries: Mapping[str, TreeEntry]
     blobs: Mapping[str, bytes]
     oversized: set[str]
     absent: set[str]  # wanted blobs that the repository lacks
-    shortfall: Unavailable | None = None  # why they are absent
+    objects_folder: Callable[[], Path]  # where git finds the objects of this commit
+    shortfall: Unavailable | None = None  # why some are absent
     _texts: dict[str, SourceText] = field(default_factory=dict)
 
     @cached_property
@@ -59,7 +52,7 @@ class Snapshot:
             return f"{folder} is a {'submodule' if entry.mode == SUBMODULE else 'symlink'}"
         if folder == path and entry.oid in self.oversized:
             return f"{path} {TOO_LARGE}"
-        is_pointer = folder == path and self.blobs.get(entry.oid, b"").startswith(_LFS_POINTER)
+        is_pointer = folder == path and self.blobs.get(entry.oid, b"").startswith(LFS_POINTER)
         return f"{path} is a Git LFS pointer" if is_pointer else None
 
     def text(self, path: str) -> SourceText | None:
@@ -71,14 +64,15 @@ class Snapshot:
         return self._texts[entry.oid]
 
 
-def read_snapshot(repository: Repository, commit: str, wanted: Collection[str]) -> Snapshot | None:
+def read_snapshot(
+    repository: Repository, commit: str, wanted: Collection[str], objects_folder: Callable[[], Path]
+) -> Snapshot | None:
     """None if the repository lacks the commit. Raises GitFailed if it cannot be read."""
-    # By the whole ID: git would also take a ref's name, or the start of a longer ID.
-    if repository.describe([commit]).get(commit, ("", 0))[0] != "commit":
-        return None
-    entries = repository.tree(commit)
-    oids = {entry.oid for path in wanted if (entry := entries.get(path)) and entry.is_file}
-    sizes = {oid: size for oid, (_, size) in repository.describe(oids).items()} if oids else {}
-    oversized = {oid for oid, size in sizes.items() if size > MAX_SOURCE_BYTES}
-    blobs = repository.blobs(sorted(sizes.keys() - oversized))
-    return Snapshot(commit, entries, blobs, oversized, oids - sizes.keys())
+    with repository.reader(MAX_SOURCE_BYTES) as reader:
+        entries = reader.tree(commit)
+        if entries is None:
+            return None
+        oids = {entry.oid for path in wanted if (entry := entries.get(path)) and entry.is_file}
+        found = reader.read(sorted(oids))
+    blobs = {oid: blob.data for oid, blob in found.items() if blob.data is not None}
+    return Snapshot(commit, entries, blobs, found.keys() - blobs.keys(), oids - found.keys(), objects_folder)

@@ -1,0 +1,103 @@
+"""A source on this machine: the records' own repository, or a mirror. It is only ever read."""
+
+import contextlib
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from mkdocs_epireport.evidence.sources.errors import Unavailable
+from mkdocs_epireport.evidence.sources.snapshot import Snapshot, read_snapshot
+from mkdocs_epireport.git.objects import TreeMissing
+from mkdocs_epireport.git.process import GitFailed
+from mkdocs_epireport.git.repository import Repository
+from mkdocs_epireport.git.scratch import scratch_repository
+from mkdocs_epireport.git.tracking import work_tree_of
+from mkdocs_epireport.model.wording import squeeze
+
+THIS_REPOSITORY = "this repository"
+
+_REFETCH = "run 'git fetch --refetch --no-filter' there, or use a full clone"
+
+
+class Clone:
+    def __init__(self, repository: Repository, folder: Path, name: str) -> None:
+        self.repository = repository
+        self.folder = folder
+        self.name = name  # as messages call it
+
+    @classmethod
+    def around(cls, folder: Path) -> "Clone":
+        return cls(Repository.around(folder), work_tree_of(folder.resolve()) or folder, THIS_REPOSITORY)
+
+    @classmethod
+    def mirror(cls, folder: Path, written: str) -> "Clone":
+        return cls(Repository.at(folder), folder, f"the mirror {written}")
+
+    def snapshot(self, commit: str, wanted: Collection[str]) -> Snapshot:
+        """Raises Unavailable."""
+        try:
+            snapshot = self._read(commit, wanted)
+            if snapshot is None and self.repository.is_shallow():
+                remedy = "run 'git fetch --unshallow' there; in GitHub Actions set 'fetch-depth: 0'"
+                raise Unavailable(f"{self.name} is a shallow clone that lacks the commit", remedy)
+        except GitFailed as error:
+            if isinstance(error, TreeMissing) and self.repository.is_partial():
+                raise Unavailable(f"{self.name} is a treeless clone that lacks the pin's folders", _REFETCH) from error
+            raise unreadable_clone(error, self.name) from error
+        if snapshot is None:
+            remedy = f"check the revision, or run 'git fetch origin {commit}' there"
+            raise Unavailable(f"{self.name} lacks the commit", remedy)
+        return replace(snapshot, shortfall=self.lacks_files()) if snapshot.absent else snapshot
+
+    def lacks_files(self) -> Unavailable:
+        return Unavailable(f"{self.name} is a partial clone that lacks cited files", _REFETCH)
+
+    def commit_of(self, revision: str | None) -> str | None:
+        try:
+            revision = revision or self.repository.default_branch()
+            return self.repository.commit_of(revision) or self.repository.commit_of(f"origin/{revision}")
+        except GitFailed as error:
+            raise unreadable_clone(error, self.name) from error
+
+    def stamp(self, commit: str) -> str | None:
+        """Where the commit is stored. That is the same file for as long as git does not repack or drop it."""
+        objects = self.folder / ".git/objects" if (self.folder / ".git").exists() else self.folder / "objects"
+        if (objects / commit[:2] / commit[2:]).is_file():
+            return "loose"
+        with contextlib.suppress(OSError):
+            if not (objects / "info/alternates").exists():
+                return " ".join(sorted(pack.name for pack in (objects / "pack").iterdir())) or None
+        # A linked work tree, or a clone that borrows objects: only git knows.
+        with contextlib.suppress(GitFailed):
+            return self.repository.commit_of(commit)
+        return None
+
+    def _read(self, commit: str, wanted: Collection[str]) -> Snapshot | None:
+        objects_folder = cache(self.repository.objects_folder)
+        try:
+            return read_snapshot(self.repository, commit, wanted, objects_folder)
+        except GitFailed as error:
+            if not _is_refused_fetch(error):
+                raise
+        with scratch_repository([objects_folder()], len(commit)) as repository:
+            return read_snapshot(repository, commit, wanted, objects_folder)
+
+
+def unreadable_clone(error: GitFailed, name: str) -> Unavailable:
+    if "dubious ownership" in error.stderr:
+        cause = f"git distrusts the owner of {name}: dubious ownership"
+        return Unavailable(cause, f"git says: {squeeze(error.stderr)}")
+    if "not a git repository" in error.stderr:
+        cause = "the records are not in a git repository" if name == THIS_REPOSITORY else f"{name} is not a clone"
+        return Unavailable(f"{cause} (there is no .git)", "use 'git clone' rather than a download")
+    if "cannot change to" in error.stderr:
+        return Unavailable(f"{name} is not a folder", "correct its path in mirrors; it is relative to mkdocs.yml")
+    if _is_refused_fetch(error):
+        return Unavailable(f"{name} is a partial or treeless clone that lacks what is needed", _REFETCH)
+    return Unavailable(f"{name} cannot be read: {error.reason}", "run 'git fsck' there, or clone it again")
+
+
+def _is_refused_fetch(error: GitFailed) -> bool:
+    """In a partial clone, git stops at the first object that it lacks and may not fetch."""
+    return "promisor" in error.stderr or "lazy fetching disabled" in error.stderr

@@ -1,0 +1,41 @@
+"""The forms that forges give to the URL of some lines at a commit."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from mkdocs_epireport.model.identities import is_under
+
+
+class Forge(NamedTuple):
+    template: str
+    plain_view: str = ""  # the query that shows a file's lines, where the forge would render it
+    inner_page: str = "-|tree|blob"  # a pattern for the segment that follows the repository in the URL of a folder
+    has_several_ranges: bool = False
+
+
+_GITEA = Forge("{repo}/src/commit/{revision}/{path}#L{first}-L{last}", "?display=source", "src")
+FORGES = {
+    "github": Forge("{repo}/blob/{revision}/{path}#L{first}-L{last}", "?plain=1", "tree|blob"),
+    "gitlab": Forge("{repo}/-/blob/{revision}/{path}#L{first}-{last}", "?plain=1"),
+    "gitea": _GITEA,
+    "forgejo": _GITEA,
+    "bitbucket": Forge("{repo}/src/{revision}/{path}#lines-{first}:{last}", "", "src", has_several_ranges=True),
+}
+HOSTS = {
+    "github.com": "github",
+    "gitlab.com": "gitlab",
+    "codeberg.org": "forgejo",
+    "gitea.com": "gitea",
+    "bitbucket.org": "bitbucket",
+}
+_MARKUP = ".md .markdown .mdown .mdwn .mkd .mkdn .mkdown .mdx .rmd .qmd .livemd .rst .rest .adoc .asciidoc .asc .org"
+_MORE_MARKUP = ".textile .rdoc .creole .mediawiki .wiki .pod .pod6 .litcoffee .rst.txt"
+_DATA = ".ipynb .csv .tsv .svg .geojson .topojson .stl .mmd .mermaid"
+RENDERED_EXTENSIONS = tuple(f"{_MARKUP} {_MORE_MARKUP} {_DATA}".split())
+
+
+def forge_of(address: str, permalinks: Mapping[str, str]) -> Forge | None:
+    """By the longest prefix that the `permalinks` option or a known host gives for a repository's address."""
+    named = HOSTS | dict(permalinks)
+    prefix = max((prefix for prefix in named if is_under(address, [prefix])), key=len, default=None)
+    return None if prefix is None else FORGES.get(named[prefix], Forge(named[prefix]))
