@@ -1,12 +1,10 @@
 """The options as MkDocs validates them, and as the commands read them from the same file."""
 
 import os
-import posixpath
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urljoin
 
 import yaml
 from mkdocs.config import config_options as c
@@ -23,6 +21,7 @@ from mkdocs_epireport.model.rules import LEVELS, RULES
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, SOURCE, Kind, field_key
 from mkdocs_epireport.model.wording import squeeze, without_credentials
+from mkdocs_epireport.site.edit_links import EditLinks
 from mkdocs_epireport.site.options import RenderOptions
 
 FILE_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
@@ -117,23 +116,11 @@ def _permalink(choice: str) -> str:
 
 def make_render_options(site: Mapping[str, Any], settings: Settings, custom_dir: str | None) -> RenderOptions:
     """`site` has been validated, by MkDocs or as `_SiteOptions`."""
-    repo_url, edit_uri, template = (site.get(key) for key in ("repo_url", "edit_uri", "edit_uri_template"))
-
-    def edit_url(file: str) -> str | None:
-        """As MkDocs makes it for a page, but for a file that may be outside `docs_dir`."""
-        path = posixpath.relpath(f"/{file}", f"/{settings.docs_dir}")
-        if template:
-            path = path if "!q" in str(template) else quote(path, errors="replace")
-            url = template.format(path=path, path_noext=posixpath.splitext(path)[0])
-        elif edit_uri:
-            url = edit_uri + quote(path, errors="replace")
-        else:
-            return None
-        url = urljoin(f"{repo_url.rstrip('/')}/" if repo_url and url[0] not in "?#" else repo_url or "", url)
-        for _ in range(path.count("../")):
-            url = re.sub(r"[^/=?#]*[^/=?#.]/\.\./", "", url, count=1)
-        return without_credentials(url)
-
+    template = site.get("edit_uri_template") or (site.get("edit_uri") and f"{site['edit_uri']}{{path}}")
+    root = settings.root.as_posix()
+    edit_url = (
+        EditLinks(str(template), site.get("repo_url"), root, settings.docs_dir) if template else lambda _file: None
+    )
     template_dir = settings.root / custom_dir / "epireport" if custom_dir else None
     return RenderOptions(list(site["markdown_extensions"]), site["mdx_configs"] or {}, template_dir, edit_url)
 
