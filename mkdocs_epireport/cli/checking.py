@@ -90,15 +90,17 @@ def export_json(config_file: Path | None, offline: bool) -> None:
 @offline_option
 def export_pages(folder: Path, config_file: Path | None, offline: bool) -> None:
     """Write the pages and assets into DIR as plain files, for a generator that runs no plugins."""
+    from mkdocs_epireport.project.protected import Protected
     from mkdocs_epireport.site.export import export_markdown
     from mkdocs_epireport.site.pages.site_pages import SitePages
 
     project = Project(settings := settings_from(config_file, offline))
     project.require_records()
-    if folder.resolve().is_relative_to((settings.root / settings.records_dir).resolve()):
-        raise CannotRun(f"{folder} is in the records tree: choose another folder, such as docs/{settings.site_path}")
+    protected = Protected(project.layout)
+    protected.check_cache_dir()
+    protected.check_export([folder])
     site_pages = SitePages(settings, load_render_options(config_file, settings))
     site_pages.render_all(project)
     project.require_analyses(site_pages.summaries)
-    written = export_markdown(site_pages, project.layout.tree.read, folder)
+    written = export_markdown(site_pages, project.layout.tree.read, folder, protected.check_export)
     click.echo(inert(f"{count(written, 'file')} in {folder}: {summary_line(site_pages.summaries)}"))

@@ -30,6 +30,7 @@ from mkdocs_epireport.plugin.pages import RecordPage
 from mkdocs_epireport.plugin.search_index import takes_html
 from mkdocs_epireport.plugin.theme_cache import ThemeCache
 from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.project.protected import Protected
 from mkdocs_epireport.site.pages.site_pages import SCRIPT, STYLESHEET
 
 
@@ -70,6 +71,13 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         records = settings.root / settings.records_dir
         if self._is_serving and not self._live and records.is_dir():
             config.watch.append(str(records))
+
+    @event_priority(-100)  # last before MkDocs empties `site_dir`
+    def on_pre_build(self, *, config: MkDocsConfig) -> None:
+        protected = Protected(self._build.project.layout)
+        with _as_plugin_error():
+            protected.check_site_dir(Path(config.site_dir))
+            protected.check_cache_dir()
 
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         with _as_plugin_error():

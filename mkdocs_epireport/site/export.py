@@ -16,14 +16,17 @@ from mkdocs_epireport.site.text.links import Urls
 _TAG_OR_BREAK = re.compile(rf"{TAG}|\n")
 
 
-def export_markdown(pages: site_pages.SitePages, read: Callable[[str], bytes], folder: Path) -> int:
-    """Write every file, remove those of the last export that are stale, and return how many there are now."""
+def export_markdown(
+    pages: site_pages.SitePages, read: Callable[[str], bytes], folder: Path, check: Callable[[list[Path]], None]
+) -> int:
+    """Write every file, remove those of the last export that are stale, and return how many there are now.
+
+    `check` is given all the files that would change, before any does, and refuses by raising.
+    """
     files = dict(_files(pages, read))
-    earlier = _earlier_export(folder)
-    for name in files:
-        target = folder / name
-        if not target.resolve().is_relative_to(folder.resolve()) or (name not in earlier and target.exists()):
-            raise CannotRun(f"{target} is not from an earlier export: move it away, or choose another folder")
+    earlier = {name for name in _earlier_export(folder) if _is_inside(folder, folder / name)}
+    check([folder / name for name in (paths.EXPORT_LIST, *files, *sorted(earlier))])
+    _refuse_other_files(folder, [paths.EXPORT_LIST, *files], {paths.EXPORT_LIST, *earlier})
     # Listed before they are written, so that an export which is cut short can be run again.
     _write(folder / paths.EXPORT_LIST, _manifest({*earlier, *files}))
     for name in sorted(earlier - files.keys()):
@@ -32,6 +35,20 @@ def export_markdown(pages: site_pages.SitePages, read: Callable[[str], bytes], f
         _write(folder / name, content)
     _write(folder / paths.EXPORT_LIST, _manifest(set(files)))
     return len(files)
+
+
+def _refuse_other_files(folder: Path, names: list[str], earlier: set[str]) -> None:
+    # Where letter case does not count, the file of a page that was renamed by case alone is there already.
+    twins = {name.casefold(): folder / name for name in earlier if (folder / name).exists()}
+    for name in names:
+        target, twin = folder / name, twins.get(name.casefold())
+        is_free = name in earlier or not target.exists() or (twin is not None and target.samefile(twin))
+        if not is_free or not _is_inside(folder, target):
+            raise CannotRun(f"{target} is not from an earlier export: move it away, or choose another folder")
+
+
+def _is_inside(folder: Path, file: Path) -> bool:
+    return file.resolve().is_relative_to(folder.resolve())
 
 
 def _files(pages: site_pages.SitePages, read: Callable[[str], bytes]) -> Iterator[tuple[str, bytes]]:
@@ -81,7 +98,7 @@ def _write(target: Path, content: bytes) -> None:
 
 
 def _remove(folder: Path, target: Path) -> None:
-    if target.is_file() and target.resolve().is_relative_to(folder.resolve()):
+    if target.is_file():
         target.unlink()
-        while (target := target.parent) != folder and not any(target.iterdir()):
+        while (target := target.parent) != folder and not target.is_symlink() and not any(target.iterdir()):
             target.rmdir()

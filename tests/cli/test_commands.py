@@ -8,7 +8,7 @@ from mkdocs.exceptions import Abort
 
 from tests.crawling import broken_links, linked_from, pages_of, quoted
 from tests.evidence.test_verification import SOUND
-from tests.support import CLAIM_FILE, IDENTITY, commit, contents, epireport, run_module, write
+from tests.support import CLAIM_FILE, IDENTITY, commit, contents, run_module, write
 
 
 def test_the_summary_in_json(acme):
@@ -191,6 +191,22 @@ def test_an_export_overwrites_nothing_of_the_users(acme, files, folder, words):
 
 
 def test_a_forged_list_removes_nothing_outside_the_export(acme):
-    write(acme.root, {"out/.epireport-export.json": json.dumps({"files": ["../mkdocs.yml"]})})
-    epireport(acme.root, "export", "markdown", "out")
-    assert (acme.root / "mkdocs.yml").exists()
+    mine = {"a.txt": b"a", "b.txt": b"b", "c.txt": b"c"}
+    write(acme.root / "mine", mine)
+    forged = ["../mine/a.txt", str(acme.root / "mine/b.txt"), "link/c.txt", "stale.md"]
+    write(acme.root, {"out/.epireport-export.json": json.dumps({"files": forged}), "out/stale.md": ""})
+    (acme.root / "out/link").symlink_to(acme.root / "mine")
+    assert acme.run("export", "markdown", "out").status == 0
+    assert (contents(acme.root / "mine"), (acme.root / "out/stale.md").exists()) == (mine, False)
+
+
+def test_an_export_after_a_rename_of_letter_case_alone(acme):
+    out = acme.root / "out"
+    acme.run("export", "markdown", out)
+    write(out, {"acme/mine.md": "Mine."})
+    acme.folder.rename(acme.root / "records/Acme")
+    if not (out / "Acme").exists():  # one folder under both names, as on Windows and macOS
+        (out / "Acme").symlink_to("acme")
+    assert acme.run("export", "markdown", out).status == 0
+    assert "Eviction by age" in (out / "Acme/rt-rte-evict/index.md").read_text(encoding="utf-8")
+    assert (out / "Acme/mine.md").exists()

@@ -1,0 +1,123 @@
+"""The records, mirrors and captures, which no build, export or cache may delete or overwrite."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from mkdocs_epireport.evidence.sources.pins import Pins, is_remote
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.reading.layout import Layout
+
+# The folders of `cache_dir` whose content is replaced and pruned.
+CACHE_FOLDERS = ("pages", "pins", "results")
+
+
+class _Input(NamedTuple):
+    path: Path  # with symlinks resolved
+    name: str
+    is_the_sites_clone: bool = False  # a mirror that holds mkdocs.yml, and so the output too
+
+
+class Protected:
+    """Each `check_…` raises CannotRun, and changes nothing."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._settings = layout.settings
+
+    def check_site_dir(self, site_dir: Path) -> None:
+        """MkDocs empties the folder, and writes through the symlinks that it leaves there."""
+        for folder in (site_dir, *_symlinks_in(site_dir)):
+            if lost := self._lost_with(folder, marker="sitemap.xml"):
+                where = site_dir if folder == site_dir else f"{site_dir}, which has the symlink {folder.name},"
+                remedy = "choose another site_dir" if folder == site_dir else "remove the symlink"
+                raise CannotRun(f"a build into {where} would delete or overwrite {lost.name}: {remedy}")
+
+    def check_cache_dir(self) -> None:
+        for name in CACHE_FOLDERS:
+            folder = self._settings.cache_dir / name
+            if lost := self._lost_with(folder, marker=".gitignore"):
+                raise CannotRun(f"the cache in {folder} would delete or overwrite {lost.name}: move cache_dir")
+
+    def check_export(self, files: Iterable[Path]) -> None:
+        """`files` are those that an export is about to write or remove."""
+        for file in files:
+            if (holder := self._holder(_real(file))) is not None:
+                remedy = f"choose another folder, such as docs/{self._settings.site_path}"
+                raise CannotRun(f"{file} is in {holder.name}: {remedy}")
+
+    def _lost_with(self, folder: Path, marker: str) -> _Input | None:
+        """What would go if the folder were emptied. `marker` is a file that the writer leaves there on each run."""
+        folder = _real(folder)
+        if (identity := _identity(folder)) is None:
+            return None
+        if inside := self._by_ancestor.get(identity):
+            return inside
+        holder = self._holder(folder)
+        return holder if holder and _has_users_files(folder, marker) else None
+
+    def _holder(self, path: Path) -> _Input | None:
+        return next(filter(None, map(self._by_identity.get, _identities(path))), None)
+
+    @cached_property
+    def _by_identity(self) -> dict[object, _Input]:
+        inputs = (each for each in self._inputs if not each.is_the_sites_clone)
+        return {identity: each for each in inputs if (identity := _identity(each.path))}
+
+    @cached_property
+    def _by_ancestor(self) -> dict[object, _Input]:
+        return {identity: each for each in reversed(self._inputs) for identity in _identities(each.path)}
+
+    @cached_property
+    def _inputs(self) -> list[_Input]:
+        settings, root = self._settings, _real(self._settings.root)
+        records = f"the records tree {settings.records_dir}/"
+        inputs = [_Input(_real(root / settings.records_dir), records)]
+        inputs += [_Input(_real(root / path), records) for path, entry in self._layout.files.items() if entry.symlink]
+        pins = Pins(settings)
+        for mirror in settings.mirrors.values():
+            if not is_remote(mirror):
+                path = pins.local_path(mirror)
+                name = f"the {'capture' if path.is_file() else 'mirror'} {mirror}"
+                inputs += [_Input(path, name, root.is_relative_to(path)), _Input(_real(path / ".git"), name)]
+        return [each for each in inputs if _identity(each.path)]
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _identity(path: Path) -> object | None:
+    """Equal for all the names of one file, also where letter case does not count. None if there is no such file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def _identities(path: Path) -> Iterator[object]:
+    """Of a path, and of each folder above it."""
+    return filter(None, map(_identity, (path, *path.parents)))
+
+
+def _symlinks_in(folder: Path) -> Iterator[Path]:
+    folders = [str(folder)] if folder.is_dir() else []
+    while folders:
+        with os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                if entry.is_symlink():
+                    yield Path(entry)
+                elif entry.is_dir():
+                    folders.append(entry.path)
+
+
+def _has_users_files(folder: Path, marker: str) -> bool:
+    """Whether it holds more than the output of an earlier run."""
+    if not folder.is_dir():
+        return True
+    names = [name for _, _, files in os.walk(folder) for name in files]
+    return any(map(paths.is_markdown, names)) if (folder / marker).exists() else bool(names)
