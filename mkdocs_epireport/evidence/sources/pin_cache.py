@@ -3,6 +3,7 @@
 Git is never run in one of them. It is lent their objects alone, so that no configuration or hook there has a say.
 """
 
+import contextlib
 import tempfile
 from collections.abc import Collection
 from functools import cached_property
@@ -77,29 +78,33 @@ def _name(identity: str, commit: str) -> str:
 
 
 def _read(folder: Path, commit: str, wanted: Collection[str]) -> Snapshot | None:
+    """A folder that does not hold the pin whole is removed."""
     objects = folder / "objects"
     # Either would lend it the objects of another repository on this machine.
-    if (objects / "info/alternates").exists() or any(path.is_symlink() for path in (folder, objects, objects / "pack")):
-        return None
-    try:
-        with scratch_repository([objects], len(commit)) as repository:
-            return read_snapshot(repository, commit, wanted, lambda: objects)
-    except GitFailed:
-        return None
+    is_linked = any(path.is_symlink() for path in (folder, objects, objects / "pack"))
+    if not is_linked and not (objects / "info/alternates").exists():
+        with contextlib.suppress(GitFailed), scratch_repository([objects], len(commit)) as repository:
+            if snapshot := read_snapshot(repository, commit, wanted, lambda: objects):
+                return snapshot
+    with contextlib.suppress(OSError):
+        cache.remove(folder)
+    return None
 
 
 def _fetch(folder: Path, commit: str, wanted: Collection[str], remote: Remote) -> None:
     unfinished = folder.with_suffix(".part")
     try:
-        snapshot = _read(folder, commit, wanted) if folder.is_dir() else None
+        snapshot = _read(folder, commit, ())
         if snapshot is None:
             remote.fetch_commit(unfinished, commit)
-            cache.remove(folder)
-            snapshot = _read(unfinished.rename(folder), commit, wanted)
+            snapshot = _read(unfinished.rename(folder), commit, ())
         if snapshot is None:
-            cache.remove(folder)
             raise Unavailable(*UNKNOWN_COMMIT)
-        if snapshot.absent:
-            remote.fetch_blobs(unfinished, snapshot.absent, folder / "objects")
+        oids = {entry.oid for path in wanted if (entry := snapshot.entries.get(path)) and entry.is_file}
+        with scratch_repository([folder / "objects"], len(commit)) as repository:
+            if absent := oids - repository.describe(oids).keys():
+                remote.fetch_blobs(unfinished, absent, folder / "objects")
+                if absent - repository.describe(absent).keys():
+                    raise Unavailable("the server left out cited files", "point mirrors at a full clone")
     finally:
         cache.remove(unfinished)

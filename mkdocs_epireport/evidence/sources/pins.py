@@ -73,6 +73,22 @@ class Pins:
         except GitMissing as error:
             raise Unavailable("git is not installed", "install it, and put it on PATH") from error
 
+    def fetch(self, identity: str, commit: str, wanted: Collection[str]) -> None:
+        """Get the commit and the files that are not at hand, in one batch. Raises Unavailable."""
+        if clone := self._clone(identity):
+            raise clone.lacks_files()
+        if refusal := self._refusal(identity) or self._no_fetching():
+            raise refusal
+        if self._defers_fetches:
+            with _deferred_lock:
+                self._deferred[identity, commit] = self._deferred.get((identity, commit), frozenset()).union(wanted)
+        elif not self._failure(identity, commit):
+            self._try_fetch(identity, commit, wanted)
+        if failure := self._failure(identity, commit):
+            raise Unavailable(failure.cause, failure.remedy)
+        if self._defers_fetches:
+            raise BeingFetched("it is being fetched", "the page follows when that is done")
+
     def at_hand(self, source: Source, wanted: Collection[str]) -> Snapshot | None:
         """The pin with those of the wanted files that need no fetch."""
         with contextlib.suppress(Unavailable, GitMissing):
@@ -131,7 +147,7 @@ class Pins:
 
     def _fetch_deferred(self, identity: str, commit: str) -> bool:
         wanted = self._deferred[identity, commit]
-        self._fetch(identity, commit, wanted)
+        self._try_fetch(identity, commit, wanted)
         if self._failure(identity, commit):
             return False
         with _deferred_lock:
@@ -163,33 +179,23 @@ class Pins:
         cached = self._cache.read(identity, commit, wanted)
         if cached and not cached.absent:
             return cached
-        failure = self._no_fetching() or self._failure(identity, commit)
-        if self._defers_fetches and not self._no_fetching():
-            with _deferred_lock:
-                self._deferred[identity, commit] = self._deferred.get((identity, commit), frozenset()).union(wanted)
-            failure = failure or BeingFetched("it is being fetched", "the page follows when that is done")
-        if failure is None:
-            cached = self._fetch(identity, commit, wanted)
-            failure = self._failure(identity, commit)
-        if cached:
-            return replace(cached, shortfall=failure)
-        assert failure
-        raise type(failure)(failure.cause, failure.remedy)
+        failure = None
+        try:
+            self.fetch(identity, commit, wanted)
+        except Unavailable as error:
+            failure = error
+        cached = self._cache.read(identity, commit, wanted)
+        if cached is None:
+            raise failure or Unavailable("what was fetched is damaged", "try again, or point mirrors at a clone")
+        return replace(cached, shortfall=failure) if cached.absent else cached
 
-    def _fetch(self, identity: str, commit: str, wanted: Collection[str]) -> Snapshot | None:
-        """As much as can be had. `failures` says why, if that is not all."""
-        failure = Unavailable("the server left out cited files", "point mirrors at a full clone")
+    def _try_fetch(self, identity: str, commit: str, wanted: Collection[str]) -> None:
         try:
             with progress(f"Fetching {without_credentials(identity)}"):
                 self._cache.fetch(identity, commit, wanted, self._remote(identity))
-        except Unavailable as error:
-            failure = Unavailable(error.cause, error.remedy)
-        cached = self._cache.read(identity, commit, wanted)
-        if cached and not cached.absent:
             self.failures.pop((identity_key(identity), commit), None)
-        else:
-            self.failures[identity_key(identity), commit] = failure
-        return cached
+        except Unavailable as error:
+            self.failures[identity_key(identity), commit] = Unavailable(error.cause, error.remedy)
 
     def _failure(self, identity: str, commit: str) -> Unavailable | None:
         return self.failures.get((identity_key(identity), commit))

@@ -1,0 +1,1 @@
+"""Running the searches of a source at a commit."""

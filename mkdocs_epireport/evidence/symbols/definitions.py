@@ -1,0 +1,104 @@
+"""The definitions of a source file, as ast-grep parses it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from mkdocs_epireport.evidence.symbols.languages import Language
+from mkdocs_epireport.evidence.symbols.outline import Definition, NoOutline, Outline
+from mkdocs_epireport.model.citations import Lines
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+_MAX_DEPTH = 64
+_NAME = re.compile(r"#?[\w$]+(?:\.#?[\w$]+)*")
+# In `module.exports.get = …` or `Cache.prototype.get = …`, these are no part of the name.
+_PLUMBING = re.compile(r"^(?:(?:module\.)?exports|this)(?:\.|$)|\.prototype\b")
+_NAME_FIELDS = {
+    "assignment": "left",
+    "assignment_expression": "left",
+    "type_alias_statement": "left",
+    "field_definition": "property",
+}
+
+
+class _Scope(NamedTuple):
+    end: int
+    name: tuple[str, ...]
+    is_local: bool
+
+
+def outline_of_code(text: str, language: Language) -> Outline:
+    from ast_grep_py import SgRoot
+
+    root = SgRoot(text, language.name).root()
+    kinds = sorted(language.functions | language.types | language.minor | {"ERROR"})
+    definitions, broken_lines = [], []
+    scopes = [_Scope(len(text) + 1, (), False)]
+    for node in root.find_all(any=[{"kind": kind} for kind in kinds]):  # each before those that it holds
+        kind, place = node.kind(), node.range()
+        while scopes[-1].end <= place.start.index:
+            scopes.pop()
+        outer = scopes[-1]
+        if len(scopes) > _MAX_DEPTH:
+            raise NoOutline(f"nests deeper than the limit of {_MAX_DEPTH} levels")
+        if kind == "ERROR":
+            broken_lines.append(place.start.line + 1)
+            continue
+        is_minor = kind in language.minor and not _holds_function(node, language)
+        is_hidden = is_minor and outer.is_local and kind != "impl_item"
+        names = [] if is_hidden else list(_names(node, kind, language))
+        definitions += [Definition(outer.name + name, _lines(node, language), is_minor) for name in names]
+        is_local = kind in language.functions or (outer.is_local and is_minor)
+        scopes.append(_Scope(place.end.index, outer.name + (names[0] if names else ()), is_local))
+    return Outline(definitions, broken_lines)
+
+
+def _holds_function(node: SgNode, language: Language) -> bool:
+    """As `const get = () => …` does, or `const Cache = class …`."""
+    value = node.field("value") or node.field("right")
+    return value is not None and (value.kind() in language.functions or value.kind() in language.types)
+
+
+def _names(node: SgNode, kind: str, language: Language) -> Iterator[tuple[str, ...]]:
+    """One, but none for a function with no name, and several for Go's `var a, b`."""
+    if kind == "impl_item":
+        yield _type_name(node.field("type"))
+        return
+    owner = _type_name(receiver) if language.name == "go" and (receiver := node.field("receiver")) else ()
+    written = [each.text() for each in node.field_children(_NAME_FIELDS.get(kind, "name"))]
+    if not written and kind not in language.minor and (parent := node.parent()):
+        if parent.kind() == "pair" and (key := parent.field("key")):  # `{get: () => …}`
+            written = [key.text()]
+        elif parent.kind() == "export_statement":
+            written = ["default"]
+    for text in written:
+        name = text.strip("'\"").removeprefix("r#")
+        if _NAME.fullmatch(name := _PLUMBING.sub("", name) if "." in name else name):
+            yield (*owner, *name.split("."))
+
+
+def _type_name(node: SgNode | None) -> tuple[str, ...]:
+    """`Cache`, of Rust's `impl<T> crate::Cache<T>` or of Go's receiver `(c *Cache[T])`."""
+    named = node and (node.find(kind="type_identifier") or node)
+    return (named.text(),) if named else ()
+
+
+def _lines(node: SgNode, language: Language) -> Lines:
+    """With its decorators, its attributes and its `export`."""
+    while (parent := node.parent()) and parent.kind() in language.wrappers and not _has_twin(node):
+        node = parent
+    first = node
+    before = node.prev() if language.prefixes else None
+    while before and ((is_prefix := before.kind() in language.prefixes) or "comment" in before.kind()):
+        first, before = before if is_prefix else first, before.prev()
+    end = node.range().end
+    return first.range().start.line + 1, end.line + (end.column > 0)
+
+
+def _has_twin(node: SgNode) -> bool:
+    """As in `const a = 1, b = 2`."""
+    return any(sibling and sibling.kind() == "," for sibling in (node.prev(), node.next()))

@@ -1,0 +1,67 @@
+"""The named parts of a file, and finding one by its name."""
+
+import difflib
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mkdocs_epireport.model.citations import Lines
+
+_COMPARED_NAMES = 2000
+
+
+class Definition(NamedTuple):
+    name: tuple[str, ...]  # from the outermost scope in
+    lines: Lines
+    is_minor: bool = False  # a variable, a field or an `impl` block, which yields to a function or type of its name
+
+
+class Symbol(NamedTuple):
+    """All the definitions of one name, such as overloads."""
+
+    name: str
+    ranges: tuple[Lines, ...]
+
+
+class NoOutline(Exception):
+    """The message says why a file's definitions cannot be known."""
+
+
+class Outline:
+    def __init__(self, definitions: Sequence[Definition], broken_lines: Sequence[int] = ()) -> None:
+        self.definitions = definitions
+        self.broken_lines = broken_lines  # where the file does not parse
+        self._by_last_part = defaultdict(list)
+        for definition in definitions:
+            self._by_last_part[definition.name[-1]].append(definition)
+
+    def find(self, written: str) -> list[Symbol]:
+        """What has this whole name, or else a name that ends so."""
+        parts = tuple(re.split(r"\.|::", re.sub(r"[(*)]", "", written)))  # as in `get()` or Go's `(*Cache).Get`
+        ending = [each for each in self._by_last_part.get(parts[-1], ()) if each.name[-len(parts) :] == parts]
+        best = min(((each.name != parts, each.is_minor) for each in ending), default=None)
+        ranges = defaultdict(list)
+        for each in ending:
+            if (each.name != parts, each.is_minor) == best:
+                ranges[".".join(each.name)].append(each.lines)
+        return [Symbol(name, tuple(dict.fromkeys(lines))) for name, lines in ranges.items()]
+
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(".".join(each.name) for each in self.definitions))
+
+    def closest(self, written: str) -> list[str]:
+        """Names like the whole of it, and names that end like it."""
+        names, written = self.names()[:_COMPARED_NAMES], written.replace("::", ".")[:200]
+        ends = difflib.get_close_matches(written.rpartition(".")[2], {name.rpartition(".")[2] for name in names})
+        alike = difflib.get_close_matches(written, names) + [name for name in names if name.rpartition(".")[2] in ends]
+        return list(dict.fromkeys(alike))[:3]
+
+    def around(self, lines: Lines) -> str | None:
+        """The name of the innermost function or type that holds the lines."""
+        holding = [
+            each
+            for each in self.definitions
+            if not each.is_minor and each.lines[0] <= lines[0] <= lines[1] <= each.lines[1]
+        ]
+        return ".".join(holding[-1].name) if holding else None
