@@ -84,6 +84,10 @@ class Repository:
     def is_partial(self) -> bool:
         return bool(self.ask("config", "--get-regexp", r"^remote\..*\.promisor$|^extensions\.partialclone$"))
 
+    def is_on_branch_or_tag(self, commit: str) -> bool:
+        places = ("refs/heads", "refs/remotes", "refs/tags")
+        return bool(self.ask("for-each-ref", "--count=1", f"--contains={commit}", *places))
+
     def objects_folder(self) -> Path:
         return Path(self.ask("rev-parse", "--path-format=absolute", "--git-path", "objects") or "")
 

@@ -55,7 +55,7 @@ export abstract class Store<T> {
   @cached()
   // Why.
   @traced
-  get(key: string): T;
+  get(key: string) {}
   abstract drop(): void;
 }
 export function load(a: string): void;

@@ -52,6 +52,34 @@ def test_a_quotation(acme, files, cited, state):
     assert (status, contents(acme.folder)) == (is_broken or state == "unverified", records)
 
 
+@pytest.mark.parametrize(
+    "header", ["# Licensed as follows, in many words.\n" * 20, '"""\n' + "Licensed as follows.\n" * 30 + '"""\n']
+)
+@pytest.mark.parametrize(
+    ("path", "body", "state"),
+    [
+        ("src/other.py", "unrelated = 1\n", "gone"),
+        ("src/other.py", "", "gone"),
+        ("lib/sweep.pyx", EVICT + "1\n", "moved"),
+    ],
+)
+def test_a_licence_header_makes_no_rename(acme, header, path, body, state):
+    acme.repin({"src/evict.py": header + EVICT})
+    commit(acme.source, {"src/evict.py": None, path: header + body})
+    assert drift(acme)[1]["anchors"][0]["state"] == state
+
+
+def test_a_partial_clone_follows_a_file_that_is_unchanged(acme, tmp_path):
+    acme.append("runtime.md", "SRC-1 `notes.txt`")
+    acme.repin({"notes.txt": "Notes.\n"})
+    git(acme.source, "config", "uploadpack.allowFilter", "true")
+    commit(acme.source, {"notes.txt": None, "later.txt": "Notes.\n"})
+    git(tmp_path, "clone", "-q", "--bare", "--filter=blob:none", acme.source.as_uri(), "partial")
+    git(tmp_path / "partial", "show", *(f"HEAD:{path}" for path in SOURCE))
+    acme.configure({"mirrors": dict.fromkeys(acme.options["mirrors"], "../partial")})
+    assert drift(acme)[1]["anchors"][-1]["now"]["path"] == "later.txt"
+
+
 def test_a_twin_of_an_edited_passage_is_not_that_passage(acme):
     acme.append("runtime.md", "> return None\n> --- `src/evict.py:8`")
     commit(acme.source, {"src/evict.py": EVICT.replace("return None", "return 0", 1)})

@@ -39,7 +39,7 @@ class Drift:
         self._cited = sorted({path.removesuffix("/") for path, _ in cited})
         read = sorted({path for path, lines in cited if lines})
         self._old, self._new = load(source.revision, read), load(commit, read)
-        self._renames = find_renames(self._cited, self._old, self._new, lambda at, files: load(at.commit, files))
+        self._renames = find_renames(self._cited, self._old, self._new, source.identity, pins)
         if self._renames:
             self._new = load(commit, [self._renames.get(path, path) for path in read])
         self._maps: dict[str, LineMap] = {}

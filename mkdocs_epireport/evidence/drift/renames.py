@@ -1,49 +1,100 @@
 """Where the cited paths that a commit lacks have gone. The commits may be in separate shallow clones."""
 
+import contextlib
 import posixpath
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from functools import cache, partial
 
-from mkdocs_epireport.evidence.matching import SourceText
-from mkdocs_epireport.evidence.sources.snapshot import Snapshot
-from mkdocs_epireport.git.repository import blob_id
+from mkdocs_epireport.evidence.sources.errors import Unavailable
+from mkdocs_epireport.evidence.sources.pins import Pins
+from mkdocs_epireport.evidence.sources.snapshot import MAX_SOURCE_BYTES, Snapshot
+from mkdocs_epireport.git.renames import detect_renames
+from mkdocs_epireport.git.repository import Repository, blob_id
+from mkdocs_epireport.git.scratch import scratch_repository
 
-_MAX_CANDIDATES = 300
+_MAX_CANDIDATES = 1000  # on each side, as in git
 _SIMILAR = 0.5  # git's own threshold
+_HEADER = re.compile(rb'(?:\s++|/\*.*?\*/|<!--.*?-->|""".*?"""|<\?[^\n]*+|(?:#|//|--|[;%*])[^\n]*+)*+', re.DOTALL)
+_PROSE = (".txt", ".md", ".rst", ".adoc")
 
 
-def find_renames(
-    cited: Collection[str], old: Snapshot, new: Snapshot, load: Callable[[Snapshot, list[str]], Snapshot]
-) -> dict[str, str]:
-    """`load` gives the same commit again with the content of some files."""
+def find_renames(cited: Collection[str], old: Snapshot, new: Snapshot, identity: str, pins: Pins) -> dict[str, str]:
+    """Git detects the files. It knows no folders, and cannot follow a file that was emptied or rewritten."""
     missing = [path for path in cited if path in old.entries and path not in new.entries]
-    added = [path for path in new.entries if path not in old.entries]
+    if not missing:
+        return {}
+    files = [path for path in missing if old.entries[path].is_file]
+    renames = _renamed_files(files, old, new, identity, pins) if files else {}
     copies = defaultdict(list)
-    for path in added:
+    for path in _only_in(new, old):
         copies[new.entries[path].oid].append(path)
-    # One empty file is like any other.
-    copies.pop(blob_id(b"", len(old.commit)), None)
+    copies.pop(blob_id(b"", len(old.commit)), None)  # one empty file is like any other
     new_folder = cache(partial(_new_folder, old=old, new=new, copies=copies))  # many files may share one
-    renames = {}
-    for path in missing:
+    for path in set(missing) - renames.keys():
         folder, name = posixpath.split(path)
-        if same := copies.get(old.entries[path].oid):
-            renames[path] = max(same, key=lambda other: posixpath.basename(other) == name)
-        elif old.entries[path].is_folder and (found := new_folder(path)):
+        if old.entries[path].is_folder and (found := new_folder(path)):
             renames[path] = found
         elif (found := new_folder(folder)) and f"{found}/{name}" in new.entries:
             renames[path] = f"{found}/{name}"
-    edited = [path for path in missing if path not in renames and old.entries[path].is_file]
-    names = {posixpath.basename(path) for path in edited}
-    parts = {part for path in edited for part in _name_parts(path)}
-    files = sorted(
-        (path for path in added if new.entries[path].is_file and not parts.isdisjoint(_name_parts(path))),
-        key=lambda path: posixpath.basename(path) not in names,
-    )[:_MAX_CANDIDATES]
-    if files:
-        renames |= _most_alike(edited, files, load(old, edited), load(new, files))
     return renames
+
+
+def _only_in(one: Snapshot, other: Snapshot) -> list[str]:
+    return [path for path, entry in one.entries.items() if entry.is_file and path not in other.entries]
+
+
+def _renamed_files(cited: list[str], old: Snapshot, new: Snapshot, identity: str, pins: Pins) -> dict[str, str]:
+    names, oids = {posixpath.basename(path) for path in cited}, {old.entries[path].oid for path in cited}
+    sides = []
+    for one, other in ((old, new), (new, old)):
+        paths = _only_in(one, other)
+        paths.sort(key=lambda path: one.entries[path].oid not in oids and posixpath.basename(path) not in names)
+        sides.append({path: one.entries[path].oid for path in paths[:_MAX_CANDIDATES]})
+    folders = [
+        _fetch(snapshot, files, identity, pins).objects_folder()
+        for snapshot, files in zip((old, new), sides, strict=True)
+    ]
+    with scratch_repository(folders, len(old.commit)) as repository:
+        sizes = repository.describe({oid for files in sides for oid in files.values()})
+        readable = {oid for oid, (_, size) in sizes.items() if size <= MAX_SOURCE_BYTES}
+        deleted, added = ({path: oid for path, oid in files.items() if oid in readable} for files in sides)
+        found = {
+            path: now
+            for path, now in detect_renames(repository, deleted, added).items()
+            if path in cited and _is_same_file(repository, (path, now), (deleted[path], added[now]))
+        }
+    # Without its content, a file can still be followed where it has not changed.
+    unread = {oid: path for path, oid in sides[1].items() if oid not in readable}
+    unread.pop(blob_id(b"", len(old.commit)), None)
+    return found | {path: unread[old.entries[path].oid] for path in cited if old.entries[path].oid in unread}
+
+
+def _fetch(snapshot: Snapshot, files: Collection[str], identity: str, pins: Pins) -> Snapshot:
+    with contextlib.suppress(Unavailable):  # what is at hand must do
+        pins.fetch(identity, snapshot.commit, files)
+        return pins.snapshot(identity, snapshot.commit, ())
+    return snapshot
+
+
+def _is_same_file(repository: Repository, paths: tuple[str, str], oids: tuple[str, str]) -> bool:
+    """Git also pairs short files that share only a licence header, and code with notes that quote it."""
+    blobs = repository.blobs(set(oids))
+    old, new = (_weighted_lines(blobs[oid]) for oid in oids)
+    if not old and not new:
+        return bool(blobs[oids[0]]) and posixpath.basename(paths[0]) == posixpath.basename(paths[1])
+    if oids[0] != oids[1] and paths[1].endswith(_PROSE) and posixpath.splitext(paths[0])[1] not in ("", *_PROSE):
+        return False
+    return (old & new).total() > _SIMILAR * min(old.total(), new.total())
+
+
+def _weighted_lines(data: bytes) -> Counter[bytes]:
+    """Those after the opening comments. Each weighs as much as it is long."""
+    weights: Counter[bytes] = Counter()
+    for line in _HEADER.sub(b"", data, count=1).splitlines():
+        weights[line.strip()] += len(line.strip())
+    return +weights
 
 
 def _new_folder(folder: str, old: Snapshot, new: Snapshot, copies: Mapping[str, list[str]]) -> str | None:
@@ -59,30 +110,3 @@ def _new_folder(folder: str, old: Snapshot, new: Snapshot, copies: Mapping[str, 
     )
     best = max(votes, key=votes.__getitem__, default=None)
     return best if best and sum(best + rest in new.entries for rest in inside) >= _SIMILAR * len(inside) else None
-
-
-def _most_alike(edited: list[str], files: list[str], old: Snapshot, new: Snapshot) -> Iterator[tuple[str, str]]:
-    candidates = {path: _lines(new.text(path)) for path in files}
-    for path in edited:
-        lines, parts = _lines(old.text(path)), _name_parts(path)
-        scores = (
-            ((lines & other).total() / max(lines.total(), other.total(), 1), name)
-            for name, other in candidates.items()
-            if parts & _name_parts(name)
-        )
-        score, best = max(scores, default=(0, ""))
-        if score >= _SIMILAR:
-            yield path, best
-
-
-def _name_parts(path: str) -> set[str]:
-    """A file that keeps neither its stem nor its type has only boilerplate in common with the old one."""
-    return set(posixpath.splitext(posixpath.basename(path)))
-
-
-def _lines(text: SourceText | None) -> Counter[str]:
-    """Each line weighs as much as it is long."""
-    weights: Counter[str] = Counter()
-    for line in map(str.strip, text.lines if text else ()):
-        weights[line] += len(line)
-    return weights

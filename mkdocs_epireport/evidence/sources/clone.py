@@ -60,6 +60,13 @@ class Clone:
         except GitFailed as error:
             raise unreadable_clone(error, self.name) from error
 
+    def is_unreachable(self, commit: str) -> bool:
+        """Whether the commit is on no branch or tag. A shallow clone cannot tell."""
+        try:
+            return not self.repository.is_on_branch_or_tag(commit) and not self.repository.is_shallow()
+        except GitFailed as error:
+            raise unreadable_clone(error, self.name) from error
+
     def stamp(self, commit: str) -> str | None:
         """Where the commit is stored. That is the same file for as long as git does not repack or drop it."""
         objects = self.folder / ".git/objects" if (self.folder / ".git").exists() else self.folder / "objects"

@@ -133,6 +133,15 @@ class Pins:
         with self._asking_server(identity) as scratch:
             return self._remote(identity).commit_of(scratch, revision or "HEAD")
 
+    def is_unreachable(self, identity: str, commit: str) -> bool:
+        """Whether the commit is known to be on no branch or tag of the source."""
+        with contextlib.suppress(Unavailable):
+            if clone := self._clone(identity):
+                return clone.is_unreachable(commit)
+            with self._asking_server(identity) as scratch:
+                return self._remote(identity).is_unreachable(scratch, commit)
+        return False
+
     def fetch_deferred(self) -> bool:
         """Wait for the fetches that were put off and have not failed before. Whether there were any."""
         due = [pin for pin in list(self._deferred) if not self._failure(*pin)]

@@ -106,17 +106,26 @@ class Remote:
                 return commit
         if not refs:
             return None
-        history = self._fetch_history(folder, len(next(iter(refs.values()))))
+        history = self._fetch_history(folder, len(next(iter(refs.values()))), "blob:none")
         return history.commit_of(re.sub(r"^HEAD(?=[~^])", refs.get("HEAD", "HEAD"), revision))
+
+    def is_unreachable(self, folder: Path, commit: str) -> bool:
+        """Whether the commit is on no branch or tag. Unless it is the tip of one, that takes the history."""
+        if any(
+            oid == commit and name.startswith(("refs/heads/", "refs/tags/")) for name, oid in self._refs(folder).items()
+        ):
+            return False
+        history = self._fetch_history(folder, len(commit), "tree:0")
+        return not (history.commit_of(commit) and history.is_on_branch_or_tag(commit))
 
     def _refs(self, folder: Path) -> dict[str, str]:
         listed = self._run(_create(folder, 40), "ls-remote", "origin").decode(errors="replace")
         return {name: oid for oid, _, name in (line.partition("\t") for line in listed.splitlines())}
 
-    def _fetch_history(self, folder: Path, digits: int) -> Repository:
-        """The commits of every branch and tag, without their files."""
+    def _fetch_history(self, folder: Path, digits: int, left_out: str) -> Repository:
+        """The commits of every branch and tag. `left_out` is a filter of git's."""
         repository = _create(folder, digits)
-        self._run(repository, *_PARTIAL, *_FETCH, "--filter=blob:none", "origin", *_ALL_REFS)
+        self._run(repository, *_PARTIAL, *_FETCH, f"--filter={left_out}", "origin", *_ALL_REFS)
         return repository
 
     def _run(self, repository: Repository, *arguments: str, stdin: bytes = b"") -> bytes:
