@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from mkdocs_epireport.cli import main
-from mkdocs_epireport.config import Options
+from mkdocs_epireport.config.site import Options
 from tests.crawling import broken_links
 from tests.generated_docs import generated
 from tests.serving import served

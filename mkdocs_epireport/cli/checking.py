@@ -6,7 +6,6 @@ from pathlib import Path
 import click
 
 from mkdocs_epireport.cli.options import config_option, format_option, offline_option, settings_from
-from mkdocs_epireport.config import load_render_options
 from mkdocs_epireport.formats import findings as finding_formats
 from mkdocs_epireport.formats import model_json
 from mkdocs_epireport.git.repository import Repository
@@ -90,6 +89,7 @@ def export_json(config_file: Path | None, offline: bool) -> None:
 @offline_option
 def export_pages(folder: Path, config_file: Path | None, offline: bool) -> None:
     """Write the pages and assets into DIR as plain files, for a generator that runs no plugins."""
+    from mkdocs_epireport.config.site import load_render_options
     from mkdocs_epireport.project.protected import Protected
     from mkdocs_epireport.site.export import export_markdown
     from mkdocs_epireport.site.pages.site_pages import SitePages

@@ -18,7 +18,8 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.utils.templates import TemplateContext
 
-from mkdocs_epireport.config import Options, make_render_options, make_settings
+from mkdocs_epireport.config import make_settings
+from mkdocs_epireport.config.site import Options, make_render_options
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.results import findings_of, summary_line
 from mkdocs_epireport.model.wording import inert

@@ -1,0 +1,136 @@
+"""The plugin's options: their defaults, and their validation into `Settings`."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from types import NoneType
+from typing import Any, NamedTuple
+
+from mkdocs_epireport.checks.suggestions import one_of
+from mkdocs_epireport.config.file import find_file, plugin_options, read_file
+from mkdocs_epireport.evidence.sources.permalinks import FORGES
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.rules import LEVELS, RULES
+from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, SOURCE, Kind, field_key
+from mkdocs_epireport.trees.tree import Tree
+
+
+class Option(NamedTuple):
+    default: Any
+    types: tuple[type, ...]
+    form: str  # the types, in words
+    entry_types: tuple[type, ...] = (str,)  # of the values in a mapping
+
+
+OPTIONS = {
+    "records_dir": Option("records", (str,), "the path of a folder"),
+    "site_path": Option("records", (str,), "the path of a folder"),
+    "mirrors": Option({}, (dict,), "lines of 'identity: path or URL'"),
+    "fetch": Option(True, (bool, list, str), "true, false, or a list such as [github.com/acme]"),
+    "fetch_timeout": Option(120, (int,), "a whole number of seconds"),
+    "cache_dir": Option(".cache/plugin/epireport", (str,), "the path of a folder"),
+    "levels": Option({}, (dict,), "lines of 'code: level'"),
+    "kinds": Option({}, (dict,), "lines of 'KIND: {name: Text, required: [field, field]}'", (dict, NoneType)),
+    "allow_html": Option(False, (bool,), "true or false"),
+    "permalinks": Option({}, (dict,), "lines of 'host: forge or URL template'"),
+}
+
+
+def load_settings(given: Path | None, tree: Tree | None = None) -> Settings:
+    """Runs no code of the site. `tree` is another state of the file's folder, such as a commit. Raises CannotRun."""
+    file = find_file(given)
+    site = read_file(file, tree)
+    written = plugin_options(site) or {}
+    try:
+        if not isinstance(written, dict):
+            raise CannotRun("the options of epireport must be lines of 'key: value'")
+        for key in written.keys() - {*OPTIONS, "enabled"}:
+            raise CannotRun(f"'{key}' is not an option of epireport: {one_of(str(key), list(OPTIONS))}")
+        return make_settings(written, Path(os.path.abspath(file.parent if file else ".")), site)  # noqa: PTH100
+    except CannotRun as error:
+        raise CannotRun(f"{file}: {error}") from error
+
+
+def make_settings(
+    written: Mapping[str, Any], root: Path, site: Mapping[str, Any], *, with_drafts: bool = False
+) -> Settings:
+    """`site` is the rest of the configuration. Raises CannotRun."""
+    options = {name: _value(name, option, written.get(name)) for name, option in OPTIONS.items()}
+    site_path = paths.join(options["site_path"].replace("\\", "/").strip("/"))
+    if paths.under(".", site_path) is None:
+        raise CannotRun("site_path must be a folder of the site, without '..'")
+    for code in options["levels"].keys() - RULES.keys():
+        raise CannotRun(f"levels: '{code}' is not a finding code: {one_of(code, RULES)}")
+    for code, level in options["levels"].items():
+        if level not in (*LEVELS, "ignore"):
+            raise CannotRun(f"levels: {code}: '{level}' is not a level: {one_of(level, (*LEVELS, 'ignore'))}")
+    fetch = [options["fetch"]] if isinstance(options["fetch"], str) else options["fetch"]
+    if not isinstance(fetch, bool) and not all(isinstance(entry, str) and "." in entry for entry in fetch):
+        raise CannotRun("fetch must be true, false, or a list such as [github.com/acme]")
+    if options["fetch_timeout"] < 1:
+        raise CannotRun("fetch_timeout must be a number of seconds, at least 1")
+    return Settings(
+        root=root,
+        cache_dir=root / Path(options["cache_dir"]).expanduser(),
+        records_dir=_from_root(options["records_dir"], root),
+        docs_dir=_from_root(str(site.get("docs_dir") or "docs"), root),
+        excluded=_patterns(site.get("exclude_docs")) + _patterns(None if with_drafts else site.get("draft_docs")),
+        site_path=site_path,
+        mirrors=dict(options["mirrors"]),
+        fetch=fetch if isinstance(fetch, bool) else tuple(fetch),
+        fetch_timeout=options["fetch_timeout"],
+        levels=dict(options["levels"]),
+        kinds=DEFAULT_KINDS | {key: _kind(key, given or {}) for key, given in options["kinds"].items()},
+        allow_html=options["allow_html"],
+        permalinks={prefix: _permalink(choice) for prefix, choice in options["permalinks"].items()},
+        repo_url=str(site["repo_url"]) if site.get("repo_url") else None,
+        use_directory_urls=bool(site.get("use_directory_urls", True)),
+    )
+
+
+def _value(name: str, option: Option, given: Any) -> Any:
+    if given is None:
+        return option.default
+    entries = given.items() if isinstance(given, dict) else ()
+    is_whole = all(isinstance(key, str) and isinstance(value, option.entry_types) for key, value in entries)
+    if not isinstance(given, option.types) or not is_whole:
+        raise CannotRun(f"{name} must be {option.form}")
+    return given
+
+
+def _patterns(option: Any) -> tuple[str, ...]:
+    """It is text in the file, and compiled once MkDocs has validated it."""
+    if isinstance(option, str):
+        from pathspec import GitIgnoreSpec  # slow to load
+
+        try:
+            option = GitIgnoreSpec.from_lines(option.splitlines())
+        except ValueError as error:
+            raise CannotRun(f"exclude_docs or draft_docs: {error}") from error
+    return tuple(each.pattern for each in getattr(option, "patterns", ()))
+
+
+def _from_root(folder: str, root: Path) -> str:
+    return Path(os.path.relpath(root / folder, root)).as_posix()
+
+
+def _kind(key: str, given: Mapping[str, Any]) -> Kind:
+    if not re.fullmatch("[A-Z][A-Z0-9]*", key) or key == SOURCE:
+        raise CannotRun(f"kinds: '{key}' must be a word in capitals, and not {SOURCE}")
+    usual = DEFAULT_KINDS.get(key, Kind(key))
+    name, required = given.get("name", usual.name), given.get("required", usual.required) or ()
+    required = [required] if isinstance(required, str) else required
+    if given.keys() - {"name", "required"} or not isinstance(name, str) or not isinstance(required, list | tuple):
+        raise CannotRun(f"kinds: write {key} as {{name: Text, required: [field, field]}}")
+    return Kind(name, tuple(field_key(str(label)) for label in required))
+
+
+def _permalink(choice: str) -> str:
+    names = set(re.findall(r"\{([^{}]*)\}|[{}]", choice))
+    if choice in FORGES or ("path" in names and names <= {"repo", "revision", "path", "first", "last"}):
+        return choice
+    template = "a URL with {path} and any of {repo}, {revision}, {first} and {last}"
+    raise CannotRun(f"permalinks: '{choice}' is neither one of {', '.join(FORGES)} nor {template}")
