@@ -19,9 +19,10 @@ from mkdocs_epireport.plugin.moved_docs import MovedDocs
 from mkdocs_epireport.plugin.navigation import named_pages, with_our_pages
 from mkdocs_epireport.plugin.pages import Pages, RecordPage, generated
 from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.site.assets import SCRIPT, STYLESHEET, asset
 from mkdocs_epireport.site.contents import PageInfo, Rendered
 from mkdocs_epireport.site.options import RenderOptions
-from mkdocs_epireport.site.pages.site_pages import LOOKUP_SCRIPT, SCRIPT, STYLESHEET, SitePages, asset
+from mkdocs_epireport.site.pages.site_pages import LOOKUP_SCRIPT, SitePages
 
 log = get_plugin_logger("epireport")
 

@@ -32,7 +32,7 @@ from mkdocs_epireport.plugin.search_index import takes_html
 from mkdocs_epireport.plugin.theme_cache import ThemeCache
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.project.protected import Protected
-from mkdocs_epireport.site.pages.site_pages import SCRIPT, STYLESHEET
+from mkdocs_epireport.site.assets import SCRIPT, STYLESHEET
 
 
 class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.site.assets import SCRIPT, STYLESHEET, asset
 from mkdocs_epireport.site.contents import PageInfo, Rendered
 from mkdocs_epireport.site.pages import site_pages
 from mkdocs_epireport.site.text.fragments import TAG, as_title
@@ -55,7 +56,7 @@ def _files(pages: site_pages.SitePages, read: Callable[[str], bytes]) -> Iterato
     yield from (_page(pages, plan, pages.render(plan)) for plan in pages.plans())
     yield paths.MODEL_FILE, pages.model().encode()
     yield site_pages.LOOKUP_SCRIPT, pages.lookup_script().encode()
-    yield from ((path, site_pages.asset(path)) for path in (site_pages.STYLESHEET, site_pages.SCRIPT))
+    yield from ((path, asset(path)) for path in (STYLESHEET, SCRIPT))
     for path, file in pages.attachments().items():
         yield path, pages.attachment(path, read(file))
 
@@ -64,8 +65,8 @@ def _page(pages: site_pages.SitePages, plan: PageInfo, rendered: Rendered) -> tu
     """One block of HTML on one line, in which no Markdown extension or macro finds anything to do."""
     urls = Urls(pages.settings, plan.path)
     html = (
-        f'<div><link rel="stylesheet" href="{urls.to(site_pages.STYLESHEET)}">{rendered.html}'
-        f'<script src="{urls.to(site_pages.SCRIPT)}"></script></div>'
+        f'<div><link rel="stylesheet" href="{urls.to(STYLESHEET)}">{rendered.html}'
+        f'<script src="{urls.to(SCRIPT)}"></script></div>'
     )
     html = _TAG_OR_BREAK.sub(lambda found: found[0].replace("\n", " " if found[2] else "&#10;"), html)
     html = html.translate({ord("{"): "&#123;", ord("\t"): "&#9;", ord("\r"): "&#13;"})

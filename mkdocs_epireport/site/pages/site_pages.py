@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
 
 from mkdocs_epireport.checks import with_conflicts
 from mkdocs_epireport.formats import model_json
@@ -25,14 +24,8 @@ from mkdocs_epireport.site.text.links import Urls
 from mkdocs_epireport.site.text.render_cache import RenderCache
 
 LOOKUP_SCRIPT = f"{paths.ASSETS}/lookup.js"
-STYLESHEET = f"{paths.ASSETS}/epireport.css"
-SCRIPT = f"{paths.ASSETS}/epireport.js"
 
 _LEGEND = PageInfo(paths.LEGEND_PAGE, "legend", "How to read these pages")
-
-
-def asset(path: str) -> bytes:
-    return (Path(__file__).parent.parent / "assets" / path.rpartition("/")[2]).read_bytes()
 
 
 class SitePages:

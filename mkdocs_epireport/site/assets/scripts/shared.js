@@ -1,0 +1,16 @@
+// What every other script may use. Listeners go on the document, so that a page which instant navigation
+// swaps in needs no set-up. Record text is only ever set as text.
+
+const assets = new URL(".", document.currentScript.src);
+
+const on = (type, selector, handle) =>
+  document.addEventListener(type, (event) => {
+    const element = event.target.closest?.(selector);
+    if (element) handle(element, event);
+  });
+
+const make = (tag, properties, ...children) => {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+};
