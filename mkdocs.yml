@@ -25,6 +25,7 @@ nav:
   - Reading a site: reading.md
   - Reviewing: reviewing.md
   - Publishing: publishing.md
+  - Other plugins: plugins.md
   - Trust and limits: trust.md
   - Reference:
       - format.md

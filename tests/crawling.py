@@ -37,3 +37,9 @@ def linked_from(pages, name):
 
 def quoted(page):
     return [code.get_text() for code in page.select(".epi-quote > pre > code")]
+
+
+def nav(site, url=""):
+    """The words of the links in Material's navigation."""
+    links = site.page(url).select(".md-nav--primary a.md-nav__link")
+    return [" ".join(link.get_text().split()) for link in links if "#" not in link["href"]]

@@ -1,97 +1,163 @@
 """The records' share of one MkDocs build."""
 
-import logging
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.plugins import get_plugin_logger
 from mkdocs.structure.files import Files, InclusionLevel
 from mkdocs.utils import write_file
 
+from mkdocs_epireport.checks import with_levels
 from mkdocs_epireport.checks.urls import place, taken_by_docs
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.plugin import search_index
-from mkdocs_epireport.plugin.doc_links import DocLinks
-from mkdocs_epireport.plugin.moved_docs import MovedDocs
-from mkdocs_epireport.plugin.navigation import named_pages, with_our_pages
-from mkdocs_epireport.plugin.pages import Pages, RecordPage, generated
+from mkdocs_epireport.model.results import AnalysisSummary, Counts
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.plugin import other_plugins, search_index
+from mkdocs_epireport.plugin.doc_links import DocLinksExtension
+from mkdocs_epireport.plugin.docs_urls import DocsUrls
+from mkdocs_epireport.plugin.navigation import named_pages, outline, with_our_pages
+from mkdocs_epireport.plugin.pages import Pages, RecordPage, as_plugin_error, file_of, generated
 from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.reading.doc_links import DocLinks
 from mkdocs_epireport.site.assets import SCRIPT, STYLESHEET, asset
 from mkdocs_epireport.site.contents import PageInfo, Rendered
 from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.site_pages import LOOKUP_SCRIPT, SitePages
 
-log = get_plugin_logger("epireport")
-
-
-def log_findings(findings: Iterable[Finding], level: int = logging.WARNING) -> None:
-    for finding in findings:
-        log.log(logging.DEBUG if finding.level == "notice" else level, "%s", "\n".join(finding.lines()))
-
 
 class Build:
-    """With `is_live`, only the pages that the navigation names are built: the server makes the others."""
+    """With `on_request`, MkDocs writes none of our pages: the server makes each when it is asked for."""
 
-    moved_docs: MovedDocs  # once every plugin has placed its files
-
-    def __init__(self, project: Project, render_options: RenderOptions, config: MkDocsConfig, *, is_live: bool) -> None:
+    def __init__(self, project: Project, options: RenderOptions, config: MkDocsConfig, *, on_request: bool) -> None:
         self.project = project
         self.settings = project.settings
         self.config = config
-        self.is_live = is_live
-        self.site_pages = SitePages(self.settings, render_options)
-        self.pages = Pages(self.site_pages, config)
-        self.doc_links = DocLinks(project, self.site_pages)
-        self.built: list[RecordPage] = []
+        self.on_request = on_request
+        self.languages = other_plugins.Languages(config)
+        self.site_pages = SitePages(self.settings, options)
+        self.pages = Pages(self._make_page)
+        self.extension = DocLinksExtension(lambda: self.doc_links, self.settings, self.languages.folder)
+        self._edit_url = options.edit_url
+        self._added: list[RecordPage] = []
+        self._withdrawn: list[RecordPage] = []
+        self._written_nav: Any = None
+        self._files = Files([])
+        self._last_rendered: tuple[RecordPage, Rendered] | None = None
 
     def in_site(self, path: str) -> str:
         return paths.join(self.settings.site_path, path)
 
-    def add_to(self, files: Files) -> None:
-        self.project.refresh()
-        if self.is_live:
+    def check(self) -> None:
+        """Bring the pages up to date with the project."""
+        if self.on_request:
             self.site_pages.update(self.project.check())
         else:
             self.site_pages.render_all(self.project)
+        self._last_rendered = None
+        vars(self).pop("doc_links", None)
+
+    def add_files(self, files: Files) -> None:
+        self.project.refresh()
+        self.check()
         for file in list(files):
             is_doc = file.src_dir == self.config.docs_dir
             if is_doc and self.project.layout.is_ours(paths.join(self.settings.docs_dir, file.src_uri)):
                 files.remove(file)
-        if self.config.nav:
-            self.config.nav = with_our_pages(self.config.nav, self.site_pages)
-        titles = named_pages(self.config.nav)
-        for plan in self._plans(titles):
-            page = self.pages.of(plan)
-            if title := titles.get(page.file.src_uri):
-                page.title = title
-            self.built.append(page)
+        self._added = [self.pages.of(plan) for plan in self._plans()]
+        for page in self._added:
             files.append(page.file)
         for path in (STYLESHEET, SCRIPT):
             if self.in_site(path) not in files.src_uris:
                 files.append(generated(self.config, self.in_site(path), asset(path), InclusionLevel.INCLUDED))
 
-    def _plans(self, named: Iterable[str]) -> Iterable[PageInfo]:
-        if self.is_live:
-            wanted = {paths.LIST_PAGE, *(paths.under(self.settings.site_path, path) or "" for path in named)}
-            plans: Iterable[PageInfo] = filter(None, map(self.site_pages.find, sorted(wanted)))
-        else:
-            plans = self.site_pages.plans()
+    def withdraw_files(self, files: Files) -> None:
+        """static-i18n drops each page from outside `docs_dir`, and literate-nav would list every record."""
+        if self.languages.are_used or other_plugins.find(self.config, other_plugins.LITERATE_NAV):
+            ours = (page for page in self._added if files.src_uris.get(page.file.src_uri) is page.file)
+            self._withdrawn = [page for page in ours if self.languages.are_used or page.plan.kind != "list"]
+            for page in self._withdrawn:
+                files.remove(page.file)
+        if self.languages.are_used:
+            for file in files:
+                if file.generated_by == "epireport":  # it needs a path for each file, to see that it is no doc
+                    file.abs_src_path = __file__
+
+    def restore_files(self, files: Files) -> None:
+        for page in self._withdrawn:
+            files.append(page.file)
+        self.languages.register([page.file for page in self._withdrawn])
+
+    def place_in_nav(self) -> None:
+        """Once `nav` is final: literate-nav writes it."""
+        self._written_nav = self.config.nav
+        if self.config.nav:
+            self.config.nav = with_our_pages(self.config.nav, self.site_pages)
+        titles = named_pages(self.config.nav)
+        for page in self._added:
+            if title := titles.get(page.file.src_uri):
+                page.title = title
+
+    def settle_files(self, files: Files) -> None:
+        """Once the navigation is made, and every file has its place."""
+        self._files = files
+        ours = [page for page in self._added if files.src_uris.get(page.file.src_uri) is page.file]
+        records = ((page.plan.subject, page) for page in ours if page.plan.kind == "record")
+        other_plugins.register_cross_references(self.config, records)
+        if self.on_request:
+            for page in ours:
+                files.remove(page.file)
+
+    def _plans(self) -> Iterable[PageInfo]:
         taken = taken_by_docs(self.project.layout.docs, self.settings)
-        return (plan for plan in plans if not taken or place(plan.path, self.settings) not in taken)
+        return (plan for plan in self.site_pages.plans() if not taken or place(plan.path, self.settings) not in taken)
 
-    def render(self, page: RecordPage) -> Rendered:
-        rendered = self.site_pages.render(page.plan)
-        return rendered._replace(html=self.moved_docs.followed(rendered.html, page.file.url))
+    def _make_page(self, plan: PageInfo) -> RecordPage:
+        file = file_of(plan, self.config, self.settings, self.languages.folder)
+        return RecordPage(plan, file, self.config, self._edit_url(plan.file) if plan.file else None, self._render)
 
-    def has_lost_pages(self) -> bool:
-        """Whether a page that was written to disk is gone from the records, or has another title."""
-        return any(self.site_pages.find(page.plan.path) != page.plan for page in self.built)
+    def _render(self, page: RecordPage) -> Rendered:
+        """MkDocs, the theme and each plugin read a page in turn, so the last one is kept."""
+        if self._last_rendered is None or self._last_rendered[0] is not page:
+            with as_plugin_error():
+                rendered = self.site_pages.render(page.plan)
+            origin = page.plan.file or self.settings.records_dir
+            html = self._docs_urls.followed(rendered.html, page.file.url, origin)
+            self._last_rendered = page, rendered._replace(html=html)
+        return self._last_rendered[1]
 
-    def others(self) -> dict[str, Callable[[], bytes | None]]:
-        """The files that are not pages, by their paths in the site. Making one may raise OSError."""
+    @cached_property
+    def _docs_urls(self) -> DocsUrls:
+        return DocsUrls(self.project.layout.docs, self._files, self.settings, self.languages.folder)
+
+    @cached_property
+    def doc_links(self) -> DocLinks:
+        pages = {owner.path for summary in self.site_pages.summaries for owner in summary.url_owners}
+        read = {path: doc for each in self.project.results.values() for path, doc in each.analysis.documents.items()}
+        return DocLinks(self.project.layout, {*pages, paths.LIST_PAGE, paths.LEGEND_PAGE, paths.MODEL_FILE}, read)
+
+    def doc_findings(self) -> tuple[Finding, ...]:
+        """Of the links between `docs_dir` and the records. Only a build knows what other plugins leave out."""
+        unpublished = (
+            Finding("broken-link", Span(origin), f"a link leads to {file}, which is not published", "remove the link")
+            for origin, file in self._docs_urls.dead
+        )
+        return with_levels([*self.doc_links.findings(), *unpublished], self.settings.levels)
+
+    def summaries(self) -> list[AnalysisSummary]:
+        """All that `check` counts."""
+        return [*self.site_pages.summaries, AnalysisSummary(self.doc_findings(), Counts(), (), frozenset())]
+
+    def shown_in_docs(self) -> object:
+        """All that the navigation of the pages of `docs_dir` shows of the records."""
+        nav = with_our_pages(self._written_nav, self.site_pages) if self._written_nav else None
+        named = filter(None, (paths.under(self.settings.site_path, path) for path in named_pages(nav)))
+        return outline(self.site_pages), nav, list(map(self.site_pages.find, named))
+
+    def other_files(self) -> dict[str, Callable[[], bytes]]:
+        """The files that are not pages, by their paths under `site_path`. Making one may raise OSError."""
         site_pages, read = self.site_pages, self.project.layout.tree.read
 
         def attachment(path: str, file: str) -> bytes:
@@ -99,13 +165,18 @@ class Build:
 
         attached = self.doc_links.attachments | site_pages.attachments()
         return {
-            **{self.in_site(path): partial(attachment, path, file) for path, file in attached.items()},
-            self.in_site(paths.MODEL_FILE): lambda: site_pages.model().encode(),
-            self.in_site(LOOKUP_SCRIPT): lambda: site_pages.lookup_script().encode(),
-            search_index.INDEX: lambda: search_index.merged(self.config, self.built, site_pages.search_entries()),
+            **{path: partial(attachment, path, file) for path, file in attached.items()},
+            paths.MODEL_FILE: lambda: site_pages.model().encode(),
+            LOOKUP_SCRIPT: lambda: site_pages.lookup_script().encode(),
         }
 
-    def write_others(self) -> None:
-        for path, make in self.others().items():
-            if (content := make()) is not None:
-                write_file(content, str(Path(self.config.site_dir, path)))
+    def search_index(self) -> bytes | None:
+        return search_index.merged(self.config, self._added, self.site_pages.search_entries())
+
+    def write_other_files(self) -> None:
+        for path, make in self.other_files().items():
+            write_file(make(), str(Path(self.config.site_dir, self.languages.folder, self.in_site(path))))
+
+    def write_search_index(self) -> None:
+        if index := self.search_index():
+            write_file(index, str(Path(self.config.site_dir, search_index.INDEX)))

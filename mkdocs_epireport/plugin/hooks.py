@@ -1,18 +1,16 @@
 """The events of MkDocs. Each only hands off."""
 
-import contextlib
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import click
 import jinja2
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
-from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
 from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
@@ -23,13 +21,14 @@ from mkdocs_epireport.config.site import Options, make_render_options
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.results import findings_of, summary_line
 from mkdocs_epireport.model.wording import inert
-from mkdocs_epireport.plugin.build import Build, log, log_findings
-from mkdocs_epireport.plugin.live import LastBuild, LiveSite
-from mkdocs_epireport.plugin.moved_docs import MovedDocs
+from mkdocs_epireport.plugin import internals, other_plugins, theme_cache
+from mkdocs_epireport.plugin.build import Build
+from mkdocs_epireport.plugin.doc_links import DocLinksExtension
+from mkdocs_epireport.plugin.log import log, log_findings
 from mkdocs_epireport.plugin.navigation import NavSection
-from mkdocs_epireport.plugin.pages import RecordPage
-from mkdocs_epireport.plugin.search_index import takes_html
-from mkdocs_epireport.plugin.theme_cache import ThemeCache
+from mkdocs_epireport.plugin.pages import RecordPage, as_plugin_error
+from mkdocs_epireport.plugin.serve.on_request import LastBuild
+from mkdocs_epireport.plugin.serve.session import Session
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.project.protected import Protected
 from mkdocs_epireport.site.assets import SCRIPT, STYLESHEET
@@ -37,119 +36,140 @@ from mkdocs_epireport.site.assets import SCRIPT, STYLESHEET
 
 class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def __init__(self) -> None:
-        self._is_serving = False
-        self._live: LiveSite | None = None
-        self._project: Project | None = None
+        self._shows_drafts = False
+        self._session: Session | None = None
+        self._written_docs_dir: tuple[MkDocsConfig, str] | None = None
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
-        self._is_serving = command == "serve"
-        # Without live reload MkDocs never hands over its server, so every page must be built.
-        arguments = click.get_current_context(silent=True)
-        self._live = LiveSite() if self._is_serving and arguments and arguments.params.get("livereload") else None
+        """Material's `group` plugin calls this before every build."""
+        self._shows_drafts = command == "serve"
+        if self._session is None and (command == "serve" or internals.serve_options()):
+            self._session = Session()
 
     def on_shutdown(self) -> None:
-        if self._live:
-            self._live.stop()
-        self._is_serving, self._live, self._project = False, None, None
+        if self._session:
+            self._session.stop()
+        self._shows_drafts, self._session = False, None
+
+    @event_priority(100)  # before monorepo, which points `docs_dir` at a copy
+    def _note_docs_dir(self, config: MkDocsConfig) -> None:
+        # static-i18n builds each language from the same configuration.
+        if self._written_docs_dir is None or self._written_docs_dir[0] is not config:
+            self._written_docs_dir = config, config.docs_dir
 
     @event_priority(-50)  # after `offline`, which changes the form of URLs
-    def on_config(self, config: MkDocsConfig) -> None:
+    def _start_build(self, config: MkDocsConfig) -> None:
+        assert self._written_docs_dir
         root = Path(config.config_file_path or "mkdocs.yml").absolute().parent
-        with _as_plugin_error():
-            settings = make_settings(self.config, root, config, with_drafts=self._is_serving)
-        if not (self._live and self._project and self._project.settings == settings):
-            self._project = Project(settings)
-        render_options = replace(
+        site = {**config, "docs_dir": self._written_docs_dir[1]}
+        with as_plugin_error():
+            settings = make_settings(self.config, root, site, with_drafts=self._shows_drafts)
+        config.markdown_extensions = [e for e in config.markdown_extensions if not isinstance(e, DocLinksExtension)]
+        options = replace(
             make_render_options(config, settings, config.theme.custom_dir),
-            search_takes_html=takes_html(config),
+            search_takes_html=other_plugins.find(config, other_plugins.MATERIAL_SEARCH) is not None,
             navigates_instantly="navigation.instant" in (config.theme.get("features") or ()),
         )
-        self._build = build = Build(self._project, render_options, config, is_live=self._live is not None)
-        config.markdown_extensions.append(build.doc_links)  # type: ignore[arg-type]
+        # Without live reload MkDocs never hands over its server, and `--clean` asks for a true build.
+        is_live = self._shows_drafts and (internals.serve_options() or {}).get("livereload", False)
+        on_request = is_live and not other_plugins.needs_every_page(config)
+        project = self._session.project(settings, on_request=on_request) if self._session else Project(settings)
+        self._build = build = Build(project, options, config, on_request=on_request)
+        if build.languages.is_default:
+            self._main_build = build
+        config.markdown_extensions.append(build.extension)  # type: ignore[arg-type]
         if build.in_site(STYLESHEET) not in config.extra_css:
             config.extra_css.insert(0, build.in_site(STYLESHEET))  # first, so that the user's own styles win
             config.extra_javascript.append(build.in_site(SCRIPT))
-        records = settings.root / settings.records_dir
-        if self._is_serving and not self._live and records.is_dir():
-            config.watch.append(str(records))
+
+    on_config = CombinedEvent(_note_docs_dir, _start_build)
 
     @event_priority(-100)  # last before MkDocs empties `site_dir`
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         protected = Protected(self._build.project.layout)
-        with _as_plugin_error():
+        with as_plugin_error():
             protected.check_site_dir(Path(config.site_dir))
             protected.check_cache_dir()
+        other_plugins.keep_from_search(config, RecordPage)
 
-    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        with _as_plugin_error():
-            self._build.add_to(files)
+    @event_priority(50)  # early, so that other plugins see our pages wherever they are listed
+    def _add_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        with as_plugin_error():
+            self._build.add_files(files)
 
-    @event_priority(-50)  # after the plugins that make the navigation
+    @event_priority(-99)  # static-i18n and literate-nav run at -100
+    def _withdraw_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        self._build.withdraw_files(files)
+
+    @event_priority(-101)
+    def _restore_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        self._build.restore_files(files)
+        self._build.place_in_nav()
+
+    on_files = CombinedEvent(_add_files, _withdraw_files, _restore_files)
+
+    @event_priority(-101)  # after the plugins that make the navigation
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
-        self._nav, self._branch = nav, NavSection(nav, self._build.pages)
+        self._nav, self._section = nav, NavSection(nav, self._build.pages, self._build.site_pages)
+        self._build.settle_files(files)
 
-    @event_priority(-100)
+    @event_priority(-101)
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
-        self._build.moved_docs = MovedDocs(files, config.use_directory_urls)
-        self._theme_cache = ThemeCache(self._build.pages, self._nav, files, env)
-        if self._live:
-            self._live.stage = LastBuild(self._build, self._branch, self._nav, files, env)
+        if not self._build.on_request:
+            theme_cache.install(env, config, {page.url for page in self._nav.pages})
+        if self._session and self._build is self._main_build:
+            self._session.note_build(LastBuild(self._build, self._nav, files, env))
 
-    @event_priority(-100)  # after search, which gets its entries from the model instead
+    @event_priority(100)  # other plugins see the navigation that the page will have
     def on_page_context(
         self, context: TemplateContext, /, *, page: Page, config: MkDocsConfig, nav: Navigation
     ) -> None:
-        if not isinstance(page, RecordPage):
-            self._branch.show(None)
-            return
-        with _as_plugin_error():
-            rendered = self._build.render(page)
-        page.fill(rendered)
-        self._branch.show(page)
-        self._theme_cache.put_around(page, rendered, context)
+        self._section.show(page if isinstance(page, RecordPage) else None)
 
-    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> None:
-        if isinstance(page, RecordPage):
-            page.empty()
+    @event_priority(100)  # print-site prints what the navigation lists
+    def _list_all(self, *, config: MkDocsConfig) -> None:
+        if other_plugins.find(config, other_plugins.PRINT_SITE):
+            self._section.show_all()
 
     @event_priority(-50)  # after search has written its index, and before `offline` copies it
-    def on_post_build(self, *, config: MkDocsConfig) -> None:
-        if not self._live:
-            with _as_plugin_error():
-                self._build.write_others()
+    def _finish_build(self, *, config: MkDocsConfig) -> None:
+        build = self._build
+        if not build.on_request:
+            with as_plugin_error():
+                build.write_other_files()
+                self._main_build.write_search_index()
+        if build is not self._main_build:
+            return
         # Under `strict` a warning would end the server, which must outlive any record.
-        problems = _report(self._build, logging.INFO if self._is_serving and config.strict else logging.WARNING)
-        if problems and config.strict and not self._is_serving and not log.isEnabledFor(logging.WARNING):
+        has_problems = _report(build, logging.INFO if self._session and config.strict else logging.WARNING)
+        if has_problems and config.strict and not self._session and not log.isEnabledFor(logging.WARNING):
             raise PluginError("epireport: the records have errors or warnings; 'epireport check' lists them")
 
+    @event_priority(-101)  # static-i18n writes the index anew after its last language
+    def _restore_search_index(self, *, config: MkDocsConfig) -> None:
+        languages = self._main_build.languages
+        if languages.are_used and not languages.is_building_another:
+            self._main_build.write_search_index()
+
+    on_post_build = CombinedEvent(_list_all, _finish_build, _restore_search_index)
+
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[..., Any]) -> None:
-        if self._live:
-            self._live.take_over(server)
-
-
-@contextlib.contextmanager
-def _as_plugin_error() -> Iterator[None]:
-    try:
-        yield
-    except (CannotRun, OSError) as error:
-        raise PluginError(inert(f"epireport: {error}")) from error
+        if self._session:
+            self._session.take_over(server)
+        if config.theme.custom_dir and (templates := Path(config.theme.custom_dir, "epireport")).is_dir():
+            server.watch(str(templates))
 
 
 def _report(build: Build, level: int) -> bool:
     """Log what is wrong, and say whether anything is."""
-    results = build.site_pages.summaries
-    findings = findings_of(results)
+    summaries = build.summaries()
+    findings = findings_of(summaries)
     log_findings(findings, level)
-    others = [
-        f"{origin}: {target.broken}: {target.remedy}"
-        for (origin, _), target in build.doc_links.targets.items()
-        if target.broken and build.settings.levels.get("broken-link") not in ("notice", "ignore")
-    ]
+    has_problems = any(finding.level != "notice" for finding in findings)
     try:
-        build.project.require_analyses(results)
+        build.project.require_analyses(build.site_pages.summaries)
     except CannotRun as error:
-        others.append(str(error))
-    for message in others:
-        log.log(level, "%s", inert(message))
-    log.info(summary_line(results))
-    return bool(others) or any(finding.level != "notice" for finding in findings)
+        log.log(level, "%s", inert(str(error)))
+        has_problems = True
+    log.info(summary_line(summaries))
+    return has_problems

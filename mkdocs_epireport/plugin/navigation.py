@@ -55,43 +55,52 @@ def outline(site_pages: SitePages) -> list[object]:
 class NavSection:
     """Our part of the navigation. It is laid out again for each page, since that decides what it shows."""
 
-    def __init__(self, nav: Navigation, pages: Pages) -> None:
+    def __init__(self, nav: Navigation, pages: Pages, site_pages: SitePages) -> None:
         self.pages = pages
-        self.site_pages = pages.site_pages
+        self.site_pages = site_pages
         self._placed = {page.plan.path: page for page in nav.pages if isinstance(page, RecordPage)}
         self._items: dict[AnalysisName, tuple[Contents, Section, list[StructureItem]]] = {}
         self._list_page = self._placed.get(paths.LIST_PAGE)
         self._section = _section_around(self._list_page, nav) if self._list_page else None
         if self._list_page:
             self._list_page.title = "Summary" if self.site_pages.top else "All analyses"
+        # static-i18n keeps only the sections of its languages' folders.
+        if self._section and (top := [self._section, *self._section.ancestors][-1]) not in nav.items:
+            nav.items.append(top)
         self.show(None)
 
     def show(self, page: RecordPage | None) -> None:
-        if self._section is None or self._list_page is None:
+        """Lay it out for one of our pages, or with None for any other."""
+        if self._section is None:
             return
         name = page.plan.analysis if page else None
-        listed = self.site_pages.analyses
-        if len(listed) > MAX_LISTED:
-            listed = [analysis for analysis in listed if analysis.name == name]
-        shown = filter(None, [self.site_pages.top, *listed])
-        self._section.children = [self._list_page, *(i for c in shown for i in self._of(c, self._section)[1])]
+        own = None if name is None else self.site_pages.analysis_pages[name].contents
+        if len(self.site_pages.analyses) <= MAX_LISTED:
+            self.show_all()
+        else:
+            self._list([own] if own and own is not self.site_pages.top else [])
         if page and page.plan.path not in self._placed:
-            page.parent = (
-                self._section
-                if name is None
-                else self._of(self.site_pages.analysis_pages[name].contents, self._section)[0]
-            )
+            page.parent = self._of(own, self._section)[0] if own else self._section
         if page:
             page.active = True  # again, now that it has its parents
 
-    def _of(self, analysis: Contents, branch: Section) -> tuple[Section, list[StructureItem]]:
-        """The section that holds the pages of an analysis, and what that adds to the branch."""
+    def show_all(self) -> None:
+        self._list(self.site_pages.analyses)
+
+    def _list(self, analyses: list[Contents]) -> None:
+        if self._section and self._list_page:
+            shown = filter(None, [self.site_pages.top, *analyses])
+            items = (item for analysis in shown for item in self._of(analysis, self._section)[1])
+            self._section.children = [self._list_page, *items]
+
+    def _of(self, analysis: Contents, records_section: Section) -> tuple[Section, list[StructureItem]]:
+        """The section that holds the pages of an analysis, and what that adds to the records_section."""
         name = analysis.name
         if name not in self._items or self._items[name][0] is not analysis:
-            section = branch if analysis is self.site_pages.top else Section(as_title(analysis.title), [])
+            section = records_section if analysis is self.site_pages.top else Section(as_title(analysis.title), [])
             items = self._pages_of(analysis, section)
-            if section is not branch:
-                section.children, section.parent, items = items, branch, [section]
+            if section is not records_section:
+                section.children, section.parent, items = items, records_section, [section]
             self._items[name] = analysis, section, items
         return self._items[name][1:]
 

@@ -10,10 +10,6 @@ from mkdocs.structure.pages import Page
 INDEX = "search/search_index.json"
 
 
-def takes_html(config: MkDocsConfig) -> bool:
-    return any(type(plugin).__module__.startswith("material.plugins.search") for plugin in config.plugins.values())
-
-
 def merged(config: MkDocsConfig, own_pages: Iterable[Page], entries: Iterable[str]) -> bytes | None:
     """None where the site has no search."""
     file = Path(config.site_dir, INDEX)
@@ -21,7 +17,7 @@ def merged(config: MkDocsConfig, own_pages: Iterable[Page], entries: Iterable[st
         return None
     index = json.loads(file.read_bytes())
     index.pop("index", None)  # a prebuilt one lacks our entries
-    # MkDocs' own search cannot be told to pass over a page, and has seen ours while they were empty.
+    # Another search plugin than the usual ones has indexed our pages from their HTML.
     own_urls = {page.url for page in own_pages}
     kept = [entry for entry in index.pop("docs") if entry["location"].partition("#")[0] not in own_urls]
     items = ",".join(filter(None, [json.dumps(kept, separators=(",", ":"))[1:-1], *entries]))

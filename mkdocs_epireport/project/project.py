@@ -109,8 +109,8 @@ class Project:
                 advance()
         return results
 
-    def keep(self, name: AnalysisName, checked: Checked) -> None:
-        self._checked[name] = checked
+    def forget(self, name: AnalysisName) -> None:
+        self._checked.pop(name, None)
 
     def refresh(self) -> bool:
         """Forget the results that the files on disk have outdated. Whether anything changed."""

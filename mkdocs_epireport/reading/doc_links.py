@@ -1,13 +1,16 @@
-"""The links from pages of `docs_dir` into the records that lead nowhere."""
+"""The links from pages of `docs_dir` into the records: where each leads, and which are at fault."""
 
-from collections.abc import Collection, Iterator
+import functools
+import posixpath
+from collections.abc import Collection, Iterator, Mapping
 from urllib.parse import unquote
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.analysis import AnalysisName, Destination, Target
+from mkdocs_epireport.model.documents import Document, Reference
 from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.vocabulary import Vocabulary
+from mkdocs_epireport.model.vocabulary import Kind, Vocabulary
 from mkdocs_epireport.reading.document.reader import read_document
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.reading.targets import Resolver, is_relative
@@ -20,22 +23,86 @@ def linked_path(origin: str, href: str) -> str | None:
     return paths.join(paths.parent(origin), written) if written and is_relative(href) else None
 
 
+class DocLinks:
+    """A link names a file of the records tree or, as MkDocs' users expect, a page as if it were in `docs_dir`."""
+
+    def __init__(self, layout: Layout, pages: Collection[str], read: Mapping[str, Document] | None = None) -> None:
+        """`pages` are the paths under `site_path`. `read` holds records that need not be read again."""
+        self._layout = layout
+        self._pages = pages
+        self._vocabulary = Vocabulary(layout.settings.kinds)
+        self._resolver = Resolver(layout, self._vocabulary, None, read or {}, ())
+        self._pages_folder = paths.join(layout.settings.docs_dir, layout.settings.site_path)
+        self._written: dict[str, list[Reference]] = {}
+
+    @property
+    def attachments(self) -> dict[str, str]:
+        """The files that the links followed so far lead to, by their paths under `site_path`."""
+        return self._resolver.attachments
+
+    def target(self, origin: str, href: str) -> Target | None:
+        """None for a link that does not concern the records."""
+        if (path := linked_path(origin, href)) is None:
+            return None
+        page = self._page_at(path) or self._page_at(f"{path}/index.md")
+        if self._layout.relative(path) is not None:
+            target, _ = self._resolver.follow(origin, href)
+            if target.destination or path in self._layout.files or page is None:
+                return target
+        if page is None:
+            return None
+        fragment = unquote(href.partition("#")[2])
+        # Only a record's page is named like an ID, and on a report's page only a record's heading is.
+        named = (self._vocabulary.as_id(name) for name in (posixpath.basename(page).removesuffix(".md"), fragment))
+        return Target(next(filter(None, named), None), Destination(page, fragment))
+
+    def _page_at(self, path: str) -> str | None:
+        page = paths.under(self._pages_folder, path)
+        return page if page in self._pages and path not in self._layout.docs else None
+
+    def is_checked(self, origin: str, href: str) -> bool:
+        """Whether `findings` covers the link. One that a snippet or a macro brings in is not in the file."""
+        return any(link.href == href for link in self._links_in(origin))
+
+    def findings(self, only: Collection[AnalysisName] | None = None) -> Iterator[Finding]:
+        """Of the links into the analyses that `only` names, or into any."""
+        for origin in filter(paths.is_markdown, self._layout.docs):
+            for link in self._links_in(origin):
+                href = link.href or ""
+                if (only is None or self._is_into(origin, href, only)) and (target := self.target(origin, href)):
+                    yield from _faults(link, target)
+
+    def _is_into(self, origin: str, href: str, names: Collection[AnalysisName]) -> bool:
+        path = linked_path(origin, href) or origin
+        if self._layout.relative(path) is None and (page := paths.under(self._pages_folder, path)):
+            path = paths.join(self._layout.settings.records_dir, page)
+        return self._layout.relative(path) is not None and self._layout.owner(path) in names
+
+    def _links_in(self, origin: str) -> list[Reference]:
+        if origin not in self._written:
+            try:
+                data = read_bytes(self._layout.tree, origin, self._layout.docs[origin])
+            except (KeyError, Unreadable):  # for MkDocs to judge
+                return []
+            self._written[origin] = _links(origin, data, tuple(self._layout.settings.kinds.items()))
+        return self._written[origin]
+
+
+@functools.lru_cache(maxsize=4096)  # a server asks after each save
+def _links(origin: str, data: bytes, kinds: tuple[tuple[str, Kind], ...]) -> list[Reference]:
+    references = read_document(origin, data, Vocabulary(dict(kinds))).references
+    return [each for each in references if each.href and linked_path(origin, each.href)]
+
+
+def _faults(link: Reference, target: Target) -> Iterator[Finding]:
+    if target.broken:
+        yield Finding("broken-link", link.at, target.broken, target.remedy)
+    elif link.id and target.record and target.record.lower() != link.id.lower():
+        message = f"the link says {link.id} but leads to {target.record}"
+        yield Finding("wrong-link", link.at, message, "correct the text or the target")
+
+
 def broken_doc_links(
     layout: Layout, pages: Collection[str], only: Collection[AnalysisName] | None
 ) -> Iterator[Finding]:
-    """Into the analyses that `only` names, or into any. A link may also aim at one of `pages`, under `site_path`."""
-    settings, vocabulary = layout.settings, Vocabulary(layout.settings.kinds)
-    resolver = Resolver(layout, vocabulary, None, {}, ())
-    for origin in filter(paths.is_markdown, layout.docs):
-        try:
-            data = read_bytes(layout.tree, origin, layout.docs[origin])
-        except Unreadable:  # for MkDocs to judge
-            continue
-        for reference in read_document(origin, data, vocabulary).references:
-            path = linked_path(origin, reference.href or "")
-            if path is None or layout.relative(path) is None or not (only is None or layout.owner(path) in only):
-                continue
-            target, _ = resolver.follow(origin, reference.href or "")
-            is_page = paths.under(paths.join(settings.docs_dir, settings.site_path), path) in pages
-            if target.broken and (path in layout.files or not is_page):
-                yield Finding("broken-link", reference.at, target.broken, target.remedy)
+    return DocLinks(layout, pages).findings(only)

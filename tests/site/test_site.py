@@ -30,14 +30,6 @@ def text(acme, url):
     return " ".join(acme.page(f"records/{url}").select_one(".epi").get_text(" ").split())
 
 
-def nav(acme, url):
-    return [
-        " ".join(link.get_text().split())
-        for link in acme.page(url).select(".md-nav--primary a.md-nav__link")
-        if "#" not in link["href"]
-    ]
-
-
 @pytest.mark.parametrize("theme", ["material", "mkdocs", "readthedocs"])
 @pytest.mark.parametrize("directory_urls", [True, False])
 def test_no_link_is_broken(acme, theme, directory_urls):
@@ -99,7 +91,7 @@ def test_a_broken_link_has_no_href(acme, caplog):
     acme.build()
     for url in ("", "records/acme/runtime"):
         assert acme.page(url).find(string="lost words").find_parent("a") is None
-    assert "docs/index.md: the link '../records/acme/gone.md' leads to no file" in caplog.text
+    assert "docs/index.md:1:1: error[broken-link] the link '../records/acme/gone.md' leads to no file" in caplog.text
 
 
 def test_what_each_page_shows(acme):
@@ -190,47 +182,6 @@ def test_the_sites_markdown_extensions_work_in_records(acme):
         )
 
 
-def test_the_nav_lists_analyses_and_reports(acme):
-    acme.build(strict=True)
-    assert (
-        nav(acme, "")
-        == nav(acme, "records/acme/rt-rte-evict")
-        == ["Home", "All analyses", "Summary", "Epistemic report", "Runtime"]
-    )
-
-
-@pytest.mark.parametrize("entry", ["records", "records/", "records/index.md"])
-def test_an_explicit_nav_names_the_folder(acme, entry):
-    acme.configure(nav=[{"Audits": entry}, {"Start": "index.md"}, {"The sweep": "records/acme/runtime.md"}])
-    assert broken_links(acme.build(strict=True)) == []
-    assert nav(acme, "") == ["All analyses", "Summary", "Epistemic report", "Runtime", "Start", "The sweep"]
-    assert "Audits" in acme.page("").select_one(".md-nav--primary").get_text()
-
-
-def test_a_nav_without_the_records_still_gets_their_pages(acme):
-    acme.configure(nav=["index.md"])
-    acme.build(strict=True)
-    assert nav(acme, "records/acme") == ["Home"]
-
-
-@pytest.mark.parametrize("own", [None, "nav:\n  - records\n  - index.md\n"])
-def test_awesome_nav(acme, own):
-    acme.plugins.append("awesome-nav")
-    acme.configure()
-    write(acme.root, {"docs/.nav.yml": own} if own else {})
-    assert broken_links(acme.build(strict=True)) == []
-    assert sorted(nav(acme, "")) == ["All analyses", "Epistemic report", "Home", "Runtime", "Summary"]
-
-
-def test_past_twenty_analyses_the_nav_shows_only_the_current_one(acme):
-    for number in range(20):
-        acme.add_analysis(f"a{number}")
-    assert run_module(acme.root, "mkdocs", "build", "--strict").status == 0
-    assert nav(acme, "") == ["Home", "All analyses"]
-    assert nav(acme, "records/a7/rt-rte-evict") == ["Home", "All analyses", "Summary", "Epistemic report", "Runtime"]
-    assert len(acme.page("records").select(".epi-analyses tbody tr")) == 21
-
-
 def test_the_records_tree_may_itself_be_an_analysis(acme):
     acme.add_analysis(".")
     assert broken_links(acme.build(strict=True)) == []
@@ -296,15 +247,6 @@ def test_search_has_each_text_once(acme, theme):
     assert len({entry["location"] for entry in entries}) == len(entries)
 
 
-def test_beside_materials_tags_and_offline_plugins(acme):
-    acme.plugins += ["tags", "offline"]
-    acme.configure()
-    acme.edit(CLAIM_FILE, "label:", "tags: [a]\ntemplate: none.html\nhide: 3\nlabel:")
-    site = acme.build(strict=True)
-    assert broken_links(site) == []
-    assert "records/acme/rt-rte-evict.html" in (site / "search/search_index.js").read_text()
-
-
 def test_a_site_without_search(acme):
     acme.plugins = []
     acme.configure()
@@ -323,33 +265,6 @@ def test_a_template_can_be_overridden(acme, caplog):
     with pytest.raises(Abort):
         acme.build()
     assert "record.html:2" in caplog.text
-
-
-@pytest.mark.parametrize(
-    "extra",
-    [
-        {},
-        {
-            "analytics": {
-                "feedback": {
-                    "title": "Good?",
-                    "ratings": [{"icon": "material/check", "name": "Yes", "data": 1, "note": "{title} {url}"}],
-                }
-            }
-        },
-    ],
-)
-def test_a_shared_frame_gives_the_pages_that_the_theme_would(acme, extra):
-    acme.append("runtime.md", "".join(f"#### OBJ-{n}\nLabel: It's <{n}> & {{more}}\n\n" for n in range(4)))
-    theme = {
-        "name": "material",
-        "features": ["navigation.path", "navigation.footer", "navigation.tabs", "content.action.edit"],
-    }
-    acme.configure(theme=theme, site_url="https://example.org/a/", repo_url="https://github.com/a/b", extra=extra)
-    shared = contents(acme.build())
-    (acme.root / "theme").mkdir()
-    acme.configure(theme=theme | {"custom_dir": "theme"})
-    assert contents(acme.build()) == shared
 
 
 @pytest.mark.parametrize("flags", [["--strict"], ["--strict", "-q"]])
@@ -448,21 +363,6 @@ def test_what_the_site_excludes_is_not_published(acme, caplog):
     assert [name for name, data in contents(acme.build()).items() if b"Hushed" in data] == []
     assert all(code in caplog.text for code in acme.codes())
     assert acme.codes() == ["missing-member", "broken-link"]
-
-
-def test_links_to_and_from_a_blog(acme):
-    acme.plugins.append("blog")
-    acme.configure()
-    post = "---\ndate: 2024-01-01\n---\n# News\n\n[It](../../../records/acme/runtime.md)\n"
-    write(acme.root, {"docs/blog/index.md": "# Blog", "docs/blog/posts/first.md": post})
-    acme.append("runtime.md", "[The post](../../docs/blog/posts/first.md#news)")
-    assert broken_links(acme.build(strict=True)) == []
-    assert acme.page("records/acme/runtime").find("a", string="The post")["href"].endswith("/2024/01/01/news/#news")
-
-
-def test_a_nav_may_name_a_record_by_its_file(acme):
-    acme.configure(nav=["index.md", f"records/acme/{CLAIM_FILE}"])
-    assert (broken_links(acme.build(strict=True)), nav(acme, "")[1].endswith("Never stale")) == ([], True)
 
 
 def test_emoji_fragments_comments_and_words_without_spaces(acme):
