@@ -5,7 +5,9 @@ inputs:
     description: The site's configuration, if it is not mkdocs.yml at the root.
     default: ""
   base:
-    description: The revision to compare with. The checkout must have its history.
+    description: >-
+      The revision to compare with. The checkout must have its history. By default, the commit into which
+      the pull request was merged for this run.
     default: ${{ github.event.pull_request.base.sha }}
   fail-on:
     description: >-
@@ -16,7 +18,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.12"
         update-environment: false
@@ -26,25 +28,40 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         "$PYTHON" -m venv "$RUNNER_TEMP/epireport"
-        "$RUNNER_TEMP/epireport/bin/pip" install -q "$GITHUB_ACTION_PATH"
+        scripts="$RUNNER_TEMP/epireport/bin"
+        [[ -d $scripts ]] || scripts="$RUNNER_TEMP/epireport/Scripts" # on Windows
+        "$scripts/pip" install -q "$GITHUB_ACTION_PATH"
     - name: Check
       shell: bash
       env:
         CONFIG: ${{ inputs.config-file }}
         BASE: ${{ inputs.base }}
         FAIL_ON: ${{ inputs.fail-on }}
+        PULL_BASE: ${{ github.event.pull_request.base.sha }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
       run: |
-        epireport="$RUNNER_TEMP/epireport/bin/epireport"
-        config=() strict=() checked=0 compared=0
-        [[ -z $CONFIG ]] || config=(-f "$CONFIG")
+        scripts="$RUNNER_TEMP/epireport/bin"
+        [[ -d $scripts ]] || scripts="$RUNNER_TEMP/epireport/Scripts" # on Windows
+        check=(check --format github) diff=(diff) checked=0 compared=0
+        [[ -z $CONFIG ]] || { check+=(-f "$CONFIG") && diff+=(-f "$CONFIG"); }
         case $FAIL_ON in
           new-errors | errors) ;;
-          warnings) strict=(--strict) ;;
+          warnings) check+=(--strict) ;;
           *) echo "::error::fail-on must be new-errors, errors or warnings" && exit 2 ;;
         esac
-        "$epireport" check "${config[@]}" "${strict[@]}" --format github || checked=$?
-        if [[ -n $BASE ]]; then
-          "$epireport" diff "${config[@]}" --format markdown -- "$BASE" >>"$GITHUB_STEP_SUMMARY" || compared=$?
-          if [[ $FAIL_ON == new-errors && $checked == 1 ]]; then checked=0; fi
-        fi
+        if [[ -z $BASE ]]; then exec "$scripts/epireport" "${check[@]}"; fi
+
+        # GitHub merges a pull request into the tip of its base, which can be newer than base.sha.
+        read -r head first_parent second_parent < <(git -C "$(dirname "${CONFIG:-.}")" rev-list --parents -n 1 HEAD) || true
+        if [[ $BASE == "$PULL_BASE" && -n $second_parent && $head != "$PULL_HEAD" ]]; then BASE=$first_parent; fi
+
+        # GitHub shows ten annotations of a level, so the new findings go first.
+        annotations="$RUNNER_TEMP/epireport-annotations"
+        : >"$annotations"
+        "$scripts/epireport" "${diff[@]}" --format markdown -- "$BASE" >>"$GITHUB_STEP_SUMMARY" || compared=$?
+        ((compared > 1)) || "$scripts/epireport" "${diff[@]}" --format github -- "$BASE" >>"$annotations" || compared=$?
+        "$scripts/epireport" "${check[@]}" >>"$annotations" || checked=$?
+        awk '!seen[$0]++' "$annotations"
+
+        if [[ $FAIL_ON != errors && $FAIL_ON != warnings && $checked == 1 ]]; then checked=0; fi
         exit $((checked > compared ? checked : compared))

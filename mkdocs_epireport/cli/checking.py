@@ -36,12 +36,12 @@ def check(chosen: tuple[str, ...], config_file: Path | None, strict: bool, offli
     project.require_analyses(results, ", ".join(chosen))
     findings = findings_of(results)
     if form == "text":
-        click.echo(finding_formats.as_text(results))
+        click.echo(finding_formats.as_text(results, project.layout.text_of))
     elif form == "json":
         click.echo(finding_formats.as_json(results))
     else:
         prefix = Repository.around(project.settings.root).prefix()
-        click.echo(finding_formats.FORGES[form](finding_formats.from_root(findings, prefix)), nl=False)
+        click.echo(finding_formats.for_forge(form, findings, prefix, project.layout.text_of), nl=False)
     if form != "text":
         click.echo(summary_line(results), err=form != "github")
     failing = ("error", "warning") if strict else ("error",)

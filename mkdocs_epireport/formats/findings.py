@@ -1,26 +1,36 @@
 """Findings as text, as JSON, and as the forges read them."""
 
 import json
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
-from typing import Any
-from urllib.parse import quote
+from functools import cache
+from typing import Any, TypeAlias
 
-from mkdocs_epireport import __version__
+from mkdocs_epireport.formats.sarif import as_sarif
+from mkdocs_epireport.formats.underline import underlined
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.findings import Finding, errors_first, fingerprints
 from mkdocs_epireport.model.results import AnalysisSummary, findings_of, summarise, summary_line
-from mkdocs_epireport.model.rules import RULES
 from mkdocs_epireport.model.wording import inert
 
-_SARIF_LEVELS = {"error": "error", "warning": "warning", "notice": "note"}
+# The text of a file of the site, or None where it cannot be read.
+TextOf: TypeAlias = Callable[[str], str | None]
+
 _GITLAB_SEVERITIES = {"error": "major", "warning": "minor", "notice": "info"}
 
 
-def as_text(results: Collection[AnalysisSummary]) -> str:
+def as_text(results: Collection[AnalysisSummary], text_of: TextOf) -> str:
     """Notices come first, so that what needs fixing is still on the screen at the end."""
-    findings = sorted(findings_of(results), key=lambda finding: finding.level != "notice")
-    return "\n".join([*(line for finding in findings for line in finding.lines()), summary_line(results)])
+
+    @cache
+    def lines_of(file: str) -> list[str]:
+        text = text_of(file)
+        return text.removeprefix("\ufeff").split("\n") if text else []
+
+    lines: list[str] = []
+    for finding in sorted(findings_of(results), key=lambda finding: finding.level != "notice"):
+        lines += [*finding.lines(), *underlined(finding.at, lines_of(finding.at.file))]
+    return "\n".join([*lines, summary_line(results)])
 
 
 def as_data(finding: Finding) -> dict[str, Any]:
@@ -30,6 +40,8 @@ def as_data(finding: Finding) -> dict[str, Any]:
         "file": finding.at.file,
         "line": finding.at.line,
         "column": finding.at.column,
+        "end_line": finding.at.end_line,
+        "end_column": finding.at.end_column,
         "message": finding.message,
         "hint": finding.hint,
         "record": finding.record,
@@ -46,79 +58,39 @@ def as_json(results: Collection[AnalysisSummary]) -> str:
     return dump({"version": 1, "summary": summarise(results)._asdict(), "findings": findings})
 
 
-def from_root(findings: Iterable[Finding], prefix: str) -> list[Finding]:
+def for_forge(form: str, findings: Iterable[Finding], prefix: str, text_of: TextOf) -> str:
     """`prefix` leads from the root of the repository to the folder of `mkdocs.yml`."""
-    return [replace(f, at=f.at._replace(file=paths.join(prefix, f.at.file))) for f in errors_first(findings)]
+    findings = errors_first(findings)
+    in_site = {paths.join(prefix, finding.at.file): finding.at.file for finding in findings}
+    from_root = [replace(each, at=each.at._replace(file=paths.join(prefix, each.at.file))) for each in findings]
+    if form == "github":
+        return "".join(map(_annotation, from_root))
+    if form == "gitlab":
+        return dump(list(_code_quality(from_root))) + "\n"
+    return dump(as_sarif(from_root, lambda file: text_of(in_site[file]))) + "\n"
 
 
-def _github(findings: list[Finding]) -> str:
-    def data(text: str) -> str:
+def _annotation(finding: Finding) -> str:
+    def escaped(text: str) -> str:
         return inert(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
-    def value(text: str) -> str:
-        return data(text).replace(":", "%3A").replace(",", "%2C")
-
-    return "".join(
-        f"::{f.level} file={value(f.at.file)},line={f.at.line},col={f.at.column},title={f.code}"
-        f"::{data(f.message)}%0Ahint: {data(f.hint)}\n"
-        for f in findings
+    at = finding.at
+    file = escaped(at.file).replace(":", "%3A").replace(",", "%2C")
+    # GitHub's runner drops the columns of an annotation that has several lines.
+    return (
+        f"::{finding.level} file={file},line={at.line},col={at.column},"
+        f"endLine={at.end_line},endColumn={at.end_column},title={finding.code}"
+        f"::{escaped(finding.message)}%0Ahint: {escaped(finding.hint)}\n"
     )
 
 
-def _named(findings: list[Finding]) -> Iterable[tuple[str, Finding]]:
-    return zip(fingerprints((finding.at.file, finding) for finding in findings), findings, strict=True)
-
-
-def _sarif(findings: list[Finding]) -> str:
-    rules = [
-        {
-            "id": code,
-            "shortDescription": {"text": code.replace("-", " ").capitalize()},
-            "fullDescription": {"text": rule.meaning},
-            "help": {"text": rule.remedy},
-            "defaultConfiguration": {"level": _SARIF_LEVELS[rule.level]},
-        }
-        for code, rule in RULES.items()
-    ]
-    results = [
-        {
-            "ruleId": finding.code,
-            "level": _SARIF_LEVELS[finding.level],
-            # In a SARIF message, square brackets would make a link.
-            "message": {"text": _with_hint(finding).translate({ord(sign): f"\\{sign}" for sign in "[]"})},
-            "locations": [
-                {
-                    "physicalLocation": {
-                        "artifactLocation": {"uri": quote(finding.at.file, errors="replace")},
-                        "region": {"startLine": finding.at.line, "startColumn": finding.at.column},
-                    }
-                }
-            ],
-            "partialFingerprints": {"epireport/v1": name},
-        }
-        for name, finding in _named(findings)
-    ]
-    driver = {"name": "epireport", "version": __version__, "rules": rules}
-    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
-    return dump({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}) + "\n"
-
-
-def _gitlab(findings: list[Finding]) -> str:
-    issues = [
-        {
-            "description": _with_hint(finding),
+def _code_quality(findings: list[Finding]) -> Iterator[dict[str, Any]]:
+    names = fingerprints((finding.at.file, finding) for finding in findings)
+    for name, finding in zip(names, findings, strict=True):
+        yield {
+            "description": inert(f"{finding.message} (hint: {finding.hint})"),
             "check_name": finding.code,
             "fingerprint": name,
             "severity": _GITLAB_SEVERITIES[finding.level],
-            "location": {"path": finding.at.file, "lines": {"begin": finding.at.line}},
+            "location": {"path": finding.at.file, "lines": {"begin": finding.at.line, "end": finding.at.end_line}},
         }
-        for name, finding in _named(findings)
-    ]
-    return dump(issues) + "\n"
-
-
-def _with_hint(finding: Finding) -> str:
-    return inert(f"{finding.message} (hint: {finding.hint})")
-
-
-FORGES: dict[str, Callable[[list[Finding]], str]] = {"github": _github, "sarif": _sarif, "gitlab": _gitlab}

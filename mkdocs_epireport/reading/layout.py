@@ -89,6 +89,14 @@ class Layout:
         inside = (path for path in self.files if paths.under(self.folder(name), path))
         return [path for path in inside if self.owner(paths.parent(path)) == name]
 
+    def text_of(self, path: str) -> str | None:
+        """A file of the records or of `docs_dir`, as far as it is UTF-8. None if it cannot be read."""
+        entry = self.files.get(path) or self.docs.get(path)
+        try:
+            return read_bytes(self.tree, path, entry).decode(errors="replace") if entry else None
+        except Unreadable:
+            return None
+
     def relative(self, path: str) -> str | None:
         return paths.under(self.settings.records_dir, path)
 
