@@ -13,6 +13,7 @@ from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.results import findings_of, summary_line
+from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import count, inert
 from mkdocs_epireport.project.project import Project
 
@@ -21,11 +22,15 @@ from mkdocs_epireport.project.project import Project
 @click.argument("chosen", metavar="[PATH]...", nargs=-1)
 @config_option
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option("--staged", is_flag=True, help="Check what is being committed, not the working tree.")
 @offline_option
 @format_option("text", "json", "github", "sarif", "gitlab")
-def check(chosen: tuple[str, ...], config_file: Path | None, strict: bool, offline: bool, form: str) -> None:
+def check(
+    chosen: tuple[str, ...], config_file: Path | None, strict: bool, staged: bool, offline: bool, form: str
+) -> None:
     """Run every check, without building a site. Paths limit it to their analyses."""
-    project = Project(settings_from(config_file, offline))
+    settings = settings_from(config_file, offline)
+    project = _as_staged(config_file, settings) if staged else Project(settings)
     project.require_records()
     names = (
         sorted({name for path in chosen for name in _analyses_at(path, project)}, key=lambda name: name or "")
@@ -46,6 +51,15 @@ def check(chosen: tuple[str, ...], config_file: Path | None, strict: bool, offli
         click.echo(summary_line(results), err=form != "github")
     failing = ("error", "warning") if strict else ("error",)
     raise SystemExit(any(finding.level in failing for finding in findings))
+
+
+def _as_staged(config_file: Path | None, today: Settings) -> Project:
+    from mkdocs_epireport.config.revision import settings_in
+    from mkdocs_epireport.review.configuration import confined
+    from mkdocs_epireport.trees.git_tree import GitTree
+
+    tree = GitTree.staged(Repository.around(today.root / today.records_dir), today.root)
+    return Project(confined(settings_in(config_file, tree) or today, today), tree)
 
 
 def _analyses_at(written: str, project: Project) -> list[AnalysisName]:

@@ -1,22 +1,23 @@
 """`diff` and `drift`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from mkdocs_epireport.cli.options import config_option, format_option, offline_option, settings_from
+from mkdocs_epireport.config.revision import settings_in
 from mkdocs_epireport.formats import diff as diff_formats
 from mkdocs_epireport.formats import drift as drift_formats
 from mkdocs_epireport.formats import outline
-from mkdocs_epireport.formats.findings import dump
+from mkdocs_epireport.formats.findings import dump, for_forge
+from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.review.diff import compare
 from mkdocs_epireport.review.drift import measure_drift
 from mkdocs_epireport.review.revisions import check_both
-
-_formats = format_option("text", "markdown", "json")
 
 
 @click.command()
@@ -24,14 +25,20 @@ _formats = format_option("text", "markdown", "json")
 @click.argument("head", required=False)
 @config_option
 @offline_option
-@_formats
+@format_option("text", "markdown", "json", "github")
 def diff(base: str, head: str | None, config_file: Path | None, offline: bool, form: str) -> None:
     """Say what changed, record by record, since the merge base. HEAD defaults to the working tree.
 
     Only new errors fail it.
     """
-    found = compare(check_both(settings_from(config_file, offline), base, head))
-    _print(form, diff_formats, found)
+    settings = settings_from(config_file, offline)
+    revisions = check_both(settings, partial(settings_in, config_file), base, head)
+    found = compare(revisions)
+    if form == "github":
+        prefix = Repository.around(settings.root).prefix()
+        click.echo(for_forge(form, found.new_findings, prefix, revisions.after.layout.text_of), nl=False)
+    else:
+        _print(form, diff_formats, found)
     raise SystemExit(any(finding.level == "error" for finding in found.new_findings))
 
 
@@ -41,7 +48,7 @@ def diff(base: str, head: str | None, config_file: Path | None, offline: bool, f
 @click.option("--source", metavar="ID", help="The source that moves.  [default: SRC-1 with --to, or else all]")
 @config_option
 @offline_option
-@_formats
+@format_option("text", "markdown", "json")
 def drift(
     analysis: str | None, revision: str | None, source: str | None, config_file: Path | None, offline: bool, form: str
 ) -> None:

@@ -1,10 +1,8 @@
 """What a change means: analyses, records, the claims that rest on them, and findings."""
 
 import contextlib
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
 from typing import NamedTuple
 
 from mkdocs_epireport.git.repository import blob_id
@@ -14,8 +12,9 @@ from mkdocs_epireport.model.findings import Finding, by_position, errors_first
 from mkdocs_epireport.model.identities import identity_key
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.wording import squeeze, without_credentials
-from mkdocs_epireport.project.project import Project, check_analysis
+from mkdocs_epireport.project.project import check_analysis
 from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.review import findings
 from mkdocs_epireport.review.changes import Change, changes_by_owner, file_name
 from mkdocs_epireport.review.impact import affected_claims
 from mkdocs_epireport.review.revisions import Revisions
@@ -59,17 +58,16 @@ class Diff(NamedTuple):
 
 def compare(revisions: Revisions) -> Diff:
     analyses: list[AnalysisDiff] = []
-    doc_links = ([_Seen(f, (f.at.file, f.message), ("", "")) for f in side] for side in revisions.broken_doc_links)
-    fixed_findings, new_findings = _unmatched(*doc_links)
+    new_findings, fixed_findings = findings.of_doc_links(revisions)
     for old, new in _counterparts(revisions.before.results, revisions.after.results):
         is_loose = any(checked.analysis.name is None for checked in (old, new) if checked)
         if not is_loose and not (found := _compare_analysis(old, new, revisions)).is_empty:
             analyses.append(found)
-        gone, come = _unmatched(_findings(revisions.before, old), _findings(revisions.after, new))
-        new_findings += come
-        fixed_findings += [finding for finding in gone if not (old and new and _is_out_of_sight(finding, old, new))]
+        brought, fixed = findings.of_analysis(old, new, revisions)
+        new_findings += brought
+        fixed_findings += fixed
     analyses.sort(key=lambda found: found.name)
-    in_order = (errors_first(sorted(findings, key=by_position)) for findings in (new_findings, fixed_findings))
+    in_order = (errors_first(sorted(each, key=by_position)) for each in (new_findings, fixed_findings))
     return Diff(revisions.base, revisions.head, analyses, *in_order)
 
 
@@ -159,50 +157,3 @@ def _pins(old: dict[str, Source], new: dict[str, Source]) -> Iterator[Pin]:
 
 def _described(source: Source, with_identity: bool) -> str:
     return squeeze(f"{without_credentials(source.identity) * with_identity} {source.revision} {source.sha256}")
-
-
-class _Seen(NamedTuple):
-    finding: Finding
-    what: tuple[object, ...]
-    where: tuple[str, str]  # its file in the analysis, and the text of its line
-
-
-def _findings(project: Project, checked: Checked | None) -> list[_Seen]:
-    @cache
-    def lines(file: str) -> list[bytes]:
-        with contextlib.suppress(OSError):
-            if checked and (document := checked.analysis.documents.get(file)) and document.readable:
-                return project.layout.tree.read(file).split(b"\n")
-        return []
-
-    def seen(finding: Finding, analysis: Analysis) -> _Seen:
-        file, line, *_ = finding.at
-        name, text = file_name(analysis, file), b"".join(lines(file)[line - 1 : line]).decode(errors="replace")
-        # Such a finding says nothing of its file, and the same fault in another file is another fault.
-        own_file = name if finding.code in ("unreadable-file", "bad-front-matter", "missing-section") else ""
-        return _Seen(
-            finding, (finding.code, finding.record, finding.subject or finding.message, own_file), (name, squeeze(text))
-        )
-
-    return [seen(finding, checked.analysis) for finding in checked.findings] if checked else []
-
-
-def _unmatched(old: list[_Seen], new: list[_Seen]) -> tuple[list[Finding], list[Finding]]:
-    """Findings that say the same are matched first by the text of their line, and then in order."""
-    for by_line in (True, False):
-        waiting: dict[object, list[_Seen]] = defaultdict(list)
-        for seen in reversed(old):
-            waiting[seen.what, by_line and seen.where].append(seen)
-        new = [seen for seen in new if not ((same := waiting[seen.what, by_line and seen.where]) and same.pop())]
-        old = [seen for group in waiting.values() for seen in reversed(group)]
-    return [seen.finding for seen in old], [seen.finding for seen in new]
-
-
-def _is_out_of_sight(finding: Finding, old: Checked, new: Checked) -> bool:
-    """A fault that can no longer be looked for has not been fixed."""
-    document = new.analysis.documents.get(finding.at.file)
-    is_unchecked = not all(state.available for state in new.evidence.sources.values())
-    is_of_evidence = finding.code not in ("bad-pin", "source-unavailable") and any(
-        (finding.code, finding.at) == (other.code, other.at) for other in old.evidence.findings
-    )
-    return (is_unchecked and is_of_evidence) or (document is not None and not document.readable)

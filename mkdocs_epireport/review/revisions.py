@@ -1,8 +1,10 @@
 """The two states of the records that a change lies between."""
 
+import contextlib
 from typing import NamedTuple
 
-from mkdocs_epireport.evidence.sources.pins import Pins, unreadable_clone
+from mkdocs_epireport.evidence.sources.clone import unreadable_clone
+from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.git.process import GitFailed
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.model import paths
@@ -11,13 +13,14 @@ from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.review.affected import affected_analyses, changed_files
+from mkdocs_epireport.review.configuration import SettingsIn, confined, with_moved_mirrors
 from mkdocs_epireport.trees.git_tree import GitTree
 
 _DEEPEN = "run 'git fetch --unshallow'; in GitHub Actions set 'fetch-depth: 0', in GitLab 'GIT_DEPTH: 0'"
 
 
 class Revisions(NamedTuple):
-    """Both projects hold the results of the touched analyses alone."""
+    """Both projects hold the results of the affected analyses alone."""
 
     before: Project
     after: Project
@@ -25,27 +28,39 @@ class Revisions(NamedTuple):
     head: str | None  # None: the working tree
     changed_files: set[str]
     broken_doc_links: list[tuple[Finding, ...]]  # into those analyses, before and after
+    configured: tuple[Settings, Settings]  # as each side's own file has them
 
 
-def check_both(settings: Settings, base: str, head: str | None) -> Revisions:
-    repository = Repository.around(settings.root / settings.records_dir)
+def check_both(today: Settings, settings_in: SettingsIn, base: str, head: str | None) -> Revisions:
+    """A side that has no configuration gets today's, and so does a base whose own is not valid."""
+    repository = Repository.around(today.root / today.records_dir)
     try:
         head_commit = _commit(repository, head or "HEAD")
         fork = _merge_base(repository, base, head_commit)
-        pins = Pins(settings)
-        before = Project(settings, GitTree(repository, fork, settings.root), pins)
-        after = Project(settings, GitTree(repository, head_commit, settings.root) if head else None, pins)
+        old_tree = GitTree(repository, fork, today.root)
+        new_tree = GitTree(repository, head_commit, today.root) if head else None
+        old = new = (new_tree and settings_in(new_tree)) or today
+        with contextlib.suppress(CannotRun):
+            old = settings_in(old_tree) or new
+        after = Project(confined(new, today), new_tree)
+        old_settings = with_moved_mirrors(confined(old, today), today)
+        is_reconfigured = old_settings != after.settings
+        before = Project(old_settings, old_tree, Pins(old_settings) if is_reconfigured else after.pins)
         if not any(map(paths.is_markdown, [*before.layout.files, *after.layout.files])):
-            raise CannotRun(f"neither revision has records in {settings.records_dir}/: correct records_dir")
+            raise CannotRun(f"neither revision has records in {today.records_dir}/: correct records_dir")
         changed = changed_files(before.layout, after.layout)
-        affected = sorted(affected_analyses(before.layout, after.layout, changed), key=lambda name: name or "")
+        if is_reconfigured or (old.fetch, old.mirrors) != (new.fetch, new.mirrors):
+            names = {*before.layout.units, *after.layout.units}
+        else:
+            names = affected_analyses(before.layout, after.layout, changed)
+        affected = sorted(names, key=lambda name: name or "")
         broken = []
         for project in (before, after):
             results = project.check([name for name in affected if project.layout.files_of(name)])
             broken.append(project.check_doc_links(results.values(), affected) if affected else ())
     except GitFailed as error:
         raise CannotRun(str(unreadable_clone(error, "this repository"))) from error
-    return Revisions(before, after, fork, head_commit if head else None, changed, broken)
+    return Revisions(before, after, fork, head_commit if head else None, changed, broken, (old, new))
 
 
 def _commit(repository: Repository, revision: str) -> str:

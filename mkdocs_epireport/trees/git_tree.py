@@ -1,18 +1,26 @@
-"""The records as a commit has them, read without a checkout."""
+"""The files of a site as a commit or git's index has them, read without a checkout."""
 
 import errno
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
+from mkdocs_epireport.git.process import GitFailed
 from mkdocs_epireport.git.repository import SYMLINK, Repository
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.trees.tree import MAX_FILE_BYTES, DiskTree, Entry
 
 
+class _Object(NamedTuple):
+    oid: str
+    is_folder: bool
+    size: int
+
+
 class GitTree:
-    """A stamp is a blob's ID. A folder that the repository does not hold has no past, and is read from the disk."""
+    """A stamp is a blob's ID. What the repository does not hold has no past, and is read from the disk."""
 
     def __init__(self, repository: Repository, commit: str, root: Path) -> None:
         self.repository = repository
@@ -24,26 +32,68 @@ class GitTree:
         self._absent: set[str] = set()
         self._blobs: dict[str, bytes] = {}
 
+    @classmethod
+    def staged(cls, repository: Repository, root: Path) -> "GitTree":
+        """What is about to be committed. For `git commit -a` that is in another index, which git names to its hooks."""
+        index = os.environ.get("GIT_INDEX_FILE")
+        try:
+            tree = repository.run("write-tree", env={"GIT_INDEX_FILE": index and str(Path(index).absolute())})
+        except GitFailed as error:
+            remedy = "run this in a clone that has no unresolved conflict, or leave out --staged"
+            raise CannotRun(f"the staged files cannot be read: {error.reason}: {remedy}") from error
+        return cls(repository, tree.decode().strip(), root)
+
     def listing(self, folder: str, *, follow_symlinks: bool = False) -> dict[str, Entry]:
-        inside = Path(os.path.relpath((self._disk.root / folder).resolve(), self._top)).as_posix()
-        if paths.under(".", inside) is None:
-            listing = self._disk.listing(folder, follow_symlinks=follow_symlinks)
+        found = self._listing(folder, follow_symlinks, ())
+        self._listed |= found
+        return {path: found[path] for path in sorted(found)}
+
+    def _listing(self, path: str, follow_symlinks: bool, above: tuple[str, ...]) -> dict[str, Entry]:
+        """`above` has the folders whose symlinks led here."""
+        target = self._find(path)
+        if target is None and self._is_outside(path):
+            listing = self._disk.listing(paths.parent(path) if above else path, follow_symlinks=follow_symlinks)
+            listing = {file: entry for file, entry in listing.items() if paths.under(path, file)}
             self._on_disk.update(listing)
             return listing
-        entries = self.repository.tree(self.commit, inside)
+        if target is None or target.oid in above:
+            return {}
+        if not target.is_folder:
+            return {path: Entry(target.size, target.oid)} if above else {}
+        entries = self.repository.tree(target.oid).items()
         files = {
-            paths.join(folder, name): entry
-            for path, entry in entries.items()
-            if (entry.is_file or entry.mode == SYMLINK) and (name := paths.under(inside, path))
+            paths.join(path, name): entry
+            for name, entry in entries
+            if (entry.is_file or entry.mode == SYMLINK) and "/." not in f"/{name}"
         }
         sizes = self.repository.describe({entry.oid for entry in files.values()})
         self._absent |= {entry.oid for entry in files.values()} - sizes.keys()
-        found = {
-            path: Entry(sizes.get(entry.oid, ("", 0))[1], entry.oid, entry.mode == SYMLINK and not follow_symlinks)
-            for path, entry in sorted(files.items())
-        }
-        self._listed |= found
-        return {path: entry for path, entry in found.items() if "/." not in f"/{paths.under(folder, path)}"}
+        found: dict[str, Entry] = {}
+        for file, entry in files.items():
+            if entry.mode == SYMLINK and follow_symlinks:
+                found |= self._listing(file, follow_symlinks, (*above, target.oid))
+            else:
+                found[file] = Entry(sizes.get(entry.oid, ("", 0))[1], entry.oid, entry.mode == SYMLINK)
+        return found
+
+    def _find(self, path: str) -> _Object | None:
+        """By the symlinks of the commit or, failing that, by those on disk, which may be untracked or absolute."""
+        written = self._disk.root.resolve() / path
+        for inside in dict.fromkeys(filter(None, map(self._inside, (written, Path(os.path.realpath(written)))))):
+            name = os.fsencode(f"{self.commit}:{'' if inside == paths.ROOT else inside}\n")
+            answer = self.repository.run("cat-file", "--batch-check", "--follow-symlinks", stdin=name).split()
+            if len(answer) == 3 and answer[1] in (b"blob", b"tree") and answer[2].isdigit():
+                return _Object(answer[0].decode(), answer[1] == b"tree", int(answer[2]))
+        return None
+
+    def _inside(self, file: Path) -> str | None:
+        normal = Path(os.path.normpath(file))
+        return normal.relative_to(self._top).as_posix() if self._top and normal.is_relative_to(self._top) else None
+
+    def _is_outside(self, path: str) -> bool:
+        """Also in a submodule."""
+        real = Path(os.path.realpath(self._disk.root / path))
+        return self._inside(real) is None or (real != self._top and (real / ".git").exists())
 
     def load(self, files: Iterable[str]) -> None:
         """Many files with one process."""
@@ -52,7 +102,10 @@ class GitTree:
         self._blobs |= self.repository.blobs(sorted(oids))
 
     def read(self, path: str) -> bytes:
-        if path in self._on_disk:
+        """Also of a file that was not listed, such as `mkdocs.yml`."""
+        if path not in self._listed and (found := self._find(path)) and not found.is_folder:
+            self._listed[path] = Entry(found.size, found.oid)
+        if path in self._on_disk or (path not in self._listed and self._is_outside(path)):
             return self._disk.read(path)
         if path not in self._listed or self._listed[path].size > MAX_FILE_BYTES:
             raise FileNotFoundError(errno.ENOENT, "not in the commit", path)

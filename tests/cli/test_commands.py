@@ -8,7 +8,7 @@ from mkdocs.exceptions import Abort
 
 from tests.crawling import broken_links, linked_from, pages_of, quoted
 from tests.evidence.test_verification import SOUND
-from tests.support import CLAIM_FILE, IDENTITY, commit, contents, run_module, write
+from tests.support import CLAIM_FILE, IDENTITY, contents, run_module, write
 
 
 def test_the_summary_in_json(acme):
@@ -103,47 +103,6 @@ def test_workers_give_what_one_process_gives(acme, monkeypatch):
     monkeypatch.setattr("mkdocs_epireport.runtime.workers._MIN_NAMES", 99)
     for command in (["check"], ["export", "json"]):
         assert run_module(acme.root, "mkdocs_epireport", *command) == acme.run(*command)
-
-
-@pytest.fixture
-def below(acme, tmp_path):
-    """A site with an error and a warning, in a folder of its repository."""
-    (tmp_path / "top").mkdir()
-    acme.root = acme.root.rename(tmp_path / "top/a, b")
-    acme.folder = acme.root / "records/acme"
-    commit(tmp_path / "top")
-    acme.append(CLAIM_FILE, "OBJ-none and OBJ-none")
-    acme.edit("runtime.md", "--- `src/evict.py", "--- `100%.py")
-    return acme
-
-
-def test_github_annotations(below):
-    first, *others, summary = below.run("check", "--format", "github").out.splitlines()
-    assert first.startswith(
-        "::error file=a%2C b/records/acme/runtime.md,line=19,col=1,title=missing-path::no file 100%25.py"
-    )
-    assert ([line.split()[0] for line in others], summary.endswith("1 error, 2 warnings")) == (["::warning"] * 2, True)
-
-
-def test_sarif(below):
-    [run] = below.run("check", "--format", "sarif").json["runs"]
-    rules = {rule["id"]: rule for rule in run["tool"]["driver"]["rules"]}
-    result = run["results"][0]
-    assert {"shortDescription", "fullDescription", "help"} <= rules[result["ruleId"]].keys()
-    location = {
-        "artifactLocation": {"uri": "a%2C%20b/records/acme/runtime.md"},
-        "region": {"startLine": 19, "startColumn": 1},
-    }
-    assert (result["level"], result["locations"]) == ("error", [{"physicalLocation": location}])
-
-
-def test_gitlab_fingerprints_are_distinct_and_survive_shifted_lines(below):
-    before = below.run("check", "--format", "gitlab").json
-    below.edit("runtime.md", "# Runtime", "\n\n# Runtime")
-    after = below.run("check", "--format", "gitlab").json
-    assert after[0]["location"] == {"path": "a, b/records/acme/runtime.md", "lines": {"begin": 21}}
-    assert [issue["fingerprint"] for issue in before] == [issue["fingerprint"] for issue in after]
-    assert len({issue["fingerprint"] for issue in after}) == 3
 
 
 @pytest.mark.parametrize("directory_urls", [True, False])

@@ -32,13 +32,6 @@ STATUS = edit("runtime.md", "status: wired", "status: observed")
 MISQUOTE = edit("runtime.md", "(now)", "(then)")
 
 
-@pytest.fixture
-def repo(acme):
-    commit(acme.root)
-    git(acme.root, "switch", "-qc", "work")
-    return acme
-
-
 def diff(repo, *arguments):
     return repo.run("diff", *(arguments or ["main"]), "--format", "json").json
 

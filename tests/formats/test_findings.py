@@ -1,0 +1,116 @@
+"""Findings in a terminal and for the forges."""
+
+import json
+import os
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from mkdocs_epireport.formats.sarif import line_hashes
+from mkdocs_epireport.formats.underline import underlined
+from mkdocs_epireport.model.spans import Span
+from tests.support import CLAIM_FILE, commit
+
+
+@pytest.fixture
+def below(acme, tmp_path):
+    """A site with an error and a warning, in a folder of its repository."""
+    (tmp_path / "top").mkdir()
+    acme.root = acme.root.rename(tmp_path / "top/a, b")
+    acme.folder = acme.root / "records/acme"
+    commit(tmp_path / "top")
+    acme.append(CLAIM_FILE, "OBJ-none and OBJ-none")
+    acme.edit("runtime.md", "--- `src/evict.py", "--- `100%.py")
+    return acme
+
+
+def test_github_annotations(below):
+    first, *others, summary = below.run("check", "--format", "github").out.splitlines()
+    assert first.startswith("::error file=a%2C b/records/acme/runtime.md,line=19,col=1,endLine=")
+    assert ",title=missing-path::no file 100%25.py" in first
+    assert ([line.split()[0] for line in others], summary.endswith("1 error, 2 warnings")) == (["::warning"] * 2, True)
+
+
+def test_sarif(below):
+    [run] = below.run("check", "--format", "sarif").json["runs"]
+    rules = {rule["id"]: rule for rule in run["tool"]["driver"]["rules"]}
+    result = run["results"][0]
+    assert {"shortDescription", "fullDescription", "help"} <= rules[result["ruleId"]].keys()
+    [finding] = [each for each in below.findings() if each["level"] == "error"]
+    region = {"startLine": 19, "startColumn": 1, "endLine": finding["end_line"], "endColumn": finding["end_column"]}
+    location = {"artifactLocation": {"uri": "a%2C%20b/records/acme/runtime.md"}, "region": region}
+    assert (result["level"], result["locations"]) == ("error", [{"physicalLocation": location}])
+
+
+def test_gitlab_fingerprints_are_distinct_and_survive_shifted_lines(below):
+    before = below.run("check", "--format", "gitlab").json
+    below.edit("runtime.md", "# Runtime", "\n\n# Runtime")
+    after = below.run("check", "--format", "gitlab").json
+    assert (after[0]["location"]["path"], after[0]["location"]["lines"]["begin"]) == (
+        "a, b/records/acme/runtime.md",
+        21,
+    )
+    assert [issue["fingerprint"] for issue in before] == [issue["fingerprint"] for issue in after]
+    assert len({issue["fingerprint"] for issue in after}) == 3
+
+
+def test_a_sarif_message_has_no_placeholder_and_no_link(acme):
+    acme.append("runtime.md", "[a](<{0}[1].md>)")
+    [result] = acme.run("check", "--format", "sarif").json["runs"][0]["results"]
+    assert r"'{{0}}\[1\].md'" in result["message"]["text"]
+
+
+def test_githubs_fingerprint_is_that_of_the_line(below):
+    results = below.run("check", "--format", "sarif").json["runs"][0]["results"]
+    hashes = list(line_hashes((below.folder / "runtime.md").read_text()))
+    assert results[0]["partialFingerprints"]["primaryLocationLineHash"] == hashes[18]
+
+
+def test_a_line_hash_is_of_100_utf16_units_without_blanks():
+    def polynomial(units):
+        return f"{sum(unit * 37 ** (99 - index) for index, unit in enumerate(units)) % 2**64:x}:1"
+
+    tail = [ord("b"), 0xFFFF]
+    assert list(line_hashes("\t😀 a\r\n b")) == [polynomial([0xD83D, 0xDE00, ord("a"), 10, *tail]), polynomial(tail)]
+    first, second, *_ = line_hashes(f"{'x' * 100}1\n{'x' * 100}2\n")
+    assert second == first.replace(":1", ":2")
+
+
+@pytest.mark.skipif("EPIREPORT_SARIF_SCHEMA" not in os.environ, reason="name the schema in EPIREPORT_SARIF_SCHEMA")
+def test_sarif_validates(below):
+    below.append("runtime.md", "#### OBJ-bare")
+    sarif = below.run("check", "--format", "sarif").json
+    jsonschema.validate(sarif, json.loads(Path(os.environ["EPIREPORT_SARIF_SCHEMA"]).read_bytes()))
+    assert {result["level"] for result in sarif["runs"][0]["results"]} == {"error", "warning", "note"}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "shown", "indent"),
+    [
+        ("See ", ".", "See OBJ-a.", 4),
+        ("\tSee\t", "", "    See    OBJ-a", 11),
+        ("漢字 😀 e\u0301 ", "", "漢字 😀 e\u0301 OBJ-a", 10),
+        ("\x1b[2J ##[x] ", "\r", "\\x1b[2J ## [x] OBJ-a", 15),
+        ("https://me:key@a.example ", "", "https://*******a.example OBJ-a", 25),
+        ("x" * 500, "y" * 500, f"…{'x' * 30}OBJ-a{'y' * 65}…", 31),
+        ("x" * 500, "", f"…{'x' * 95}OBJ-a", 96),
+        ("", "y" * 500, f"OBJ-a{'y' * 95}…", 0),
+    ],
+)
+def test_a_span_is_underlined_in_its_line(before, after, shown, indent):
+    at = Span("a.md", 2, len(before) + 1, 2, len(before) + 6)
+    assert list(underlined(at, ["", f"{before}OBJ-a{after}"])) == [f"  2 | {shown}", f"    | {' ' * indent}^^^^^"]
+
+
+def test_a_span_of_many_lines_shows_its_ends():
+    lines = [""] * 7 + ["- > one", "  > two", "  > three", "  > four", ""]
+    shown = ["   8 | - > one", "     |   ^^^^^", "     :", "  11 |   > four", "     |   ^^^^^^"]
+    assert list(underlined(Span("a.md", 8, 3, 12, 1), lines)) == shown
+    assert list(underlined(Span("a.md"), lines)) == []
+
+
+def test_a_file_behind_a_symlink_is_not_shown(acme, tmp_path):
+    (tmp_path / "private").write_text("private words")
+    (acme.folder / "link.md").symlink_to(tmp_path / "private")
+    assert (acme.codes(), "private words" in acme.run("check").out) == (["unreadable-file"], False)
