@@ -1,5 +1,6 @@
 """The `epireport` command."""
 
+import importlib
 import io
 import sys
 from typing import Any
@@ -7,15 +8,39 @@ from typing import Any
 import click
 
 from mkdocs_epireport import __version__
-from mkdocs_epireport.cli import checking, reviewing, writing
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.wording import inert
+from mkdocs_epireport.runtime.workers import collect_garbage_seldom
 
 __all__ = ["main"]
 
 
+# Each command's module, which is loaded only when it is needed.
+_COMMANDS = {
+    "check": "checking",
+    "diff": "reviewing",
+    "drift": "reviewing",
+    "export": "checking",
+    "init": "writing",
+    "new": "writing",
+    "quote": "writing",
+    "schema": "writing",
+}
+
+
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # For an unknown name all are loaded, so that click can suggest one.
+        for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
+            module = importlib.import_module(f"{__name__}.{_COMMANDS[name]}")
+            self.add_command(next(each for each in vars(module).values() if _is_command(each, name)))
+        return super().get_command(ctx, cmd_name)
+
     def invoke(self, ctx: click.Context) -> Any:
+        collect_garbage_seldom()
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         try:
@@ -30,6 +55,10 @@ class _Commands(click.Group):
         raise SystemExit(2)
 
 
+def _is_command(value: object, name: str) -> bool:
+    return isinstance(value, click.Command) and value.name == name
+
+
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="epireport")
 def main() -> None:
@@ -37,16 +66,3 @@ def main() -> None:
 
     Exit status: 0 fine, 1 something is wrong with the records, 2 the command could not run.
     """
-
-
-for command in (
-    checking.check,
-    checking.export,
-    reviewing.diff,
-    reviewing.drift,
-    writing.init,
-    writing.new,
-    writing.quote,
-    writing.schema,
-):
-    main.add_command(command)

@@ -105,6 +105,7 @@ def export_pages(folder: Path, config_file: Path | None, offline: bool) -> None:
     """Write the pages and assets into DIR as plain files, for a generator that runs no plugins."""
     from mkdocs_epireport.config.site import load_render_options
     from mkdocs_epireport.project.protected import Protected
+    from mkdocs_epireport.publishing import render_all
     from mkdocs_epireport.site.export import export_markdown
     from mkdocs_epireport.site.pages.site_pages import SitePages
 
@@ -114,7 +115,7 @@ def export_pages(folder: Path, config_file: Path | None, offline: bool) -> None:
     protected.check_cache_dir()
     protected.check_export([folder])
     site_pages = SitePages(settings, load_render_options(config_file, settings))
-    site_pages.render_all(project)
+    render_all(site_pages, project)
     project.require_analyses(site_pages.summaries)
     written = export_markdown(site_pages, project.layout.tree.read, folder, protected.check_export)
     click.echo(inert(f"{count(written, 'file')} in {folder}: {summary_line(site_pages.summaries)}"))

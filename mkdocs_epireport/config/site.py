@@ -13,7 +13,7 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import squeeze, without_credentials
 from mkdocs_epireport.site.edit_links import EditLinks
-from mkdocs_epireport.site.options import RenderOptions
+from mkdocs_epireport.site.options import RenderOptions, no_edit_url
 
 
 class Options(Config):  # type: ignore[no-untyped-call]
@@ -36,9 +36,7 @@ def make_render_options(site: Mapping[str, Any], settings: Settings, custom_dir:
     """`site` has been validated, by MkDocs or as `_SiteOptions`."""
     template = site.get("edit_uri_template") or (site.get("edit_uri") and f"{site['edit_uri']}{{path}}")
     root = settings.root.as_posix()
-    edit_url = (
-        EditLinks(str(template), site.get("repo_url"), root, settings.docs_dir) if template else lambda _file: None
-    )
+    edit_url = EditLinks(str(template), site.get("repo_url"), root, settings.docs_dir) if template else no_edit_url
     template_dir = settings.root / custom_dir / "epireport" if custom_dir else None
     return RenderOptions(list(site["markdown_extensions"]), site["mdx_configs"] or {}, template_dir, edit_url)
 

@@ -21,6 +21,7 @@ class Settings:
     fetch: bool | tuple[str, ...] = True
     fetch_timeout: int = 120
     offline: bool = False
+    use_store: bool = True  # false with `--no-cache`
     levels: Mapping[str, str] = field(default_factory=dict)
     kinds: Mapping[str, Kind] = field(default_factory=lambda: DEFAULT_KINDS)
     allow_html: bool = False

@@ -21,6 +21,7 @@ from mkdocs_epireport.plugin.docs_urls import DocsUrls
 from mkdocs_epireport.plugin.navigation import named_pages, outline, with_our_pages
 from mkdocs_epireport.plugin.pages import Pages, RecordPage, as_plugin_error, file_of, generated
 from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.publishing import render_all
 from mkdocs_epireport.reading.doc_links import DocLinks
 from mkdocs_epireport.site.assets import SCRIPT, STYLESHEET, asset
 from mkdocs_epireport.site.contents import PageInfo, Rendered
@@ -55,7 +56,7 @@ class Build:
         if self.on_request:
             self.site_pages.update(self.project.check())
         else:
-            self.site_pages.render_all(self.project)
+            render_all(self.site_pages, self.project)
         self._last_rendered = None
         vars(self).pop("doc_links", None)
 

@@ -1,45 +1,46 @@
-"""The pipeline for a records tree: reading, evidence, checks. The analysis is its unit."""
+"""A site's records and their results. The analysis is the unit: it is checked again only when its inputs change."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property, partial
+from pathlib import Path
 from typing import TypeVar
 
-from mkdocs_epireport.checks import run_checks, with_conflicts, with_levels
+from mkdocs_epireport.checks import with_conflicts, with_levels
 from mkdocs_epireport.evidence.sources.pins import Pins, is_remote
 from mkdocs_epireport.evidence.sources.snapshot import Unavailable
-from mkdocs_epireport.evidence.verification import verify
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import AnalysisSummary, Checked, Counts, findings_of, summarise
 from mkdocs_epireport.model.settings import Settings
-from mkdocs_epireport.reading.analysis import read_analysis
-from mkdocs_epireport.reading.doc_links import broken_doc_links
+from mkdocs_epireport.project.inputs import Answers, Inputs
+from mkdocs_epireport.project.results import SUMMARY, Product, Results, check_analysis
+from mkdocs_epireport.project.store import Store
 from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.runtime.cache import digest
 from mkdocs_epireport.runtime.progress import progress
 from mkdocs_epireport.runtime.workers import in_order
 from mkdocs_epireport.trees.tree import DiskTree, Tree
+
+__all__ = ["Project", "check_analysis"]
 
 T = TypeVar("T")
 
 _DOCS = ".."  # no analysis has this name
 
 
-def check_analysis(layout: Layout, name: AnalysisName, pins: Pins) -> Checked:
-    analysis = read_analysis(layout, name)
-    return run_checks(analysis, verify(analysis, pins), layout.settings)
-
-
 class Project:
-    """Keeps the result of each analysis until one of the files behind it changes."""
+    """`check` gives whole models, which are kept in memory. `make` gives what is made of them, through the store."""
 
     def __init__(self, settings: Settings, tree: Tree | None = None, pins: Pins | None = None) -> None:
         self.settings = settings
         self.pins = pins or Pins(settings)
         self.layout = Layout(tree or DiskTree(settings.root), settings)
         self.results: dict[AnalysisName, Checked] = {}
-        self._checked: dict[AnalysisName, Checked] = {}  # before the rule that spans analyses
-        self._mirror_stamps = self._stamp_mirrors()
+        self._results = Results(Answers(self.layout), self.pins, Store(settings))
+        self._checked: dict[AnalysisName, tuple[Checked, Inputs]] = {}  # before the rule that spans analyses
+        self._capture_stamps = self._stamp_captures()
 
     def require_records(self) -> None:
         folder = self.settings.records_dir
@@ -71,15 +72,29 @@ class Project:
         """The results of the named analyses, or of all."""
         wanted = list(self.layout.units if names is None else names)
         due = [name for name in wanted if name not in self._checked]
-        self._checked |= self.for_each(due, self.check_one, "Checking analyses")
-        self.results = with_conflicts({name: self._checked[name] for name in wanted}, self.layout.docs, self.settings)
+        self._checked |= self._for_each(due, self._results.check, "Checking analyses")
+        checked = {name: self._checked[name][0] for name in wanted}
+        self.results = with_conflicts(checked, self.layout.docs, self.settings)
         return self.results
 
-    def summaries(self, names: Iterable[AnalysisName] | None = None) -> dict[AnalysisName, AnalysisSummary]:
-        """As `check`, but no model is kept. The whole includes the links that lead in from `docs_dir`."""
+    def check_one(self, name: AnalysisName) -> Checked:
+        """Anew, and without the rule that spans analyses."""
+        return check_analysis(self.layout, name, self.pins)
+
+    def make(
+        self, product: Product[T], names: Iterable[AnalysisName] | None = None, activity: str = "Checking analyses"
+    ) -> dict[AnalysisName, T]:
+        """For the named analyses, or for all. No model is kept."""
         wanted = list(self.layout.units if names is None else names)
-        summaries = self.for_each(wanted, lambda name: self.check_one(name).summary, "Checking analyses")
-        summaries = with_conflicts(summaries, self.layout.docs, self.settings)
+        made = {name: stored for name in wanted if (stored := self._results.at_hand(product, name))}
+        if due := [name for name in wanted if name not in made]:
+            made |= self._for_each(due, partial(self._results.get, product), activity)
+            self._results.store.prune()
+        return {name: made[name].value for name in wanted}
+
+    def summaries(self, names: Iterable[AnalysisName] | None = None) -> dict[AnalysisName, AnalysisSummary]:
+        """As `check`, without the models. The whole includes the links that lead in from `docs_dir`."""
+        summaries = with_conflicts(self.make(SUMMARY, names), self.layout.docs, self.settings)
         if names is None:
             summaries[_DOCS] = AnalysisSummary(self.check_doc_links(summaries.values()), Counts(), (), frozenset())
         return summaries
@@ -89,19 +104,20 @@ class Project:
     ) -> tuple[Finding, ...]:
         """The links from `docs_dir` into all analyses, or only into the named ones, whose results these are."""
         pages = {url_owner.path for result in results for url_owner in result.url_owners}
-        broken = broken_doc_links(self.layout, {*pages, paths.LIST_PAGE, paths.LEGEND_PAGE, paths.MODEL_FILE}, only)
-        return with_levels(broken, self.settings.levels)
+        pages |= {paths.LIST_PAGE, paths.LEGEND_PAGE, paths.MODEL_FILE}
 
-    def check_one(self, name: AnalysisName) -> Checked:
-        return check_analysis(self.layout, name, self.pins)
+        def check(layout: Layout) -> tuple[Finding, ...]:
+            from mkdocs_epireport.reading.doc_links import broken_doc_links
 
-    def for_each(
+            return with_levels(broken_doc_links(layout, pages, only), self.settings.levels)
+
+        key = digest(repr(only), *sorted(pages))
+        return self._results.from_tree("links from docs", key, tuple[Finding, ...], check).value
+
+    def _for_each(
         self, names: Sequence[AnalysisName], work: Callable[[AnalysisName], T], activity: str
     ) -> dict[AnalysisName, T]:
-        def with_failures(name: AnalysisName) -> tuple[T, dict[tuple[str, str], Unavailable]]:
-            return work(name), self.pins.failures
-
-        results, outcomes = {}, in_order(with_failures, names)
+        results, outcomes = {}, in_order(partial(_with_failures, work, self.pins), names)
         with progress(activity, len(names)) as advance:
             for name, (result, failures) in zip(names, outcomes, strict=True):
                 results[name] = result
@@ -110,28 +126,33 @@ class Project:
         return results
 
     def forget(self, name: AnalysisName) -> None:
+        """For an analysis whose source has arrived."""
         self._checked.pop(name, None)
 
     def refresh(self) -> bool:
-        """Forget the results that the files on disk have outdated. Whether anything changed."""
+        """List the tree again, and forget the results that it has outdated. Whether any file changed."""
         old, new = self.layout, Layout(self.layout.tree, self.settings, self.layout)
-        changed = {path for path, _ in (old.files.items() ^ new.files.items()) | (old.docs.items() ^ new.docs.items())}
-        mirror_stamps = self._stamp_mirrors()
-        mirrors_changed, self._mirror_stamps = mirror_stamps != self._mirror_stamps, mirror_stamps
-        if not changed and not mirrors_changed:
+        capture_stamps = self._stamp_captures()
+        if capture_stamps != self._capture_stamps:
+            self._capture_stamps, self._checked = capture_stamps, {}
+        elif (old.files, old.docs) == (new.files, new.docs):
             return False
-        self.layout = new
-        # A link may name a folder, and a file's page depends on its analysis and on its neighbours.
-        affected = changed | {paths.parent(path) for path in changed}
-        is_rearranged = old.units != new.units
-        for name, checked in list(self._checked.items()):
-            files, consulted = new.units.get(name, []), checked.analysis.consulted
-            is_edited = files != old.units.get(name) or not changed.isdisjoint(files)
-            if is_edited or mirrors_changed or not affected.isdisjoint(consulted) or (is_rearranged and consulted):
-                del self._checked[name]
+        answers = Answers(new, self._results.answers)
+        self.layout, self._results = new, Results(answers, self.pins, self._results.store)
+        self._checked = {name: kept for name, kept in self._checked.items() if answers.agree_with(kept[1])}
         return True
 
-    def _stamp_mirrors(self) -> list[int]:
+    def _stamp_captures(self) -> list[int]:
         """A capture is a file that can be edited, unlike a commit."""
-        files = [self.pins.local_path(mirror) for mirror in self.settings.mirrors.values() if not is_remote(mirror)]
-        return [file.stat().st_ctime_ns if file.is_file() else 0 for file in files]
+        return [file.stat().st_ctime_ns if file.is_file() else 0 for file in self._local_mirrors]
+
+    @cached_property
+    def _local_mirrors(self) -> list[Path]:
+        return [self.pins.local_path(mirror) for mirror in self.settings.mirrors.values() if not is_remote(mirror)]
+
+
+def _with_failures(
+    work: Callable[[AnalysisName], T], pins: Pins, name: AnalysisName
+) -> tuple[T, dict[tuple[str, str], Unavailable]]:
+    """A worker's failed fetches go back to its parent, which must not wait for the same server again."""
+    return work(name), pins.failures

@@ -12,7 +12,7 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.reading.layout import Layout
 
 # The folders of `cache_dir` whose content is replaced and pruned.
-CACHE_FOLDERS = ("pages", "pins", "results")
+CACHE_FOLDERS = ("pins", "results")
 
 
 class _Input(NamedTuple):

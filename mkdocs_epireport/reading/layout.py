@@ -4,9 +4,8 @@ import json
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
-
-from pathspec import GitIgnoreSpec
 
 from mkdocs_epireport.markdown.text import salvage
 from mkdocs_epireport.markdown.yaml_tree import find_front_matter, parse_mapping
@@ -28,12 +27,12 @@ _INERT = (".txt", ".csv", ".tsv", ".json", ".yaml", ".yml", ".log", ".pdf", ".zi
 
 
 class Layout:
-    """One look at a tree. A folder's front matter is read only when its files are asked about."""
+    """A tree as it was listed at one moment. A folder's front matter is read only when its files are asked about."""
 
     def __init__(self, tree: Tree, settings: Settings, previous: "Layout | None" = None) -> None:
         self.tree = tree
         self.settings = settings
-        self.files = self._published(tree.listing(settings.records_dir))
+        self.files: Mapping[str, Entry] = self._published(tree.listing(settings.records_dir))
         self._markdown: dict[str, list[str]] = defaultdict(list)
         for path in self.files:
             if paths.is_markdown(path):
@@ -44,7 +43,7 @@ class Layout:
             self._pins = {key: pins for key, pins in previous._pins.items() if self.files.get(key[0]) == key[1]}
 
     @cached_property
-    def docs(self) -> dict[str, Entry]:
+    def docs(self) -> Mapping[str, Entry]:
         """The files of `docs_dir` that are neither records nor exported from them."""
         listing = self._published(self.tree.listing(self.settings.docs_dir, follow_symlinks=True))
         return {path: entry for path, entry in listing.items() if not self.is_ours(path)}
@@ -53,6 +52,8 @@ class Layout:
         """A manifest is never published, so it is checked whatever the site leaves out."""
         if not self.settings.excluded:
             return listing
+        from pathspec import GitIgnoreSpec  # slow to load
+
         excluded = GitIgnoreSpec.from_lines(self.settings.excluded)
         inside = {path: paths.under(self.settings.docs_dir, path) for path in listing}
         return {

@@ -1,7 +1,7 @@
 """The files that differ between two states of a site, and the analyses whose findings that can change."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from urllib.parse import unquote
 
 from mkdocs_epireport.checks.urls import place
@@ -47,7 +47,7 @@ def _rival_folders(layout: Layout, files: set[str]) -> Iterator[str]:
     return (folder for folder in folders if (layout.relative(folder) or "").casefold() in urls)
 
 
-def _differing(old: dict[str, Entry], new: dict[str, Entry], after: Layout) -> Iterator[str]:
+def _differing(old: Mapping[str, Entry], new: Mapping[str, Entry], after: Layout) -> Iterator[str]:
     yield from old.keys() ^ new.keys()
     for path in old.keys() & new.keys():
         oid = old[path].stamp
@@ -63,7 +63,7 @@ def _differing(old: dict[str, Entry], new: dict[str, Entry], after: Layout) -> I
             yield path
 
 
-def _links(layout: Layout, files: dict[str, Entry]) -> Iterator[tuple[str, set[str]]]:
+def _links(layout: Layout, files: Mapping[str, Entry]) -> Iterator[tuple[str, set[str]]]:
     """A change can break a link elsewhere. A search of each page's bytes tells where it links, without parsing it."""
     pages = list(filter(paths.is_markdown, files))
     if isinstance(layout.tree, GitTree):

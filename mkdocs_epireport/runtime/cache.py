@@ -15,6 +15,17 @@ def digest(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()[:32]
 
 
+def digest_of_folder(folder: Path) -> str:
+    """Of the path and the content of each file in it, without Python's compiled files."""
+    parts = []
+    for above, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = sorted(name for name in folders if name != "__pycache__")
+        for name in sorted(names):
+            with contextlib.suppress(OSError), open(f"{above}/{name}", "rb") as file:  # noqa: PTH123
+                parts += [f"{above.removeprefix(str(folder))}/{name}", hashlib.sha256(file.read()).hexdigest()]
+    return digest(*parts)
+
+
 def prepare(cache_dir: Path, part: str) -> Path | None:
     """The folder for one part of the cache, or None where it cannot be written."""
     folder = cache_dir / part
@@ -52,11 +63,11 @@ def _make_writable(folder: Path) -> None:
                 path.chmod(stat.S_IRWXU)
 
 
-def prune(folder: Path, limit: int) -> None:
+def prune(folder: Path, limit: int, suffix: str = "") -> None:
     """Drop the entries that were used longest ago. Those of the last hour may be in use, and stay."""
     # Another run may be pruning too; what is left over goes next time.
     with contextlib.suppress(OSError):
-        entries = [(path.stat().st_mtime, _size(path), path) for path in folder.iterdir() if path.name[0] != "."]
+        entries = [(path.stat().st_mtime, _size(path), path) for path in folder.glob(f"[!.]*{suffix}")]
         total = sum(size for _, size, _ in entries)
         for used, size, path in sorted(entries):
             if total <= limit or used > time.time() - _RECENT_SECONDS:

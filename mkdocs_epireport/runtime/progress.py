@@ -1,7 +1,6 @@
 """Progress on standard error: shown on a terminal, absent in a pipe."""
 
 import contextlib
-import multiprocessing
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -14,8 +13,7 @@ _display = threading.Lock()
 @contextlib.contextmanager
 def progress(activity: str, total: int | None = None) -> Iterator[Callable[[], None]]:
     """Yields the function that counts one step. A single step, or one within a display, shows nothing."""
-    is_watched = sys.stderr.isatty() and not multiprocessing.parent_process()
-    if not is_watched or total in (0, 1) or not _display.acquire(blocking=False):
+    if total in (0, 1) or not sys.stderr.isatty() or _is_worker() or not _display.acquire(blocking=False):
         yield lambda: None
         return
     from rich.console import Console
@@ -28,3 +26,9 @@ def progress(activity: str, total: int | None = None) -> Iterator[Callable[[], N
             yield lambda: bar.advance(task)
     finally:
         _display.release()
+
+
+def _is_worker() -> bool:
+    import multiprocessing  # slow to load
+
+    return multiprocessing.parent_process() is not None

@@ -1,39 +1,80 @@
 """Work spread over the processors, one analysis at a time."""
 
+import contextlib
 import gc
-import multiprocessing
 import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from typing import Any, TypeVar
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import ProcessPoolExecutor
 
 N = TypeVar("N")
 T = TypeVar("T")
 
-_MIN_NAMES = 4
+# With fewer, starting the workers takes longer than they save.
+MIN_NAMES = {"fork": 4, "spawn": 12}
+
 _MAX_WORKERS = 8
 _work: Callable[[Any], Any]
 
 
 def in_order(work: Callable[[N], T], names: Sequence[N]) -> Iterator[T]:
-    """`map`, with the workers already started.
-
-    Workers are forked, so `work` may hold anything. That is safe only on Linux and while this is the
-    only thread; anywhere else the work is done here.
-    """
-    if sys.platform != "linux" or threading.active_count() > 1 or len(names) < _MIN_NAMES:
+    """`map`, with the workers already started. Where they cannot be had, the work is done in this process."""
+    size = min(processors(), len(names), _MAX_WORKERS)
+    if size < 2 or len(names) < min(MIN_NAMES.values()):
         return map(work, names)
-    size = min(len(os.sched_getaffinity(0)), len(names), _MAX_WORKERS)
-    if size < 2:
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    # A fork is safe only on Linux, and while this is the only thread.
+    may_fork = sys.platform == "linux" and threading.active_count() == 1
+    method = "fork" if may_fork and multiprocessing.get_start_method(allow_none=True) != "spawn" else "spawn"
+    if len(names) < MIN_NAMES[method] or multiprocessing.parent_process() or not (method == "fork" or _pickles(work)):
         return map(work, names)
-    pool = ProcessPoolExecutor(size, multiprocessing.get_context("fork"), _become_worker, (work,))
-    return _results(pool, pool.map(_do, names))
+    try:
+        pool = ProcessPoolExecutor(size, multiprocessing.get_context(method), _become_worker, (work,))
+    except (NotImplementedError, OSError):  # a system without semaphores
+        return map(work, names)
+    with _without_main_module():
+        return _results(pool, pool.map(_do, names))
 
 
-def _results(pool: ProcessPoolExecutor, results: Iterator[T]) -> Iterator[T]:
+def processors() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def collect_garbage_seldom() -> None:
+    """A model has many small objects and few cycles: looking for garbage often would take a third of the time."""
+    gc.set_threshold(200_000)
+
+
+def _pickles(work: object) -> bool:
+    """A site's Markdown extensions can hold anything, such as a function of one of its hooks."""
+    import pickle
+
+    try:
+        pickle.loads(pickle.dumps(work))
+    except Exception:
+        return False
+    return True
+
+
+@contextlib.contextmanager
+def _without_main_module() -> Iterator[None]:
+    """A spawned worker would run the user's script again."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
+def _results(pool: "ProcessPoolExecutor", results: Iterator[T]) -> Iterator[T]:
     try:
         yield from results
         pool.shutdown()
@@ -44,14 +85,15 @@ def _results(pool: ProcessPoolExecutor, results: Iterator[T]) -> Iterator[T]:
 def _become_worker(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
-    # A model has many small objects and few cycles: looking for garbage often would take a third of the time.
     gc.freeze()
-    gc.set_threshold(200_000)
+    collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
 def _end_with_parent() -> None:
+    import multiprocessing
+
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -6,12 +6,16 @@ from pathlib import Path
 from typing import Any
 
 
+def no_edit_url(_file: str) -> None:
+    return None
+
+
 @dataclass(frozen=True)
 class RenderOptions:
     extensions: Sequence[Any] = ()
     extension_options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     template_dir: Path | None = None  # the user's own templates, which come first
-    edit_url: Callable[[str], str | None] = lambda _file: None
+    edit_url: Callable[[str], str | None] = no_edit_url
     search_takes_html: bool = False
     navigates_instantly: bool = True  # unless the site is known not to
 

@@ -1,5 +1,6 @@
-"""The files that reading sees: a folder on disk, or a git revision of it."""
+"""The files that reading sees: a folder on disk, and other files laid over it."""
 
+import itertools
 import os
 import stat
 from pathlib import Path
@@ -65,18 +66,48 @@ class DiskTree:
 
 
 class Overlay(NamedTuple):
-    """A tree with some of its files taken from another."""
+    """A tree with some files taken from another, whether or not it has them itself."""
 
     below: Tree
     above: Tree
     files: dict[str, Entry]
 
     def listing(self, folder: str, *, follow_symlinks: bool = False) -> dict[str, Entry]:
-        listing = self.below.listing(folder, follow_symlinks=follow_symlinks)
-        return {path: self.files.get(path, entry) for path, entry in listing.items()}
+        return _with_files(self.below.listing(folder, follow_symlinks=follow_symlinks), folder, self.files)
 
     def read(self, path: str) -> bytes:
         return (self.above if path in self.files else self.below).read(path)
+
+
+class UnsavedTree:
+    """A tree as an editor shows it: with the text of its open files, which may not be on disk yet."""
+
+    def __init__(self, below: Tree) -> None:
+        self._below = below
+        self._contents: dict[str, bytes] = {}
+        self._entries: dict[str, Entry] = {}
+        self._edits = itertools.count()
+
+    def put(self, path: str, content: bytes) -> None:
+        self._contents[path] = content
+        self._entries[path] = Entry(len(content), f"unsaved {next(self._edits)}")
+
+    def drop(self, path: str) -> None:
+        self._contents.pop(path, None)
+        self._entries.pop(path, None)
+
+    def listing(self, folder: str, *, follow_symlinks: bool = False) -> dict[str, Entry]:
+        return _with_files(self._below.listing(folder, follow_symlinks=follow_symlinks), folder, self._entries)
+
+    def read(self, path: str) -> bytes:
+        return self._contents[path] if path in self._contents else self._below.read(path)
+
+
+def _with_files(listing: dict[str, Entry], folder: str, files: dict[str, Entry]) -> dict[str, Entry]:
+    inside = {
+        path: entry for path, entry in files.items() if (name := paths.under(folder, path)) and "/." not in f"/{name}"
+    }
+    return dict(sorted((listing | inside).items()))
 
 
 def read_bytes(tree: Tree, path: str, entry: Entry) -> bytes:

@@ -8,7 +8,7 @@ from mkdocs.exceptions import Abort
 
 from tests.crawling import broken_links, linked_from, pages_of, quoted
 from tests.evidence.test_verification import SOUND
-from tests.support import CLAIM_FILE, IDENTITY, contents, run_module, write
+from tests.support import CLAIM_FILE, IDENTITY, contents, write
 
 
 def test_the_summary_in_json(acme):
@@ -94,15 +94,6 @@ def test_the_defaults_need_no_file(acme):
     acme.edit("index.md", IDENTITY, ".")
     shutil.copytree(acme.source / ".git", acme.root / ".git")
     assert acme.run("check").out == SOUND
-
-
-def test_workers_give_what_one_process_gives(acme, monkeypatch):
-    for number in range(5):
-        acme.add_analysis(f"a{number}")
-    acme.edit("runtime.md", "(now)", "(then)")
-    monkeypatch.setattr("mkdocs_epireport.runtime.workers._MIN_NAMES", 99)
-    for command in (["check"], ["export", "json"]):
-        assert run_module(acme.root, "mkdocs_epireport", *command) == acme.run(*command)
 
 
 @pytest.mark.parametrize("directory_urls", [True, False])

@@ -1,22 +1,18 @@
-"""All the pages under `site_path`: a chapter for each analysis, their list, and the legend."""
+"""All the pages under `site_path`: those of each analysis, their list, and the legend."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
-from mkdocs_epireport.checks import with_conflicts
 from mkdocs_epireport.formats import model_json
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.paths import ROOT
 from mkdocs_epireport.model.results import AnalysisSummary, Checked
 from mkdocs_epireport.model.settings import Settings
-from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.site import search
 from mkdocs_epireport.site.attachments import published
 from mkdocs_epireport.site.contents import Contents, PageInfo, Rendered
 from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages, RenderContext
-from mkdocs_epireport.site.pages.page_cache import PageCache
 from mkdocs_epireport.site.pages.rendered_analysis import RenderedAnalysis
 from mkdocs_epireport.site.pages.templating import fill, make_environment
 from mkdocs_epireport.site.text.converter import Converter
@@ -28,34 +24,24 @@ LOOKUP_SCRIPT = f"{paths.ASSETS}/lookup.js"
 _LEGEND = PageInfo(paths.LEGEND_PAGE, "legend", "How to read these pages")
 
 
+def render_context(settings: Settings, render_options: RenderOptions) -> RenderContext:
+    converter = Converter(render_options, allow_html=settings.allow_html)
+    return RenderContext(settings, render_options, converter, make_environment(settings, render_options))
+
+
 class SitePages:
-    """Filled by `print_all` for a build, or by `update` for a server, which makes a page when it is wanted."""
+    """Filled by `show` with pages that are rendered already, or by `update` with models, to render on demand."""
 
     def __init__(self, settings: Settings, render_options: RenderOptions) -> None:
         self.settings = settings
-        converter = Converter(render_options, allow_html=settings.allow_html)
-        self.tools = RenderContext(settings, render_options, converter, make_environment(settings, render_options))
+        self.tools = render_context(settings, render_options)
         self.analysis_pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis] = {}
         self.analyses: list[Contents] = []  # those that are listed
         self.top: Contents | None = None  # the records tree's own, which stands above the list
 
-    def render_all(self, project: Project) -> None:
-        pages = PageCache(project, self.tools)
-        printed = project.for_each(list(project.layout.units), pages.parts, "Checking and writing analyses")
-        pages.prune()
-        analysis_pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis] = {
-            name: RenderedAnalysis(parts) for name, parts in printed.items()
-        }
-        summaries = {name: pages_of_analysis.contents.summary for name, pages_of_analysis in analysis_pages.items()}
-        for name, summary in with_conflicts(summaries, project.layout.docs, self.settings).items():
-            if summary is not summaries[name]:  # its pages must show a conflict that only the whole could reveal
-                checked = replace(project.check_one(name), findings=summary.findings, displaced=summary.displaced)
-                analysis_pages[name] = AnalysisPages(checked, self.tools, RenderCache())
-        self._bind(analysis_pages)
-
     def update(self, results: Mapping[AnalysisName, Checked]) -> None:
-        """The chapter of an analysis that has not changed is kept, with all that it has worked out."""
-        self._bind({name: self._renewed(self.analysis_pages.get(name), checked) for name, checked in results.items()})
+        """The pages of an analysis that has not changed are kept, with all that they have worked out."""
+        self.show({name: self._renewed(self.analysis_pages.get(name), checked) for name, checked in results.items()})
 
     def _renewed(self, old: AnalysisPages | RenderedAnalysis | None, checked: Checked) -> AnalysisPages:
         if not isinstance(old, AnalysisPages):
@@ -65,7 +51,7 @@ class SitePages:
         old.render_cache.turn_over()
         return AnalysisPages(checked, self.tools, old.render_cache)
 
-    def _bind(self, analysis_pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis]) -> None:
+    def show(self, analysis_pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis]) -> None:
         self.analysis_pages = analysis_pages
         self.analyses = [
             pages_of_analysis.contents for name, pages_of_analysis in analysis_pages.items() if name not in (None, ROOT)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support import CLAIM, CLAIM_FILE, IDENTITY, append, contents, edit, put, write
+from tests.support import CLAIM, CLAIM_FILE, IDENTITY, append, commit, contents, edit, git, put, write
 
 
 def configured(options=None, **config):
@@ -14,7 +14,7 @@ def configured(options=None, **config):
 
 def overwritten(data):
     def damage(acme):
-        for file in (acme.root / ".cache").rglob("[0-9a-f]" * 32):
+        for file in (acme.root / ".cache").rglob("*.msgpack"):
             file.write_bytes(data(file.read_bytes()))
 
     return damage
@@ -46,6 +46,10 @@ EDITS = {
     "edit links": configured(repo_url="https://github.com/a/b"),
     "theme": configured(theme={"name": "mkdocs", "custom_dir": "theme"}),
     "template": put({"../../theme/epireport/source.html": "Second."}),
+    "moved template": put(
+        {"../../theme/epireport/source.html": None, "../../theme/epireport/old/source.html": "First."}
+    ),
+    "member elsewhere": put({"../other/notes.txt": "Other notes."}),
     "cut cache": overwritten(lambda data: data[:-50]),
     "flipped cache": overwritten(lambda data: data[:-50] + b"x" * 50),
     "foreign cache": overwritten(lambda data: b"[1, 2, 3, [4]]\n"),
@@ -62,6 +66,8 @@ def warm(acme):
     )
     capture = f"---\nid: SRC-2\nkind: capture\nidentity: https://example.org/p\nsha256: {hashlib.sha256(b'Words.').hexdigest()}\n---\n"
     acme.write({"plot.png": b"png", "paper.md": capture + "> Words\n> --- SRC-2 `p`\n"})
+    manifest = f"members: {{../other/notes.txt: {{sha256: {hashlib.sha256(b'Notes.').hexdigest()}}}}}"
+    acme.write({"../other/notes.txt": "Notes.", "ARTIFACT.yaml": manifest})
     write(acme.root, {"theme/epireport/source.html": "First.", "paper.txt": "Words."})
     acme.configure(
         {"mirrors": {IDENTITY: str(acme.source), "https://example.org/p": "paper.txt"}},
@@ -80,14 +86,21 @@ def test_warm_equals_cold(warm, change, monkeypatch):
     assert site == contents(warm.build())
 
 
-def test_only_a_changed_analysis_is_printed_again(warm):
-    def stored():
-        return {file.stat().st_ino for file in (warm.root / ".cache").rglob("[0-9a-f]" * 32)}
-
-    before = stored()
+def test_only_a_changed_analysis_is_rendered_again(warm, checked):
     warm.append("runtime.md", "More.")
+    checked.clear()
     warm.build()
-    assert (len(before), len(before & stored())) == (2, 1)
+    assert checked == ["acme"]
+    assert (warm.run("check").status, checked) == (0, ["acme"])
+
+
+def test_committed_pages_are_not_used(warm, checked):
+    commit(warm.root)
+    git(warm.root, "add", "--force", ".cache")
+    before = contents(warm.root / ".cache")
+    checked.clear()
+    warm.build()
+    assert (checked, contents(warm.root / ".cache")) == (["acme", "other"], before)
 
 
 def test_an_included_file_is_never_stale(acme):

@@ -1,0 +1,92 @@
+"""Making the results of one state of the tree, or taking them from the store."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from operator import attrgetter
+from typing import Generic, TypeVar
+
+from mkdocs_epireport.evidence.sources.pins import Pins
+from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.results import AnalysisSummary, Checked
+from mkdocs_epireport.project import pin_states
+from mkdocs_epireport.project.inputs import Answers, Inputs, TracedLayout
+from mkdocs_epireport.project.store import Store, Stored
+from mkdocs_epireport.reading.layout import Layout
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Product(Generic[T]):
+    """Something that is made from each checked analysis, and stored: its summary, or its pages."""
+
+    name: str
+    key: str | None  # covers all else that `make` uses; None where nothing can, so that it is never stored
+    value_type: type[T]
+    make: Callable[[Checked], T]
+
+    def slot(self, analysis: AnalysisName) -> str:
+        return f"{self.name} {analysis!r}"
+
+
+SUMMARY: Product[AnalysisSummary] = Product("summary", "summary", AnalysisSummary, attrgetter("summary"))
+
+
+def check_analysis(layout: Layout, name: AnalysisName, pins: Pins) -> Checked:
+    """The pipeline: reading, evidence, checks. A run with nothing to do never loads it."""
+    from mkdocs_epireport.checks import run_checks
+    from mkdocs_epireport.evidence.verification import verify
+    from mkdocs_epireport.reading.analysis import read_analysis
+
+    analysis = read_analysis(layout, name)
+    return run_checks(analysis, verify(analysis, pins), layout.settings)
+
+
+@dataclass(frozen=True)
+class Results:
+    """All that a worker process needs."""
+
+    answers: Answers
+    pins: Pins
+    store: Store
+
+    def check(self, name: AnalysisName) -> tuple[Checked, Inputs]:
+        layout = TracedLayout(self.answers)
+        return check_analysis(layout, name, self.pins), layout.inputs
+
+    def at_hand(self, product: Product[T], name: AnalysisName) -> Stored[T] | None:
+        """From the store, if it can be told to be right without opening a pin."""
+        stored = self._load(product, name)
+        return stored if stored and pin_states.are_unchanged(stored.pins, self.pins) else None
+
+    def get(self, product: Product[T], name: AnalysisName) -> Stored[T]:
+        old = self._load(product, name)
+        if old and (states := pin_states.confirmed(old.pins, self.pins)) is not None:
+            if states != old.pins:
+                self._save(product, name, replace(old, pins=states))
+            return old
+        checked, inputs = self.check(name)
+        states = pin_states.pin_states(checked, self.pins) if self.store.is_in_use else None
+        stored = Stored(inputs, states or [], product.make(checked))
+        if states is not None:
+            self._save(product, name, stored)
+            if product.name != SUMMARY.name:
+                self._save(SUMMARY, name, Stored(inputs, states, checked.summary))
+        return stored
+
+    def from_tree(self, slot: str, key: str, value_type: type[T], make: Callable[[Layout], T]) -> Stored[T]:
+        """A result that needs no pin."""
+        stored = self.store.load(slot, key, value_type)
+        if stored is None or not self.answers.agree_with(stored.inputs):
+            layout = TracedLayout(self.answers)
+            stored = Stored(layout.inputs, [], make(layout))
+            self.store.save(slot, key, stored)
+        return stored
+
+    def _load(self, product: Product[T], name: AnalysisName) -> Stored[T] | None:
+        stored = self.store.load(product.slot(name), product.key, product.value_type) if product.key else None
+        return stored if stored and self.answers.agree_with(stored.inputs) else None
+
+    def _save(self, product: Product[T], name: AnalysisName, stored: Stored[T]) -> None:
+        if product.key:
+            self.store.save(product.slot(name), product.key, stored)

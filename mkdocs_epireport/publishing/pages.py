@@ -1,0 +1,63 @@
+"""The rendered pages of an analysis as a product of the project."""
+
+from dataclasses import fields, replace
+from typing import Any
+
+from mkdocs_epireport.checks import with_conflicts
+from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.results import Checked
+from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.project.results import Product
+from mkdocs_epireport.runtime import cache
+from mkdocs_epireport.site.options import RenderOptions
+from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages, RenderContext
+from mkdocs_epireport.site.pages.rendered_analysis import RenderedAnalysis
+from mkdocs_epireport.site.pages.site_pages import SitePages, render_context
+from mkdocs_epireport.site.text.render_cache import RenderCache
+
+# The options whose `repr` does not say what they do to a page.
+_OPAQUE = ("extensions", "extension_options", "template_dir", "edit_url")
+
+
+def render_all(site_pages: SitePages, project: Project) -> None:
+    context = site_pages.tools
+    product = Product("pages", _key(context), RenderedAnalysis, _Renderer(context))
+    rendered = project.make(product, activity="Checking and rendering analyses")
+    summaries = {name: each.contents.summary for name, each in rendered.items()}
+    pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis] = dict(rendered)
+    for name, summary in with_conflicts(summaries, project.layout.docs, project.settings).items():
+        if summary is not summaries[name]:  # its pages must show a conflict that only the whole could reveal
+            checked = replace(project.check_one(name), findings=summary.findings, displaced=summary.displaced)
+            pages[name] = AnalysisPages(checked, context, RenderCache())
+    site_pages.show(pages)
+
+
+def _key(context: RenderContext) -> str | None:
+    """None with a Markdown extension that may read other files."""
+    if not context.converter.is_pure:
+        return None
+    options, records = context.render_options, context.settings.records_dir
+    return cache.digest(
+        context.converter.fingerprint,
+        cache.digest_of_folder(options.template_dir) if options.template_dir else repr(None),
+        repr([getattr(options, field.name) for field in fields(options) if field.name not in _OPAQUE]),
+        repr([options.heading_permalink, options.edit_url(f"{records}/a b/c.md")]),
+    )
+
+
+class _Renderer:
+    """A spawned worker gets the options, and makes a context of its own."""
+
+    def __init__(self, context: RenderContext) -> None:
+        self._context = context
+
+    def __call__(self, checked: Checked) -> RenderedAnalysis:
+        return RenderedAnalysis.of(AnalysisPages(checked, self._context, RenderCache()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _new_renderer, (self._context.settings, self._context.render_options)
+
+
+def _new_renderer(settings: Settings, options: RenderOptions) -> _Renderer:
+    return _Renderer(render_context(settings, options))
