@@ -14,6 +14,7 @@ from mkdocs_epireport.model.vocabulary import Kind, Vocabulary
 from mkdocs_epireport.reading.document.reader import read_document
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.reading.targets import Resolver, is_relative
+from mkdocs_epireport.reading.unpublished import why_unpublished
 from mkdocs_epireport.trees.tree import read_bytes
 
 
@@ -67,7 +68,7 @@ class DocLinks:
     def findings(self, only: Collection[AnalysisName] | None = None) -> Iterator[Finding]:
         """Of the links into the analyses that `only` names, or into any."""
         for origin in filter(paths.is_markdown, self._layout.docs):
-            for link in self._links_in(origin):
+            for link in () if why_unpublished(self._layout, origin) else self._links_in(origin):
                 href = link.href or ""
                 if (only is None or self._is_into(origin, href, only)) and (target := self.target(origin, href)):
                     yield from _faults(link, target)

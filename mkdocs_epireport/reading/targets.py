@@ -13,6 +13,7 @@ from mkdocs_epireport.model.vocabulary import Vocabulary
 from mkdocs_epireport.model.wording import shorten
 from mkdocs_epireport.reading.document.reader import load_document
 from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.unpublished import why_unpublished
 
 _NOT_RELATIVE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|/")
 # A page of the manual whose headings come from elsewhere when it is built.
@@ -81,7 +82,7 @@ class Resolver:
             self.consulted.add(path)
         if path in self.layout.files:
             return self._in_records(path, fragment)
-        if path in self.layout.docs:
+        if path in self.layout.docs and not why_unpublished(self.layout, path):
             return self._in_docs(path, fragment), True
         name = self.layout.relative(path)
         if name and (name == "." or self.layout.owner(path) == name):
@@ -148,6 +149,8 @@ class Resolver:
         settings = self.layout.settings
         if "\\" in written:
             remedy = "write the path with /, not with a backslash"
+        elif unpublished := why_unpublished(self.layout, path):
+            remedy = f"MkDocs does not publish {unpublished}: move the file, or remove the link"
         elif meant:
             remedy = f"write the bare ID, {meant}: it links wherever it is declared"
         elif self.layout.relative(path) is None and paths.under(settings.docs_dir, path) is None:
