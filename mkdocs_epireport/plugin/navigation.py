@@ -71,8 +71,12 @@ class NavSection:
 
     def show(self, page: RecordPage | None) -> None:
         """Lay it out for one of our pages, or with None for any other."""
-        if self._section is None:
-            return
+        if self._section:
+            self._lay_out(page, self._section)
+        if page:
+            page.active = True  # again, now that it has its parents
+
+    def _lay_out(self, page: RecordPage | None, section: Section) -> None:
         name = page.plan.analysis if page else None
         own = None if name is None else self.site_pages.analysis_pages[name].contents
         if len(self.site_pages.analyses) <= MAX_LISTED:
@@ -80,9 +84,7 @@ class NavSection:
         else:
             self._list([own] if own and own is not self.site_pages.top else [])
         if page and page.plan.path not in self._placed:
-            page.parent = self._of(own, self._section)[0] if own else self._section
-        if page:
-            page.active = True  # again, now that it has its parents
+            page.parent = self._of(own, section)[0] if own else section
 
     def show_all(self) -> None:
         self._list(self.site_pages.analyses)

@@ -126,7 +126,16 @@ class RecordPage(Page):
         return is_untouched and self.meta == self._own_meta() and self._shown_around() == self._as_made
 
     def _shown_around(self) -> object:
-        return self.title, self.file.url, self.canonical_url, self.update_date, self.previous_page, self.next_page
+        attributes = vars(self).keys() - {"_as_made", "parent"}
+        return (
+            self.title,
+            self.file.url,
+            self.canonical_url,
+            self.update_date,
+            self.previous_page,
+            self.next_page,
+            len(attributes),
+        )
 
 
 class Pages:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mkdocs_epireport.plugin import theme_cache
+from mkdocs_epireport.plugin import navigation, theme_cache
 from tests.support import contents, write
 
 FEATURES = ["navigation.path", "navigation.footer", "navigation.tabs", "content.action.edit"]
@@ -10,9 +10,15 @@ RATING = {"icon": "material/check", "name": "Yes", "data": 1, "note": "{title} {
 # Each singles out one page, and not the first.
 HOOKS = {
     "meta": "def on_page_markdown(markdown, page, **_):\n    if 'obj-2' in page.url: page.meta['hide'] = ['toc']",
-    "toc": "def on_page_content(html, page, **_):\n    if 'obj-2' in page.url: page.toc.items[0].children.clear()",
+    "toc": "def on_page_content(html, page, **_):\n    if 'obj-2' in page.url: page.toc.items[0].children.append(type(page.toc.items[0])('Mine', 'mine', 2))",
     "url": "def on_pre_page(page, **_):\n    if 'obj-2' in page.url: page.canonical_url = 'https://example.org/b/'",
-    "config": "def on_page_context(context, page, config, **_):\n    config.copyright = page.url",
+    "config": "def on_page_context(context, page, config, **_):\n    config.copyright = str('obj-2' in page.url)",
+}
+SEEN_IN = {
+    "meta": ".md-sidebar--secondary[hidden]",
+    "toc": ".md-sidebar--secondary a",
+    "url": "link[rel=canonical]",
+    "config": ".md-copyright",
 }
 
 
@@ -26,18 +32,18 @@ def compare(acme, monkeypatch):
         site_url="https://example.org/a/",
         repo_url="https://github.com/a/b",
     )
-    shared, print_page = [], theme_cache._Frames.print
+    shared, print_page = [], theme_cache._Printer.print
 
-    def noting(frames, by_theme, context):
+    def noting(printer, by_theme, context):
         printed = []
-        html = print_page(frames, lambda given: printed.append(given) or by_theme(given), context)
+        html = print_page(printer, lambda given: printed.append(given) or by_theme(given), context)
         if not any(given is context for given in printed):
             shared.append(context["page"].file.name)
         return html
 
     def run(**config):
         acme.configure(**config)
-        monkeypatch.setattr(theme_cache._Frames, "print", noting)
+        monkeypatch.setattr(theme_cache._Printer, "print", noting)
         with_cache = contents(acme.build())
         monkeypatch.setattr(theme_cache, "install", lambda *_: None)
         by_theme = contents(acme.build())
@@ -47,15 +53,27 @@ def compare(acme, monkeypatch):
     return run
 
 
-def test_a_shared_frame_gives_the_pages_that_the_theme_would(compare):
-    assert {"obj-0", "obj-3", "obj-own", "rt-rte-evict"} <= set(compare())
+@pytest.mark.parametrize("analyses", [1, 4])  # the second is enough for a worker
+def test_a_shared_frame_gives_the_pages_that_the_theme_would(acme, compare, analyses):
+    for number in range(1, analyses):
+        acme.add_analysis(f"a{number}")
+    assert {"obj-0", "obj-3", "obj-own", "rt-rte-evict", "runtime", "index"} <= set(compare())
 
 
-def test_a_theme_that_filters_titles_prints_every_page(compare):
-    assert compare(extra={"analytics": {"feedback": {"title": "Good?", "ratings": [RATING]}}}) == []
+def test_past_twenty_analyses_too(acme, compare, monkeypatch):
+    monkeypatch.setattr(navigation, "MAX_LISTED", 1)
+    acme.add_analysis("other")
+    assert {"obj-0", "runtime"} <= set(compare(nav=["index.md", "records/", "records/acme/obj-1.md"]))
+
+
+def test_a_theme_that_filters_titles_prints_every_record(compare):
+    assert "obj-2" not in compare(extra={"analytics": {"feedback": {"title": "Good?", "ratings": [RATING]}}})
 
 
 @pytest.mark.parametrize("hook", HOOKS)
-def test_a_page_that_a_hook_has_touched_is_printed_by_the_theme(acme, compare, hook):
+def test_what_a_hook_does_to_one_page_is_shown(acme, compare, hook):
     write(acme.root, {"hook.py": HOOKS[hook]})
-    assert "obj-2" not in compare(hooks=["hook.py"])
+    compare(hooks=["hook.py"])
+    one, other = (acme.page(f"records/acme/obj-{number}") for number in (2, 3))
+    seen = SEEN_IN[hook]
+    assert str(one.select(seen)).replace("obj-2", "obj-3") != str(other.select(seen))
