@@ -36,13 +36,21 @@ class Server:
     def log(self):
         return self._log.read_text(encoding="utf-8")
 
+    def answer(self, path):
+        """The status and the text."""
+        try:
+            response = _direct.open(self.url + path, timeout=self._patience)
+        except urllib.error.HTTPError as error:
+            response = error
+        except urllib.error.URLError:
+            return None, ""
+        with response:
+            return response.status, response.read().decode(errors="replace")
+
     def get(self, path):
         """The page, or nothing where there is none."""
-        try:
-            with _direct.open(self.url + path, timeout=self._patience) as response:
-                return response.read().decode(errors="replace")
-        except urllib.error.URLError:
-            return ""
+        status, text = self.answer(path)
+        return text if status == 200 else ""
 
     def wait_for(self, path, text):
         eventually(lambda: text in self.get(path), self._patience, lambda: self.log)
