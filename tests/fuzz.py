@@ -9,6 +9,7 @@ with (
     if __name__ == "__main__"
     else contextlib.nullcontext()
 ):
+    from mkdocs_epireport import publishing
     from mkdocs_epireport.evidence.matching import SourceText
     from mkdocs_epireport.model.settings import Settings
     from mkdocs_epireport.project.project import Project
@@ -94,7 +95,7 @@ PIECES = [
     ),
     *("| Route ID | Route function |\n|-|-|\n", "| Claim ID | Route |\n|-|-|\n", "> --- `a.py`\n"),
 ]
-_SETTINGS = Settings(Path("/nowhere"), Path("/nowhere"), fetch=False)
+_SETTINGS = Settings(Path("/nowhere"), Path("/nowhere"), fetch=False, use_store=False)
 _BOOK = SitePages(_SETTINGS, RenderOptions(["admonition", "footnotes"]))
 _INDEX = b"---\nsource: {identity: https://example.org/a, revision: " + b"a" * 40 + b"}\n---\n## CLM-b\n## OBJ-c\n"
 
@@ -112,7 +113,7 @@ class _Files(dict):
 def exercise(data):
     """Read, check and print a file beside a sound one, and return its pages."""
     files = _Files({"records/a/any.md": data, "records/a/index.md": _INDEX})
-    _BOOK.update(Project(_SETTINGS, files).check())
+    publishing.render_all(_BOOK, Project(_SETTINGS, files))
     _BOOK.model(), list(_BOOK.search_entries())
     return "".join(_BOOK.render(plan).html for plan in _BOOK.plans() if plan.analysis)
 

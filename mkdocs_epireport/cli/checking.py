@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from mkdocs_epireport.cli.options import config_option, format_option, offline_option, settings_from
+from mkdocs_epireport.cli.options import config_option, format_option, no_cache_option, offline_option, settings_from
 from mkdocs_epireport.formats import findings as finding_formats
 from mkdocs_epireport.formats import model_json
 from mkdocs_epireport.git.repository import Repository
@@ -24,12 +24,19 @@ from mkdocs_epireport.project.project import Project
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--staged", is_flag=True, help="Check what is being committed, not the working tree.")
 @offline_option
+@no_cache_option
 @format_option("text", "json", "github", "sarif", "gitlab")
 def check(
-    chosen: tuple[str, ...], config_file: Path | None, strict: bool, staged: bool, offline: bool, form: str
+    chosen: tuple[str, ...],
+    config_file: Path | None,
+    strict: bool,
+    staged: bool,
+    offline: bool,
+    no_cache: bool,
+    form: str,
 ) -> None:
     """Run every check, without building a site. Paths limit it to their analyses."""
-    settings = settings_from(config_file, offline)
+    settings = settings_from(config_file, offline, no_cache)
     project = _as_staged(config_file, settings) if staged else Project(settings)
     project.require_records()
     names = (
@@ -88,9 +95,10 @@ def export() -> None:
 @export.command("json")
 @config_option
 @offline_option
-def export_json(config_file: Path | None, offline: bool) -> None:
+@no_cache_option
+def export_json(config_file: Path | None, offline: bool, no_cache: bool) -> None:
     """Print the whole model."""
-    project = Project(settings_from(config_file, offline))
+    project = Project(settings_from(config_file, offline, no_cache))
     project.require_records()
     results = project.check().values()
     project.require_analyses(results)
@@ -101,7 +109,8 @@ def export_json(config_file: Path | None, offline: bool) -> None:
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @config_option
 @offline_option
-def export_pages(folder: Path, config_file: Path | None, offline: bool) -> None:
+@no_cache_option
+def export_pages(folder: Path, config_file: Path | None, offline: bool, no_cache: bool) -> None:
     """Write the pages and assets into DIR as plain files, for a generator that runs no plugins."""
     from mkdocs_epireport.config.site import load_render_options
     from mkdocs_epireport.project.protected import Protected
@@ -109,7 +118,7 @@ def export_pages(folder: Path, config_file: Path | None, offline: bool) -> None:
     from mkdocs_epireport.site.export import export_markdown
     from mkdocs_epireport.site.pages.site_pages import SitePages
 
-    project = Project(settings := settings_from(config_file, offline))
+    project = Project(settings := settings_from(config_file, offline, no_cache))
     project.require_records()
     protected = Protected(project.layout)
     protected.check_cache_dir()

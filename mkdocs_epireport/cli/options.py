@@ -18,13 +18,14 @@ config_option = click.option(
     help="The site's configuration.  [default: mkdocs.yml or properdocs.yml]",
 )
 offline_option = click.option("--offline", is_flag=True, help="Use only the cache and local mirrors.")
+no_cache_option = click.option("--no-cache", is_flag=True, help="Neither use nor store results. Fetched pins are used.")
 
 
 def format_option(*names: str) -> Callable[[Any], Any]:
     return click.option("--format", "form", type=click.Choice(names), default=names[0], show_default=True)
 
 
-def settings_from(config_file: Path | None, offline: bool) -> Settings:
-    settings = replace(load_settings(config_file), offline=offline)
+def settings_from(config_file: Path | None, offline: bool, no_cache: bool = False) -> Settings:
+    settings = replace(load_settings(config_file), offline=offline, use_store=not no_cache)
     require_git()  # without git, say so once and stop
     return settings

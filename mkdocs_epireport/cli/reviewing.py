@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from mkdocs_epireport.cli.options import config_option, format_option, offline_option, settings_from
+from mkdocs_epireport.cli.options import config_option, format_option, no_cache_option, offline_option, settings_from
 from mkdocs_epireport.config.revision import settings_in
 from mkdocs_epireport.formats import diff as diff_formats
 from mkdocs_epireport.formats import drift as drift_formats
@@ -25,13 +25,14 @@ from mkdocs_epireport.review.revisions import check_both
 @click.argument("head", required=False)
 @config_option
 @offline_option
+@no_cache_option
 @format_option("text", "markdown", "json", "github")
-def diff(base: str, head: str | None, config_file: Path | None, offline: bool, form: str) -> None:
+def diff(base: str, head: str | None, config_file: Path | None, offline: bool, no_cache: bool, form: str) -> None:
     """Say what changed, record by record, since the merge base. HEAD defaults to the working tree.
 
     Only new errors fail it.
     """
-    settings = settings_from(config_file, offline)
+    settings = settings_from(config_file, offline, no_cache)
     revisions = check_both(settings, partial(settings_in, config_file), base, head)
     found = compare(revisions)
     if form == "github":

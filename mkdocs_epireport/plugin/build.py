@@ -9,6 +9,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import Files, InclusionLevel
 from mkdocs.utils import write_file
 
+from mkdocs_epireport import publishing
 from mkdocs_epireport.checks import with_levels
 from mkdocs_epireport.checks.urls import place, taken_by_docs
 from mkdocs_epireport.model import paths
@@ -21,7 +22,6 @@ from mkdocs_epireport.plugin.docs_urls import DocsUrls
 from mkdocs_epireport.plugin.navigation import named_pages, outline, with_our_pages
 from mkdocs_epireport.plugin.pages import Pages, RecordPage, as_plugin_error, file_of, generated
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.publishing import render_all
 from mkdocs_epireport.reading.doc_links import DocLinks
 from mkdocs_epireport.site.assets import SCRIPT, STYLESHEET, asset
 from mkdocs_epireport.site.contents import PageInfo, Rendered
@@ -54,9 +54,9 @@ class Build:
     def check(self) -> None:
         """Bring the pages up to date with the project."""
         if self.on_request:
-            self.site_pages.update(self.project.check())
+            publishing.update(self.site_pages, self.project)
         else:
-            render_all(self.site_pages, self.project)
+            publishing.render_all(self.site_pages, self.project)
         self._last_rendered = None
         vars(self).pop("doc_links", None)
 
@@ -123,6 +123,8 @@ class Build:
         """MkDocs, the theme and each plugin read a page in turn, so the last one is kept."""
         if self._last_rendered is None or self._last_rendered[0] is not page:
             with as_plugin_error():
+                if self.on_request:
+                    publishing.open_analysis(self.site_pages, self.project, page.plan.analysis)
                 rendered = self.site_pages.render(page.plan)
             origin = page.plan.file or self.settings.records_dir
             html = self._docs_urls.followed(rendered.html, page.file.url, origin)

@@ -3,27 +3,27 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from mkdocs_epireport.checks import with_conflicts, with_levels
+from mkdocs_epireport.checks import with_conflicts
 from mkdocs_epireport.evidence.sources.pins import Pins, is_remote
 from mkdocs_epireport.evidence.sources.snapshot import Unavailable
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.results import AnalysisSummary, Checked, Counts, findings_of, summarise
+from mkdocs_epireport.model.results import AnalysisSummary, Checked, Counts, UrlOwner, findings_of, summarise
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.project.inputs import Answers, Inputs
-from mkdocs_epireport.project.results import SUMMARY, Product, Results, check_analysis
-from mkdocs_epireport.project.store import Store
+from mkdocs_epireport.project.results import SUMMARY, Product, Results, check_analysis, check_doc_links
+from mkdocs_epireport.project.store import Store, Stored
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.runtime.cache import digest
 from mkdocs_epireport.runtime.progress import progress
 from mkdocs_epireport.runtime.workers import in_order
 from mkdocs_epireport.trees.tree import DiskTree, Tree
 
-__all__ = ["Project", "check_analysis"]
+__all__ = ["Project", "check_analysis", "check_doc_links"]
 
 T = TypeVar("T")
 
@@ -40,6 +40,7 @@ class Project:
         self.results: dict[AnalysisName, Checked] = {}
         self._results = Results(Answers(self.layout), self.pins, Store(settings))
         self._checked: dict[AnalysisName, tuple[Checked, Inputs]] = {}  # before the rule that spans analyses
+        self._products: dict[tuple[str, str | None], dict[AnalysisName, Stored[Any]]] = {}
         self._capture_stamps = self._stamp_captures()
 
     def require_records(self) -> None:
@@ -70,15 +71,19 @@ class Project:
 
     def check(self, names: Iterable[AnalysisName] | None = None) -> dict[AnalysisName, Checked]:
         """The results of the named analyses, or of all."""
+        self.results = with_conflicts(self.models(names), self.layout.docs, self.settings)
+        return self.results
+
+    def models(self, names: Iterable[AnalysisName] | None = None) -> dict[AnalysisName, Checked]:
+        """As `check`, without the rule that spans analyses."""
         wanted = list(self.layout.units if names is None else names)
         due = [name for name in wanted if name not in self._checked]
         self._checked |= self._for_each(due, self._results.check, "Checking analyses")
-        checked = {name: self._checked[name][0] for name in wanted}
-        self.results = with_conflicts(checked, self.layout.docs, self.settings)
+        self.results = {name: self._checked[name][0] for name in wanted}
         return self.results
 
     def check_one(self, name: AnalysisName) -> Checked:
-        """Anew, and without the rule that spans analyses."""
+        """As `models`, but anew, and nothing is kept."""
         return check_analysis(self.layout, name, self.pins)
 
     def make(
@@ -86,33 +91,26 @@ class Project:
     ) -> dict[AnalysisName, T]:
         """For the named analyses, or for all. No model is kept."""
         wanted = list(self.layout.units if names is None else names)
-        made = {name: stored for name in wanted if (stored := self._results.at_hand(product, name))}
-        if due := [name for name in wanted if name not in made]:
-            made |= self._for_each(due, partial(self._results.get, product), activity)
+        kept = self._products.setdefault((product.name, product.key), {}) if product.stays_in_memory else {}
+        kept |= {name: found for name in wanted if name not in kept and (found := self._results.at_hand(product, name))}
+        if due := [name for name in wanted if name not in kept]:
+            kept |= self._for_each(due, partial(self._results.get, product), activity)
             self._results.store.prune()
-        return {name: made[name].value for name in wanted}
+        return {name: kept[name].value for name in wanted}
+
+    def read(self, names: Sequence[AnalysisName]) -> dict[AnalysisName, Stored[tuple[UrlOwner, ...]]]:
+        """The inputs of each analysis, and the URLs that it wants. No pin is opened."""
+        return self._for_each(names, self._results.read, "Reading analyses")
 
     def summaries(self, names: Iterable[AnalysisName] | None = None) -> dict[AnalysisName, AnalysisSummary]:
         """As `check`, without the models. The whole includes the links that lead in from `docs_dir`."""
         summaries = with_conflicts(self.make(SUMMARY, names), self.layout.docs, self.settings)
         if names is None:
-            summaries[_DOCS] = AnalysisSummary(self.check_doc_links(summaries.values()), Counts(), (), frozenset())
+            pages = sorted({owner.path for summary in summaries.values() for owner in summary.url_owners})
+            check = partial(check_doc_links, pages=pages)
+            links = self._results.from_tree("links from docs", digest(*pages), tuple[Finding, ...], check)
+            summaries[_DOCS] = AnalysisSummary(links.value, Counts(), (), frozenset())
         return summaries
-
-    def check_doc_links(
-        self, results: Iterable[AnalysisSummary], only: Collection[AnalysisName] | None = None
-    ) -> tuple[Finding, ...]:
-        """The links from `docs_dir` into all analyses, or only into the named ones, whose results these are."""
-        pages = {url_owner.path for result in results for url_owner in result.url_owners}
-        pages |= {paths.LIST_PAGE, paths.LEGEND_PAGE, paths.MODEL_FILE}
-
-        def check(layout: Layout) -> tuple[Finding, ...]:
-            from mkdocs_epireport.reading.doc_links import broken_doc_links
-
-            return with_levels(broken_doc_links(layout, pages, only), self.settings.levels)
-
-        key = digest(repr(only), *sorted(pages))
-        return self._results.from_tree("links from docs", key, tuple[Finding, ...], check).value
 
     def _for_each(
         self, names: Sequence[AnalysisName], work: Callable[[AnalysisName], T], activity: str
@@ -134,12 +132,16 @@ class Project:
         old, new = self.layout, Layout(self.layout.tree, self.settings, self.layout)
         capture_stamps = self._stamp_captures()
         if capture_stamps != self._capture_stamps:
-            self._capture_stamps, self._checked = capture_stamps, {}
+            self._capture_stamps, self._checked, self._products = capture_stamps, {}, {}
         elif (old.files, old.docs) == (new.files, new.docs):
             return False
         answers = Answers(new, self._results.answers)
         self.layout, self._results = new, Results(answers, self.pins, self._results.store)
         self._checked = {name: kept for name, kept in self._checked.items() if answers.agree_with(kept[1])}
+        self._products = {
+            product: {name: stored for name, stored in kept.items() if answers.agree_with(stored.inputs)}
+            for product, kept in self._products.items()
+        }
         return True
 
     def _stamp_captures(self) -> list[int]:

@@ -1,13 +1,17 @@
 """Making the results of one state of the tree, or taking them from the store."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Generic, TypeVar
 
+from mkdocs_epireport.checks import run_checks, with_levels
+from mkdocs_epireport.checks.urls import url_owners
 from mkdocs_epireport.evidence.sources.pins import Pins
+from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
-from mkdocs_epireport.model.results import AnalysisSummary, Checked
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.results import AnalysisSummary, Checked, UrlOwner
 from mkdocs_epireport.project import pin_states
 from mkdocs_epireport.project.inputs import Answers, Inputs, TracedLayout
 from mkdocs_epireport.project.store import Store, Stored
@@ -24,6 +28,7 @@ class Product(Generic[T]):
     key: str | None  # covers all else that `make` uses; None where nothing can, so that it is never stored
     value_type: type[T]
     make: Callable[[Checked], T]
+    stays_in_memory: bool = False  # until the project is refreshed, and finds it outdated
 
     def slot(self, analysis: AnalysisName) -> str:
         return f"{self.name} {analysis!r}"
@@ -34,12 +39,19 @@ SUMMARY: Product[AnalysisSummary] = Product("summary", "summary", AnalysisSummar
 
 def check_analysis(layout: Layout, name: AnalysisName, pins: Pins) -> Checked:
     """The pipeline: reading, evidence, checks. A run with nothing to do never loads it."""
-    from mkdocs_epireport.checks import run_checks
     from mkdocs_epireport.evidence.verification import verify
     from mkdocs_epireport.reading.analysis import read_analysis
 
     analysis = read_analysis(layout, name)
     return run_checks(analysis, verify(analysis, pins), layout.settings)
+
+
+def check_doc_links(layout: Layout, pages: Iterable[str]) -> tuple[Finding, ...]:
+    """The links from `docs_dir` into the records. `pages` are those of all analyses, under `site_path`."""
+    from mkdocs_epireport.reading.doc_links import DocLinks
+
+    links = DocLinks(layout, {*pages, paths.LIST_PAGE, paths.LEGEND_PAGE, paths.MODEL_FILE})
+    return with_levels(links.findings(), layout.settings.levels)
 
 
 @dataclass(frozen=True)
@@ -73,6 +85,15 @@ class Results:
             if product.name != SUMMARY.name:
                 self._save(SUMMARY, name, Stored(inputs, states, checked.summary))
         return stored
+
+    def read(self, name: AnalysisName) -> Stored[tuple[UrlOwner, ...]]:
+        """What reading alone tells of an analysis: its inputs, and the URLs that it wants. No pin is opened."""
+        if summary := self._load(SUMMARY, name):
+            return Stored(summary.inputs, [], summary.value.url_owners)
+        from mkdocs_epireport.reading.analysis import read_analysis
+
+        layout = TracedLayout(self.answers)
+        return Stored(layout.inputs, [], url_owners(read_analysis(layout, name), layout.settings))
 
     def from_tree(self, slot: str, key: str, value_type: type[T], make: Callable[[Layout], T]) -> Stored[T]:
         """A result that needs no pin."""

@@ -1,7 +1,8 @@
 """The rendered pages of an analysis as a product of the project."""
 
+from collections.abc import Callable
 from dataclasses import fields, replace
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from mkdocs_epireport.checks import with_conflicts
 from mkdocs_epireport.model.analysis import AnalysisName
@@ -16,13 +17,15 @@ from mkdocs_epireport.site.pages.rendered_analysis import RenderedAnalysis
 from mkdocs_epireport.site.pages.site_pages import SitePages, render_context
 from mkdocs_epireport.site.text.render_cache import RenderCache
 
+T = TypeVar("T")
+
 # The options whose `repr` does not say what they do to a page.
 _OPAQUE = ("extensions", "extension_options", "template_dir", "edit_url")
 
 
 def render_all(site_pages: SitePages, project: Project) -> None:
     context = site_pages.tools
-    product = Product("pages", _key(context), RenderedAnalysis, _Renderer(context))
+    product = Product("pages", key_of(context), RenderedAnalysis, Renderer(context, RenderedAnalysis.of))
     rendered = project.make(product, activity="Checking and rendering analyses")
     summaries = {name: each.contents.summary for name, each in rendered.items()}
     pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis] = dict(rendered)
@@ -33,7 +36,7 @@ def render_all(site_pages: SitePages, project: Project) -> None:
     site_pages.show(pages)
 
 
-def _key(context: RenderContext) -> str | None:
+def key_of(context: RenderContext) -> str | None:
     """None with a Markdown extension that may read other files."""
     if not context.converter.is_pure:
         return None
@@ -46,18 +49,19 @@ def _key(context: RenderContext) -> str | None:
     )
 
 
-class _Renderer:
-    """A spawned worker gets the options, and makes a context of its own."""
+class Renderer(Generic[T]):
+    """Makes something of each analysis's pages. A spawned worker gets the options, and makes a context of its own."""
 
-    def __init__(self, context: RenderContext) -> None:
+    def __init__(self, context: RenderContext, make: Callable[[AnalysisPages], T]) -> None:
         self._context = context
+        self._make = make
 
-    def __call__(self, checked: Checked) -> RenderedAnalysis:
-        return RenderedAnalysis.of(AnalysisPages(checked, self._context, RenderCache()))
+    def __call__(self, checked: Checked) -> T:
+        return self._make(AnalysisPages(checked, self._context, RenderCache()))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _new_renderer, (self._context.settings, self._context.render_options)
+        return _new_renderer, (self._context.settings, self._context.render_options, self._make)
 
 
-def _new_renderer(settings: Settings, options: RenderOptions) -> _Renderer:
-    return _Renderer(render_context(settings, options))
+def _new_renderer(settings: Settings, options: RenderOptions, make: Callable[[AnalysisPages], T]) -> Renderer[T]:
+    return Renderer(render_context(settings, options), make)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from urllib.parse import unquote
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import AnalysisName, Destination, Target
+from mkdocs_epireport.model.analysis import Destination, Target
 from mkdocs_epireport.model.documents import Document, Reference
 from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.findings import Finding
@@ -65,19 +65,11 @@ class DocLinks:
         """Whether `findings` covers the link. One that a snippet or a macro brings in is not in the file."""
         return any(link.href == href for link in self._links_in(origin))
 
-    def findings(self, only: Collection[AnalysisName] | None = None) -> Iterator[Finding]:
-        """Of the links into the analyses that `only` names, or into any."""
+    def findings(self) -> Iterator[Finding]:
         for origin in filter(paths.is_markdown, self._layout.docs):
             for link in () if why_unpublished(self._layout, origin) else self._links_in(origin):
-                href = link.href or ""
-                if (only is None or self._is_into(origin, href, only)) and (target := self.target(origin, href)):
+                if target := self.target(origin, link.href or ""):
                     yield from _faults(link, target)
-
-    def _is_into(self, origin: str, href: str, names: Collection[AnalysisName]) -> bool:
-        path = linked_path(origin, href) or origin
-        if self._layout.relative(path) is None and (page := paths.under(self._pages_folder, path)):
-            path = paths.join(self._layout.settings.records_dir, page)
-        return self._layout.relative(path) is not None and self._layout.owner(path) in names
 
     def _links_in(self, origin: str) -> list[Reference]:
         if origin not in self._written:
@@ -101,9 +93,3 @@ def _faults(link: Reference, target: Target) -> Iterator[Finding]:
     elif link.id and target.record and target.record.lower() != link.id.lower():
         message = f"the link says {link.id} but leads to {target.record}"
         yield Finding("wrong-link", link.at, message, "correct the text or the target")
-
-
-def broken_doc_links(
-    layout: Layout, pages: Collection[str], only: Collection[AnalysisName] | None
-) -> Iterator[Finding]:
-    return DocLinks(layout, pages).findings(only)

@@ -1,50 +1,65 @@
-"""The files that differ between two states of a site, and the analyses whose findings that can change."""
+"""The files that differ between two states of a site, and the analyses whose results that can change."""
 
-import re
 from collections.abc import Iterator, Mapping
-from urllib.parse import unquote
+from typing import NamedTuple
 
-from mkdocs_epireport.checks.urls import place
+from mkdocs_epireport.checks.urls import place, taken_by_docs
 from mkdocs_epireport.git.repository import blob_id
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.errors import Unreadable
-from mkdocs_epireport.reading.layout import Layout, printable
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.results import UrlOwner
+from mkdocs_epireport.project.inputs import Answers
+from mkdocs_epireport.project.project import Project, check_doc_links
+from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.trees.git_tree import GitTree
 from mkdocs_epireport.trees.tree import Entry, read_bytes
 
-_LINK_TARGETS = (
-    re.compile(rb"\][(:]\s*<?((?:[^()<>#?\"\r\n]|\([^()\s]*\))+)"),
-    re.compile(rb"(\.\./[^#:\"'\[\](),\r\n]{1,400})#"),  # as a value in front matter
-)
+
+class DocLinkFindings(NamedTuple):
+    before: tuple[Finding, ...]
+    after: tuple[Finding, ...]
 
 
 def changed_files(before: Layout, after: Layout) -> set[str]:
     return {*_differing(before.files, after.files, after), *_differing(before.docs, after.docs, after)}
 
 
-def affected_analyses(before: Layout, after: Layout, changed: set[str]) -> set[AnalysisName]:
-    if not changed:
-        return set()
-    names = {after.owner(page) for page, linked in _links(after, after.files) if not changed.isdisjoint(linked)}
-    come_or_gone = {*before.files, *before.docs} ^ {*after.files, *after.docs}
-    for layout in (before, after):
-        docs = {page: entry for page, entry in layout.docs.items() if page in changed}
-        linked = [path for _, linked in _links(layout, docs) for path in linked]
-        concerned = [*changed, *linked, *_rival_folders(layout, come_or_gone)]
-        names.update(layout.owner(path) for path in concerned if layout.relative(path))
-    return names
+def check_affected(before: Project, after: Project, changed: set[str], *, is_reconfigured: bool) -> DocLinkFindings:
+    """Leaves in the `results` of each project those of the affected analyses. No other analysis's pin is opened."""
+    if not changed and not is_reconfigured:
+        return DocLinkFindings((), ())
+    unaffected = {} if is_reconfigured else _unaffected(before.layout, after, changed)
+    sides = before, after
+    models = [side.models(name for name in side.layout.units if name not in unaffected) for side in sides]
+    owners = [[owner for checked in side.values() for owner in checked.url_owners] for side in models]
+    # An analysis is affected too where a page that comes or goes wants one of its URLs.
+    old_docs, new_docs = (taken_by_docs(side.layout.docs, side.settings) for side in sides)
+    contested = {owner.place for side in owners for owner in side} | (old_docs.keys() ^ new_docs.keys())
+    is_list_contested = place(paths.LIST_PAGE, after.settings) in old_docs.keys() | new_docs.keys()
+    apart = {name for name, urls in unaffected.items() if contested.isdisjoint(owner.place for owner in urls)}
+    for side in sides:
+        side.check(name for name in side.layout.units if is_list_contested or name not in apart)
+    shared = [owner for urls in unaffected.values() for owner in urls]
+    pages = ([owner.path for owner in (*own, *shared)] for own in owners)
+    return DocLinkFindings(*map(check_doc_links, (before.layout, after.layout), pages))
 
 
-def _rival_folders(layout: Layout, files: set[str]) -> Iterator[str]:
-    """The folders of records whose pages may have the URL of one of these files."""
-    settings = layout.settings
-    in_docs = paths.join(settings.docs_dir, settings.site_path)
-    pages = filter(None, (layout.relative(file) or paths.under(in_docs, file) for file in files))
-    urls = {place(printable(page), settings) or "." for page in pages}
-    urls.update([paths.parent(url) for url in urls])
-    folders = {paths.parent(path) for path in layout.files}
-    return (folder for folder in folders if (layout.relative(folder) or "").casefold() in urls)
+def _unaffected(before: Layout, after: Project, changed: set[str]) -> dict[AnalysisName, tuple[UrlOwner, ...]]:
+    """The analyses whose inputs are the same on both sides, with the URLs that each wants."""
+    units = after.layout.units.items()
+    unedited = [name for name, files in units if files == before.units.get(name) and changed.isdisjoint(files)]
+    old = Answers(before)
+    return {
+        name: read.value
+        for name, read in after.read(unedited).items()
+        # `changed` knows that a checkout may have converted line endings.
+        if all(
+            subject not in changed if topic == "content" else old.to((topic, subject)) == answer
+            for (topic, subject), answer in read.inputs.items()
+        )
+    }
 
 
 def _differing(old: Mapping[str, Entry], new: Mapping[str, Entry], after: Layout) -> Iterator[str]:
@@ -61,18 +76,6 @@ def _differing(old: Mapping[str, Entry], new: Mapping[str, Entry], after: Layout
             is_same = oid == blob_id(data, len(oid)) or oid == blob_id(data.replace(b"\r\n", b"\n"), len(oid))
         if not is_same:
             yield path
-
-
-def _links(layout: Layout, files: Mapping[str, Entry]) -> Iterator[tuple[str, set[str]]]:
-    """A change can break a link elsewhere. A search of each page's bytes tells where it links, without parsing it."""
-    pages = list(filter(paths.is_markdown, files))
-    if isinstance(layout.tree, GitTree):
-        layout.tree.load(pages)
-    for page in pages:
-        content = _content(layout, page, files[page]) or b""
-        targets = {target for pattern in _LINK_TARGETS for target in pattern.findall(content)}
-        linked = {paths.join(paths.parent(page), unquote(target.strip())) for target in targets}
-        yield page, linked | {f"{folder}/index.md" for folder in linked}
 
 
 def _content(layout: Layout, path: str, entry: Entry) -> bytes | None:

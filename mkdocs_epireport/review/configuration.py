@@ -37,6 +37,7 @@ def confined(written: Settings, today: Settings) -> Settings:
         written,
         cache_dir=today.cache_dir,
         offline=today.offline,
+        use_store=today.use_store,
         fetch=_allowed_by_both(written.fetch, today.fetch),
         mirrors={identity: mirror for identity, mirror in mirrors.items() if mirror},
     )

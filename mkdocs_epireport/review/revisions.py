@@ -9,10 +9,9 @@ from mkdocs_epireport.git.process import GitFailed
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import CannotRun
-from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.review.affected import affected_analyses, changed_files
+from mkdocs_epireport.review.affected import DocLinkFindings, changed_files, check_affected
 from mkdocs_epireport.review.configuration import SettingsIn, confined, with_moved_mirrors
 from mkdocs_epireport.trees.git_tree import GitTree
 
@@ -27,7 +26,7 @@ class Revisions(NamedTuple):
     base: str
     head: str | None  # None: the working tree
     changed_files: set[str]
-    broken_doc_links: list[tuple[Finding, ...]]  # into those analyses, before and after
+    broken_doc_links: DocLinkFindings
     configured: tuple[Settings, Settings]  # as each side's own file has them
 
 
@@ -49,15 +48,8 @@ def check_both(today: Settings, settings_in: SettingsIn, base: str, head: str | 
         if not any(map(paths.is_markdown, [*before.layout.files, *after.layout.files])):
             raise CannotRun(f"neither revision has records in {today.records_dir}/: correct records_dir")
         changed = changed_files(before.layout, after.layout)
-        if is_reconfigured or (old.fetch, old.mirrors) != (new.fetch, new.mirrors):
-            names = {*before.layout.units, *after.layout.units}
-        else:
-            names = affected_analyses(before.layout, after.layout, changed)
-        affected = sorted(names, key=lambda name: name or "")
-        broken = []
-        for project in (before, after):
-            results = project.check([name for name in affected if project.layout.files_of(name)])
-            broken.append(project.check_doc_links(results.values(), affected) if affected else ())
+        is_reconfigured |= (old.fetch, old.mirrors) != (new.fetch, new.mirrors)
+        broken = check_affected(before, after, changed, is_reconfigured=is_reconfigured)
     except GitFailed as error:
         raise CannotRun(str(unreadable_clone(error, "this repository"))) from error
     return Revisions(before, after, fork, head_commit if head else None, changed, broken, (old, new))

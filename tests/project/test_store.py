@@ -9,8 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mkdocs_epireport import publishing
 from mkdocs_epireport.config import load_settings
 from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.site.options import RenderOptions
+from mkdocs_epireport.site.pages.site_pages import SitePages
 from mkdocs_epireport.trees.tree import DiskTree, Overlay, UnsavedTree
 from tests.support import CLAIM, IDENTITY, INDEX, PROJECT, Acme, commit, git, run_module, write
 
@@ -147,3 +150,58 @@ def test_an_overlay_lists_files_that_only_the_upper_tree_has(tmp_path):
     below, above = DiskTree(tmp_path / "a"), DiskTree(tmp_path / "b")
     overlay = Overlay(below, above, above.listing("."))
     assert (list(overlay.listing("r")), overlay.read("r/new.md")) == (["r/new.md", "r/old.md"], b"New.")
+
+
+def test_no_cache_neither_reads_nor_writes_the_store(acme, checked):
+    commit(acme.root)
+    acme.append("runtime.md", "More.")
+    for command in (["check"], ["diff", "HEAD"], ["export", "markdown", "out"]):
+        assert acme.run(*command, "--no-cache").status == 0
+    assert not (acme.root / ".cache").exists()
+    acme.run("check")
+    checked.clear()
+    assert (acme.run("check", "--no-cache").status, checked) == (0, ["acme"])
+
+
+@pytest.mark.parametrize("is_warm", [False, True])
+@pytest.mark.parametrize(
+    ("files", "code"),
+    [
+        ({"records/acme/ARTIFACT.yaml": MANIFEST}, "manifest-mismatch"),
+        ({"records/acme/links.md": "[a](../b/notes.md#part)"}, "broken-link"),
+        ({"records/acme/links.md": "[a](../gone/)"}, "broken-link"),
+        ({"docs/links.md": "[a](../records/gone/)"}, "broken-link"),
+    ],
+)
+def test_diff_checks_what_rests_on_a_change_and_nothing_else(acme, checked, files, code, is_warm):
+    acme.add_analysis("apart")
+    for name in ("b", "gone"):
+        put(acme, f"records/{name}/boundary.md", PIN)
+    commit(acme.root, {"records/b/notes.md": "# Part", **files})
+    if is_warm:
+        assert acme.codes() == []
+    write(acme.root, {"records/b/notes.md": "# Trap", "records/gone/boundary.md": None})
+    checked.clear()
+    found = acme.run("diff", "HEAD", "--format", "json").json["new_findings"]
+    assert ([finding["code"] for finding in found], "apart" in checked) == ([code], False)
+
+
+def test_a_server_takes_from_the_store_all_but_what_is_opened(acme, checked):
+    acme.add_analysis("other")
+
+    def start():
+        project = Project(load_settings(acme.root / "mkdocs.yml"))
+        pages = SitePages(project.settings, RenderOptions())
+        publishing.update(pages, project)
+        return pages, project
+
+    cold, _ = start()
+    checked.clear()
+    pages, project = start()
+    assert (pages.summaries, pages.model(), checked) == (cold.summaries, cold.model(), [])
+    publishing.open_analysis(pages, project, "other")
+    assert "sweeps" in pages.render(pages.find("other/runtime.md")).html
+    acme.append("../other/runtime.md", "See OBJ-none.")
+    project.refresh()
+    publishing.update(pages, project)
+    assert (checked, "OBJ-none" in pages.render(pages.find("other/runtime.md")).html) == (["other", "other"], True)

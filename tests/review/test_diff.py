@@ -208,11 +208,12 @@ def test_a_fault_that_can_no_longer_be_seen_is_not_fixed(repo):
     assert "5 of its anchors and quotations could not be checked" in repo.run("diff", "HEAD").out
 
 
-def test_an_untouched_analysis_is_parsed_only_if_it_links_to_the_change(repo, monkeypatch):
+def test_an_untouched_analysis_is_read_again_only_if_it_links_to_the_change(repo, monkeypatch):
     for name in ("apart", "linked"):
         repo.add_analysis(name)
     repo.append("../linked/runtime.md", "[it](../acme/runtime.md#records)")
     commit(repo.root)
+    repo.run("check")
     parsed, load = set(), analysis.load_document
     monkeypatch.setattr(
         analysis, "load_document", lambda tree, path, *rest: parsed.add(path.split("/")[1]) or load(tree, path, *rest)

@@ -108,10 +108,10 @@ class Watcher:
         if not build.on_request:
             self._rebuild()
             return
-        before = build.project.results
+        before = build.site_pages.analysis_pages
         build.check()
-        results = build.project.results
-        changed = [each for name, each in results.items() if before.get(name) is not each]
+        results = build.site_pages.analysis_pages
+        changed = [each.contents.summary for name, each in results.items() if before.get(name) is not each]
         if changed:
             log_findings(findings_of(changed))
             log.info(summary_line(build.summaries()))

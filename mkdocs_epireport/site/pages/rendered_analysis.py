@@ -20,9 +20,9 @@ class RenderedAnalysis:
     packed_search_entries: bytes
 
     @classmethod
-    def of(cls, pages: AnalysisPages) -> "RenderedAnalysis":
+    def of(cls, pages: AnalysisPages, *, with_pages: bool = True) -> "RenderedAnalysis":
         sections, places, html = {}, {}, bytearray()
-        for path, page in pages.contents.plans.items():
+        for path, page in pages.contents.plans.items() if with_pages else ():
             rendered, start = pages.render(page), len(html)
             html += _encode(rendered.html)
             sections[path], places[path] = rendered.sections, (start, len(html))

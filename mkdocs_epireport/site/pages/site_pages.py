@@ -1,6 +1,6 @@
 """All the pages under `site_path`: those of each analysis, their list, and the legend."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from mkdocs_epireport.formats import model_json
 from mkdocs_epireport.model import paths
@@ -30,7 +30,7 @@ def render_context(settings: Settings, render_options: RenderOptions) -> RenderC
 
 
 class SitePages:
-    """Filled by `show` with pages that are rendered already, or by `update` with models, to render on demand."""
+    """Filled by `show`: for each analysis with its rendered pages, or with its model, to render them on demand."""
 
     def __init__(self, settings: Settings, render_options: RenderOptions) -> None:
         self.settings = settings
@@ -39,11 +39,9 @@ class SitePages:
         self.analyses: list[Contents] = []  # those that are listed
         self.top: Contents | None = None  # the records tree's own, which stands above the list
 
-    def update(self, results: Mapping[AnalysisName, Checked]) -> None:
+    def renewed(self, name: AnalysisName, checked: Checked) -> AnalysisPages:
         """The pages of an analysis that has not changed are kept, with all that they have worked out."""
-        self.show({name: self._renewed(self.analysis_pages.get(name), checked) for name, checked in results.items()})
-
-    def _renewed(self, old: AnalysisPages | RenderedAnalysis | None, checked: Checked) -> AnalysisPages:
+        old = self.analysis_pages.get(name)
         if not isinstance(old, AnalysisPages):
             return AnalysisPages(checked, self.tools, RenderCache())
         if old.checked is checked:
