@@ -19,7 +19,7 @@ B = TypeVar("B", bound=AnalysisSummary)
 def run_checks(analysis: Analysis, evidence: Evidence, settings: Settings) -> Checked:
     findings = [*analysis.findings, *evidence.findings, *links.bad_references(analysis)]
     if analysis.name is None:
-        findings += records.without_source(analysis)
+        findings += [*records.without_source(analysis), *records.unread_quotations(analysis)]
     else:
         findings += [
             *records.duplicate_ids(analysis),

@@ -22,6 +22,13 @@ def without_source(analysis: Analysis) -> Iterator[Finding]:
             yield Finding("no-source", record.at, f"{record.id} is outside any analysis", hint, record.id)
 
 
+def unread_quotations(analysis: Analysis) -> Iterator[Finding]:
+    hint = "move the page into an analysis"
+    for document in analysis.documents.values():
+        for quotation in () if document.records else document.quotations:
+            yield Finding("unread-evidence", quotation.at, "a quotation outside any analysis is not checked", hint)
+
+
 def duplicate_ids(analysis: Analysis) -> Iterator[Finding]:
     first: dict[str, Span] = {}
     for document in analysis.documents.values():
@@ -40,8 +47,9 @@ def bad_statuses(analysis: Analysis) -> Iterator[Finding]:
 
 def missing_fields(analysis: Analysis, kinds: Mapping[str, Kind]) -> Iterator[Finding]:
     stated = {(link.written_in, link.relation) for link in analysis.links}
+    cut_short = {finding.record for finding in analysis.findings if finding.code == "unclosed-fence"}
     for record in analysis.records.values():
-        for key in kinds[record.kind].required:
+        for key in () if record.id in cut_short else kinds[record.kind].required:
             if key not in record.misspelt and (record.id, key) not in stated:
                 yield from _missing_field(record, key, analysis.documents[record.at.file].record_id == record.id)
 
@@ -68,7 +76,12 @@ def _missing_field(record: Record, key: str, has_own_file: bool) -> Iterator[Fin
 
 def missing_sections(analysis: Analysis) -> Iterator[Finding]:
     for document in analysis.documents.values():
-        if document.record_id is None and document.front_text("type").endswith("epistemic-report.md"):
+        is_cut_short = any(finding.code == "unclosed-fence" for finding in document.findings)
+        if (
+            not is_cut_short
+            and document.record_id is None
+            and document.front_text("type").endswith("epistemic-report.md")
+        ):
             present = [field_key(heading.text.plain) for heading in document.headings if heading.level == 2]
             for section in EPISTEMIC_SECTIONS:
                 if not any(field_key(section) in heading for heading in present):
@@ -77,7 +90,7 @@ def missing_sections(analysis: Analysis) -> Iterator[Finding]:
 
 
 def without_evidence(analysis: Analysis, evidence: Evidence) -> Iterator[Finding]:
-    backed = {anchor.record for anchor in evidence.anchors} | {quoted.record for quoted in evidence.quotations}
+    backed = {record for item, _ in evidence.results() for record in item.records}
     for record in analysis.records.values():
         if record.id not in backed:
             hint = "cite a path, as in SRC-1 `src/file.py`, or add a block from 'epireport quote'"

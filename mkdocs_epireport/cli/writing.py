@@ -79,7 +79,7 @@ def quote(analysis: str, place: str, source: str, config_file: Path | None, offl
     block = quote_lines(_read(project, analysis), project.pins, source, place)
     if sys.stdout.isatty() and any(not sign.isprintable() and not sign.isspace() for sign in block):
         raise CannotRun("these lines hold control characters, which a terminal would obey: redirect them to a file")
-    click.echo((("\n" if _is_appending() else "") + block).encode(), nl=False)
+    click.echo(("\n" * _is_appending() + block).encode())  # the blank line after it keeps the next one apart
 
 
 @click.command()

@@ -11,7 +11,7 @@ from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import CLAIM, OBJECT, ROUTE, SOURCE, Vocabulary, kind_of
 from mkdocs_epireport.model.wording import squeeze
-from mkdocs_epireport.reading.document.headings import malformed_id
+from mkdocs_epireport.reading.document.ids import malformed_id
 from mkdocs_epireport.reading.layout import printable
 
 _FOLDERS = {

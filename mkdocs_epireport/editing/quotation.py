@@ -1,20 +1,23 @@
 """Lines at the pin as a quotation block that verifies."""
 
+from itertools import product
+
 from mkdocs_epireport.evidence import hints
 from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.sources.snapshot import Unavailable
 from mkdocs_epireport.model.analysis import Analysis
-from mkdocs_epireport.model.citations import Citation
+from mkdocs_epireport.model.citations import Citation, Quotation
 from mkdocs_epireport.model.errors import CannotRun
-from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, MAIN_SOURCE, Vocabulary
-from mkdocs_epireport.model.wording import code_span, count
-from mkdocs_epireport.reading.document.citations import read_citation
+from mkdocs_epireport.model.quoting import quotation_block
+from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, Vocabulary
+from mkdocs_epireport.model.wording import count
+from mkdocs_epireport.reading.document.citations import read_place
 from mkdocs_epireport.reading.document.reader import read_document
 
 
 def quote_lines(analysis: Analysis, pins: Pins, source_id: str, place: str) -> str:
-    cited = read_citation(place, source_id)
+    cited = read_place(place, source_id)
     if not cited.ranges:
         raise CannotRun(f"'{place}' names no lines: write PATH:LINES, such as src/evict.py:41-42")
     return as_block(_source_text(analysis, pins, cited), cited)
@@ -29,10 +32,8 @@ def as_block(text: SourceText, cited: Citation) -> str:
     quoted = "\n".join(lines).strip("\n")
     if not quoted or "\0" in quoted:
         raise CannotRun(f"{cited} is {'binary' if quoted else 'blank'}: quote lines of text, or cite the path alone")
-    body = "".join(f"> {line}".rstrip() + "\n" for line in quoted.split("\n"))
-    source = "" if cited.source == MAIN_SOURCE else f"{cited.source} "
-    for attribution in (cited._replace(ranges=()), cited):
-        block = f"{body}> --- {source}{code_span(str(attribution))}\n"
+    for attribution, fenced in product((cited._replace(ranges=()), cited), (False, True)):
+        block = quotation_block(quoted, attribution, fenced=fenced)
         if _verifies(block, text, cited.path):
             return block
     raise CannotRun(f"{cited} cannot be written as a quotation within the limits of a record: quote other lines")
@@ -40,9 +41,10 @@ def as_block(text: SourceText, cited: Citation) -> str:
 
 def _verifies(block: str, text: SourceText, path: str) -> bool:
     """Read back as a record would be."""
-    for quotation in read_document("", block.encode(), Vocabulary(DEFAULT_KINDS)).quotations:
-        if (cited := quotation.citation) and cited.path == path and text.holds(cited.ranges):
-            return len(text.find(quotation.text, cited.ranges)) == 1
+    match read_document("", block.encode(), Vocabulary(DEFAULT_KINDS)).quotations:
+        case [Quotation(citation=Citation() as cited) as quotation] if text.holds(cited.ranges):
+            places = text.find(quotation.text, cited.ranges) or text.find(quotation.content, cited.ranges)
+            return path in (cited.path, str(cited)) and len(places) == 1
     return False
 
 

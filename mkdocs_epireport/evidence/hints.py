@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from mkdocs_epireport.evidence.matching import MAX_PLACES, Place, SourceText
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
 from mkdocs_epireport.model.citations import Citation
-from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
-from mkdocs_epireport.model.wording import code_span, shorten, squeeze
+from mkdocs_epireport.model.quoting import attribution
+from mkdocs_epireport.model.wording import shorten, squeeze
 
 _COMPARED_PATHS = 3000
 
@@ -40,8 +40,7 @@ def closest_passage(quoted: str, citation: Citation, text: SourceText, others: I
 
 def attributions(citation: Citation, places: list[Place]) -> str:
     lines = [place.lines for place in places]
-    source = "" if citation.source == MAIN_SOURCE else f"{citation.source} "
-    ready = [f"--- {source}{code_span(str(citation._replace(ranges=(pair,))))}" for pair in dict.fromkeys(lines)]
+    ready = [attribution(citation._replace(ranges=(pair,))) for pair in dict.fromkeys(lines)]
     advice = f"write {' or '.join(ready)}{' or a later place' if len(places) == MAX_PLACES else ''}"
     if len(ready) == len(lines):
         return advice

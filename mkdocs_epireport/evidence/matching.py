@@ -1,6 +1,7 @@
 """Finding a quotation in a file. Runs of whitespace are one space on both sides; nothing else is folded."""
 
 import difflib
+import html
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -51,10 +52,17 @@ class SourceText:
         self.lines = data.decode("utf-8-sig", errors="replace").split("\n")
         if not self.lines[-1]:
             self.lines.pop()
+        self._without: dict[re.Pattern[str], list[str]] = {}
 
     @cached_property
     def whole(self) -> SqueezedText:
         return SqueezedText(self.lines, range(1, len(self.lines) + 1))
+
+    def without(self, signs: re.Pattern[str]) -> list[str]:
+        """Each line with its entities read, and without those signs."""
+        if signs not in self._without:
+            self._without[signs] = [signs.sub("", html.unescape(line)) for line in self.lines]
+        return self._without[signs]
 
     def holds(self, ranges: Sequence[Lines]) -> bool:
         return all(1 <= first <= last <= len(self.lines) for first, last in ranges)

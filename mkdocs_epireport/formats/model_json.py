@@ -6,7 +6,7 @@ from typing import Any
 
 from mkdocs_epireport.model.analysis import Assessment
 from mkdocs_epireport.model.documents import Row
-from mkdocs_epireport.model.results import Checked, Result
+from mkdocs_epireport.model.results import Checked, Cited, Result
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.model.wording import squeeze, without_credentials
@@ -59,15 +59,12 @@ def of_analysis(checked: Checked) -> str:
         ],
         "comparison": [_assessment("claims", row) for row in analysis.comparison],
         "inventory": [_assessment("objects", row) for row in analysis.inventory],
-        "anchors": [
-            _cited(outcome) | {"record": anchor.record, **_at(anchor.at)}
-            for anchor, outcome in evidence.anchors.items()
-        ],
+        "anchors": [_cited(outcome) | _holders(anchor) for anchor, outcome in evidence.anchors.items()],
         "quotations": [
-            _cited(outcome)
-            | {"lines": outcome.lines, "url": outcome.url, "record": quotation.record, **_at(quotation.at)}
+            _cited(outcome) | {"lines": outcome.lines, "url": outcome.url, **_holders(quotation)}
             for quotation, outcome in evidence.quotations.items()
         ],
+        "skipped": [{"text": text, "reason": reason, **_at(at)} for text, reason, at in evidence.skipped],
     }
     return json.dumps(model)
 
@@ -75,6 +72,10 @@ def of_analysis(checked: Checked) -> str:
 def _cited(result: Result) -> dict[str, Any]:
     source, path = result.citation[:2] if result.citation else (MAIN_SOURCE, "")
     return {"source": source, "path": path, "status": result.status}
+
+
+def _holders(item: Cited) -> dict[str, Any]:
+    return {"record": item.record, "records": item.records, **_at(item.at)}
 
 
 def _distinct(checked: Checked) -> Iterable[Any]:

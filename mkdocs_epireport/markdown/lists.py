@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from mkdocs_epireport.markdown.blocks import TooDeep, events_of
+from mkdocs_epireport.markdown.events import TooDeep, events_of
 
 _BULLET = re.compile(r"(?m)^ *(?:[-*+]|\d{1,9}[.)]) ")
 _BLOCKS = {"BlockQuote", "CodeBlock", "Heading", "HtmlBlock", "List", "Paragraph", "Table"}

@@ -1,12 +1,18 @@
 """A file's bytes as text with positions, or the reason why they cannot be read."""
 
 import re
+import sys
 from bisect import bisect_right
+from collections.abc import Callable
+from typing import TypeAlias
 
 from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.spans import Span
 
 MAX_DEPTH = 64
+
+# The span in its file of a stretch of some text, from its start and its end in that text.
+Locate: TypeAlias = Callable[[int, int], Span]
 
 
 def salvage(data: bytes) -> str:
@@ -27,10 +33,21 @@ class Text:
             at = Span.point(path, error.object.count(b"\n", 0, error.start) + 1)
             message = f"not UTF-8: it has the byte 0x{error.object[error.start]:02x}"
             raise Unreadable(at, message, "save it as UTF-8") from error
-        self._line_starts = [0, *map(re.Match.end, re.finditer("\n", text))]
+        self._line_starts = [0, *map(re.Match.end, re.finditer("\n", text)), sys.maxsize]
         self.content = text.replace("\r", "\n")
 
-    def position(self, offset: int, further: int = 0) -> Span:
-        offset += further
-        line = bisect_right(self._line_starts, offset)
-        return Span.point(self.path, line, offset - self._line_starts[line - 1] + 1)
+    def locator(self, shift: int = 0) -> Locate:
+        """For the content from `shift` on."""
+        path, starts, make = self.path, self._line_starts, tuple.__new__  # twice as quick as calling Span
+
+        def locate(start: int, end: int) -> Span:
+            start, end = start + shift, end + shift
+            first = bisect_right(starts, start)
+            last = first if end < starts[first] else bisect_right(starts, end)
+            return make(Span, (path, first, start - starts[first - 1] + 1, last, end - starts[last - 1] + 1))
+
+        return locate
+
+    def rest_of_line(self, start: int) -> Span:
+        end = self.content.find("\n", start)
+        return self.locator()(start, len(self.content) if end < 0 else end)

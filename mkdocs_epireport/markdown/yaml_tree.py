@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from mkdocs_epireport.markdown.text import MAX_DEPTH
+from mkdocs_epireport.markdown.text import MAX_DEPTH, Locate
 from mkdocs_epireport.model.documents import Data
 from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.spans import Span, Written
 from mkdocs_epireport.model.wording import shorten
 from mkdocs_epireport.trees.tree import MAX_FILE_BYTES
 
@@ -20,17 +20,33 @@ _FRONT_MATTER = re.compile(r"\s*^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 _OPENING = re.compile(r"\s*^---[ \t]*\n(?=[\w-]+:\s)", re.MULTILINE)
 _KEY_LINE = re.compile(r"""^\s*(?:\{|["']?\w[\w -]*["']?\s*:(?:\s|$))""")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")  # for YAML
+_BEFORE_SCALAR = re.compile(r"(?:[&!]\S*\s+)*+(?:[\"']|[|>].*\s*)?")
+_AHEAD = re.compile(r"(?:\\(?:x..|u.{4}|U.{8}|.)|[\s']){0,200}+.?", re.DOTALL)  # what a scalar may drop, and one more
 _NULLS = ("null", "Null", "NULL", "~")
 
 
 class Node(NamedTuple):
-    """The value of a mapping's key stands at the position of the key."""
-
     value: "str | list[Node] | dict[str, Node]"
-    at: Span
+    at: Span  # of the key, if it is the value of one
+    written: Written  # the value; for a scalar, without its quotes
     values: int = 1
     characters: int = 0
     depth: int = 0
+
+    def locator(self, text: str) -> Locate:
+        """For a scalar's text as it is used, which may have lost line breaks, spaces and escapes."""
+        written = self.written
+        if (shift := written.text.find(text)) >= 0:
+            return lambda start, end: written.span(start + shift, end + shift)
+        offsets, offset = [], 0
+        for character in text:
+            ahead = _AHEAD.match(written.text, offset)
+            found = written.text.find(character, offset, ahead.end() if ahead else offset)
+            offsets.append(offset if found < 0 else found)
+            offset = offset if found < 0 else found + 1
+        offsets.append(offset)
+        return lambda start, end: written.span(offsets[start], offsets[end - 1] + 1 if end > start else offsets[start])
 
     def data(self) -> Data:
         if isinstance(self.value, dict):
@@ -56,9 +72,9 @@ def find_front_matter(text: str) -> FrontMatter | None:
     return None
 
 
-def parse_mapping(text: str, start: Span, findings: list[Finding]) -> dict[str, Node]:
-    """Read YAML that starts at `start`. A repeated key joins `findings`; worse raises Unreadable."""
-    composer = _Composer(start, findings)
+def parse_mapping(text: str, locate: Locate, findings: list[Finding]) -> dict[str, Node]:
+    """A repeated key joins `findings`; worse raises Unreadable."""
+    composer = _Composer(text, locate, findings)
     try:
         node = composer.document(yaml.parse(text, Loader=yaml.CBaseLoader))
     except yaml.YAMLError as error:
@@ -86,15 +102,25 @@ def _too_deep(at: Span) -> Unreadable:
 class _Composer:
     """Builds nodes from events, so that a limit is met before any work is spent past it."""
 
-    def __init__(self, start: Span, findings: list[Finding]) -> None:
-        self.start = start
+    def __init__(self, text: str, locate: Locate, findings: list[Finding]) -> None:
+        self.text = text
+        self.locate = locate
         self.findings = findings
         self.anchored: dict[str, Node] = {}
+        self._line_starts = [0, *map(re.Match.end, _LINE_BREAK.finditer(text)), len(text)]
+
+    def _offset(self, mark: Any) -> int:
+        return min(self._line_starts[mark.line] + int(mark.column), len(self.text)) if mark else 0
 
     def position(self, mark: Any) -> Span:
-        if mark is None:
-            return self.start
-        return Span.point(self.start.file, self.start.line + mark.line, mark.column + 1)
+        return self.locate(self._offset(mark), self._offset(mark))
+
+    def _written(self, first: Any, last: Any) -> Written:
+        start, end = self._offset(first.start_mark), self._offset(last.end_mark)
+        if isinstance(first, yaml.ScalarEvent) and (opening := _BEFORE_SCALAR.match(self.text, start, end)):
+            start, end = opening.end(), end - (first.style in ("'", '"'))
+        text = self.text[start:end].rstrip()
+        return Written(text, self.locate(start, start + len(text)))
 
     def document(self, events: Iterator[Any]) -> Node | None:
         nodes = [self._node(event, events, 1) for event in events if isinstance(event, yaml.NodeEvent)]
@@ -111,10 +137,11 @@ class _Composer:
             return node._replace(at=at)
         if isinstance(event, yaml.ScalarEvent):
             value = "" if not event.style and event.value in _NULLS else event.value
-            node = Node(_SURROGATE.sub("\ufffd", value), at, 1, len(value))
+            written = self._written(event, event)
+            node = Node(_SURROGATE.sub("\ufffd", value), written.at, written, 1, len(value))
         else:
             self._limit_depth(depth, at)
-            node = self._collection(isinstance(event, yaml.MappingStartEvent), at, events, depth)
+            node = self._collection(event, events, depth)
         if event.anchor:
             self.anchored[event.anchor] = node
         return node
@@ -123,7 +150,8 @@ class _Composer:
         if depth > MAX_DEPTH:
             raise _too_deep(at)
 
-    def _collection(self, is_mapping: bool, at: Span, events: Iterator[Any], depth: int) -> Node:
+    def _collection(self, opening: Any, events: Iterator[Any], depth: int) -> Node:
+        is_mapping = isinstance(opening, yaml.MappingStartEvent)
         children: list[Node] = []
         values, characters = 1, 0
         while not isinstance(event := next(events), yaml.CollectionEndEvent):
@@ -135,7 +163,10 @@ class _Composer:
                 message = f"past the limit of {MAX_VALUES:,} values or 8 MB, with aliases expanded"
                 raise _bad(child.at, message, "move the data to a file of its own")
         height = 1 + max((child.depth for child in children), default=0)
-        return Node(self._mapping(children) if is_mapping else children, at, values, characters, height)
+        written = self._written(opening, event)
+        return Node(
+            self._mapping(children) if is_mapping else children, written.at, written, values, characters, height
+        )
 
     def _mapping(self, children: list[Node]) -> dict[str, Node]:
         mapping: dict[str, Node] = {}

@@ -1,39 +1,106 @@
-"""Evidence as the records cite it."""
+"""Evidence as the records cite it.
 
-from typing import NamedTuple, TypeAlias
+Each kind has `at`, the `record` whose text holds it, and all the `records` that it backs: those whose sections
+hold it, and the subjects of its row.
+"""
 
-from mkdocs_epireport.model.spans import Span
+from typing import Literal, NamedTuple, TypeAlias
+
+from mkdocs_epireport.model.spans import Span, Written
 
 Lines: TypeAlias = tuple[int, int]
+# Where a cited path stands, which decides how readily it is taken for one.
+Standing: TypeAlias = Literal[
+    "anchors-key",  # always a path
+    "evidence",  # in the list after a source's ID, or in a column of evidence
+    "lacking-evidence",  # in a column about evidence that is not there
+    "sentence",  # anywhere else near a source's ID
+    "url",  # an anchor if it is a blob URL of a source
+]
 
 
 class Citation(NamedTuple):
-    """A place in a source. One that is written as a URL has only `url` until evidence binds it."""
+    """A place in a source."""
 
-    source: str | None
+    source: str | None  # None: the main one
     path: str
     ranges: tuple[Lines, ...] = ()
     revision: str | None = None
-    url: str | None = None
+    symbol: str | None = None  # after `::`
+    fragment: str | None = None  # after `#`
+    unread: str | None = None  # what follows the path, with its sign, and is none of those
+
+    @property
+    def has_suffix(self) -> bool:
+        """Whether anything but lines follows the path."""
+        return bool(self.symbol or self.fragment or self.unread)
 
     def __str__(self) -> str:
         lines = ",".join(str(first) if first == last else f"{first}-{last}" for first, last in self.ranges)
-        return f"{self.path}:{lines}" if lines else self.path or self.url or ""
+        parts = ("::", self.symbol), ("#", self.fragment), (":", lines), ("", self.unread)
+        return self.path + "".join(sign + part for sign, part in parts if part)
+
+
+class UrlCitation(NamedTuple):
+    """An address, which only the sources can tell to be a place in one of them."""
+
+    source: str | None
+    url: str
+    revision: str | None = None
+
+    def __str__(self) -> str:
+        return self.url
+
+
+class CitationSpans(NamedTuple):
+    """Where the parts of a citation are written. For a URL, `path` is all of it."""
+
+    path: Span
+    ranges: Span | None = None  # without the sign before them
+    revision: Span | None = None
 
 
 class Anchor(NamedTuple):
-    """A cited path. Unless it is `certain`, the pinned tree decides whether it is a path at all."""
+    """A cited path, or a code span that the pinned tree may show to be one."""
 
-    citation: Citation
+    citation: Citation | UrlCitation
     at: Span
+    text: str  # as written at `at`: a code span with any range and revision beside it, a link, or a value
+    standing: Standing
     record: str | None
-    certain: bool = False
-    records: tuple[str, ...] = ()  # all that it backs: `record`, and the subjects of its row
+    records: tuple[str, ...]
+    beside: tuple[str, ...] = ()  # for a name with no folder: the other paths of its paragraph or cell
+
+    @property
+    def written(self) -> Written:
+        return Written(self.text, self.at)
 
 
 class Quotation(NamedTuple):
     text: str
-    citation: Citation | None  # None: the attribution cannot be read
+    citation: Citation | UrlCitation | None  # None: the attribution cannot be read
     at: Span
+    written: Written  # the attribution after its dashes, with spaces for the signs of the block quote
     record: str | None
-    records: tuple[str, ...] = ()
+    records: tuple[str, ...]
+    fenced: str | None = None  # where `text` is one fenced block, what that holds
+
+    @property
+    def content(self) -> str:
+        """The text, without any fence around it."""
+        return self.fenced or self.text
+
+
+class PossibleQuotation(NamedTuple):
+    """A block quote whose ending may be prose, or may be meant as an attribution to `path`."""
+
+    path: str
+    at: Span
+
+
+class Skipped(NamedTuple):
+    """A code span in an evidence position that is no path."""
+
+    text: str
+    reason: str
+    at: Span

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
-from mkdocs_epireport.model.citations import Anchor, Quotation
+from mkdocs_epireport.model.citations import Anchor, PossibleQuotation, Quotation, Skipped
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.spans import Span
 
@@ -139,6 +139,7 @@ class Record:
     status: Mapping[str, str]
     fields: Mapping[str, Field]
     text: Passage
+    id_at: Span
     misspelt: frozenset[str] = frozenset()  # keys that were meant, and are reported already
 
     @property
@@ -155,6 +156,7 @@ class Source:
     at: Span
     sha256: str = ""
     disputed: bool = False  # its declarations disagree, so nothing is checked against it
+    revision_at: Span | None = None
 
 
 @dataclass(frozen=True)
@@ -179,6 +181,8 @@ class Document:
     references: tuple[Reference, ...] = ()
     anchors: tuple[Anchor, ...] = ()
     quotations: tuple[Quotation, ...] = ()
+    possible_quotations: tuple[PossibleQuotation, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
     code_spans: frozenset[str] = frozenset()
     findings: tuple[Finding, ...] = ()
     # The IDs that a part which could not be read may declare. None: any ID.

@@ -32,7 +32,7 @@ class Finding:
         file, line, column, *_ = self.at
         return [
             inert(f"{file}:{line}:{column}: {self.level}[{self.code}] {self.message}"),
-            inert(f"  hint: {self.hint}"),
+            *map(inert, f"  hint: {self.hint}".replace("\n", "\n    ").split("\n")),
         ]
 
 

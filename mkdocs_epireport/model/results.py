@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.model.analysis import Analysis
-from mkdocs_epireport.model.citations import Anchor, Citation, Lines, Quotation
+from mkdocs_epireport.model.citations import Anchor, Citation, Lines, Quotation, Skipped
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.wording import count
@@ -56,6 +56,7 @@ class Evidence:
     sources: Mapping[str, SourceState]
     anchors: Mapping[Anchor, AnchorResult]  # without the look-alikes that proved not to be paths
     quotations: Mapping[Quotation, QuotationResult]
+    skipped: tuple[Skipped, ...]
     permalinks: Mapping[str, str]  # other code spans that are paths at the pin
     findings: tuple[Finding, ...]
 

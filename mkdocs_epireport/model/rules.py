@@ -71,11 +71,13 @@ RULES = {
         "error", "A cited path is not in the pinned commit.", "Give the path from the root of the source."
     ),
     "bad-range": Rule(
-        "error", "Cited lines are reversed or outside the file.", "Give lines that the file has at the pin."
+        "error",
+        "Cited lines cannot be read, are reversed, or are outside the file.",
+        "Give lines that the file has at the pin.",
     ),
     "bad-attribution": Rule(
         "error",
-        "An attribution cannot be read, or an attribution or anchor names another revision.",
+        "An attribution cannot be read or does not end its quotation, or a citation names another revision.",
         "End the quotation with three hyphens and the path in backticks, and cite the pin alone.",
     ),
     "quote-not-found": Rule(
@@ -91,8 +93,13 @@ RULES = {
     "bad-value": Rule("error", "A status or a ledger value is outside its list.", "Use one of the values in the hint."),
     "bad-table": Rule(
         "error",
-        "A row of a recognised table has more or fewer cells than its header.",
-        "Add or remove cells, and put a backslash before a pipe that is text.",
+        "A row of a recognised table has more or fewer cells than its header, or is cut off from it.",
+        "Add or remove cells, remove blank lines, and put a backslash before a pipe that is text.",
+    ),
+    "unclosed-fence": Rule(
+        "error",
+        "A fenced block has no end, so the text after it is taken for code and is not checked.",
+        "Close it with a line of the signs that open it.",
     ),
     "manifest-mismatch": Rule(
         "error",
@@ -104,7 +111,7 @@ RULES = {
     ),
     "malformed-id": Rule(
         "warning",
-        "An id, a heading of one word, or a word in a column of IDs is nearly an ID.",
+        "An id, the first word of a heading, or a word in a column of IDs or before a path is nearly an ID.",
         "Write an upper-case prefix and kind, then lower-case words joined by hyphens.",
     ),
     "misspelt-key": Rule("warning", "A front-matter key is a near miss of a known one.", "Use the key in the hint."),
@@ -127,6 +134,11 @@ RULES = {
         "notice", "A claim has no route and no comparison row.", "Name the routes that bear on it."
     ),
     "no-evidence": Rule("notice", "A record has no anchor and no quotation.", "Cite a path or quote the source."),
+    "unread-evidence": Rule(
+        "notice",
+        "Text looks like evidence, but is not in a form or a place in which it is checked.",
+        "Write it in the form that the hint gives, unless it is prose.",
+    ),
     "superseded-citation": Rule(
         "notice",
         "A ledger entry, a comparison row or a field names a superseded record.",

@@ -24,6 +24,21 @@ class Span(NamedTuple):
         return f"{self.file}:{self.line}"
 
 
+class Written(NamedTuple):
+    """Text as its file has it, character for character."""
+
+    text: str
+    at: Span
+
+    def span(self, start: int, end: int) -> Span:
+        """Of `text[start:end]`."""
+        return Span(self.at.file, *self._place(start), *self._place(end))
+
+    def _place(self, offset: int) -> tuple[int, int]:
+        breaks = self.text.count("\n", 0, offset) if self.at.line < self.at.end_line else 0
+        return self.at.line + breaks, offset - self.text.rindex("\n", 0, offset) if breaks else self.at.column + offset
+
+
 class Edit(NamedTuple):
     """New text for a span."""
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 CLAIM, ROUTE, OBJECT, SOURCE = "CLM", "RTE", "OBJ", "SRC"
 MAIN_SOURCE = "SRC-1"
+MAX_ID_LENGTH = 250  # with ".html", the longest name of a file
 
 ASSESSED_AGAINST = "assessed-against"
 ACTS_ON = "acts-on"
@@ -51,6 +52,15 @@ EPISTEMIC_SECTIONS = (
 )
 # A ledger cell that leaves its answer to the record.
 SEE_RECORD = re.compile(r"see (?:the |cited )?(?:record|route)s?\.?", re.IGNORECASE)
+_NONE = (
+    r"(?:(?:none|nothing|no(?: known)? mismatch(?:es)?)(?: (?:was |is )?(?:found|identified|known|noted|observed))?"
+    r"|no|nil|n/a|n\.a|not applicable|inapplicable)"
+)
+_NOTHING = re.compile(rf"{_NONE}[.!]?|[-—–]*", re.IGNORECASE)
+# "None" with its reason, but not with a reservation.
+_DENIAL = re.compile(
+    rf"{_NONE}\s*(?:[;,.:(—–]|- )(?!.*\b(?:but|however|(?:al)?though|except|yet|unknown|unclear)\b)", re.IGNORECASE
+)
 FULL_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
@@ -92,6 +102,14 @@ def field_label(key: str) -> str:
     return "Later read-back" if key == "later-read-back" else key.replace("-", " ").capitalize()
 
 
+def says_nothing(value: str) -> bool:
+    return _NOTHING.fullmatch(value) is not None
+
+
+def denies_mismatch(value: str) -> bool:
+    return says_nothing(value) or _DENIAL.match(value) is not None
+
+
 def names_commit(written: str, commit: str) -> bool:
     """Beside a full pin, the commit may be repeated in short."""
     return len(written) >= 7 and commit.startswith(written.lower())
@@ -113,7 +131,7 @@ class Vocabulary:
         self._id = re.compile(self.id_pattern)
 
     def is_id(self, word: str) -> bool:
-        return self._id.fullmatch(word) is not None
+        return self._id.fullmatch(word) is not None and len(word) <= MAX_ID_LENGTH
 
     def as_id(self, word: str) -> str | None:
         """The ID that `word` is once its letter case and separators are put right."""

@@ -146,7 +146,7 @@ class Layout:
         if header is None or not _PIN_WORD.search(header.yaml):
             return set()
         try:
-            keys = {field_key(key) for key in parse_mapping(header.yaml, Span(path), [])}
+            keys = {field_key(key) for key in parse_mapping(header.yaml, lambda *_: Span(path), [])}
         except Unreadable:
             keys = {field_key(key) for key in _KEY.findall(header.yaml)}
         is_misspelt = "revision" in header.yaml and any(is_near_miss(key, "source") for key in keys)

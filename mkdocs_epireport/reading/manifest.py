@@ -7,7 +7,6 @@ from mkdocs_epireport.markdown.yaml_tree import Node, parse_mapping
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.wording import shorten
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.trees.tree import read_bytes
@@ -17,7 +16,7 @@ def check_manifest(layout: Layout, path: str, unreadable: set[str]) -> list[Find
     findings: list[Finding] = []
     try:
         text = Text(path, read_bytes(layout.tree, path, layout.files[path]))
-        members = parse_mapping(text.content, Span(path), findings).get("members")
+        members = parse_mapping(text.content, text.locator(), findings).get("members")
     except Unreadable as error:
         return [error.finding]
     if members is None or not members.value:

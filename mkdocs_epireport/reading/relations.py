@@ -6,16 +6,20 @@ from collections.abc import Iterable, Mapping
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Assessment, LedgerEntry, Link, ReportSection, Target
 from mkdocs_epireport.model.documents import Document, Reference, Row, Table
-from mkdocs_epireport.model.vocabulary import ACTS_ON, ASSESSED_AGAINST, CLAIM, MENTIONS, OBJECT, ROUTE, SOURCE, kind_of
+from mkdocs_epireport.model.vocabulary import (
+    ACTS_ON,
+    ASSESSED_AGAINST,
+    CLAIM,
+    MENTIONS,
+    OBJECT,
+    ROUTE,
+    SOURCE,
+    denies_mismatch,
+    kind_of,
+)
 from mkdocs_epireport.reading.document.fields import bare_value
 
 _KINDS = {ASSESSED_AGAINST: (CLAIM, ROUTE), ACTS_ON: (ROUTE, OBJECT)}
-_NONE = r"(?:(?:none|no mismatch)(?: (?:found|identified|known|noted|observed))?|n/a)"
-_NOTHING = re.compile(rf"{_NONE}\.?|[-—–]*", re.IGNORECASE)
-# "None" with its reason, but not with a reservation.
-_DENIAL = re.compile(
-    rf"{_NONE}\s*(?:[;,.:(—–]|- )(?!.*\b(?:but|however|(?:al)?though|except|yet|unknown|unclear)\b)", re.IGNORECASE
-)
 
 
 class Relations:
@@ -86,7 +90,7 @@ class Relations:
                 status=status.lower(),
                 objects=tuple(objects),
                 claims=tuple(claims),
-                mismatch=None if says_nothing(mismatch) or _DENIAL.match(mismatch) else mismatch,
+                mismatch=None if denies_mismatch(mismatch) else mismatch,
                 row=row,
             )
         )
@@ -97,7 +101,3 @@ class Relations:
             if to and to != reference.record and reference not in self._related and kind_of(to) != SOURCE:
                 origin = reference.record or ReportSection(name, reference.section)
                 self.links.append(Link(origin, to, MENTIONS, reference.at, origin))
-
-
-def says_nothing(value: str) -> bool:
-    return _NOTHING.fullmatch(value) is not None

@@ -8,22 +8,28 @@ from dataclasses import replace
 from mkdocs_epireport.model.documents import Document, Prose, Source, Table
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.identities import identity_key
-from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.spans import Span, Written
 from mkdocs_epireport.model.vocabulary import FULL_COMMIT, MAIN_SOURCE, names_commit
 from mkdocs_epireport.model.wording import shorten, without_credentials
 
 _HEX = re.compile(r"\b(?:[0-9a-f]{64}|[0-9a-f]{40})\b", re.IGNORECASE)
 _DIGEST = re.compile(r"\b[0-9a-f]{64}\b", re.IGNORECASE)
-_URL = re.compile(r"\w+://[^\s`<>()\[\]*—–]*[^\s`<>()\[\]*—–.,;:_]")
+_URL = re.compile(r"\b\w++://[^\s`<>()\[\]*—–]*[^\s`<>()\[\]*—–.,;:_]")
 _SPAN = re.compile(r"`([^`]+)`")
 
 
 def make_source(
-    source_id: str, at: Span, kind: str = "", identity: str = "", revision: str = "", sha256: str = ""
+    source_id: str,
+    at: Span,
+    revision_at: Span | None,
+    kind: str = "",
+    identity: str = "",
+    revision: str = "",
+    sha256: str = "",
 ) -> Source:
     if "capture" in kind.lower():
-        return Source(source_id, "capture", identity, revision, at, sha256.lower())
-    return Source(source_id, "git", identity, revision.lower(), at)
+        return Source(source_id, "capture", identity, revision, at, sha256.lower(), revision_at=revision_at)
+    return Source(source_id, "git", identity, revision.lower(), at, revision_at=revision_at)
 
 
 def read_register(table: Table) -> Iterator[Source]:
@@ -41,12 +47,15 @@ def read_register(table: Table) -> Iterator[Source]:
         url, commit = _URL.search(identity.text), _HEX.search(revision.plain)
         digest = _DIGEST.search(" ".join(cell.plain for cell in cells[2:]))
         is_capture = "capture" in kind.lower() and not kind.lower().startswith("git")
+        pin = commit[0] if commit and not is_capture else _first_value(revision)
+        start = revision.text.find(pin)
         yield make_source(
             source_id[0],
             row.at,
+            Written(revision.text, revision.at).span(start, start + len(pin)) if start >= 0 else revision.at,
             "capture" if is_capture else "git",
             url[0] if url and not identity.text.startswith("`.`") else _first_value(identity),
-            commit[0] if commit and not is_capture else _first_value(revision),
+            pin,
             digest[0] if digest else "",
         )
 
@@ -92,7 +101,9 @@ def _named_by_keys(documents: list[Document]) -> Source | None:
         identity, revision = document.front_text("source-identity"), document.front_text("reviewed-boundary")
         if identity and revision:
             at = document.front["source-identity"].value.at
-            return make_source(MAIN_SOURCE, at, identity=identity, revision=revision)
+            return make_source(
+                MAIN_SOURCE, at, document.front["reviewed-boundary"].value.at, identity=identity, revision=revision
+            )
     return None
 
 

@@ -1,171 +1,133 @@
-"""The body of a file, block by block: who owns each piece of text, and what it holds."""
+"""The body of a file, block by block: what each one holds, and who owns it."""
 
 import re
-from dataclasses import dataclass, field
 
-from mkdocs_epireport.markdown.blocks import Block
+from mkdocs_epireport.markdown.blocks import Block, plain_text
+from mkdocs_epireport.markdown.parser import parse_blocks
 from mkdocs_epireport.model.citations import Quotation
-from mkdocs_epireport.model.documents import (
-    Comment,
-    Field,
-    FieldLines,
-    Heading,
-    Mark,
-    Passage,
-    Prose,
-    Reference,
-    Statement,
-    Status,
-    Table,
-)
-from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.documents import Comment, Field, FieldLines, Mark, Statement, Table
+from mkdocs_epireport.model.spans import Written
 from mkdocs_epireport.model.vocabulary import PART_OF
 from mkdocs_epireport.model.wording import squeeze
-from mkdocs_epireport.reading.document import compact_ledger, fields, tables
-from mkdocs_epireport.reading.document.headings import Slugs, is_nearly_id, malformed_id, split_label
-from mkdocs_epireport.reading.document.inlines import Scanner, plain_text
+from mkdocs_epireport.reading.document import compact_ledger, fields, tables, unread
+from mkdocs_epireport.reading.document.ids import ID_WORD
+from mkdocs_epireport.reading.document.inlines import Scanner
+from mkdocs_epireport.reading.document.quotations import BlockQuote, QuotedBlock
+from mkdocs_epireport.reading.document.scopes import Scopes
 
-_NAMED_PLACE = re.compile(r"""<a\s[^<>]*?\b(?:id|name)=["']([^"'<>]+)""")
-_HARD_BREAK = re.compile(r"\\\n\s*$")
+_NAMED_PLACE = re.compile(r"""<a\s[^<>]{0,200}?\b(?:id|name)=["']([^"'<>]+)""")
+_HARD_BREAK = re.compile(r"\\\n\s*+$")
 
 
-@dataclass
-class Scope:
-    """A record, an annotation or a section while it is being read."""
+class ParsedBody:
+    """The blocks of a body, with its quotations left unparsed. Raises TooDeep."""
 
-    owner: str
-    at: Span
-    level: int = 0
-    slug: str = ""
-    start: int = 0
-    end: int = 0
-    label: str = ""
-    annotates: Reference | None = None
-    words: list[str] = field(default_factory=list)
-    fields: list[Field] = field(default_factory=list)
-    statuses: list[Status] = field(default_factory=list)
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.quotations: dict[int, QuotedBlock] = {}  # by where they start
+        self.prose_quotes: list[BlockQuote] = []
+        self.blocks = parse_blocks(text, self._find_quotations)
 
-    def passage(self) -> Passage:
-        return Passage(self.owner, self.at, self.slug, self.start, self.end, "\n".join(filter(None, self.words)))
+    def _find_quotations(self, start: int, end: int, depth: int) -> list[tuple[int, int]]:
+        quote = BlockQuote(self.text, start, end, depth)
+        found = quote.quotations()
+        self.quotations |= {each.start: each for each in found}
+        self.prose_quotes += [] if found else [quote]
+        return [(each.start, each.end) for each in found]
 
 
 class BodyReader:
-    def __init__(self, scanner: Scanner, findings: list[Finding], own_record: Scope | None) -> None:
+    def __init__(self, scanner: Scanner, scopes: Scopes, body: ParsedBody) -> None:
         self.scanner = scanner
         self.text = scanner.text
         self.collector = scanner.collector
-        self.findings = findings
-        self.own_record = own_record
-        self.open = [own_record] if own_record else []
-        self.scopes = list(self.open)  # records and annotations
-        self.sections = [Scope("", scanner.position(0))]
-        self.slugs = Slugs()
+        self.scopes = scopes
         self.marks: list[Mark] = []
         self.statements: list[Statement] = []
+        self.unread_ids: set[str] = set()  # in text that a fence swallowed
+        self._body = body
         self._run: list[Mark] = []  # neighbouring field lines or ledger entries, to become one mark
+        self._above: Block | None = None  # the last block that a reader sees
+        self._open_table = False  # whether rows here would belong to a table above that is checked
+        self._has_unclosed_fence = False
 
-    def read(self, blocks: list[Block]) -> None:
-        blocks = [part for block in blocks for part in compact_ledger.split_entries(self.text, block)]
+    def read(self) -> None:
+        blocks = [part for block in self._body.blocks for part in compact_ledger.split_entries(self.scanner, block)]
         index = 0
         while index < len(blocks):
             block = blocks[index]
-            is_prose = block.kind == "paragraph" and not block.in_quote
+            is_prose = block.kind == "paragraph" and not block.quote
             entry = compact_ledger.entry_blocks(self.text, blocks, index) if is_prose else []
             if entry:
                 row = compact_ledger.read_entry(entry, self.scanner)
-                self.findings += tables.malformed_ids(row, self.collector)
                 self._add_to_run(self._extent(block)[0], entry[-1].end, Table("ledger", {}, (row,)))
+            elif block.kind == "comment":
+                self.marks.append(Mark(block.start, block.end, Comment()))
             else:
                 self._block(block)
+                self._above = block
             index += len(entry) or 1
         self._end_run()
         self.marks.sort(key=lambda mark: mark.start)
-        self._close(0, len(self.text))
+        self.scopes.close(0, len(self.text))
+        for quote in self._body.prose_quotes:
+            unread.check_ending(quote, self.scanner)
 
     def _block(self, block: Block) -> None:
-        if block.kind == "heading":
-            self._heading(block)
+        follows_table, self._open_table = self._open_table, False
+        if block.kind == "paragraph":
+            unread.check_stray_attribution(block, self._above, self.scanner)
+            if not self._field_lines(block):
+                marks = self._running_text(block, block.start, block.end)
+                self.statements += fields.read_amendment(self.text, block, marks)
+                self._open_table = tables.check_loose_rows(block, self.scanner, follows_table=follows_table)
+        elif block.kind == "verbatim":
+            self.marks.append(Mark(block.start, block.end, self._quotation(self._body.quotations[block.start])))
+        elif block.kind == "heading":
+            self.marks.append(Mark(block.start, block.end, self.scopes.read_heading(block)))
         elif block.kind == "table":
-            table = tables.read_table(block, self.scanner, self.findings)
-            self.marks.append(Mark(block.start, block.end, table))
-            if table.kind in ("plain", "register"):
-                rows = (table.headers, *(row.cells for row in table.rows))
-                self._words(*(" | ".join(cell.plain for cell in cells.values()) for cells in rows))
-        elif block.quoted:
-            at = self.scanner.position(block.start)
-            quotation = Quotation(block.quoted.text, block.quoted.citation, at, self.collector.record)
-            self.marks.append(Mark(block.start, block.end, quotation))
-        elif block.kind == "comment":
-            self.marks.append(Mark(block.start, block.end, Comment()))
-        elif block.kind == "code":
-            self._words(squeeze(self.text[block.start : block.end]))
-        elif not self._field_lines(block):
-            marks = self._running_text(block, block.start, block.end)
-            self.statements += fields.read_amendment(self.text, block, marks)
-            if failed := tables.check_failed_table(block, self.scanner):
-                self.findings.append(failed)
+            self._table(block)
+        else:
+            self._code(block)
 
-    def _words(self, *words: str) -> None:
-        (self.open or self.sections)[-1].words += words
+    def _quotation(self, quoted: QuotedBlock) -> Quotation:
+        start, locate, collector = quoted.attribution_start, self.scanner.locate, self.collector
+        written = Written(quoted.attribution, locate(start, start + len(quoted.attribution)))
+        at = locate(quoted.start, quoted.end)
+        return Quotation(quoted.text, quoted.citation, at, written, collector.record, collector.records, quoted.fenced)
+
+    def _table(self, block: Block) -> None:
+        table = tables.read_table(block, self.scanner)
+        self.marks.append(Mark(block.start, block.end, table))
+        self._open_table = tables.is_checked([header.plain for header in table.headers.values()])
+        if table.kind in ("plain", "register"):
+            rows = (table.headers, *(row.cells for row in table.rows))
+            self.scopes.add_words(*(" | ".join(cell.plain for cell in cells.values()) for cells in rows))
+
+    def _code(self, block: Block) -> None:
+        written = self.text[block.start : block.end]
+        self.scopes.add_words(squeeze(written))
+        if block.kind == "code":
+            unread.check_stray_attribution(block, self._above, self.scanner)
+        elif unread.is_unclosed(block, self.text):
+            self.unread_ids.update(ID_WORD.findall(written))
+            if not self._has_unclosed_fence:  # what was meant to close it opens another
+                at = self.scanner.locate(block.start, block.start + len(written.partition("\n")[0]))
+                message = "this fence is not closed, so what follows it is not checked"
+                self.collector.report("unclosed-fence", at, message, "end the code with a line of the same signs")
+            self._has_unclosed_fence = True
 
     def _running_text(self, block: Block, start: int, end: int) -> list[Mark]:
-        whole = (start, end) == (block.start, block.end)
-        inlines = block.inlines if whole else self.scanner.clip(block.inlines, start, end)
+        inlines = self.scanner.clip(block.inlines, start, end)
         marks = self.scanner.marks(inlines)
         self.marks += marks
-        self._words(plain_text(inlines))
+        self.scopes.add_words(plain_text(inlines))
         for place in _NAMED_PLACE.finditer(self.text, start, end):
-            self.slugs.alias(place[1], self.collector.section)
+            self.scopes.slugs.alias(place[1], self.collector.section)
         return marks
 
-    def _heading(self, block: Block) -> None:
-        words = plain_text(block.inlines)
-        at = self.scanner.position(block.start)
-        vocabulary = self.collector.vocabulary
-        may_declare = block.level > 1 and not block.in_quote
-        if not block.in_quote:
-            self._close(block.level, block.start)
-        is_annotation = words[:3].lower() == "on "
-        word, label = split_label(words[3:] if is_annotation else words)
-        is_id = may_declare and vocabulary.is_id(word) and not word.startswith("SRC-")
-        links_away = bool(block.inlines) and block.inlines[0].kind == "link" and block.inlines[0].value[:1] != "#"
-        repeats_own = self.own_record is not None and word == self.own_record.owner
-        declares = word if is_id and not (is_annotation or links_away or repeats_own) else None
-        slug = self.collector.section = self.slugs.add(words, declares)
-        scope = Scope(word, at, block.level, slug, block.end, label=label)
-        if declares or (is_id and is_annotation):
-            self.collector.record = word
-            self.open.append(scope)
-            self.scopes.append(scope)
-        elif self.open:
-            self._words("" if repeats_own else words)
-        else:
-            self.sections.append(Scope(words, at, slug=slug))
-        if declares:
-            text = Prose(words, (), words, at)
-        else:
-            text = self._heading_text(block)._replace(at=at)
-            scope.annotates = next(iter(text.references), None)
-            if may_declare and word == words and is_nearly_id(word, vocabulary):
-                self.findings.append(malformed_id(word, at, vocabulary))
-        self.marks.append(Mark(block.start, block.end, Heading(block.level, slug, text, declares)))
-
-    def _heading_text(self, block: Block) -> Prose:
-        written = self.text[block.start : block.end].rstrip()
-        if opening := re.match(r"#+(?:\s|$)", written):
-            start, length = block.start + opening.end(), len(re.sub(r"\s#+$", "", written))
-        else:
-            start, length = block.start, max(written.rfind("\n"), 0)
-        return self.scanner.prose(block.inlines, start, max(start, block.start + length), formal=False)
-
-    def _close(self, level: int, end: int) -> None:
-        while self.open and self.open[-1].level >= level:
-            self.open.pop().end = end
-        self.collector.record = self.open[-1].owner if self.open else None
-
     def _field_lines(self, block: Block) -> bool:
-        if not self.open or block.in_quote:
+        if not self.scopes.open or block.quote:
             return False
         stretches = fields.split_field_lines(self.text, block, self.collector.vocabulary)
         for label, start, value_start, end in stretches:
@@ -183,7 +145,7 @@ class BodyReader:
         return bool(stretches)
 
     def _take(self, found: Field) -> None:
-        scope = self.open[-1]
+        scope = self.scopes.open[-1]
         line = f"{found.label}: {found.value.plain}"
         if layer := fields.status_layer(found.key):
             statuses = list(fields.read_status(layer, found.value, scope.owner))
@@ -191,13 +153,13 @@ class BodyReader:
             has_remark = statuses[0].value.lower() != fields.bare_value(found.value.plain).lower()
             scope.statuses += statuses
             if scope.annotates or is_repeated or has_remark:  # what the record's status does not hold
-                self._words(line)
+                self.scopes.add_words(line)
         elif scope.annotates:
-            self._words(line)
+            self.scopes.add_words(line)
         elif found.key == PART_OF:
             wholes, has_remark = fields.read_wholes(found.value)
             self.statements += [Statement(PART_OF, scope.owner, whole) for whole in wholes]
-            self._words(line if has_remark else "")
+            self.scopes.add_words(line if has_remark else "")
         else:
             scope.fields.append(found)
 

@@ -2,42 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import lru_cache
 
+from mkdocs_epireport.model.citations import Standing
+from mkdocs_epireport.model.columns import LEDGER
 from mkdocs_epireport.model.documents import TableKind
 from mkdocs_epireport.model.vocabulary import field_key
 
-
-class Column(NamedTuple):
-    title: str
-    wording: str  # a pattern for the label, in full or shortened
-
-
-LEDGER = {
-    "route": Column("Route", r"routes?(?! function)(?: ids?)?"),
-    "function": Column("Function", r"(?:route )?function"),
-    "status": Column("Architectural status", r"(?:architectural )?status"),
-    "object": Column("Object", r"objects?(?:(?:/| or )candidates?)?(?: ids?)?|candidate ids?"),
-    "relation": Column("Content/update relation", r"content(?:/update)?(?: relation)?|(?:update )?relation"),
-    "target": Column("Target", r"(?:transition(?:/| or ))?(?:check )?target|transition"),
-    "evaluator": Column("Evaluator", r"evaluator(?:/condition)?(?:(?:/| and )domain)?"),
-    "timing": Column("Activation and timing", r"activation(?:(?:/| and )timing)?|timing"),
-    "result": Column("Result", r"(?:possible(?:/| or | ))?(?:observed )?results?"),
-    "force": Column("Implemented force", r"(?:implemented )?force"),
-    "epistemic-authority": Column("Epistemic authority", r"epistemic(?: authority)?(?:(?:/| and )scope)?"),
-    "operational-authority": Column(
-        "Operational authority",
-        r"operational(?: authority)?(?:: behaviou?r permitted, blocked,? or changed)?",
-    ),
-    "behavioral-authority-path": Column(
-        "Behavioral-authority path",
-        r"behaviou?ral(?:(?:-| )authority)?(?: path)?(?:: consumer, channel, force,?(?: and)? horizon)?",
-    ),
-    "evidence": Column("Evidence", r"evidence(?: source)?(?: ids?)?(?:(?:/| and | )(?:local )?anchors?)?"),
-    "claims": Column("Claims", r"claims?\b(?: ids?)?(?: or none)?"),
-    "mismatch": Column("Mismatch", r"mismatch(?: marker)?(?: or none)?"),
-    "gap": Column("Gap/limit", r"gaps?(?:(?:/| or )limits?)?|limits?"),
-}
 _COMPARISON = {
     "claim": "claim id",
     "operation": "claimed",
@@ -61,6 +32,12 @@ _FIRST_HEADERS: dict[str, TableKind] = {
     "source id": "register",
 }
 _EVIDENCE = re.compile("source path|evidence|anchor", re.IGNORECASE)
+_LACKING = re.compile(
+    r"evidence[ -](?:limit|gap|that would|that could|that is (?:missing|lacking)|needed|required|missing|lack|not "
+    r"|to |still|wanted|absent)|(?:missing|lacking|needed|required|absent|unavailable|\bno|(?:limits?|lack) of"
+    r"|gaps? in) (?:the )?evidence",
+    re.IGNORECASE,
+)
 
 
 def table_kind(headers: Sequence[str]) -> TableKind:
@@ -88,5 +65,7 @@ def column_keys(kind: TableKind, headers: Sequence[str]) -> list[str]:
     return list(keys)
 
 
-def holds_evidence(header: str) -> bool:
-    return _EVIDENCE.search(header) is not None
+@lru_cache(maxsize=256)
+def standing_in(header: str) -> Standing:
+    """Of the paths in a column."""
+    return "lacking-evidence" if _LACKING.search(header) else "evidence" if _EVIDENCE.search(header) else "sentence"

@@ -1,26 +1,31 @@
 """Ledger entries written as `Label: value` lines."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from mkdocs_epireport.markdown.blocks import Block
+from mkdocs_epireport.markdown.blocks import Block, line_starts, matches_in_text
+from mkdocs_epireport.model.columns import LEDGER
 from mkdocs_epireport.model.documents import Prose, Row
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, field_key
-from mkdocs_epireport.reading.document.columns import LEDGER, holds_evidence
-from mkdocs_epireport.reading.document.fields import line_starts
+from mkdocs_epireport.reading.document.anchors import Context
+from mkdocs_epireport.reading.document.columns import standing_in
 from mkdocs_epireport.reading.document.inlines import Scanner
+from mkdocs_epireport.reading.document.rows import check_ids, subjects_in
 
 _WORDINGS = {key: column.wording.replace(" ", r"\s+") for key, column in LEDGER.items()}
 _KEYS = list(_WORDINGS)
 _ANY = "|".join(rf"(?:{wording})(?:\(s\))?" for wording in _WORDINGS.values())
 _ONE = re.compile("|".join(rf"({wording})\b" for wording in _WORDINGS.values()), re.IGNORECASE)
-_JOINER = r"(?:\s*[;,/]\s*(?:and\s+)?|\s+and\s+)"
-_LABELS = re.compile(rf"[*_]*((?:{_ANY})(?:{_JOINER}(?:{_ANY})){{0,16}})[*_]*:(?!//|:)[*_]*", re.IGNORECASE)
+_JOINER = r"(?:\s*+[;,/]\s*+(?:and\s++)?|\s++and\s++)"
+_LABELS = re.compile(rf"[*_]{{0,3}}((?:{_ANY})(?:{_JOINER}(?:{_ANY})){{0,16}})[*_]*:(?!//|:)[*_]*", re.IGNORECASE)
 _OTHER_LABEL = re.compile(r"[*_]*([A-Z][A-Za-z /;,()-]{1,160}?)[*_]*:[*_]*(?=\s|$)")
 _OPENING = re.compile(r"[*_]*route\s+id(?:s|\(s\))?[*_]*:(?!//|:)", re.IGNORECASE)
-_OPENING_BELOW = re.compile(rf"\n[ \t]*{_OPENING.pattern}", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"[.;|][ ]+")
+# Where a label may stand within a line. A formatter that joins lines leaves only its capital to tell it by.
+_WITHIN = re.compile(r"(?<=[.;|]) ++| (?=[*_]{0,3}[A-Z])")
+_MAY_OPEN = re.compile(r"[Ii][Dd](?:[Ss]|\([Ss]\))?[*_]{0,3}:")
 
 
 class _Label(NamedTuple):
@@ -46,60 +51,80 @@ def entry_blocks(text: str, blocks: Sequence[Block], first: int) -> list[Block]:
     return entry if has_more else []
 
 
-def split_entries(text: str, block: Block) -> list[Block]:
+def split_entries(scanner: Scanner, block: Block) -> list[Block]:
     """A paragraph as one block for each entry in it, should the blank lines before them be missing."""
-    if block.kind != "paragraph" or not _OPENING_BELOW.search(text, block.start, block.end):
+    text = scanner.text
+    if block.kind != "paragraph" or text.find(":", block.start, block.end) < 0:
         return [block]
-    starts = [start for start in line_starts(text, block) if start == block.start or _OPENING.match(text, start)]
+    if not _MAY_OPEN.search(text, block.start, block.end):
+        return [block]
+    within = _starts_within(text, block) if _OPENING.match(text, block.start) else []
+    places = [*line_starts(text, block), *(start for start in within if _is_capital(text, start))]
+    starts = sorted({start for start in places if start == block.start or _OPENING.match(text, start)})
     if len(starts) == 1:
         return [block]
-    parts = [Block("paragraph", start, end) for start, end in zip(starts, [*starts[1:], block.end], strict=True)]
-    index = 0
-    for inline in block.inlines:
-        index += inline.start >= parts[index].end
-        parts[index].inlines.append(inline)
-    return parts
+    ends = [start + len(text[start:end].rstrip()) for start, end in pairwise([*starts, block.end])]
+    return [
+        Block("paragraph", start, end, list(scanner.clip(block.inlines, start, end)))
+        for start, end in zip(starts, ends, strict=True)
+    ]
 
 
 def read_entry(blocks: Sequence[Block], scanner: Scanner) -> Row:
-    cells: dict[str, Prose] = {}
     seen: set[str] = set()
+    values = []
     for block in blocks:
         labels = _labels(scanner.text, block, seen)
         for label, end in zip(labels, [*(label.start for label in labels[1:]), block.end], strict=False):
             written = scanner.text[label.end : end].rstrip().rstrip(";|")
-            evidence = MAIN_SOURCE if any(holds_evidence(key.replace("-", " ")) for key in label.keys) else None
-            value = scanner.prose(block.inlines, label.end, label.end + len(written), formal=True, evidence=evidence)
-            cells.update(dict.fromkeys(label.keys, value))
-    return Row(cells, scanner.position(blocks[0].start))
+            values.append(
+                (label.keys, scanner.clip(block.inlines, label.end, end), label.end, label.end + len(written))
+            )
+    cells: dict[str, Prose] = {}
+    routes = next((inlines for keys, inlines, _, _ in values if "route" in keys), ())
+    with scanner.collector.crediting(subjects_in(routes, scanner.collector.vocabulary)):
+        for keys, inlines, start, end in values:
+            standing = standing_in(" ".join(keys))
+            context = Context(None if standing == "sentence" else MAIN_SOURCE, standing, is_whole=True)
+            cells |= dict.fromkeys(keys, scanner.prose(inlines, start, end, formal=True, context=context))
+    row = Row(cells, scanner.locate(blocks[0].start, blocks[-1].end))
+    check_ids(row, scanner.collector)
+    return row
+
+
+def _starts_within(text: str, block: Block) -> list[int]:
+    return [space.end() for space in matches_in_text(_WITHIN, text, block.inlines)]
+
+
+def _is_capital(text: str, start: int) -> bool:
+    return text[start : start + 4].lstrip("*_")[:1].isupper()
 
 
 def _labels(text: str, block: Block, seen: set[str]) -> list[_Label]:
-    """Labels at the start of a line come first; one within a line can only name a column that is left."""
-    within = [
-        found.end()
-        for inline in block.inlines
-        if inline.kind == "text"
-        for found in _SENTENCE_END.finditer(text, inline.start, inline.end)
-    ]
-    starts = line_starts(text, block)
+    """Those with a capital come first, and of them those at the start of a line. Others name a column that is left."""
+    starts = dict.fromkeys(line_starts(text, block))
+    places = sorted(
+        {**starts, **dict.fromkeys(_starts_within(text, block))},
+        key=lambda start: start != block.start and not _is_capital(text, start),
+    )
     labels: list[_Label] = []
-    for index, start in enumerate(starts + within):
+    for start in places:
         if found := _LABELS.match(text, start, block.end):
             keys = _column_keys(found[1])
-        elif index < len(starts) and (found := _OTHER_LABEL.match(text, start, block.end)):
+        elif start in starts and (found := _OTHER_LABEL.match(text, start, block.end)):
             keys = [_by_prefix(part.strip(), seen) for part in found[1].split(";")]
         else:
-            continue
-        if labels and labels[-1].start < start < labels[-1].end:
             continue
         if seen.intersection(keys):
             if start != block.start:
                 continue
             keys = [f"{key} ({len(seen)})" for key in keys]  # an item that repeats a label is kept
+        index = bisect_left(labels, (start,))
+        if index and labels[index - 1].end > start:  # the rest of a label
+            continue
         seen.update(keys)
-        labels.append(_Label(start, found.end(), keys))
-    return sorted(labels)
+        labels.insert(index, _Label(start, found.end(), keys))
+    return labels
 
 
 def _column_keys(labels: str) -> list[str]:

@@ -5,25 +5,27 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from mkdocs_epireport.markdown.blocks import Block
+from mkdocs_epireport.markdown.blocks import Block, line_starts, matches_in_text
 from mkdocs_epireport.model.documents import Field, Mark, Prose, Reference, Statement, Status
 from mkdocs_epireport.model.vocabulary import PART_OF, STATUSES, SUPERSEDED_BY, Vocabulary, field_key
 from mkdocs_epireport.model.wording import squeeze
 
 _EMPHASIS = r"(?:\*{1,3}|_{1,2})"
 _LABEL = re.compile(
-    rf"({_EMPHASIS}|`)?([^\W_](?:[^\W_]|[ /,-]|_(?!_*:)){{0,80}}?)(?(1)(\1)?)[ ]?:(?(3)|(?(1)(\1)?))(?=\s|$)"
+    rf"({_EMPHASIS}|`)?([^\W_](?:[^\W_]|[ \n/,-]|_(?!_*:)){{0,80}}?)(?(1)(\1)?)[ ]?:(?(3)|(?(1)(\1)?))(?=\s|$)"
 )
 _LONGEST_LABEL = 90  # with its emphasis and its colon
-_INDENT = re.compile(r"[ \t]*")
+# Where a formatter has joined field lines, a label follows a space, and may be wrapped.
+_JOINED = re.compile(r"\s(?=[*_]{0,3}(?:[A-Z]|\w++\s++conclusion\s))")
 _STATUS_KEY = re.compile(r"([^\W_]+)-conclusion-status")
-_KNOWN_STATUS = re.compile(rf"`?({'|'.join(STATUSES)})`?(?=\s*$|\s*[.;,:(—–]| -+ )", re.IGNORECASE)
+_KNOWN_STATUS = re.compile(rf"`?({'|'.join(STATUSES)})`?(?=\s*+$|\s*+[.;,:(—–]| -+ )", re.IGNORECASE)
+_STATUS_VALUE = re.compile(rf"\s++`?(?:{'|'.join(STATUSES).replace(' ', '.')})\b", re.IGNORECASE | re.DOTALL)
 _FURTHER_STATUS = re.compile(r"[.;,] ([^\W_]+) conclusion status: ", re.IGNORECASE)
-_LIST = re.compile(r"\s*(?:[-*+]|\d+[.)]) +(.+(?:\n.+)*)")
+_LIST = re.compile(r"\s*+(?:[-*+]|\d++[.)]) ++(.+(?:\n.+)*)")
 _BETWEEN_WHOLES = re.compile(r"[*_\s]*+(?:\([^()]*\))?[,;&]?\s*+(?:and)?[*_\s]*+(?:\[[^\]]*)?")
 # An ID that a verb follows opens another clause.
 _NO_VERB = r"(?![*_\s]+(?:is|are|was|were|has|have|remains?|stays?|stands?|keeps?)\b)"
-_IDS = r"\x00(?:\s*(?:,\s*and|,|and)\s*\x00)*"
+_IDS = r"\x00(?:\s*+(?:,\s*+and|,|and)\s*+\x00)*"
 _AMENDMENT = re.compile(
     rf"[*_]*amendment[*_]*:[*_\s]*({_IDS})[*_\s]+(?:is|are)\s+superseded\s+by[*_\s]+({_IDS}){_NO_VERB}", re.IGNORECASE
 )
@@ -38,11 +40,6 @@ class Stretch(NamedTuple):
     end: int
 
 
-def line_starts(text: str, block: Block) -> list[int]:
-    breaks = (inline.end for inline in block.inlines if inline.kind == "break")
-    return [block.start, *(indent.end() for end in breaks if (indent := _INDENT.match(text, end)))]
-
-
 def status_layer(key: str) -> str | None:
     found = _STATUS_KEY.fullmatch(key)
     return found[1] if found else None
@@ -54,14 +51,18 @@ def split_field_lines(text: str, block: Block, vocabulary: Vocabulary) -> list[S
     first = _LABEL.match(text, block.start, block.end) if has_colon else None
     if first is None or not _is_field(first, vocabulary):
         return []
-    if text.find("\n", block.start, block.end) < 0:
-        return [Stretch(first[2], block.start, first.end(), block.end)]
-    starts: list[tuple[str | None, int, int]] = [(first[2], block.start, first.end())]
-    for start in line_starts(text, block)[1:]:
+    starts: list[tuple[str | None, int, int]] = [(squeeze(first[2]), block.start, first.end())]
+    lines = set(line_starts(text, block)[1:]) if text.find("\n", block.start, block.end) >= 0 else set()
+    may_be_joined = not block.item and text.find(":", first.end(), block.end) >= 0
+    joined = {space.end() for space in matches_in_text(_JOINED, text, block.inlines)} if may_be_joined else set()
+    for start in sorted(lines | joined):
         label = _LABEL.match(text, start, block.end)
+        if start < starts[-1][2]:  # the rest of a label
+            continue
         if label and _is_field(label, vocabulary):
-            starts.append((label[2], start, label.end()))
-        elif starts[-1][0] and _ends_field(starts[-1][0], text[starts[-1][2] : start], label, block):
+            if start in lines or _was_a_line(label, starts[-1][0]):
+                starts.append((squeeze(label[2]), start, label.end()))
+        elif start in lines and starts[-1][0] and _ends_field(starts[-1][0], text[starts[-1][2] : start], label, block):
             starts.append((None, start, start))
     ends = [start for _, start, _ in starts[1:]] + [block.end]
     return [Stretch(*start, end) for start, end in zip(starts, ends, strict=True)]
@@ -70,6 +71,17 @@ def split_field_lines(text: str, block: Block, vocabulary: Vocabulary) -> list[S
 def _is_field(label: re.Match[str] | None, vocabulary: Vocabulary) -> bool:
     key = field_key(label[2]) if label else ""
     return key in vocabulary.fields or key in ("label", PART_OF) or status_layer(key) is not None
+
+
+def _was_a_line(label: re.Match[str], above: str | None) -> bool:
+    """Whether a field's label within a line is one that a formatter moved there, rather than words of a value."""
+    if above is None or not status_layer(field_key(label[2])):
+        return above is not None
+    before = label.string[max(label.start() - 2, 0) : label.start()]
+    if status_layer(field_key(above)):
+        return before[0] not in ".;,"  # or else `read_status` reads it
+    is_line = field_key(above) in ("label", PART_OF) or (before[0] == "." and label[2].islower())
+    return is_line and _STATUS_VALUE.match(label.string, label.end()) is not None
 
 
 def answer_below(text: str, block: Block, vocabulary: Vocabulary) -> str:
@@ -96,7 +108,8 @@ def _ends_field(name: str, value: str, label: re.Match[str] | None, block: Block
     if status_layer(key) and value.strip(" \n`*_.\\").lower() in STATUSES:
         return True
     is_short = key in ("label", PART_OF)
-    return label is not None and label[2][0].isupper() and (is_short or not block.item) and bool(value.strip())
+    is_label = label is not None and label[2][0].isupper() and "\n" not in label[2]
+    return is_label and (is_short or not block.item) and bool(value.strip())
 
 
 def bare_value(text: str) -> str:

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from mkdocs_epireport.markdown.blocks import TooDeep, parse_inlines
+from mkdocs_epireport.markdown.events import TooDeep
+from mkdocs_epireport.markdown.parser import parse_inlines
 from mkdocs_epireport.markdown.yaml_tree import Node, repeated_key
 from mkdocs_epireport.model.documents import CodeSpan, Field, Mark, Prose, Source, Statement, Status
 from mkdocs_epireport.model.findings import Finding
@@ -19,9 +20,11 @@ from mkdocs_epireport.model.vocabulary import (
 )
 from mkdocs_epireport.model.wording import is_near_miss, shorten, squeeze
 from mkdocs_epireport.reading.document.citations import read_citation
+from mkdocs_epireport.reading.document.collector import Collector
 from mkdocs_epireport.reading.document.fields import read_status, status_layer
-from mkdocs_epireport.reading.document.headings import is_nearly_id, malformed_id
-from mkdocs_epireport.reading.document.inlines import Collector, Scanner
+from mkdocs_epireport.reading.document.ids import is_nearly_id, malformed_id
+from mkdocs_epireport.reading.document.inlines import Scanner
+from mkdocs_epireport.reading.document.unread import has_attribution
 from mkdocs_epireport.reading.sources import make_source
 
 RELATION_KEYS = {
@@ -34,14 +37,14 @@ RELATION_KEYS = {
 RECORD_KEYS = ("id", "label", "status", "anchors", *RELATION_KEYS)
 SOURCE_KEYS = ("kind", "identity", "revision", "sha256")
 _TEXT_KEYS = ("id", "label", "system", "type", "run-id", "reviewed-boundary")
-_FILE_LINK = re.compile(r"[^#:\n]*\.md#[\w-]+")
-_SOURCE_PREFIX = re.compile(r"(SRC-\d+)[:,]?\s+(.+)")
+_FILE_LINK = re.compile(r"[^#:\n]*+(?<=\.md)#[\w-]+")
+_SOURCE_PREFIX = re.compile(r"(SRC-\d+)[:,]?\s++(.+)")
 
 
 @dataclass
 class Front:
     record_id: str | None = None
-    at: Span | None = None
+    id_node: Node | None = None
     fields: dict[str, Field] = field(default_factory=dict)
     statuses: list[Status] = field(default_factory=list)
     statements: list[Statement] = field(default_factory=list)
@@ -50,18 +53,19 @@ class Front:
 
 
 class FrontReader:
-    def __init__(self, collector: Collector, findings: list[Finding]) -> None:
+    def __init__(self, collector: Collector) -> None:
         self.collector = collector
-        self.findings = findings
+        self.findings = collector.findings
         self.front = Front()
 
     def read(self, written: dict[str, Node]) -> Front:
         nodes = self._by_key(written)
         self._read_id(nodes)
-        record_id = self.collector.record = self.front.record_id
+        record_id = self.front.record_id
+        self.collector.enter([record_id] if record_id else [], "")
         self._check_spelling(written, nodes)
         if record_id and record_id.startswith("SRC-"):
-            self._read_source(record_id, Node(nodes, nodes["id"].at))
+            self._read_source(record_id, nodes["id"]._replace(value=nodes))
         for key, node in nodes.items():
             if key in _TEXT_KEYS and not isinstance(node.value, str):
                 self._wrong_shape(key, node, "text", f"put quotes around it: {key}: '…'")
@@ -72,7 +76,7 @@ class FrontReader:
             elif record_id and key == "status":
                 self._read_statuses(node)
             elif record_id and (layer := status_layer(key)):
-                self._read_statuses(Node({layer: node}, node.at))
+                self._read_statuses(node._replace(value={layer: node}))
             elif key == "anchors":
                 self._read_anchors(node)
             elif key != "id":
@@ -96,9 +100,9 @@ class FrontReader:
             return
         word = node.value.strip()
         if vocabulary.is_id(word):
-            self.front.record_id, self.front.at = word, node.at
+            self.front.record_id, self.front.id_node = word, node
         elif is_nearly_id(word, vocabulary) or vocabulary.as_id(word) or len(nodes.keys() & RECORD_KEYS) > 1:
-            self.findings.append(malformed_id(word, node.at, vocabulary))
+            self.findings.append(malformed_id(word, node.written.at, vocabulary))
 
     def _check_spelling(self, written: dict[str, Node], nodes: dict[str, Node]) -> None:
         record_id = self.front.record_id
@@ -129,74 +133,78 @@ class FrontReader:
         values = {key: keys[key].value for key in SOURCE_KEYS if key in keys}
         texts = {key: value.strip() for key, value in values.items() if isinstance(value, str)}
         if isinstance(node.value, dict) and len(texts) == len(values):
-            self.front.sources.append(make_source(source_id, node.at, **texts))
+            revision_at = keys["revision"].written.at if "revision" in keys else None
+            self.front.sources.append(make_source(source_id, node.at, revision_at, **texts))
         else:
             hint = "write two lines under it: 'identity: https://…' and 'revision: <the full commit>'"
             self._wrong_shape("source", node, "a mapping with identity and revision as text", hint)
             self.front.sources.append(Source(source_id, "git", "", "", node.at, disputed=True))
 
-    def _texts(self, key: str, node: Node, example: str) -> list[tuple[str, Span]]:
+    def _items(self, key: str, node: Node, example: str) -> list[tuple[str, Node]]:
         """One value stands for a list of one."""
         items = node.value if isinstance(node.value, list) else [node]
-        texts = [(item.value.strip(), item.at) for item in items if isinstance(item.value, str)]
+        texts = [(item.value.strip(), item) for item in items if isinstance(item.value, str)]
         if len(texts) < len(items):
             self._wrong_shape(key, node, "one value or a list of values", f"write {key}: [{example}]")
-        return [(text, at) for text, at in texts if text]
+        return [(text, item) for text, item in texts if text]
 
     def _read_relation(self, record_id: str, key: str, node: Node) -> None:
-        for text, at in self._texts(key, node, "ID, ID"):
-            references = self._scalar(text, at, formal=True).references
+        for text, item in self._items(key, node, "ID, ID"):
+            references = self._prose(item, formal=True).references
             if not references and text.lower() != "none":
-                is_file = text.endswith(".md")
-                named, href = (None, text) if is_file else (text, None)
-                references = [self.collector.reference("id", named, href, at, formal=True)]
+                named, href = (None, text) if text.endswith(".md") else (text, None)
+                references = [self.collector.reference("id", named, href, item.written.at, formal=True)]
             for reference in references:
                 ends = (reference, record_id) if key == "claims" else (record_id, reference)
                 self.front.statements.append(Statement(RELATION_KEYS[key], *ends))
 
     def _read_statuses(self, node: Node) -> None:
         layers = node.value if isinstance(node.value, dict) else {}
-        texts = {layer: (item.value, item.at) for layer, item in layers.items() if isinstance(item.value, str)}
+        texts = {layer: item for layer, item in layers.items() if isinstance(item.value, str)}
         if node.value and (not layers or len(texts) < len(layers)):
             self._wrong_shape("status", node, "a mapping of layers to values", "write status: {implementation: wired}")
-        for layer, (text, at) in texts.items():
-            self.front.statuses += read_status(layer, Prose(text, (), squeeze(text), at), self.front.record_id)
+        for layer, item in texts.items():
+            self.front.statuses += read_status(layer, self._prose(item, formal=False), self.front.record_id)
 
     def _read_anchors(self, node: Node) -> None:
         cited = []
-        for text, at in self._texts("anchors", node, "src/a.py, 'src/b.py:10-14'"):
+        for text, item in self._items("anchors", node, "src/a.py, 'src/b.py:10-14'"):
             prefixed = _SOURCE_PREFIX.fullmatch(text)
             citation = read_citation((prefixed[2] if prefixed else text).strip("`"), prefixed[1] if prefixed else None)
-            anchor = self.collector.anchor(citation, at, certain=True)
-            cited.append(Prose(text, (Mark(0, len(text), CodeSpan(text, anchor)),), text, at))
+            anchor = self.collector.anchor(citation, item.written.at, item.written.text, "anchors-key")
+            cited.append(Prose(text, (Mark(0, len(text), CodeSpan(text, anchor)),), text, anchor.at))
         if cited:
-            self.front.fields["anchors"] = Field("anchors", "Anchors", _joined(cited, ", ", node.at), node.data())
+            self.front.fields["anchors"] = Field(
+                "anchors", "Anchors", _joined(cited, ", ", node.written.at), node.data()
+            )
 
     def _prose(self, node: Node, *, formal: bool) -> Prose:
         """A value of any depth as one line of Markdown."""
         if isinstance(node.value, str):
-            return self._scalar(node.value, node.at, formal=formal)
+            return self._scalar(node.value, node, formal=formal)
         if isinstance(node.value, list):
-            items = [self._prose(item, formal=formal) for item in node.value]
-            return _joined(items, ", ", node.at)
+            return _joined([self._prose(item, formal=formal) for item in node.value], ", ", node.written.at)
         pairs = [
             _joined([Prose(key, (), key, item.at), self._prose(item, formal=formal)], ": ", item.at)
             for key, item in node.value.items()
         ]
-        return _joined(pairs, "; ", node.at)
+        return _joined(pairs, "; ", node.written.at)
 
-    def _scalar(self, text: str, at: Span, *, formal: bool) -> Prose:
-        text = squeeze(text)
+    def _scalar(self, value: str, node: Node, *, formal: bool) -> Prose:
+        text, at = squeeze(value), node.written.at
         is_id = self.collector.vocabulary.is_id(text)
         if is_id or _FILE_LINK.fullmatch(text):
             named, href = (text, None) if is_id else (None, text)
             reference = self.collector.reference("id", named, href, at, formal=True)
             return Prose(text, (Mark(0, len(text), reference),), text, at)
+        if "--" in value and has_attribution(value):
+            message = "a quotation in front matter is not checked"
+            self.collector.report("unread-evidence", at, message, "move it to the text below the front matter")
         try:
             inlines = parse_inlines(text, 0, len(text))
         except TooDeep:
             return Prose(text, (), text, at)
-        return Scanner(text, lambda _: at, self.collector).prose(inlines, 0, len(text), formal=formal)
+        return Scanner(text, node.locator(text), self.collector).prose(inlines, 0, len(text), formal=formal)
 
 
 def _resembles(key: str, known: str) -> bool:

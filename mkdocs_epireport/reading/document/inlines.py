@@ -2,90 +2,48 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from operator import attrgetter
-from typing import Literal, TypeAlias
+from collections.abc import Sequence
+from operator import attrgetter, itemgetter
+from typing import Literal
 
-from mkdocs_epireport.markdown.blocks import Inline
-from mkdocs_epireport.model.citations import Anchor, Citation
+from mkdocs_epireport.markdown.blocks import Inline, plain_text
+from mkdocs_epireport.markdown.text import Locate
+from mkdocs_epireport.model.citations import Anchor, Citation, Skipped, UrlCitation
 from mkdocs_epireport.model.documents import CodeSpan, Comment, Mark, Prose, Reference
-from mkdocs_epireport.model.spans import Span
-from mkdocs_epireport.model.vocabulary import Vocabulary
 from mkdocs_epireport.model.wording import squeeze
-from mkdocs_epireport.reading.document.citations import is_web_url, looks_like_path, read_citation
-from mkdocs_epireport.reading.document.headings import split_label
+from mkdocs_epireport.reading.document.anchors import Candidate, Context, SourceMention, find_candidates
+from mkdocs_epireport.reading.document.citations import is_web_url, why_no_path
+from mkdocs_epireport.reading.document.collector import Collector
+from mkdocs_epireport.reading.document.ids import ID_WORD, NEAR_SOURCE, malformed_id, split_label
 
-_W = r"[0-9A-Za-z_À-ɏͰ-ԯ]"  # not the scripts in which a word may touch the next, such as Chinese
-# A whole hyphenated word that starts with capitals. It opens with a character class, which is what
-# lets the engine skip ordinary text quickly.
-ID_WORD = re.compile(rf"[A-Z](?<!{_W}.)(?<!{_W}-.)[A-Z0-9]*-{_W}+(?:-{_W}+)*+(?!-?\*)")
-_URL_OR_ID_WORD = re.compile(rf"https?://[^\s<>—–…]*[^\s<>—–….,;:!?)\]'\"]|{ID_WORD.pattern}")
-_AFTER_SOURCE = re.compile(r"\s*[:,]?\s*")
-_BETWEEN_PATHS = re.compile(r"\s*[,;]?\s*(?:and)?\s*")
+PROSE = Context()
 
-_Found: TypeAlias = list[tuple[int, int, Reference | CodeSpan | Comment]]  # by offsets in the whole text
-
-
-@dataclass
-class Collector:
-    """All that the text of one file holds, and whose text is being read just now."""
-
-    vocabulary: Vocabulary
-    record: str | None = None
-    section: str = ""
-    references: list[Reference] = field(default_factory=list)
-    anchors: list[Anchor] = field(default_factory=list)
-    code_spans: set[str] = field(default_factory=set)
-
-    def reference(
-        self,
-        form: Literal["id", "link", "image", "url"],
-        record_id: str | None,
-        href: str | None,
-        at: Span,
-        formal: bool,
-        title: str = "",
-    ) -> Reference:
-        reference = Reference(form, record_id, href, at, self.record, self.section, formal, title)
-        self.references.append(reference)
-        if href and is_web_url(href):
-            self.anchor(Citation(None, "", url=href), at)
-        return reference
-
-    def anchor(self, citation: Citation, at: Span, *, certain: bool = False) -> Anchor:
-        anchor = Anchor(citation, at, self.record, certain)
-        self.anchors.append(anchor)
-        return anchor
-
-
-def plain_text(inlines: Sequence[Inline]) -> str:
-    return squeeze(inlines[0].value if len(inlines) == 1 and inlines[0].kind == "text" else _words(inlines))
-
-
-def _words(inlines: Sequence[Inline]) -> str:
-    shown = [each for each in inlines if each.kind != "html" or not each.value.startswith("<!--")]
-    return "".join([_words(each.children) if each.kind in ("link", "image") else each.value for each in shown])
+_AFTER_URL = r"\s<>—–…“”‘’„«»‹›\u3001-\u3011\uff01-\uff0f\uff1a-\uff20"
+_URL_OR_ID_WORD = re.compile(rf"https?://[^{_AFTER_URL}]*[^{_AFTER_URL}.,;:!?)\]'\"\\]|{ID_WORD.pattern}")
+_MAX_BESIDE = 20
 
 
 class Scanner:
     """Finds the marks in one piece of Markdown."""
 
-    def __init__(self, text: str, position: Callable[[int], Span], collector: Collector) -> None:
+    def __init__(self, text: str, locate: Locate, collector: Collector) -> None:
         self.text = text
-        self.position = position
+        self.locate = locate
         self.collector = collector
+        self._is_id = collector.vocabulary.is_id
 
     def prose(
-        self, inlines: Sequence[Inline], start: int, end: int, *, formal: bool, evidence: str | None = None
+        self, inlines: Sequence[Inline], start: int, end: int, *, formal: bool, context: Context = PROSE
     ) -> Prose:
         """The stretch from `start` to `end`, without the space around it."""
-        written = self.text[start:end]
-        start += len(written) - len(written.lstrip())
-        written = written.strip()
-        inside = self.clip(inlines, start, start + len(written))
-        marks = self.marks(inside, formal=formal, evidence=evidence, origin=start)
-        return Prose(written, tuple(marks), plain_text(inside), self.position(start))
+        written = self.text[start:end].lstrip()
+        start, written = end - len(written), written.rstrip()
+        end = start + len(written)
+        inside = self.clip(inlines, start, end)
+        if len(inside) == 1 and inside[0].kind == "text" and "-" not in written and "://" not in written:
+            return Prose(written, (), squeeze(inside[0].value), self.locate(start, end))
+        marks = self.marks(inside, formal=formal, context=context, origin=start)
+        return Prose(written, tuple(marks), plain_text(inside), self.locate(start, end))
 
     def clip(self, inlines: Sequence[Inline], start: int, end: int) -> Sequence[Inline]:
         if inlines and start <= inlines[0].start and inlines[-1].end <= end:
@@ -102,78 +60,114 @@ class Scanner:
         return inside
 
     def marks(
-        self, inlines: Sequence[Inline], *, formal: bool = False, evidence: str | None = None, origin: int = 0
+        self, inlines: Sequence[Inline], *, formal: bool = False, context: Context = PROSE, origin: int = 0
     ) -> list[Mark]:
-        """`evidence` is the source of every path here, where the whole stretch is an evidence position."""
+        """Their offsets count from `origin`. In `formal` text, an undeclared ID is an error."""
         marks: list[Mark] = []
-        listing: str | None = None  # the source whose list of paths is running
-        joiner = _AFTER_SOURCE
+        codes: list[Inline] = []
+        linked_codes: list[Inline] = []
         for inline in inlines:
             kind, value = inline.kind, inline.value
             if kind == "text":
-                if listing and not joiner.fullmatch(value):
-                    listing = None
-                if "-" not in value and "://" not in value:
-                    continue
-                found = self._in_text(inline, formal)
+                if "-" in value or "://" in value:
+                    self._in_text(inline, formal, marks)
             elif kind == "code":
-                found = self._code(inline, formal, listing or evidence)
-                joiner = _BETWEEN_PATHS
-            elif kind == "html" and value.startswith("<!--"):
-                found = [(inline.start, inline.end, Comment())]
-            elif kind in ("break", "html"):
-                continue
-            else:
-                found, listing = self._link(inline, formal), None
-            for start, end, item in found:
-                marks.append(Mark(start - origin, end - origin, item))
-                if type(item) is Reference and item.id and item.id.startswith("SRC-"):
-                    evidence = evidence and item.id
-                    joiner = _AFTER_SOURCE
-                    listing = item.id if joiner.fullmatch(self.text, end, inline.end) else None
-        return marks
+                if "-" in value and self._is_id(value):
+                    marks.append(self._reference(inline.start, inline.end, "id", value, None, formal))
+                elif not value.startswith(("#!", ":::")):  # left to the inline highlighter
+                    codes.append(inline)
+            elif kind == "html":
+                marks += [Mark(inline.start, inline.end, Comment())] * value.startswith("<!--")
+            elif kind != "break":
+                self._link(inline, formal, marks)
+                # Where the address has the path too, the address is the anchor.
+                linked_codes += [c for c in inline.children if c.kind == "code" and c.value.split(":")[0] not in value]
+        if codes or linked_codes:
+            marks += self._code_spans(inlines, codes, linked_codes, marks, context)
+            marks.sort(key=itemgetter(0))
+        return [Mark(start - origin, end - origin, item) for start, end, item in marks] if origin else marks
 
-    def _in_text(self, inline: Inline, formal: bool) -> _Found:
+    def _reference(
+        self,
+        start: int,
+        end: int,
+        form: Literal["id", "link", "image", "url"],
+        record_id: str | None,
+        href: str | None,
+        formal: bool,
+        title: str = "",
+    ) -> Mark:
+        at = self.locate(start, end)
+        if href and is_web_url(href):
+            self.collector.anchor(UrlCitation(None, href), at, self.text[start:end], "url")
+        return Mark(start, end, self.collector.reference(form, record_id, href, at, formal, title))
+
+    def _in_text(self, inline: Inline, formal: bool, marks: list[Mark]) -> None:
         written = self.text[inline.start : inline.end]
-        marks: _Found = []
         for word in (_URL_OR_ID_WORD if "://" in written else ID_WORD).finditer(written):
-            start = inline.start + word.start()
-            if word[0].startswith("http"):
-                reference = self.collector.reference("url", None, word[0], self.position(start), formal)
-            elif self.collector.vocabulary.is_id(word[0]):
-                reference = self.collector.reference("id", word[0], None, self.position(start), formal)
-            else:
-                continue
-            marks.append((start, inline.start + word.end(), reference))
-        return marks
+            start, end = inline.start + word.start(), inline.start + word.end()
+            if self._is_id(word[0]):
+                marks.append(self._reference(start, end, "id", word[0], None, formal))
+            elif word[0].startswith("http"):
+                marks.append(self._reference(start, end, "url", None, word[0], formal))
 
-    def _code(self, inline: Inline, formal: bool, source: str | None) -> _Found:
-        if inline.value.startswith(("#!", ":::")):  # left to the inline highlighter
-            return []
-        if self.collector.vocabulary.is_id(inline.value):
-            reference = self.collector.reference("id", inline.value, None, self.position(inline.start), formal)
-            return [(inline.start, inline.end, reference)]
-        anchor = None
-        if source or is_web_url(inline.value):
-            citation = read_citation(inline.value, source)
-            if citation.url:
-                anchor = self.collector.anchor(citation._replace(source=None), self.position(inline.start))
-            elif looks_like_path(citation.path):
-                anchor = self.collector.anchor(citation, self.position(inline.start))
-        if anchor is None:
-            self.collector.code_spans.add(inline.value)
-        return [(inline.start, inline.end, CodeSpan(inline.value, anchor))]
-
-    def _link(self, inline: Inline, formal: bool) -> _Found:
-        at = self.position(inline.start)
-        if inline.kind == "autolink":
-            return [(inline.start, inline.end, self.collector.reference("url", None, inline.value, at, formal))]
+    def _link(self, inline: Inline, formal: bool, marks: list[Mark]) -> None:
+        start, end, href = inline.start, inline.end, inline.value
         words = plain_text(inline.children)
-        if inline.kind == "link" and self.collector.vocabulary.is_id(words):
-            return [(inline.start, inline.end, self.collector.reference("id", words, inline.value, at, formal))]
-        images = [mark for child in inline.children if child.kind == "image" for mark in self._link(child, formal)]
-        form: Literal["image", "link"] = "image" if inline.kind == "image" else "link"
-        first, label = split_label(words)
-        named = first if form == "link" and label and self.collector.vocabulary.is_id(first) else None
-        reference = self.collector.reference(form, named, inline.value, at, formal, inline.title)
-        return [*images, (inline.tail, inline.end, reference)]
+        if inline.kind == "autolink":
+            marks.append(self._reference(start, end, "url", None, href, formal))
+        elif inline.kind == "link" and self._is_id(words):
+            marks.append(self._reference(start, end, "id", words, href, formal))
+        else:
+            for child in inline.children:
+                if child.kind == "image":
+                    self._link(child, formal, marks)
+            form: Literal["image", "link"] = "image" if inline.kind == "image" else "link"
+            first, label = split_label(words)
+            named = first if form == "link" and label and self._is_id(first) else None
+            whole = self._reference(start, end, form, named, href, formal, inline.title)
+            marks.append(whole._replace(start=inline.tail))
+
+    def _code_spans(
+        self, inlines: Sequence[Inline], codes: list[Inline], linked: list[Inline], marks: list[Mark], context: Context
+    ) -> list[Mark]:
+        """Those in the text of a link can be anchors, but get no mark."""
+        sources = [
+            SourceMention(item.id, start, end)
+            for start, end, item in marks
+            if type(item) is Reference and item.id and item.id.startswith("SRC-")
+        ]
+        anchors: dict[int, Anchor | None] = {}
+        if sources or context.source:
+            every = sorted(codes + linked, key=attrgetter("start")) if linked else codes
+            candidates = list(find_candidates(self.text, inlines, every, sources, context))
+            anchors = {each.code.start: self._anchor(each, candidates) for each in candidates}
+        return [Mark(c.start, c.end, CodeSpan(c.value, anchors.get(c.start) or self._other_code(c))) for c in codes]
+
+    def _anchor(self, candidate: Candidate, candidates: list[Candidate]) -> Anchor | None:
+        code, end, citation, standing = candidate
+        at, written = self.locate(code.start, end), self.text[code.start : end]
+        if isinstance(citation, UrlCitation):
+            return self.collector.anchor(citation._replace(source=None), at, written, "url")
+        if reason := why_no_path(citation):
+            self.collector.skipped.append(Skipped(code.value, reason, at))
+            return None
+        if "/" in citation.path:
+            return self.collector.anchor(citation, at, written, standing)
+        index = bisect_right(candidates, code.start, key=lambda each: each.code.start)
+        others = [each.citation for each in candidates[max(index - _MAX_BESIDE, 0) : index + _MAX_BESIDE]]
+        beside = {o.path for o in others if isinstance(o, Citation) and o.source == citation.source} - {citation.path}
+        return self.collector.anchor(citation, at, written, standing, tuple(sorted(beside)))
+
+    def _other_code(self, code: Inline) -> Anchor | None:
+        """One that no source claims is an anchor only as a URL."""
+        if "/" in code.value:
+            if is_web_url(code.value):
+                at, written = self.locate(code.start, code.end), self.text[code.start : code.end]
+                return self.collector.anchor(UrlCitation(None, code.value), at, written, "url")
+            near = NEAR_SOURCE.search(self.text, max(code.start - 16, 0), code.start)
+            if near and not self._is_id(near[1]):
+                at = self.locate(*near.span(1))
+                self.collector.findings.append(malformed_id(near[1], at, self.collector.vocabulary, "cites"))
+        self.collector.code_spans.add(code.value)
+        return None

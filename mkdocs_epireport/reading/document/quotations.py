@@ -1,69 +1,146 @@
-"""A block quote that ends in an attribution. Its text is taken from the lines, never parsed."""
+"""Block quotes that have attributions. Their text is taken from the lines, never parsed."""
 
 import re
+from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
-from mkdocs_epireport.model.citations import Citation
-from mkdocs_epireport.reading.document.citations import looks_like_path, read_citation
-
-_SOURCE = r"(?:[`\[]?(?P<source>SRC-\d+)(?:`|\]\([^()\s]*\))?[:,]?\s+)?"
-_URL = r"https?://[^\s<>]+?"
-_ATTRIBUTION = re.compile(
-    rf"""{_SOURCE}
-    (?: (?P<fence>`++)(?P<path>.+?)(?<!`)(?P=fence)(?!`)
-      | \[.*\]\(<?(?P<linked>{_URL})>?\)
-      | <?(?P<url>{_URL})>? )
-    (?: \s*@\s*`?(?P<revision>[^\s`]+?)`? )?
-    \.?""",
-    re.VERBOSE,
+from mkdocs_epireport.model.citations import Citation, UrlCitation
+from mkdocs_epireport.reading.document.attributions import (
+    DASHES,
+    Attribution,
+    final_attribution,
+    opens_with_path,
+    read_attribution,
 )
-_MARKER = re.compile(r"(?:(---)(?!-)|--|[—–])\s*(\S.*)")
-_OPENS_WITH_PATH = re.compile(rf"{_SOURCE}`([^`]+)`")
-_MAX_ATTRIBUTION = 4096
+
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_COMMENTS = re.compile(rf"(?:\s*+{_COMMENT.pattern})*+", re.DOTALL)
+_BLANK_LINES = re.compile(r"\n(?:[ \t]*+\n)++")
+_OUTER_BLANK_LINES = re.compile(r"\A\s*\n|(?<!\s)[ \t]*+\n\s*+\Z")
+_OPENING_FENCE = re.compile(r"\s*+(`{3,}+(?=[^`\n]*+\n)|~{3,}+)")
+_DASHED_LINE = re.compile(rf"^[ \t]*+{DASHES}[ \t]*+(?P<rest>.+)", re.MULTILINE)
 
 
 class QuotedBlock(NamedTuple):
-    text: str
-    citation: Citation | None
+    """By offsets in the whole text."""
+
+    start: int
     end: int
+    text: str
+    citation: Citation | UrlCitation | None  # None: the attribution cannot be read, or is not at the end
+    attribution: str
+    attribution_start: int
+
+    @property
+    def fenced(self) -> str | None:
+        """What the text holds, if it is one fenced block."""
+        opening = _OPENING_FENCE.match(self.text)
+        closing = _closing_fence(opening[1]).search(self.text) if opening else None
+        if closing is None or self.text[closing.end() :].strip():
+            return None
+        return _OUTER_BLANK_LINES.sub("", self.text[self.text.index("\n") : closing.start() + 1]) or None
 
 
-def read_quoted_block(text: str, start: int, end: int, depth: int) -> QuotedBlock | None:
-    """Read the block quote at `start`, which is `depth` quotes deep. None if it is ordinary prose."""
-    prefix = re.compile(rf"(?:[ \t]*>){{{depth}}} ?")
-    raw = ("> " * (depth - 1) + text[start:end]).split("\n")
-    marked = [prefix.match(line) for line in raw]
-    lines = [line[found.end() :] if found else line for line, found in zip(raw, marked, strict=True)]
-    written = [index for index, line in enumerate(lines) if line.strip()]
-    # The last line, unless prose with no `>` runs on below the attribution.
-    for last in dict.fromkeys(written[-1:] + [index for index in written if marked[index]][-1:]):
-        marker = _MARKER.fullmatch(lines[last].strip())
-        if marker is None:
-            continue
-        citation = _read_attribution(marker[2])
-        if not marker[1] and not _typed_dash_cites(marker[2], citation):
-            continue
-        stop = max(index for index, found in enumerate(marked) if found or index == last)
-        length = len("\n".join(raw[: stop + 1])) - 2 * (depth - 1)
-        quoted = [index for index in written if index < last]
-        body = "\n".join(lines[quoted[0] : quoted[-1] + 1]) if quoted else ""
-        return QuotedBlock(body, citation, start + length)
-    return None
+def _closing_fence(opening: str) -> re.Pattern[str]:
+    return re.compile(rf"\n[ \t]*+{opening[0]}{{{len(opening)},}}+[ \t]*+(?![^\n])")
 
 
-def _typed_dash_cites(rest: str, citation: Citation | None) -> bool:
-    """A typed dash also stands before the name of a speaker."""
-    if citation is not None:
-        return citation.url is None or bool(citation.source or re.search("/(?:blob|src)/", citation.url))
-    found = _OPENS_WITH_PATH.match(rest)
-    return found is not None and looks_like_path(read_citation(found[2], None).path)
+@cache
+def _signs(depth: int) -> re.Pattern[str]:
+    return re.compile(rf"\n(?:[ \t]*+>){{{depth}}} ?")
 
 
-def _read_attribution(text: str) -> Citation | None:
-    found = _ATTRIBUTION.fullmatch(text) if len(text) < _MAX_ATTRIBUTION else None
-    if found is None or (found["fence"] and found["fence"] in re.findall("`+", found["path"])):
-        return None
-    cited = found["path"] or found["linked"] or found["url"]
-    if cited.startswith(" ") and cited.endswith(" ") and cited.strip():
-        cited = cited[1:-1]
-    return read_citation(cited, found["source"])._replace(revision=found["revision"])
+class BlockQuote:
+    def __init__(self, text: str, start: int, end: int, depth: int) -> None:
+        """The one at `start`, which is `depth` quotes deep."""
+        opening = "\n" + "> " * (depth - 1)
+        self._shift, self._signs = start - len(opening), _signs(depth)
+        self._first = len(opening)
+        self._raw = opening + text[start:end].rstrip()
+        # Offsets are the same in all three.
+        self._lines = self._signs.sub(lambda signs: "\n".ljust(len(signs[0])), self._raw)
+        self._seen = _COMMENT.sub(_blank, self._lines) if "<!--" in self._lines else self._lines
+
+    def quotations(self) -> list[QuotedBlock]:
+        """In order, from its top. Text below the last is prose."""
+        # Prose right below the last `>` belongs to the block quote in CommonMark, but not to a quotation.
+        for end in dict.fromkeys((self._signed_end(), len(self._raw))):
+            if found := list(self._quotations(end)):
+                return found
+        return list(self._with_misplaced_attribution(1, len(self._raw)))
+
+    def visible(self) -> tuple[str, int]:
+        """Its text with spaces for signs and comments, and where that starts."""
+        return self._seen.rstrip(), self._shift
+
+    def _signed_end(self) -> int:
+        end = len(self._raw)
+        while (line := self._raw.rfind("\n", 0, end)) > 0 and not self._signs.match(self._raw, line):
+            end = line
+        return end
+
+    def _quotations(self, end: int) -> Iterator[QuotedBlock]:
+        start, last = 1, len(self._seen[:end].rstrip())
+        resume = self._after_fence(start, last)
+        for blank in _BLANK_LINES.finditer(self._seen, 0, last):
+            if blank.start() >= resume:
+                found = final_attribution(self._seen, resume, self._visible_end(blank.start()))
+                if found and found.citation and found.is_plain:
+                    stop = self._after_comments(found.end, blank.end())
+                    yield self._block(start, stop, found)
+                    start = self._lines.rfind("\n", 0, last - len(self._lines[stop:last].lstrip())) + 1
+                resume = max(blank.end(), self._after_fence(start, last)) if start > resume else blank.end()
+        if start < last and (found := final_attribution(self._seen, start, last)):
+            yield self._block(start, end, found)
+        elif start > 1:
+            yield from self._with_misplaced_attribution(start, end)
+
+    def _visible_end(self, end: int) -> int:
+        while end and self._seen[end - 1] in " \t":
+            end -= 1
+        return end
+
+    def _after_fence(self, start: int, end: int) -> int:
+        """No line of the fenced form is an attribution."""
+        if opening := _OPENING_FENCE.match(self._lines, start, end):
+            closing = _closing_fence(opening[1]).search(self._lines, opening.end(), end)
+            return closing.end() if closing else start
+        return start
+
+    def _after_comments(self, start: int, end: int) -> int:
+        """The end of an attribution's line, and of the comments that follow it."""
+        line_end = self._lines.find("\n", start)
+        comments = _COMMENTS.match(self._lines, start, end)
+        blank = _BLANK_LINES.search(self._lines, start, end)
+        return max(line_end, min(comments.end() if comments else start, blank.start() if blank else end))
+
+    def _with_misplaced_attribution(self, start: int, end: int) -> Iterator[QuotedBlock]:
+        for line in _DASHED_LINE.finditer(self._seen, start, end):
+            rest = line["rest"].rstrip()
+            if (line["three"] and read_attribution(rest)) or (
+                opens_with_path(rest) and (line["three"] or read_attribution(rest))
+            ):
+                # Its text has all the lines, so that the page loses none.
+                yield self._block(start, end, Attribution(None, end, line.start("rest"), line.end(), True))
+                return
+
+    def _block(self, start: int, end: int, attribution: Attribution) -> QuotedBlock:
+        lines = self._signs.sub("\n", self._raw[start - 1 : attribution.marker]).split("\n")
+        written = [index for index, line in enumerate(lines) if line.strip()]
+        text = "\n".join(lines[written[0] : written[-1] + 1]) if written else ""
+        is_joined = self._raw[attribution.marker - 1] != "\n"
+        signs = self._signs.match(self._raw, start - 1)
+        first = max(self._first, self._raw.rindex(">", start, signs.end()) if signs else start)
+        return QuotedBlock(
+            self._shift + first,
+            self._shift + end,
+            text.rstrip() if is_joined else text,
+            attribution.citation,
+            self._lines[attribution.start : attribution.end],
+            self._shift + attribution.start,
+        )
+
+
+def _blank(found: re.Match[str]) -> str:
+    return re.sub(".", " ", found[0])

@@ -2,9 +2,10 @@
 
 import posixpath
 import re
-from functools import partial
 
-from mkdocs_epireport.markdown.blocks import Block, TooDeep, parse_blocks
+from mkdocs_epireport.markdown.blocks import Block
+from mkdocs_epireport.markdown.events import TooDeep
+from mkdocs_epireport.markdown.slugs import Slugs
 from mkdocs_epireport.markdown.text import MAX_DEPTH, Text, salvage
 from mkdocs_epireport.markdown.yaml_tree import FrontMatter, find_front_matter, parse_mapping
 from mkdocs_epireport.model.citations import Quotation
@@ -13,9 +14,12 @@ from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, Vocabulary, kind_of
-from mkdocs_epireport.reading.document.body import BodyReader, Scope
+from mkdocs_epireport.reading.document.body import BodyReader, ParsedBody
+from mkdocs_epireport.reading.document.collector import Collector
 from mkdocs_epireport.reading.document.front_matter import Front, FrontReader
-from mkdocs_epireport.reading.document.inlines import ID_WORD, Collector, Scanner
+from mkdocs_epireport.reading.document.ids import ID_WORD
+from mkdocs_epireport.reading.document.inlines import Scanner
+from mkdocs_epireport.reading.document.scopes import Scope, Scopes
 from mkdocs_epireport.reading.sources import read_register
 from mkdocs_epireport.trees.tree import Entry, Tree, read_bytes
 
@@ -56,21 +60,19 @@ def _read(text: Text, vocabulary: Vocabulary) -> Document:
     offset = header.body_start if header else 0
     markdown = text.content[offset:]
     try:
-        blocks = parse_blocks(markdown)
+        parsed = ParsedBody(markdown)
     except TooDeep as error:
         message = f"nested deeper than the limit of {MAX_DEPTH} levels"
-        raise Unreadable(text.position(offset + error.offset), message, "flatten the lists or quotes") from error
-    _refuse_conflicts(text, offset, blocks)
+        raise Unreadable(text.rest_of_line(offset + error.offset), message, "flatten the lists or quotes") from error
+    _refuse_conflicts(text, offset, parsed.blocks)
 
-    findings: list[Finding] = []
     collector = Collector(vocabulary)
-    front, unread_ids = _read_front(text, header, collector, findings)
-    own = Scope(front.record_id, front.at) if front.record_id and front.at else None
-    body = BodyReader(Scanner(markdown, partial(text.position, offset), collector), findings, own)
-    if own:
-        own.fields += [found for key, found in front.fields.items() if key != "anchors"]
-        own.statuses += front.statuses
-    body.read(blocks)
+    front, unread_ids = _read_front(text, header, collector)
+    own = _own_record(front)
+    scanner = Scanner(markdown, text.locator(offset), collector)
+    scopes = Scopes(scanner, Slugs(), own)
+    body = BodyReader(scanner, scopes, parsed)
+    body.read()
 
     items = [mark.item for mark in body.marks]
     headings = tuple(item for item in items if isinstance(item, Heading))
@@ -81,59 +83,66 @@ def _read(text: Text, vocabulary: Vocabulary) -> Document:
     return Document(
         path=text.path,
         title=written_title or first_heading or _stem(text.path),
-        body=Prose(markdown, tuple(body.marks), "", text.position(offset)),
+        body=Prose(markdown, tuple(body.marks), "", scanner.locate(0, len(markdown))),
         record_id=front.record_id,
         front=front.fields,
         headings=headings,
-        fragments=body.slugs.fragments(),
+        fragments=scopes.slugs.fragments(),
         records=tuple(
             _record(scope, frozenset(front.misspelt if scope is own else ()))
-            for scope in body.scopes
+            for scope in scopes.of_records
             if scope.annotates is None
         ),
-        annotations=tuple((scope.annotates, scope.passage()) for scope in body.scopes if scope.annotates),
-        sections=tuple(scope.passage() for scope in body.sections),
+        annotations=tuple((scope.annotates, scope.passage()) for scope in scopes.of_records if scope.annotates),
+        sections=tuple(scope.passage() for scope in scopes.sections),
         sources=(*front.sources, *registered),
-        statuses=tuple(status for scope in body.scopes for status in scope.statuses),
+        statuses=tuple(status for scope in scopes.of_records for status in scope.statuses),
         statements=(*front.statements, *body.statements),
         tables=tables,
         references=tuple(collector.references),
         anchors=tuple(collector.anchors),
         quotations=tuple(item for item in items if isinstance(item, Quotation)),
+        possible_quotations=tuple(collector.possible_quotations),
+        skipped=tuple(collector.skipped),
         code_spans=frozenset(collector.code_spans),
-        findings=tuple(findings),
-        unread_ids=unread_ids,
+        findings=tuple(collector.findings),
+        unread_ids=unread_ids | body.unread_ids,
     )
+
+
+def _own_record(front: Front) -> Scope | None:
+    if front.record_id is None or front.id_node is None:
+        return None
+    fields = [found for key, found in front.fields.items() if key != "anchors"]
+    return Scope(front.record_id, front.id_node.at, front.id_node.written.at, fields=fields, statuses=[*front.statuses])
 
 
 def _refuse_conflicts(text: Text, offset: int, blocks: list[Block]) -> None:
     """A marker inside a fenced block is taken to be an example."""
-    fences = ((offset + block.start, offset + block.end) for block in blocks if block.kind == "code")
+    fences = ((offset + block.start, offset + block.end) for block in blocks if block.kind in ("fence", "code"))
     start = end = 0
     for marker in _CONFLICT.finditer(f"\n{text.content}\n"):
         while end <= marker.start():
             start, end = next(fences, (len(text.content) + 2,) * 2)
         if marker.start() < start:
             hint = "resolve the conflict, and remove the <<<<<<<, ======= and >>>>>>> lines"
-            raise Unreadable(text.position(marker.start()), "holds a merge-conflict marker", hint)
+            raise Unreadable(text.rest_of_line(marker.start()), "holds a merge-conflict marker", hint)
 
 
-def _read_front(
-    text: Text, header: FrontMatter | None, collector: Collector, findings: list[Finding]
-) -> tuple[Front, frozenset[str]]:
+def _read_front(text: Text, header: FrontMatter | None, collector: Collector) -> tuple[Front, frozenset[str]]:
     if header is None:
         return Front(), frozenset()
-    start = text.position(header.start)
+    findings = collector.findings
     if not header.closed:
-        at = start._replace(line=max(start.line - 1, 1))
+        at = text.rest_of_line(text.content.index("---"))
         findings.append(Finding("bad-front-matter", at, "the front matter has no end", "close it with a line of ---"))
         return Front(), _ids_in(header.yaml)
     try:
-        nodes = parse_mapping(header.yaml, start, findings)
+        nodes = parse_mapping(header.yaml, text.locator(header.start), findings)
     except Unreadable as error:
         findings.append(error.finding)
         return Front(), _ids_in(header.yaml)
-    front = FrontReader(collector, findings).read(nodes)
+    front = FrontReader(collector).read(nodes)
     if front.record_id is None and "id" in nodes:
         meant = [collector.vocabulary.as_id(str(nodes["id"].value)), *ID_WORD.findall(str(nodes["id"].data()))]
         return front, frozenset(filter(None, meant))
@@ -153,4 +162,6 @@ def _record(scope: Scope, misspelt: frozenset[str]) -> Record:
         if value:
             status.setdefault(layer, value)
     name = str(label.data) if label and label.data else scope.label
-    return Record(scope.owner, kind_of(scope.owner), name, scope.at, status, fields, scope.passage(), misspelt)
+    return Record(
+        scope.owner, kind_of(scope.owner), name, scope.at, status, fields, scope.passage(), scope.id_at, misspelt
+    )

@@ -1,64 +1,82 @@
 """Tables: every cell is read, and the rows of a recognised one must fit its header."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import pairwise
 
-from mkdocs_epireport.markdown.blocks import Block, parse_inlines
+from mkdocs_epireport.markdown.blocks import Block, plain_text
+from mkdocs_epireport.markdown.parser import parse_inlines
 from mkdocs_epireport.model.documents import Prose, Row, Table
-from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.model.wording import count, squeeze
-from mkdocs_epireport.reading.document.columns import column_keys, holds_evidence, table_kind
-from mkdocs_epireport.reading.document.headings import is_nearly_id, malformed_id
-from mkdocs_epireport.reading.document.inlines import ID_WORD, Collector, Scanner, plain_text
+from mkdocs_epireport.reading.document.anchors import Context
+from mkdocs_epireport.reading.document.collector import Collector
+from mkdocs_epireport.reading.document.columns import column_keys, standing_in, table_kind
+from mkdocs_epireport.reading.document.inlines import Scanner
+from mkdocs_epireport.reading.document.rows import check_ids, subjects_in
 
 _PIPE = re.compile(r"(?<!\\)\|")
 _SOURCE = re.compile(r"\bSRC-\d+\b")
 _IN_BRACKETS = re.compile(r"\((SRC-\d+)\)")
-_CODE_OR_PIPE = re.compile(r"\\.|`[^`]*`|\|")
-_HEADER_AND_RULE = re.compile(r"(\|[^\n]+)\n[ \t]*(\|[-:| \t]+)(?:\n|$)")
+_CODE_OR_PIPE = re.compile(r"\\.|`[^`]*+`|\|")
+_HEADER_AND_RULE = re.compile(r"(\|[^\n]++)(?:\n[ \t]*+(\|[-:| \t]++)(?:\n|$))?")
 
 
-def read_table(block: Block, scanner: Scanner, findings: list[Finding]) -> Table:
+def read_table(block: Block, scanner: Scanner) -> Table:
     head, *body = block.children
     titles = [plain_text(cell.inlines) for cell in head.children]
-    kind = table_kind(titles)
-    keys = column_keys(kind, titles)
-    headers = [scanner.prose(cell.inlines, cell.start, cell.end, formal=False) for cell in head.children]
-    sources = [_source_in(title) if holds_evidence(title) else None for title in titles]
+    kind, collector = table_kind(titles), scanner.collector
+    keys, formal = column_keys(kind, titles), kind in ("ledger", "comparison")
+    columns = [Context(_source_in(title), standing_in(title), is_whole=True) for title in titles]
+    headers = [
+        scanner.prose(cell.inlines, cell.start, cell.end, formal=False, context=Context(is_whole=True))
+        for cell in head.children
+    ]
     rows = []
     for row in body:
-        written = scanner.text[row.start : row.end].strip()
-        at = scanner.position(row.start)
-        if kind != "plain" and (found := len(_cells(written))) != len(keys):
-            findings.append(_misfit(at, "this row", found, len(keys), scanner.collector.record))
+        written = scanner.text[row.start : row.end].rstrip()
+        at, length = scanner.locate(row.start, row.start + len(written)), len(_cells(written.lstrip()))
+        if kind != "plain" and length != len(keys):
+            _report_misfit(at, "this row", length, len(keys), collector)
             rows.append(Row({"text": Prose(written, (), squeeze(written), at)}, at, broken=True))
             continue
-        parts = (
-            row.children if kind != "plain" or len(_cells(written)) <= len(keys) else _split_again(row, scanner.text)
-        )
-        formal = kind in ("ledger", "comparison")
-        cells = [
-            scanner.prose(cell.inlines, cell.start, cell.end, formal=formal, evidence=evidence)
-            for cell, evidence in zip(parts, _sources_of(parts, sources), strict=True)
-        ]
+        parts = row.children if length <= len(keys) else _split_again(row, scanner.text)
+        with collector.crediting(subjects_in(parts[0].inlines, collector.vocabulary)):
+            cells = [
+                scanner.prose(cell.inlines, cell.start, cell.end, formal=formal, context=context)
+                for cell, context in zip(parts, _contexts(parts, columns), strict=True)
+            ]
         rows.append(Row(dict(zip(keys, cells, strict=True)), at))
-        findings += malformed_ids(rows[-1], scanner.collector) if formal else ()
+        if formal:
+            check_ids(rows[-1], collector)
     return Table(kind, dict(zip(keys, headers, strict=True)), tuple(rows), block.alignments)
 
 
-def check_failed_table(block: Block, scanner: Scanner) -> Finding | None:
-    """A rule that does not fit its header turns the whole table into a paragraph."""
+def is_checked(headers: list[str]) -> bool:
+    """Whether a table's rows mean something, or hold evidence."""
+    return table_kind(headers) != "plain" or any(standing_in(header) == "evidence" for header in headers)
+
+
+def check_loose_rows(block: Block, scanner: Scanner, *, follows_table: bool) -> bool:
+    """Report a paragraph that was meant to be such a table or a part of one, and say whether it is."""
     found = _HEADER_AND_RULE.match(scanner.text, block.start, block.end)
-    if found is None:
-        return None
-    headers = [cell.strip(" *_`") for cell in _cells(found[1].strip())]
-    if table_kind(headers) == "plain":
-        return None
-    at = scanner.position(found.start(2))
-    return _misfit(at, "the row of dashes", len(_cells(found[2].strip())), len(headers), scanner.collector.record)
+    if found is None or len(cells := _cells(found[1].strip())) < 2:
+        return False
+    headers = [cell.strip(" *_`") for cell in cells]
+    if found[2] and is_checked(headers):
+        length = len(_cells(found[2].strip()))
+        _report_misfit(scanner.locate(*found.span(2)), "the row of dashes", length, len(cells), scanner.collector)
+    elif follows_table and not found[2]:
+        if found[1].strip("|-: \t"):  # a lost row of dashes is reported with its header
+            message = "this row is cut off from the table above, so it is not read"
+            scanner.collector.report("bad-table", scanner.locate(*found.span(1)), message, "remove the blank line")
+    elif table_kind(headers) != "plain":
+        message, hint = "this header has no row of dashes right below it", "add a row such as |---|---|"
+        scanner.collector.report("bad-table", scanner.locate(*found.span(1)), message, hint)
+    else:
+        return False
+    return True
 
 
 def _cells(row: str) -> list[str]:
@@ -75,38 +93,30 @@ def _split_again(row: Block, text: str) -> list[Block]:
     return [Block("cell", *span, parse_inlines(text, *span)) for span in spans]
 
 
-def _source_in(text: str) -> str:
+def _source_in(text: str) -> str | None:
     """The one source that a text names, if it names just one."""
     named = set(_SOURCE.findall(text))
-    return named.pop() if len(named) == 1 else ""
+    return named.pop() if len(named) == 1 else None
 
 
-def _sources_of(cells: list[Block], columns: list[str | None]) -> list[str | None]:
-    """For each cell of evidence: the source that its column names, or itself, or another cell as all that it says."""
-    if all(column is None for column in columns):
+def _contexts(cells: Sequence[Block], columns: list[Context]) -> list[Context]:
+    """A cell of evidence has the source that its column names, or itself, or another cell as all that it says."""
+    if all(column.standing == "sentence" for column in columns):
         return columns
     words = [plain_text(cell.inlines) for cell in cells]
     of_row = _source_in(" ".join(filter(_SOURCE.fullmatch, words))) or MAIN_SOURCE
     return [
-        None if column is None else column or _source_in(" ".join(_IN_BRACKETS.findall(text))) or of_row
+        column
+        if column.source or column.standing == "sentence"
+        else column._replace(source=_source_in(" ".join(_IN_BRACKETS.findall(text))) or of_row)
         for column, text in zip(columns, words, strict=True)
     ]
 
 
-def malformed_ids(row: Row, collector: Collector) -> Iterator[Finding]:
-    """Where a cell states a relation, a mistyped ID would drop it unseen."""
-    for key in ("route", "routes", "claim", "claims", "object"):
-        for word in ID_WORD.findall(row.plain(key)):
-            if is_nearly_id(word, collector.vocabulary) and not any(
-                ref.href and not ref.id for ref in row.references(key)
-            ):
-                yield malformed_id(word, row.cells[key].at, collector.vocabulary, "links")
-
-
-def _misfit(at: Span, what: str, found: int, expected: int, record: str | None) -> Finding:
+def _report_misfit(at: Span, what: str, found: int, expected: int, collector: Collector) -> None:
     hint = (
         "remove a cell, or write a pipe that is text as \\|, in code too"
         if found > expected
         else "add the missing cells, or end the table with a blank line"
     )
-    return Finding("bad-table", at, f"{what} has {count(found, 'cell')} and its header {expected}", hint, record)
+    collector.report("bad-table", at, f"{what} has {count(found, 'cell')} and its header {expected}", hint)

@@ -9,14 +9,14 @@ import jinja2
 from markupsafe import Markup
 
 from mkdocs_epireport.model import vocabulary
+from mkdocs_epireport.model.columns import LEDGER
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import errors_first
 from mkdocs_epireport.model.paths import ROOT
 from mkdocs_epireport.model.rules import RULES
 from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.model.vocabulary import says_nothing
 from mkdocs_epireport.model.wording import count, shorten, without_credentials
-from mkdocs_epireport.reading.document.columns import LEDGER
-from mkdocs_epireport.reading.relations import says_nothing
 from mkdocs_epireport.site.analysis_index import column_title, first_cell
 from mkdocs_epireport.site.options import RenderOptions
 

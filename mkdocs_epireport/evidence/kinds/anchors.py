@@ -1,0 +1,108 @@
+"""Anchors: cited paths, and the code spans that only look like them."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+
+from mkdocs_epireport.evidence.faults import Fault
+from mkdocs_epireport.evidence.kinds.base import EvidenceKind
+from mkdocs_epireport.evidence.open_source import OpenSource
+from mkdocs_epireport.evidence.sources.snapshot import Snapshot
+from mkdocs_epireport.model.citations import Anchor, Citation, Lines, Skipped
+from mkdocs_epireport.model.documents import Document, Source
+from mkdocs_epireport.model.results import AnchorResult
+
+_LIKE_LINES = re.compile(r"[:#]\W{0,2}L?\d")
+
+
+class Anchors(EvidenceKind[Anchor, AnchorResult]):
+    def items(self, document: Document) -> Iterable[Anchor]:
+        return document.anchors
+
+    def is_certain(self, item: Anchor) -> bool:
+        return item.standing == "anchors-key"
+
+    def applies_to(self, item: Anchor, source: Source) -> bool:
+        return source.kind != "capture"  # a capture has no paths
+
+    def files_to_read(self, item: Anchor, citation: Citation) -> Iterable[str]:
+        return (citation.path.lstrip("/"), *item.beside) if citation.ranges or citation.has_suffix else item.beside
+
+    def verify(self, item: Anchor, citation: Citation, source: OpenSource) -> AnchorResult | Fault | Skipped | None:
+        snapshot = source.snapshot
+        if snapshot is None:
+            return source.unavailable(citation)
+        citation = source.as_in_tree(citation)
+        if item.standing == "sentence" and not _is_like_files_of(snapshot, citation.path):
+            return None
+        if item.standing in ("evidence", "lacking-evidence") and (reason := _why_no_path(item, citation, snapshot)):
+            return Skipped(str(citation), reason, item.at)
+        if citation.path.startswith("/") and citation.path.strip("/"):
+            citation = citation._replace(path=citation.path.lstrip("/"))
+        is_there = snapshot.find(citation.path)
+        if is_there and not (citation.ranges or citation.has_suffix):
+            return AnchorResult(citation, "verified", source.links.url(citation.path))
+        if is_there and citation.unread and not _LIKE_LINES.match(citation.unread) and not self.is_certain(item):
+            return Skipped(str(citation), "what follows the path is not :lines, ::symbol or #heading", item.at)
+        text = source.text(citation)
+        if isinstance(text, Fault):
+            return text
+        if citation.has_suffix:
+            return Fault(f"{citation} names no lines", "uncheckable-evidence", "cite the lines")
+        url = source.links.url(citation.path, *citation.ranges)
+        return AnchorResult(citation, "verified", url, lines=_extent(citation.ranges))
+
+    def failed(self, item: Anchor, citation: Citation | None, fault: Fault) -> AnchorResult:
+        return AnchorResult(citation, fault.status, fault.url, fault.reason)
+
+
+def _extent(ranges: tuple[Lines, ...]) -> Lines:
+    return min(first for first, _ in ranges), max(last for _, last in ranges)
+
+
+def _starts_in_folder(snapshot: Snapshot, path: str) -> bool:
+    first, slash, _ = path.replace("\\", "/").partition("/")
+    return bool(slash) and first in snapshot.entries and not snapshot.entries[first].is_file
+
+
+def _has_known_extension(snapshot: Snapshot, path: str) -> bool:
+    return posixpath.splitext(path)[1].lower() in snapshot.extensions
+
+
+def _is_like_files_of(snapshot: Snapshot, path: str) -> bool:
+    is_like = path in snapshot.entries or (_starts_in_folder(snapshot, path) and _has_known_extension(snapshot, path))
+    return is_like and not _has_placeholder(snapshot, path)
+
+
+def _has_placeholder(snapshot: Snapshot, path: str) -> bool:
+    """Such a sign belongs to a path where the tree has a file or a folder of that very name."""
+    last = max(map(path.rfind, "([$"))
+    if last < 0 or path in snapshot.entries:
+        return False
+    return last > path.rfind("/") or posixpath.dirname(path) not in snapshot.entries
+
+
+def _why_no_path(anchor: Anchor, citation: Citation, snapshot: Snapshot) -> str | None:
+    """Of a span in an evidence position, such as `Store.put` or `read/write`. None if it is meant as a path."""
+    path = citation.path.lstrip("/") or citation.path
+    if snapshot.find(path) and (path == citation.path or _has_known_extension(snapshot, path) or path.endswith("/")):
+        return None
+    if anchor.standing == "lacking-evidence":
+        return "it is not at the pin, and its column is about evidence that is lacking"
+    if _has_placeholder(snapshot, path):
+        return "it has a placeholder"
+    is_in_folder, is_file = _starts_in_folder(snapshot, path), _has_known_extension(snapshot, path)
+    if " " in path:
+        is_command = "." in posixpath.basename(path.partition(" ")[0]) or path.partition(" ")[0] in snapshot.entries
+        return None if is_in_folder and is_file and not is_command else "it has a space, and is no file of the tree"
+    if any(first != last for first, last in citation.ranges):
+        return None
+    if citation.path.startswith("/"):
+        return None if is_in_folder and (is_file or path.endswith("/")) else "it starts outside the tree"
+    if not (is_file or is_in_folder or path.endswith("/")):
+        return "neither its extension nor its first folder is in the tree"
+    name = re.compile(rf"(?<![\w.-]){re.escape(path)}\b") if anchor.beside and not citation.ranges else None
+    for other in anchor.beside if name else ():
+        if name and (text := snapshot.text(other)) and name.search(text.whole.text):
+            return f"it is text of {other}"
+    return None

@@ -1,0 +1,69 @@
+"""Quotations: text that must occur exactly once where it is cited."""
+
+from collections.abc import Iterable
+
+from mkdocs_epireport.evidence import formatted, hints
+from mkdocs_epireport.evidence.faults import Fault
+from mkdocs_epireport.evidence.kinds.base import EvidenceKind
+from mkdocs_epireport.evidence.matching import MAX_PLACES, Place, SourceText
+from mkdocs_epireport.evidence.open_source import OpenSource
+from mkdocs_epireport.model.citations import Citation, Quotation
+from mkdocs_epireport.model.documents import Document
+from mkdocs_epireport.model.results import Excerpt, QuotationResult
+from mkdocs_epireport.model.wording import shorten
+
+_CONTEXT_LINES = 3
+_CONTEXT_WIDTH = 400
+_MAX_EXCERPT_LINES = 200
+_ATTRIBUTION = "end the quotation with a line such as: > --- `src/file.py`, and put any remark below the block quote"
+
+
+class Quotations(EvidenceKind[Quotation, QuotationResult]):
+    def items(self, document: Document) -> Iterable[Quotation]:
+        return document.quotations
+
+    def quoted(self, item: Quotation) -> str:
+        return item.content
+
+    def fault_as_written(self, item: Quotation) -> Fault | None:
+        if item.citation is None:
+            return Fault("the attribution cannot be read, or is not the last line", "bad-attribution", _ATTRIBUTION)
+        if not item.text.strip():
+            return Fault("the attribution has no quoted text", "bad-attribution", "put the quoted lines above it")
+        return None
+
+    def files_to_read(self, item: Quotation, citation: Citation) -> Iterable[str]:
+        return (citation.path, str(citation)) if citation.has_suffix else (citation.path,)
+
+    def verify(self, item: Quotation, citation: Citation, source: OpenSource) -> QuotationResult | Fault:
+        citation = source.as_in_tree(citation)
+        text = source.text(citation)
+        if isinstance(text, Fault):
+            return text
+        if citation.has_suffix and source.snapshot:
+            return Fault(f"{citation} names no lines", "uncheckable-evidence", "cite the lines")
+        quoted, places = item.text, text.find(item.text, citation.ranges)
+        if not places and item.fenced:
+            quoted, places = item.fenced, text.find(item.fenced, citation.ranges)
+        if len(places) == 1:
+            lines, numbers = places[0]
+            url = source.links.url(citation.path, lines)
+            return QuotationResult(citation, "verified", quoted, url, None, lines, numbers, _around(text, places[0]))
+        where, url = f"{shorten(str(citation))} at {source.pin}", source.links.url(citation.path)
+        if places:
+            message = f"{'at least ' * (len(places) == MAX_PLACES)}{len(places)} times in {where}"
+            return Fault(message, "quote-ambiguous", hints.attributions(citation, places), "ambiguous", url)
+        hint = formatted.hint(item, citation, text) or hints.closest_passage(
+            quoted, citation, text, source.other_texts(citation.path)
+        )
+        return Fault(f"not in {where}", "quote-not-found", hint, "not-found", url)
+
+    def failed(self, item: Quotation, citation: Citation | None, fault: Fault) -> QuotationResult:
+        return QuotationResult(citation, fault.status, item.content, fault.url, fault.reason)
+
+
+def _around(text: SourceText, place: Place) -> Excerpt | None:
+    first, last = max(place.lines[0] - _CONTEXT_LINES, 1), place.lines[1] + _CONTEXT_LINES
+    if last - first > _MAX_EXCERPT_LINES:
+        return None
+    return Excerpt(first, tuple([shorten(line.rstrip(), _CONTEXT_WIDTH) for line in text.lines[first - 1 : last]]))

@@ -1,0 +1,120 @@
+"""One source at its pin, with the files that an analysis needs of it."""
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
+from mkdocs_epireport.evidence import hints
+from mkdocs_epireport.evidence.faults import Fault
+from mkdocs_epireport.evidence.matching import SourceText
+from mkdocs_epireport.evidence.sources.errors import Unavailable, WrongCapture
+from mkdocs_epireport.evidence.sources.permalinks import Permalinks
+from mkdocs_epireport.evidence.sources.pins import Pins
+from mkdocs_epireport.evidence.sources.snapshot import Snapshot
+from mkdocs_epireport.model.citations import Citation
+from mkdocs_epireport.model.results import SourceState
+from mkdocs_epireport.model.wording import count, shorten
+
+_MAX_PATH_HINTS = 50
+
+
+class OpenSource:
+    """It has a snapshot if it is in git, or a text if it is a capture. `fault` says why it lacks that, or a part."""
+
+    def __init__(self, links: Permalinks, pins: Pins, cited: Collection[str], to_read: Collection[str]) -> None:
+        self.source = source = links.source
+        self.links = links
+        self.snapshot: Snapshot | None = None
+        self.capture: SourceText | None = None
+        self._pins = pins
+        self._cited = cited
+        self._to_read = to_read
+        self._path_hints: dict[str, str] = {}
+        objection = pins.objection(source)
+        self._has_pages = not (source.disputed or objection)
+        if source.disputed:
+            self.fault: Fault | None = Fault(f"the declaration of {source.id} is in error")
+        elif objection:
+            self.fault = Fault(f"{source.id} {objection[0]}", "bad-pin", objection[1])
+        else:
+            self.fault = self._open_capture() if source.kind == "capture" else self._open_commit()
+
+    def _open_capture(self) -> Fault | None:
+        try:
+            self.capture = SourceText(self._pins.capture(self.source))
+        except WrongCapture as error:
+            return Fault(f"{self.source.id} cannot be had: {error.cause}", "source-unavailable", error.remedy)
+        except Unavailable as error:
+            return Fault(f"the capture {self.source.id} {error.cause}", "uncheckable-evidence", error.remedy)
+        return None
+
+    def _open_commit(self) -> Fault | None:
+        try:
+            self.snapshot = self._pins.snapshot(self.source.identity, self.source.revision, self._to_read)
+            problem = self.snapshot.shortfall
+        except Unavailable as error:
+            problem = error
+        if problem is None:
+            return None
+        message = f"{self.source.id} at {self.pin} cannot be had: {problem.cause}"
+        return Fault(message, "source-unavailable", problem.remedy)
+
+    @property
+    def state(self) -> SourceState:
+        home = self.links.home if self._has_pages else None
+        return SourceState(self.fault is None, home, self.fault.message if self.fault else None, tuple(self._to_read))
+
+    @property
+    def pin(self) -> str:
+        """As a message names it."""
+        return self.source.revision[:7] if self.source.kind == "git" else f"the capture {self.source.id}"
+
+    def unavailable(self, citation: Citation) -> Fault:
+        assert self.fault, "all that was asked for is there"
+        url = self.links.url(citation.path, *citation.ranges) if self._has_pages else None
+        return Fault(self.fault.message, url=url)
+
+    def as_in_tree(self, citation: Citation) -> Citation:
+        """A file's own name may have a `:` or a `#`."""
+        if citation.has_suffix and self.snapshot and self.snapshot.find(str(citation)):
+            return Citation(citation.source, str(citation), revision=citation.revision)
+        return citation
+
+    def text(self, citation: Citation) -> SourceText | Fault:
+        """The cited file, if it has the cited lines."""
+        text = self._file(citation, self.snapshot) if self.snapshot else self.capture or self.unavailable(citation)
+        if isinstance(text, Fault) or (text.holds(citation.ranges) and not (citation.unread and self.snapshot)):
+            return text
+        if citation.unread:
+            problem, hint = "cannot be read", "write them as :7, :10-14 or :3,10-14"
+        elif any(first > last for first, last in citation.ranges):
+            problem, hint = "are reversed", "put the lower number first"
+        else:
+            problem, hint = "are outside the file", f"it has {count(len(text.lines), 'line')}, counted from 1"
+        message = f"the lines of {shorten(str(citation))} {problem}"
+        return Fault(message, "bad-range", hint, url=self.links.url(citation.path))
+
+    def _file(self, citation: Citation, snapshot: Snapshot) -> SourceText | Fault:
+        path = citation.path
+        if text := snapshot.text(path):
+            return text
+        if obstacle := snapshot.obstacle(path):
+            hint = "cite a file that the commit itself holds, or declare this one as a source of its own"
+            message, url = f"{obstacle}, so what cites it stays unverified", self.links.url(path, *citation.ranges)
+            return Fault(message, "uncheckable-evidence", hint, url=url, is_shared=True)
+        if (entry := snapshot.find(path)) and entry.is_file:
+            return self.unavailable(citation)
+        if path not in self._path_hints and len(self._path_hints) < _MAX_PATH_HINTS:
+            self._path_hints[path] = hints.closest_path(path, snapshot)
+        hint = self._path_hints.get(path, "give the path from the root of the source")
+        return Fault(f"no file {shorten(path)} at {self.pin}", "missing-path", hint, "missing-path")
+
+    def other_texts(self, path: str) -> Iterator[tuple[str, SourceText]]:
+        """For a hint: the other cited files, as far as having them costs no fetch."""
+        snapshot = self._with_all_cited
+        for other in self._cited:
+            if other != path and snapshot and (text := snapshot.text(other)):
+                yield other, text
+
+    @cached_property
+    def _with_all_cited(self) -> Snapshot | None:
+        return self.snapshot and (self._pins.at_hand(self.source, self._cited) or self.snapshot)

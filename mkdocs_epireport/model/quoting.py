@@ -1,0 +1,29 @@
+"""A quotation as it is written in a record."""
+
+import re
+
+from mkdocs_epireport.model.citations import Citation
+from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
+from mkdocs_epireport.model.wording import code_span
+
+# What Markdown would drop, or a formatter would rewrite: indentation, signs, and words that can open a block.
+_ALTERED = re.compile(
+    r"^[ \t]|[^\S \n]|[*`\\<>&\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])"
+    r"|(?<!\S)(?:[-+—–]++|\d++[.)]|:++|!!!)(?!\S)|^=++$|\{[{%]",
+    re.MULTILINE,
+)
+
+
+def attribution(citation: Citation) -> str:
+    source = "" if citation.source in (None, MAIN_SOURCE) else f"{citation.source} "
+    return f"--- {source}{code_span(str(citation))}"
+
+
+def quotation_block(text: str, citation: Citation, *, fenced: bool = False) -> str:
+    """In the fenced form wherever Markdown would alter the text."""
+    lines = text.split("\n")
+    if fenced or _ALTERED.search(text):
+        fence = "`" * max(3, *(len(ticks) + 1 for ticks in re.findall("`+", f"{text}\n`")))
+        # With the name of its language, a formatter would rewrite the code.
+        lines = [f"{fence}text", *lines, fence, ""]
+    return "".join(f"> {line}".rstrip() + "\n" for line in (*lines, attribution(citation)))

@@ -1,0 +1,63 @@
+"""What the text of one file holds, as it is met."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from mkdocs_epireport.model.citations import Anchor, Citation, PossibleQuotation, Skipped, Standing, UrlCitation
+from mkdocs_epireport.model.documents import Reference
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.vocabulary import Vocabulary
+
+
+class Collector:
+    """It knows whose text is being read, so that each item gets its record and its section."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.record: str | None = None
+        self.records: tuple[str, ...] = ()
+        self.section = ""
+        self.references: list[Reference] = []
+        self.anchors: list[Anchor] = []
+        self.possible_quotations: list[PossibleQuotation] = []
+        self.skipped: list[Skipped] = []
+        self.code_spans: set[str] = set()
+        self.findings: list[Finding] = []
+
+    def enter(self, records: Iterable[str], section: str) -> None:
+        """The text that follows belongs to these records, the innermost last."""
+        self.records = tuple(dict.fromkeys(reversed(list(records))))
+        self.record, self.section = next(iter(self.records), None), section
+
+    @contextlib.contextmanager
+    def crediting(self, subjects: Iterable[str]) -> Iterator[None]:
+        """While a row is read, its evidence also backs the records that it is about."""
+        before = self.records
+        self.records = tuple(dict.fromkeys((*before, *subjects)))
+        yield
+        self.records = before
+
+    def reference(
+        self,
+        form: Literal["id", "link", "image", "url"],
+        record_id: str | None,
+        href: str | None,
+        at: Span,
+        formal: bool,
+        title: str = "",
+    ) -> Reference:
+        reference = Reference(form, record_id, href, at, self.record, self.section, formal, title)
+        self.references.append(reference)
+        return reference
+
+    def anchor(
+        self, citation: Citation | UrlCitation, at: Span, text: str, standing: Standing, beside: tuple[str, ...] = ()
+    ) -> Anchor:
+        anchor = Anchor(citation, at, text, standing, self.record, self.records, beside)
+        self.anchors.append(anchor)
+        return anchor
+
+    def report(self, code: str, at: Span, message: str, hint: str) -> None:
+        self.findings.append(Finding(code, at, message, hint, self.record))

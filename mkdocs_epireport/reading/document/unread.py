@@ -1,0 +1,80 @@
+"""Text that a reader would take for evidence, but that is not read as such: each piece is reported."""
+
+import re
+
+from mkdocs_epireport.markdown.blocks import Block
+from mkdocs_epireport.model.citations import Citation, PossibleQuotation
+from mkdocs_epireport.reading.document.attributions import DASHES, opens_with_path, read_attribution
+from mkdocs_epireport.reading.document.citations import read_place
+from mkdocs_epireport.reading.document.inlines import Scanner
+from mkdocs_epireport.reading.document.quotations import BlockQuote
+
+QUOTATION_FORM = "start each quoted line with '> ', and end with a line such as: > --- `src/file.py`"
+
+_PATH = r"(?:SRC-\d++[:,]?\s)?\[?(?:`(?P<span>[^`]++)`|(?P<word>[\w./-]++(?::[\d,-]++)?))"
+_POSSIBLE_ENDINGS = [
+    re.compile(
+        rf"(?:\n *+[*_(]*+|(?<!\S)[*_]*+(?:[-–—~]++\s?|\(|(?i:source|from|file):[*_]*+\s)){_PATH}(?:\]\(\S*)?\W*+$"
+    ),
+    re.compile(rf"(?<!\S)---\s++{_PATH}"),
+]
+_LONGEST_ENDING = 600
+_STRAY = re.compile(
+    rf"(?:^|<(?:br|cite|footer) ?/?>)[ \t\\>]*+{DASHES}[ \t]*+(?P<rest>(?:[^<\n]|<(?=http))++)", re.MULTILINE
+)
+_FENCE = re.compile(r"[ \t>]*+(`{3,}+|~{3,}+)")
+_SWALLOWED = re.compile(r"^[ \t]*+(?:> ?(?:--|—)|#{2,6} [A-Z]++-)|SRC-\d", re.MULTILINE)
+
+
+def check_ending(quote: BlockQuote, scanner: Scanner) -> None:
+    """Of a block quote that has no attribution."""
+    text, start = quote.visible()
+    for pattern in _POSSIBLE_ENDINGS:
+        if found := pattern.search(text, max(len(text) - _LONGEST_ENDING, 0)):
+            path = read_place(found["span"] or found["word"].rstrip("."), None).path
+            first, last = found.span("span" if found["span"] else "word")
+            scanner.collector.possible_quotations.append(
+                PossibleQuotation(path, scanner.locate(start + first, start + last))
+            )
+            return
+
+
+def check_stray_attribution(block: Block, above: Block | None, scanner: Scanner) -> None:
+    """One that is outside any block quote, in a paragraph or in indented code."""
+    written = scanner.text[block.start : block.end]
+    if block.quote or not ("--" in written or "—" in written or "–" in written):
+        return
+    follows_quoted = above is not None and (above.quote is not None or above.kind in ("fence", "code"))
+    for line in _STRAY.finditer(written):
+        rest = line["rest"].rstrip()
+        is_placed = (follows_quoted and line.start() == 0) or ">" in written[line.start() : line.start("rest")]
+        citation = read_attribution(rest)
+        cites_file = opens_with_path(rest) or (citation and (citation.source or "/blob/" in rest))
+        cites = cites_file or (line["three"] and isinstance(citation, Citation))
+        if cites and (is_placed or (line["three"] and citation)):
+            at = scanner.locate(block.start + line.start("rest"), block.start + line.start("rest") + len(rest))
+            if block.kind == "code":
+                message = "this quotation is indented so far that it is code, and is not checked"
+                scanner.collector.report(
+                    "unread-evidence", at, message, "indent it less, or fence it if it is an example"
+                )
+            else:
+                message = "the attribution is outside the block quote, so nothing is checked"
+                scanner.collector.report("bad-attribution", at, message, QUOTATION_FORM)
+
+
+def has_attribution(text: str) -> bool:
+    return any(line["three"] and read_attribution(line["rest"].rstrip()) for line in _STRAY.finditer(text))
+
+
+def is_unclosed(fence: Block, text: str) -> bool:
+    """Also where the end of a later fence closes it, after evidence that was not meant to be in it."""
+    first, _, rest = text[fence.start : fence.end].rstrip().partition("\n")
+    opening = _FENCE.match(first)
+    if opening is None or fence.quote:  # a block quote ends it
+        return False
+    inside, _, last = rest.rpartition("\n")
+    if not re.fullmatch(rf"[ \t]*+{opening[1]}+", last):
+        return True
+    reopening = re.search(rf"(?m)^ {{0,3}}{opening[1]}+ ?\w", inside)
+    return bool(reopening and _SWALLOWED.search(inside, 0, reopening.start()))
