@@ -1,9 +1,12 @@
 """Times the plugin beside plain MkDocs with Material, on the same Markdown."""
 
 import argparse
+import itertools
+import math
 import os
 import shutil
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -15,7 +18,16 @@ from tests.benchmark.timing import timed
 from tests.serving import served
 
 THEME = {"name": "material", "font": False, "features": ["navigation.prune"]}
-PLAIN_SERVE_LIMIT = 100  # past this, it only doubles the length of the run
+# For a row and a number of analyses, the highest ratio to the plain build, and the one aimed for.
+TARGETS = {
+    ("check, no cache", 100): (0.10, 0.05),
+    ("check, after one edit", 100): (0.03, 0.01),
+    ("check, nothing changed", 1): (0.40, 0.20),
+    ("build, no cache", 100): (0.75, 0.50),
+    ("build, after one edit", 100): (0.25, 0.10),
+    ("serve, save to page", 100): (0.01, 0.003),
+}
+MAX_MEGABYTES = 500
 
 
 def save_to_page(site, report, saves):
@@ -50,24 +62,45 @@ def megabytes(path):
 
 
 def measure(plain, ours, size):
-    def show(what, seconds, memory, baseline):
-        ratio = f"{seconds / baseline:.3f} ×" if baseline else ""
-        print(f"  {what:<28}{seconds:8.2f} s{ratio:>10}{f'{memory:8.0f} MB' if memory else ''}", flush=True)
-
-    check_seconds, check_memory, output = timed(ours, "mkdocs_epireport", "check")
-    print(f"\n{megabytes(ours / 'records'):.1f} MB: {output.splitlines()[-1]}")
-    baseline, memory, _ = timed(plain, "mkdocs", "build")
-    show("plain build", baseline, memory, None)
-    show("check, no cache", check_seconds, check_memory, baseline)
-    shutil.rmtree(ours / ".cache", ignore_errors=True)
-    for what in ("build, no cache", "build, cache kept"):
-        show(what, *timed(ours, "mkdocs", "build")[:2], baseline)
+    """Prints a row for each figure, and yields the names of those that miss their targets."""
     report = max((ours / "records/a000").glob("*.md"), key=lambda file: file.stat().st_size)
-    plain_save = None
-    if size <= PLAIN_SERVE_LIMIT:
-        plain_save = save_to_page(plain, plain / "docs/records/a000" / report.name, 3 if size < 50 else 1)
-        show("plain serve, save to page", plain_save, None, None)
-    show("serve, save to page", save_to_page(ours, report, 7), None, plain_save)
+    edits, long_runs = itertools.count(), 3 if size < 50 else 1
+
+    def edit():
+        with report.open("a", encoding="utf-8") as file:
+            file.write(f"\nEdit {next(edits)}.\n")
+
+    def drop_cache():
+        shutil.rmtree(ours / ".cache", ignore_errors=True)
+
+    def median(runs, site, command, prepare=lambda: None):
+        """Of the seconds, with the peak of memory."""
+        results = [prepare() or timed(site, *command) for _ in range(runs)]
+        return statistics.median(run[0] for run in results), max(run[1] for run in results)
+
+    check, build = ("mkdocs_epireport", "check"), ("mkdocs", "build")
+    print(f"\n{megabytes(ours / 'records'):.1f} MB: {timed(ours, *check)[2].splitlines()[-1]}")
+    rows = {
+        "plain build": lambda: median(long_runs, plain, build),
+        "check, no cache": lambda: median(3, ours, check, drop_cache),
+        "check, after one edit": lambda: median(5, ours, check, edit),
+        "check, nothing changed": lambda: median(5, ours, check),
+        "build, no cache": lambda: median(long_runs, ours, build, drop_cache),
+        "build, after one edit": lambda: median(long_runs, ours, build, edit),
+        "serve, save to page": lambda: (save_to_page(ours, report, 7), 0),
+    }
+    baseline = None
+    for what, run in rows.items():
+        seconds, memory = run()
+        baseline = baseline or seconds
+        limit, aim = TARGETS.get((what, size), (math.inf, None))
+        is_missed = seconds / baseline > limit or (what != "plain build" and size <= 240 and memory > MAX_MEGABYTES)
+        figures = f"{seconds:8.2f} s{seconds / baseline:8.3f} ×{f'{memory:.0f} MB' if memory else '':>10}"
+        print(
+            f"  {what:<26}{figures}{f'   at most {limit}, aim {aim}' * bool(aim)}{'   MISSED' * is_missed}", flush=True
+        )
+        if is_missed:
+            yield f"{what} at {size}"
     for side in (plain, ours):
         index = megabytes(side / "site/search/search_index.json")
         print(
@@ -77,7 +110,7 @@ def measure(plain, ours, size):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[1, 10, 100, 240])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1, 100, 240])
     parser.add_argument("--real", type=Path, help="the folder of an analysis to multiply, instead of generated ones")
     parser.add_argument("--mirror", nargs=2, metavar=("IDENTITY", "CLONE"), help="the source of the real analysis")
     parser.add_argument("--growth", action="store_true", help="measure one large thing at a time instead")
@@ -86,6 +119,7 @@ def main():
     if options.growth:
         growth.main()
         return
+    missed = []
     with tempfile.TemporaryDirectory() as scratch:
         analyses, mirrors = [], {options.mirror[0]: str(Path(options.mirror[1]).resolve())} if options.mirror else {}
         for size in sorted(options.sizes):
@@ -96,8 +130,10 @@ def main():
                     reports, mirror = collection.generate(number, Path(scratch, "sources"))
                     analyses.append(reports)
                     mirrors |= mirror
-            measure(*make_sites(Path(scratch, "sites"), analyses, mirrors), size)
+            missed += measure(*make_sites(Path(scratch, "sites"), analyses, mirrors), size)
             shutil.rmtree(Path(scratch, "sites"))
+    if missed:
+        sys.exit(f"Missed: {'; '.join(missed)}")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,10 @@ import psutil
 
 
 def timed(site, *command):
-    """Seconds, and the peak of the memory that the process and its workers hold together, in MB."""
+    """Seconds, and the peak of the memory that the process and its workers hold together, in MB.
+
+    Memory is sampled twice a second, since each look takes processor time from the command.
+    """
     peak, started = 0, time.perf_counter()
     with tempfile.TemporaryFile() as log:
         process = psutil.Popen([sys.executable, "-m", *command], cwd=site, stdout=log, stderr=log)
@@ -18,7 +21,7 @@ def timed(site, *command):
 
         def sample():
             nonlocal peak
-            while not done.wait(min(0.5, 0.02 + (time.perf_counter() - started) / 20)):
+            while not done.wait(0.5):
                 with contextlib.suppress(psutil.Error):
                     family = [each.memory_full_info() for each in (process, *process.children(recursive=True))]
                     peak = max(peak, sum(getattr(memory, "pss", memory.rss) for memory in family))
