@@ -29,6 +29,7 @@ nav:
   - Trust and limits: trust.md
   - Reference:
       - format.md
+      - evidence.md
       - options.md
       - commands.md
       - findings.md

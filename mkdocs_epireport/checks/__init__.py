@@ -27,6 +27,7 @@ def run_checks(analysis: Analysis, evidence: Evidence, settings: Settings) -> Ch
             *records.missing_fields(analysis, settings.kinds),
             *records.missing_sections(analysis),
             *records.without_evidence(analysis, evidence),
+            *records.unchecked_absences(analysis, evidence),
             *ledger.bad_values(analysis),
             *ledger.unassessed_claims(analysis),
             *links.cycles(analysis),

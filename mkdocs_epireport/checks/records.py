@@ -95,3 +95,11 @@ def without_evidence(analysis: Analysis, evidence: Evidence) -> Iterator[Finding
         if record.id not in backed:
             hint = "cite a path, as in SRC-1 `src/file.py`, or add a block from 'epireport quote'"
             yield Finding("no-evidence", record.at, f"{record.id} has no anchor and no quotation", hint, record.id)
+
+
+def unchecked_absences(analysis: Analysis, evidence: Evidence) -> Iterator[Finding]:
+    searched = {record for search in evidence.searches for record in search.records}
+    for record in analysis.records.values():
+        if record.kind == "ABS" and record.id not in searched:
+            hint = "add a line such as '- Searched: `retry(` in `src/`: no hits'; 'epireport search' prints it"
+            yield Finding("unchecked-absence", record.at, f"{record.id} has no search that can be run", hint, record.id)

@@ -23,7 +23,8 @@ _COMMANDS = {
     "export": "checking",
     "init": "writing",
     "new": "writing",
-    "quote": "writing",
+    "quote": "citing",
+    "search": "citing",
     "schema": "writing",
 }
 

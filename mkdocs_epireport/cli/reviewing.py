@@ -63,7 +63,10 @@ def drift(
     )
     if not names:
         raise CannotRun("there is no analysis: start one with 'epireport init'")
-    drifts = [measure_drift(checked, project.pins, revision, source) for checked in project.check(names).values()]
+    drifts = [
+        measure_drift(checked, project.pins, revision, source, with_branches=True)
+        for checked in project.check(names).values()
+    ]
     _print(form, drift_formats, drifts)
     raise SystemExit(any(found.fails for found in drifts))
 

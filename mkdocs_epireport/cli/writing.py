@@ -1,25 +1,19 @@
-"""`init`, `new`, `quote` and `schema`."""
+"""`init`, `new` and `schema`."""
 
-import contextlib
 import json
 import os
-import stat
-import sys
 from pathlib import Path
 
 import click
 
-from mkdocs_epireport.cli.options import config_option, offline_option, settings_from
+from mkdocs_epireport.cli.options import config_option, settings_from
 from mkdocs_epireport.config import find_file, load_settings, plugin_options, read_file
 from mkdocs_epireport.editing.files import as_yaml, create
 from mkdocs_epireport.editing.new_analysis import start_analysis
 from mkdocs_epireport.editing.new_record import new_record
-from mkdocs_epireport.editing.quotation import quote_lines
 from mkdocs_epireport.formats.schema import front_matter_schema
 from mkdocs_epireport.model.analysis import Analysis
-from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.settings import Settings
-from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.analysis import read_analysis
@@ -68,33 +62,10 @@ def new(analysis: str, record_id: str, label: str, config_file: Path | None, **l
 
 
 @click.command()
-@click.argument("analysis")
-@click.argument("place", metavar="PATH:LINES")
-@click.option("--source", metavar="ID", default=MAIN_SOURCE, show_default=True, help="The source to quote from.")
-@config_option
-@offline_option
-def quote(analysis: str, place: str, source: str, config_file: Path | None, offline: bool) -> None:
-    """Print lines at the pin as a quotation that verifies."""
-    project = Project(settings_from(config_file, offline))
-    block = quote_lines(_read(project, analysis), project.pins, source, place)
-    if sys.stdout.isatty() and any(not sign.isprintable() and not sign.isspace() for sign in block):
-        raise CannotRun("these lines hold control characters, which a terminal would obey: redirect them to a file")
-    click.echo(("\n" * _is_appending() + block).encode())  # the blank line after it keeps the next one apart
-
-
-@click.command()
 @config_option
 def schema(config_file: Path | None) -> None:
     """Print a JSON Schema of a record's front matter, for editors."""
     click.echo(json.dumps(front_matter_schema(load_settings(config_file).kinds), indent=2))
-
-
-def _is_appending() -> bool:
-    """After `>>` a blank line must come first, or two quotations would become one."""
-    with contextlib.suppress(OSError):
-        status = os.fstat(sys.stdout.fileno())
-        return stat.S_ISREG(status.st_mode) and status.st_size > 0
-    return False
 
 
 def _read(project: Project, name: str) -> Analysis:

@@ -1,69 +1,118 @@
-"""Lines at the pin as a quotation block that verifies."""
+"""A part of a source as a quotation block that verifies."""
 
+from collections.abc import Sequence
 from itertools import product
 
+from mkdocs_epireport.editing.pinned_source import cannot_be_had, snapshot_at
 from mkdocs_epireport.evidence import hints
+from mkdocs_epireport.evidence.capture import Capture
+from mkdocs_epireport.evidence.faults import Fault
+from mkdocs_epireport.evidence.locating import locate
 from mkdocs_epireport.evidence.matching import SourceText
+from mkdocs_epireport.evidence.sources.errors import Unavailable
 from mkdocs_epireport.evidence.sources.pins import Pins
-from mkdocs_epireport.evidence.sources.snapshot import Unavailable
-from mkdocs_epireport.model.analysis import Analysis
-from mkdocs_epireport.model.citations import Citation, Quotation
+from mkdocs_epireport.evidence.symbols.naming import find_named
+from mkdocs_epireport.model.citations import Citation, Lines, Quotation
+from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.paths import file_name
 from mkdocs_epireport.model.quoting import quotation_block
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, Vocabulary
-from mkdocs_epireport.model.wording import count
+from mkdocs_epireport.model.wording import count, shorten, squeeze
 from mkdocs_epireport.reading.document.citations import read_place
 from mkdocs_epireport.reading.document.reader import read_document
 
-
-def quote_lines(analysis: Analysis, pins: Pins, source_id: str, place: str) -> str:
-    cited = read_place(place, source_id)
-    if not cited.ranges:
-        raise CannotRun(f"'{place}' names no lines: write PATH:LINES, such as src/evict.py:41-42")
-    return as_block(_source_text(analysis, pins, cited), cited)
+_LONG_LINE = 1000
 
 
-def as_block(text: SourceText, cited: Citation) -> str:
+def quote(source: Source, pins: Pins, place: str, *, match: str | None = None, revision: str | None = None) -> str:
+    """`place` is a path, with lines, a symbol or a heading. With `match`, only the lines of it that have that text."""
+    cited = read_place(place, source.id)
+    if not (cited.ranges or match or (cited.is_named and source.kind == "git")):
+        raise CannotRun(f"'{place}' names no lines: write PATH:LINES or PATH::SYMBOL, or add --match TEXT")
+    if source.kind == "capture" and not revision:
+        return _quote_capture(source, pins, cited._replace(path=file_name(cited.path)), match)
+    snapshot = snapshot_at(source, revision, pins, [cited.path])
+    text, commit = snapshot.text(cited.path), snapshot.commit[:7]
+    if text is None:
+        if obstacle := snapshot.obstacle(cited.path):
+            raise CannotRun(f"{obstacle}: quote a file that the commit itself holds")
+        raise CannotRun(f"no file {cited.path} at {commit}: {hints.closest_path(cited.path, snapshot)}")
+    named = find_named(cited, text, commit) if cited.is_named else None
+    if isinstance(named, Fault):
+        raise CannotRun(f"{named.message}: {named.hint}")
+    scope = named.ranges if named else ()
+    if match is None:
+        return as_block(text, cited._replace(ranges=cited.ranges or scope), scope)
+    lines = _only_place(match, [text], cited, cited.ranges or scope)
+    is_long = any(len(line) > _LONG_LINE for line in text.lines[lines[0] - 1 : lines[1]])
+    return _block(
+        squeeze(match) if is_long else _lines_of(text, cited.with_lines(lines)),
+        [text],
+        cited._replace(ranges=(lines,)),
+        scope,
+    )
+
+
+def as_block(text: SourceText, cited: Citation, scope: Sequence[Lines] = ()) -> str:
+    """Of the cited lines. `scope` is the lines of the symbol or the heading, if one is cited too."""
+    return _block(_lines_of(text, cited), [text], cited, scope)
+
+
+def _quote_capture(source: Source, pins: Pins, cited: Citation, match: str | None) -> str:
+    try:
+        capture = Capture(pins.capture(source), pins.mirror(source.identity) or "")
+    except Unavailable as error:
+        raise cannot_be_had(source, error) from error
+    if cited.fragment and capture.is_html and (fault := capture.missing_id(cited.fragment, source.id)):
+        raise CannotRun(f"{fault.message}: {fault.hint}")
+    if match is None:
+        return as_block(capture.text, cited)
+    # Its lines are markup, or whole paragraphs.
+    readings = list(capture.readings())
+    return _block(
+        squeeze(match), readings, cited._replace(ranges=(_only_place(match, readings, cited, cited.ranges),)), ()
+    )
+
+
+def _only_place(match: str, readings: Sequence[SourceText], cited: Citation, ranges: Sequence[Lines]) -> Lines:
+    _require_lines(readings[0], cited)
+    found = locate([match], lambda: readings, ranges)
+    if found is None:
+        closest = squeeze(match) and hints.closest_passage(match, cited.with_lines(*ranges), readings[-1], ())
+        raise CannotRun(f"'{shorten(match)}' is not in {cited}: {closest or 'give --match some text'}")
+    places = list(dict.fromkeys(place.lines for place in found.places))
+    if len(places) > 1:
+        starts = ", ".join(str(first) for first, _ in places)
+        raise CannotRun(
+            f"'{shorten(match)}' is in {cited} at lines {starts}: match more, or write {cited.with_lines(places[0])}"
+        )
+    return places[0]
+
+
+def _require_lines(text: SourceText, cited: Citation) -> None:
     if not text.holds(cited.ranges):
         raise CannotRun(f"{cited} is reversed or outside the file, which has {count(len(text.lines), 'line')}")
+
+
+def _lines_of(text: SourceText, cited: Citation) -> str:
+    _require_lines(text, cited)
     numbers = sorted({number for first, last in cited.ranges for number in range(first, last + 1)})
     # A carriage return would end the line in a record, and matches as any other space does.
-    lines = [text.lines[number - 1].replace("\r", " ").rstrip() for number in numbers]
-    quoted = "\n".join(lines).strip("\n")
+    quoted = "\n".join(text.lines[number - 1].replace("\r", " ").rstrip() for number in numbers).strip("\n")
     if not quoted or "\0" in quoted:
         raise CannotRun(f"{cited} is {'binary' if quoted else 'blank'}: quote lines of text, or cite the path alone")
-    for attribution, fenced in product((cited._replace(ranges=()), cited), (False, True)):
+    return quoted
+
+
+def _block(quoted: str, readings: Sequence[SourceText], cited: Citation, scope: Sequence[Lines]) -> str:
+    """With lines in its attribution only where they are needed."""
+    attributions = (cited._replace(ranges=()), scope), (cited.with_lines(*cited.ranges), cited.ranges)
+    for (attribution, ranges), fenced in product(attributions, (False, True)):
         block = quotation_block(quoted, attribution, fenced=fenced)
-        if _verifies(block, text, cited.path):
-            return block
-    raise CannotRun(f"{cited} cannot be written as a quotation within the limits of a record: quote other lines")
-
-
-def _verifies(block: str, text: SourceText, path: str) -> bool:
-    """Read back as a record would be."""
-    match read_document("", block.encode(), Vocabulary(DEFAULT_KINDS)).quotations:
-        case [Quotation(citation=Citation() as cited) as quotation] if text.holds(cited.ranges):
-            places = text.find(quotation.text, cited.ranges) or text.find(quotation.content, cited.ranges)
-            return path in (cited.path, str(cited)) and len(places) == 1
-    return False
-
-
-def _source_text(analysis: Analysis, pins: Pins, cited: Citation) -> SourceText:
-    source = analysis.sources.get(cited.source or "")
-    if source is None or source.disputed:
-        raise CannotRun(f"{analysis.name} has no sound declaration of {cited.source}: run 'epireport check'")
-    if objection := pins.objection(source):
-        raise CannotRun(f"{source.id} {objection[0]}: {objection[1]}")
-    try:
-        if source.kind == "capture":
-            return SourceText(pins.capture(source))
-        snapshot = pins.snapshot(source.identity, source.revision, [cited.path])
-        if snapshot.shortfall:
-            raise snapshot.shortfall
-    except Unavailable as error:
-        raise CannotRun(f"{source.id} cannot be had: {error}") from error
-    if text := snapshot.text(cited.path):
-        return text
-    if obstacle := snapshot.obstacle(cited.path):
-        raise CannotRun(f"{obstacle}: quote a file that the commit itself holds")
-    raise CannotRun(f"no file {cited.path} at {source.revision[:7]}: {hints.closest_path(cited.path, snapshot)}")
+        match read_document("", block.encode(errors="replace"), Vocabulary(DEFAULT_KINDS)).quotations:
+            case [Quotation(citation=Citation() as read) as quotation] if str(read) == str(attribution):
+                found = locate([quotation.text, quotation.content], lambda: readings, ranges)
+                if found and len(found.places) == 1:
+                    return block
+    raise CannotRun(f"{cited} cannot be written as a quotation that verifies: quote other lines, or match more")

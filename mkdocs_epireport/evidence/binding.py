@@ -8,6 +8,7 @@ from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Citation, UrlCitation
 from mkdocs_epireport.model.documents import Source
+from mkdocs_epireport.model.paths import file_name
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, names_commit
 from mkdocs_epireport.model.wording import shorten, without_credentials
 
@@ -21,7 +22,10 @@ class Binder:
     def place(self, written: Citation | UrlCitation, length: int) -> Citation | None:
         """With its source named. None for a URL that is of no source. `length` is that of the cited text, in lines."""
         if isinstance(written, Citation):
-            return written if written.source else written._replace(source=MAIN_SOURCE)
+            cited = written if written.source else written._replace(source=MAIN_SOURCE)
+            source = self._analysis.sources.get(cited.source or "")
+            # The folders of a capture are those of its author's machine.
+            return cited._replace(path=file_name(cited.path)) if source and source.kind == "capture" else cited
         candidates = [links for name, links in self._links.items() if written.source in (None, name)]
         read = [(place, links.source) for links in candidates if (place := links.read(written.url, length))]
         if not read and written.source and candidates and candidates[0].source.kind == "capture":

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from mkdocs_epireport.model.results import Verdict
+from mkdocs_epireport.model.searches import Matches
 
 
 class Fault(NamedTuple):
@@ -14,6 +15,7 @@ class Fault(NamedTuple):
     status: Verdict = "unverified"
     url: str | None = None
     is_shared: bool = False  # reported once, however many pieces of evidence have it
+    matches: Matches | None = None  # what a search found instead
 
     @property
     def reason(self) -> str:

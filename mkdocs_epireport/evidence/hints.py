@@ -40,7 +40,7 @@ def closest_passage(quoted: str, citation: Citation, text: SourceText, others: I
 
 def attributions(citation: Citation, places: list[Place]) -> str:
     lines = [place.lines for place in places]
-    ready = [attribution(citation._replace(ranges=(pair,))) for pair in dict.fromkeys(lines)]
+    ready = [attribution(citation.with_lines(pair)) for pair in dict.fromkeys(lines)]
     advice = f"write {' or '.join(ready)}{' or a later place' if len(places) == MAX_PLACES else ''}"
     if len(ready) == len(lines):
         return advice

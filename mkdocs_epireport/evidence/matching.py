@@ -10,6 +10,7 @@ from itertools import accumulate, compress, islice
 from typing import NamedTuple
 
 from mkdocs_epireport.model.citations import Lines
+from mkdocs_epireport.model.results import Gap
 from mkdocs_epireport.model.wording import squeeze
 
 MAX_PLACES = 20
@@ -44,6 +45,13 @@ class SqueezedText:
 class Place(NamedTuple):
     lines: Lines
     numbers: tuple[int | None, ...]  # the line on which each quoted line starts
+    pieces: tuple[Lines, ...]  # the lines of the text between its gaps
+    gaps: tuple[Gap, ...] = ()
+
+    def lain_on(self, ranges: Sequence[Lines]) -> list[Lines]:
+        """Its lines, without those in its gaps and those between the ranges in which it was found."""
+        overlaps = ((max(a, c), min(b, d)) for a, b in self.pieces for c, d in ranges or [self.lines])
+        return [(first, last) for first, last in dict.fromkeys(overlaps) if first <= last]
 
 
 class SourceText:
@@ -80,13 +88,15 @@ class SourceText:
         haystack, needle = self.within(ranges), squeeze(quoted)
         return [
             Place(
-                (haystack.line_at(offset), haystack.line_at(offset + len(needle) - 1)),
-                self._numbers(haystack, offset, quoted),
+                lines := (haystack.line_at(offset), haystack.line_at(offset + len(needle) - 1)),
+                self.line_numbers(haystack, offset, quoted),
+                (lines,),
             )
             for offset in islice(haystack.offsets(needle), MAX_PLACES)
         ]
 
-    def _numbers(self, haystack: SqueezedText, offset: int, quoted: str) -> tuple[int | None, ...]:
+    def line_numbers(self, haystack: SqueezedText, offset: int, quoted: str) -> tuple[int | None, ...]:
+        """For each line of a text that stands at `offset`."""
         numbers: list[int | None] = []
         last = 0
         for line in map(squeeze, quoted.split("\n")):

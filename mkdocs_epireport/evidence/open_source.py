@@ -1,33 +1,49 @@
 """One source at its pin, with the files that an analysis needs of it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from mkdocs_epireport.evidence import hints
+from mkdocs_epireport.evidence.capture import Capture
 from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.matching import SourceText
-from mkdocs_epireport.evidence.sources.errors import Unavailable, WrongCapture
+from mkdocs_epireport.evidence.searching.runner import SearchOutcome, run_searches
+from mkdocs_epireport.evidence.sources.errors import BeingFetched, Unavailable, WrongCapture
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
-from mkdocs_epireport.model.citations import Citation
+from mkdocs_epireport.evidence.symbols.naming import find_named
+from mkdocs_epireport.evidence.symbols.parsing import parsing_meanwhile
+from mkdocs_epireport.model.citations import Citation, Lines
 from mkdocs_epireport.model.results import SourceState
+from mkdocs_epireport.model.searches import Query
 from mkdocs_epireport.model.wording import count, shorten
 
 _MAX_PATH_HINTS = 50
 
 
+@dataclass
+class Needs:
+    """What an analysis asks of one source. The paths are the keys of dictionaries, to keep their order."""
+
+    cited: dict[str, None] = field(default_factory=dict)
+    to_read: dict[str, None] = field(default_factory=dict)
+    to_parse: dict[str, None] = field(default_factory=dict)
+    queries: list[Query] = field(default_factory=list)
+
+
 class OpenSource:
     """It has a snapshot if it is in git, or a text if it is a capture. `fault` says why it lacks that, or a part."""
 
-    def __init__(self, links: Permalinks, pins: Pins, cited: Collection[str], to_read: Collection[str]) -> None:
+    def __init__(self, links: Permalinks, pins: Pins, needs: Needs) -> None:
         self.source = source = links.source
         self.links = links
         self.snapshot: Snapshot | None = None
-        self.capture: SourceText | None = None
+        self.capture: Capture | None = None
+        self.searches: Mapping[Query, SearchOutcome] = {}
         self._pins = pins
-        self._cited = cited
-        self._to_read = to_read
+        self._needs = needs
         self._path_hints: dict[str, str] = {}
         objection = pins.objection(source)
         self._has_pages = not (source.disputed or objection)
@@ -40,7 +56,7 @@ class OpenSource:
 
     def _open_capture(self) -> Fault | None:
         try:
-            self.capture = SourceText(self._pins.capture(self.source))
+            self.capture = Capture(self._pins.capture(self.source), self._pins.mirror(self.source.identity) or "")
         except WrongCapture as error:
             return Fault(f"{self.source.id} cannot be had: {error.cause}", "source-unavailable", error.remedy)
         except Unavailable as error:
@@ -49,19 +65,29 @@ class OpenSource:
 
     def _open_commit(self) -> Fault | None:
         try:
-            self.snapshot = self._pins.snapshot(self.source.identity, self.source.revision, self._to_read)
-            problem = self.snapshot.shortfall
+            self.snapshot = self._pins.snapshot(self.source.identity, self.source.revision, self._needs.to_read)
+            self.searches = self._search(self.snapshot) if self._needs.queries else {}
+            lacking = (each for each in self.searches.values() if isinstance(each, Unavailable))
+            problem = self.snapshot.shortfall or next(lacking, None)
         except Unavailable as error:
             problem = error
         if problem is None:
             return None
+        if isinstance(problem, BeingFetched):
+            return Fault(f"{self.source.id} at {self.pin} is being fetched")
         message = f"{self.source.id} at {self.pin} cannot be had: {problem.cause}"
         return Fault(message, "source-unavailable", problem.remedy)
+
+    def _search(self, snapshot: Snapshot) -> Mapping[Query, SearchOutcome]:
+        with parsing_meanwhile({path: text for path in self._needs.to_parse if (text := snapshot.text(path))}):
+            return run_searches(self._needs.queries, snapshot, self.source.identity, self._pins)
 
     @property
     def state(self) -> SourceState:
         home = self.links.home if self._has_pages else None
-        return SourceState(self.fault is None, home, self.fault.message if self.fault else None, tuple(self._to_read))
+        return SourceState(
+            self.fault is None, home, self.fault.message if self.fault else None, tuple(self._needs.to_read)
+        )
 
     @property
     def pin(self) -> str:
@@ -70,7 +96,7 @@ class OpenSource:
 
     def unavailable(self, citation: Citation) -> Fault:
         assert self.fault, "all that was asked for is there"
-        url = self.links.url(citation.path, *citation.ranges) if self._has_pages else None
+        url = self.url(citation, *citation.ranges) if self._has_pages else None
         return Fault(self.fault.message, url=url)
 
     def as_in_tree(self, citation: Citation) -> Citation:
@@ -81,7 +107,10 @@ class OpenSource:
 
     def text(self, citation: Citation) -> SourceText | Fault:
         """The cited file, if it has the cited lines."""
-        text = self._file(citation, self.snapshot) if self.snapshot else self.capture or self.unavailable(citation)
+        if self.snapshot:
+            text = self._file(citation, self.snapshot)
+        else:
+            text = self.capture.text if self.capture else self.unavailable(citation)
         if isinstance(text, Fault) or (text.holds(citation.ranges) and not (citation.unread and self.snapshot)):
             return text
         if citation.unread:
@@ -92,6 +121,22 @@ class OpenSource:
             problem, hint = "are outside the file", f"it has {count(len(text.lines), 'line')}, counted from 1"
         message = f"the lines of {shorten(str(citation))} {problem}"
         return Fault(message, "bad-range", hint, url=self.links.url(citation.path))
+
+    def ranges(self, citation: Citation, text: SourceText) -> tuple[Lines, ...] | Fault:
+        """The lines that it gives or names. A place in a capture must be there, but has no known end."""
+        if self.capture:
+            is_place = citation.fragment and self.capture.is_html
+            fault = self.capture.missing_id(citation.fragment or "", self.source.id) if is_place else None
+            return fault._replace(url=self.links.home) if fault else citation.ranges
+        if not citation.is_named:
+            return citation.ranges
+        found = find_named(citation, text, self.pin)
+        return found._replace(url=self.links.url(citation.path)) if isinstance(found, Fault) else found.ranges
+
+    def url(self, citation: Citation, *ranges: Lines) -> str | None:
+        if self.source.kind == "capture":
+            return self.links.in_capture(citation.fragment)
+        return self.links.url(citation.path, *ranges)
 
     def _file(self, citation: Citation, snapshot: Snapshot) -> SourceText | Fault:
         path = citation.path
@@ -111,10 +156,10 @@ class OpenSource:
     def other_texts(self, path: str) -> Iterator[tuple[str, SourceText]]:
         """For a hint: the other cited files, as far as having them costs no fetch."""
         snapshot = self._with_all_cited
-        for other in self._cited:
+        for other in self._needs.cited:
             if other != path and snapshot and (text := snapshot.text(other)):
                 yield other, text
 
     @cached_property
     def _with_all_cited(self) -> Snapshot | None:
-        return self.snapshot and (self._pins.at_hand(self.source, self._cited) or self.snapshot)
+        return self.snapshot and (self._pins.at_hand(self.source, self._needs.cited) or self.snapshot)

@@ -9,7 +9,8 @@ from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.kinds.anchors import Anchors
 from mkdocs_epireport.evidence.kinds.base import C, EvidenceKind, R
 from mkdocs_epireport.evidence.kinds.quotations import Quotations
-from mkdocs_epireport.evidence.open_source import OpenSource
+from mkdocs_epireport.evidence.kinds.searches import Searches
+from mkdocs_epireport.evidence.open_source import Needs, OpenSource
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.model.analysis import Analysis
@@ -39,13 +40,13 @@ class _Verification:
         self.sources: dict[str | None, OpenSource] = {}
         self.findings: list[Finding] = []
         self.skipped = [skipped for document in self.documents for skipped in document.skipped]
-        self._cited: dict[str | None, dict[str, None]] = defaultdict(dict)
-        self._to_read: dict[str | None, dict[str, None]] = defaultdict(dict)
+        self._needs: dict[str | None, Needs] = defaultdict(Needs)
         self._reported: set[str] = set()
 
     def run(self) -> Evidence:
-        anchors, quotations = Anchors(), Quotations()
+        anchors, quotations, searches = Anchors(), Quotations(), Searches()
         bound_anchors, bound_quotations = list(self._bind_all(anchors)), list(self._bind_all(quotations))
+        bound_searches = list(self._bind_all(searches))
         for name, links in self.links.items():
             self._open(name, links)
         self._report_possible_quotations()
@@ -53,6 +54,7 @@ class _Verification:
             sources={source.source.id: source.state for source in self.sources.values()},
             anchors=self._verify_all(anchors, bound_anchors),
             quotations=self._verify_all(quotations, bound_quotations),
+            searches=self._verify_all(searches, bound_searches),
             skipped=tuple(sorted(self.skipped, key=lambda skipped: skipped.at)),
             permalinks=self._permalinks(),
             findings=tuple(self.findings),
@@ -62,9 +64,12 @@ class _Verification:
         items = (item for document in self.documents for item in kind.items(document))
         for bound in filter(None, (self._bind(kind, item) for item in items)):
             if (citation := bound.citation) and not bound.fault:
-                self._cited[citation.source][citation.path] = None
-                for path in kind.files_to_read(bound.item, citation):
-                    self._to_read[citation.source][path] = None
+                needs = self._needs[citation.source]
+                needs.cited[citation.path] = None
+                needs.to_read |= dict.fromkeys(kind.files_to_read(bound.item, citation))
+                needs.queries += kind.queries(bound.item)
+                if citation.symbol:
+                    needs.to_parse[citation.path] = None
             yield bound
 
     def _bind(self, kind: EvidenceKind[C, R], item: C) -> _Bound[C] | None:
@@ -79,13 +84,13 @@ class _Verification:
             return _Bound(item, None, self.binder.foreign_url(written)) if kind.is_certain(item) else None
         if (source := self.analysis.sources.get(place.source)) is None:
             return _Bound(item, place, self.binder.undeclared(place.source, is_mentioned=not kind.is_certain(item)))
-        if not kind.applies_to(item, source):
+        if not kind.applies_to(item, place, source):
             return None
         has_revision = place.revision or written.revision
         return _Bound(item, place, self.binder.other_revision(written, place, source) if has_revision else None)
 
     def _open(self, name: str, links: Permalinks) -> None:
-        self.sources[name] = OpenSource(links, self.pins, self._cited[name], self._to_read[name])
+        self.sources[name] = OpenSource(links, self.pins, self._needs[name])
         if (fault := self.sources[name].fault) and fault.code:
             subject = f"{name} {links.source.revision}"
             self.findings.append(Finding(fault.code, links.source.at, fault.message, fault.hint, subject=subject))

@@ -4,70 +4,94 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, get_args
 
-from mkdocs_epireport.evidence.drift.follow import State
+from mkdocs_epireport.evidence.drift.results import State
 from mkdocs_epireport.formats.outline import Item, Line, Outline, Part, Styled, code, named
 from mkdocs_epireport.model.citations import Anchor, Quotation
+from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.model.wording import count
-from mkdocs_epireport.review.drift import AnalysisDrift, Piece
+from mkdocs_epireport.review.drift import AnalysisDrift, Move, Piece
+
+_KINDS = {Quotation: ("quotation", "quotations"), Anchor: ("anchor", "anchors"), Search: ("search", "searches")}
+_SHOWN_HITS = 20
 
 
 def as_json(drifts: Sequence[AnalysisDrift]) -> dict[str, Any]:
-    analyses = [
-        {
-            "name": drift.analysis.name,
-            "from": next((move.old for move in drift.moves), None),
-            "to": next((move.new for move in drift.moves), None),
-            "sources": [
-                {"id": m.source, "from": m.old, "to": m.new, "problem": m.problem or None} for m in drift.moves
-            ],
-            "affected_records": drift.affected_records,
-            "affected_claims": list(drift.affected_claims),
-            "edited_files": drift.edited_files,
-            "unread_files": drift.unread_files,
-            "quotations": [_as_data(piece) for piece in drift.pieces if isinstance(piece.item, Quotation)],
-            "anchors": [_as_data(piece) for piece in drift.pieces if isinstance(piece.item, Anchor)],
-        }
-        for drift in drifts
-    ]
-    return {"version": 1, "analyses": analyses}
+    return {"version": 1, "analyses": list(map(analysis_json, drifts))}
 
 
-def _as_data(piece: Piece) -> dict[str, Any]:
-    item, cited, (state, now, note, passage), _ = piece
+def analysis_json(drift: AnalysisDrift) -> dict[str, Any]:
     return {
+        "name": drift.analysis.name,
+        "from": next((move.old for move in drift.moves), None),
+        "to": next((move.new for move in drift.moves), None),
+        "sources": [
+            {"id": source, "from": old, "to": new, "problem": problem, "on_no_branch": is_unreachable}
+            for source, old, new, problem, is_unreachable in drift.moves
+        ],
+        "affected_records": drift.affected_records,
+        "affected_claims": list(drift.affected_claims),
+        "edited_files": drift.edited_files,
+        "unread_files": drift.unread_files,
+        **{
+            plural: [_piece_json(piece) for piece in drift.pieces if isinstance(piece.item, kind)]
+            for kind, (_, plural) in _KINDS.items()
+        },
+    }
+
+
+def _piece_json(piece: Piece) -> dict[str, Any]:
+    item, cited, result, _ = piece
+    data = {
         "file": item.at.file,
         "line": item.at.line,
         "record": item.record,
         "source": cited.source if cited else MAIN_SOURCE,
         "path": cited.path if cited else "",
-        "state": state,
-        "now": now and {"path": now.path, "ranges": now.ranges},
-        "note": note or None,
-        "passage": passage or None,
+        "state": result.state,
+        "now": result.now and {"path": result.now.path, "ranges": result.now.ranges},
+        "note": result.note,
+        "passage": result.passage,
     }
+    if isinstance(item, Search):
+        hits = [{"path": hit.path, "line": hit.line} for hit in result.matches.hits] if result.matches else []
+        found = result.matches.total if result.matches else None
+        path = ", ".join(item.query.roots) or "."
+        return data | {"path": path, "text": item.query.text, "expected": item.expected, "found": found, "hits": hits}
+    return data | {"symbol": cited and (cited.symbol or cited.fragment)}
 
 
 def as_outline(drifts: Sequence[AnalysisDrift]) -> Outline:
     tallies = []
-    for kind in (Quotation, Anchor):
-        states = Counter(piece.fate.state for drift in drifts for piece in drift.pieces if isinstance(piece.item, kind))
+    for kind, nouns in _KINDS.items():
+        states = Counter(each.result.state for drift in drifts for each in drift.pieces if isinstance(each.item, kind))
         shares = ", ".join(f"{states[state]} {state}" for state in get_args(State) if states[state])
-        tallies.append(count(states.total(), kind.__name__.lower()) + (shares and f": {shares}"))
-    return Outline(
-        "Drift of the source", f"{'; '.join(tallies)}.", [part for drift in drifts for part in _parts(drift)]
-    )
+        if states or kind is not Search:
+            tallies.append(count(states.total(), *nouns) + (shares and f": {shares}"))
+    parts = [part for drift in drifts for part in (_pins(drift), *evidence_parts(drift))]
+    return Outline("Drift of the source", f"{'; '.join(tallies)}.", parts)
 
 
-def _parts(drift: AnalysisDrift) -> Iterator[Part]:
-    name = drift.analysis.name
-    labels = {record.id: record.title for record in drift.analysis.records.values() if record.label}
-    moves = [
-        Item([f"{source}: {problem}"] if problem else [f"{source} from ", code(old), " to ", code(new or "")])
-        for source, old, new, problem in drift.moves
-    ]
+def _pins(drift: AnalysisDrift) -> Part:
+    moves = list(map(_move, drift.moves)) or [Item(["no source is declared: run 'epireport check'"])]
     unread = [Item([code(file), " cannot be read in full: run 'epireport check'"]) for file in drift.unread_files]
-    yield Part(f"Pins of {name}", [*(moves or [Item(["no source is declared: run 'epireport check'"])]), *unread])
+    is_moving = any(move.new not in (None, move.old) for move in drift.moves)
+    return Part(f"{'Pins' if is_moving else 'Sources'} of {drift.analysis.name}", [*moves, *unread])
+
+
+def _move(move: Move) -> Item:
+    if move.new is None:
+        return Item([f"{move.source}: {move.problem}"])
+    warning = "the pin is on no branch or tag of the source, so a forge may drop it: tag it, or move the pin"
+    way: Line = (
+        [" stays at ", code(move.old)] if move.new == move.old else [" from ", code(move.old), " to ", code(move.new)]
+    )
+    return Item([move.source, *way], [[warning]] if move.is_unreachable else [])
+
+
+def evidence_parts(drift: AnalysisDrift) -> Iterator[Part]:
+    """All but the pins."""
+    labels = {record.id: record.title for record in drift.analysis.records.values() if record.label}
     claims = drift.affected_claims.items()
     yield Part("Affected claims", [Item(named(c, labels.get(c)), [[reason] for reason in why]) for c, why in claims])
     affected = [Item(named(record, labels.get(record))) for record in drift.affected_records]
@@ -81,7 +105,7 @@ def _parts(drift: AnalysisDrift) -> Iterator[Part]:
         pieces = [
             piece
             for piece in drift.pieces
-            if piece.fate.state in states and not (piece.cited and piece.cited.source in explained)
+            if piece.result.state in states and not (piece.cited and piece.cited.source in explained)
         ]
         yield Part(f"{title} ({len(pieces)})", list(_items(pieces)), is_folded=True)
     files = [Item([code(path)]) for path in drift.edited_files]
@@ -89,23 +113,26 @@ def _parts(drift: AnalysisDrift) -> Iterator[Part]:
 
 
 def _items(pieces: list[Piece]) -> Iterator[Item]:
-    """One path that is cited in many places has one fate."""
+    """A path that is cited in many places is listed once."""
     alike = defaultdict(list)
     for piece in pieces:
-        alike[piece.item if isinstance(piece.item, Quotation) else piece.cited].append(piece)
-    for (item, cited, fate, _), *others in alike.values():
+        alike[piece.cited if isinstance(piece.item, Anchor) else piece.item].append(piece)
+    for (item, cited, result, _), *others in alike.values():
+        what = (
+            ("for ", item.query.text) if isinstance(item, Search) else ("of ", str(cited or "no readable attribution"))
+        )
         line: Line = [
             code(str(item.at)),
             " ",
-            Styled("strong", fate.state),
-            f": {type(item).__name__.lower()} of ",
-            code(str(cited or "no readable attribution")),
-            *((", now ", code(str(fate.now))) if fate.now else ()),
-            f" ({fate.note})" if fate.note else "",
+            Styled("strong", result.state),
+            f": {_KINDS[type(item)][0]} {what[0]}",
+            code(what[1]),
+            *((", now ", code(str(result.now))) if result.now and result.now != cited else ()),
+            f" ({result.note})" if result.note else "",
         ]
         details: list[Line] = [["also at ", ", ".join(str(other.item.at) for other in others)]] if others else []
-        first = fate.now.ranges[0][0] if fate.now and fate.passage else 0
-        details += [
-            [f"{first + offset} | ", code(text)] for offset, text in enumerate(fate.passage.split("\n")) if text
-        ]
+        passage = enumerate((result.passage or "").split("\n"), result.first_line)
+        details += [[f"{number} | ", code(text)] for number, text in passage if text]
+        hits = result.matches.hits[:_SHOWN_HITS] if result.matches else ()
+        details += [[code(f"{hit.path}:{hit.line}"), " | ", code(hit.text or " ")] for hit in hits]
         yield Item(line, details)

@@ -6,7 +6,8 @@ from typing import Any
 
 from mkdocs_epireport.model.analysis import Assessment
 from mkdocs_epireport.model.documents import Row
-from mkdocs_epireport.model.results import Checked, Cited, Result
+from mkdocs_epireport.model.results import Checked, Cited, Result, SearchResult
+from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.model.wording import squeeze, without_credentials
@@ -38,7 +39,11 @@ def of_analysis(checked: Checked) -> str:
         "records": [
             {"id": record.id, "kind": record.kind, "label": record.label}
             | _at(record.at)
-            | {"status": record.status, "fields": {key: f.data for key, f in record.fields.items() if key != "anchors"}}
+            | {
+                "text": record.text.plain,
+                "status": record.status,
+                "fields": {key: f.data for key, f in record.fields.items() if key != "anchors"},
+            }
             for record in analysis.records.values()
         ],
         "links": [
@@ -59,11 +64,23 @@ def of_analysis(checked: Checked) -> str:
         ],
         "comparison": [_assessment("claims", row) for row in analysis.comparison],
         "inventory": [_assessment("objects", row) for row in analysis.inventory],
-        "anchors": [_cited(outcome) | _holders(anchor) for anchor, outcome in evidence.anchors.items()],
+        "anchors": [
+            _cited(outcome) | {"lines": outcome.lines, "url": outcome.url} | _holders(anchor)
+            for anchor, outcome in evidence.anchors.items()
+        ],
         "quotations": [
-            _cited(outcome) | {"lines": outcome.lines, "url": outcome.url, **_holders(quotation)}
+            _cited(outcome)
+            | {
+                "text": outcome.text,
+                "definition": outcome.definition,
+                "gaps": [{"lines": gap.lines, "words": gap.words} for gap in outcome.gaps],
+                "lines": outcome.lines,
+                "url": outcome.url,
+                **_holders(quotation),
+            }
             for quotation, outcome in evidence.quotations.items()
         ],
+        "searches": [_search(search, result) for search, result in evidence.searches.items()],
         "skipped": [{"text": text, "reason": reason, **_at(at)} for text, reason, at in evidence.skipped],
     }
     return json.dumps(model)
@@ -71,7 +88,26 @@ def of_analysis(checked: Checked) -> str:
 
 def _cited(result: Result) -> dict[str, Any]:
     source, path = result.citation[:2] if result.citation else (MAIN_SOURCE, "")
-    return {"source": source, "path": path, "status": result.status}
+    symbol = result.citation and (result.citation.symbol or result.citation.fragment)
+    return {"source": source, "path": path, "symbol": symbol, "status": result.status}
+
+
+def _search(search: Search, result: SearchResult) -> dict[str, Any]:
+    query, matches = search.query, result.matches
+    return {
+        "source": search.source,
+        "text": query.text,
+        "regex": query.is_regex,
+        "ignore_case": query.ignores_case,
+        "in": query.roots,
+        "except": query.excluded,
+        "expected": search.expected,
+        "status": result.status,
+        "found": matches.total if matches else None,
+        "files_searched": matches.files_searched if matches else None,
+        "hits": [{"path": hit.path, "line": hit.line} for hit in matches.hits] if matches else [],
+        **_holders(search),
+    }
 
 
 def _holders(item: Cited) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mkdocs_epireport.model.vocabulary import STATUSES, Kind, Vocabulary, field_label
+from mkdocs_epireport.model.vocabulary import SEARCHED, STATUSES, Kind, Vocabulary, field_label
 from mkdocs_epireport.reading.document.front_matter import RELATION_KEYS
 
 
@@ -28,7 +28,11 @@ def front_matter_schema(kinds: Mapping[str, Kind]) -> dict[str, Any]:
             "additionalProperties": {"enum": list(STATUSES)},
             "description": "For each layer, such as implementation or operation, what was concluded.",
         },
-        "anchors": {**texts, "description": "Paths at the pin, each with or without lines: src/a.py:10-14"},
+        "anchors": {
+            **texts,
+            "description": "Paths at the pin, or parts of them: a.py:10-14, a.py::Cache.get, a.md#use",
+        },
+        SEARCHED: {**texts, "description": "Searches of the pin: '`retry(` in `src/` except `**/tests/**`: no hits'"},
         **{
             key: {"anyOf": [link, {"type": "array", "items": link}], "description": f"IDs, in the relation {relation}."}
             for key, relation in RELATION_KEYS.items()

@@ -4,6 +4,7 @@ Each kind has `at`, the `record` whose text holds it, and all the `records` that
 hold it, and the subjects of its row.
 """
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.model.spans import Span, Written
@@ -35,10 +36,23 @@ class Citation(NamedTuple):
         """Whether anything but lines follows the path."""
         return bool(self.symbol or self.fragment or self.unread)
 
+    @property
+    def is_named(self) -> bool:
+        """Whether it names a definition or a heading, in place of lines."""
+        return bool(self.symbol or self.fragment)
+
+    def with_lines(self, *ranges: Lines) -> "Citation":
+        """The same file, with these lines in place of any others or of a name."""
+        return Citation(self.source, self.path, ranges, self.revision)
+
     def __str__(self) -> str:
         lines = ",".join(str(first) if first == last else f"{first}-{last}" for first, last in self.ranges)
         parts = ("::", self.symbol), ("#", self.fragment), (":", lines), ("", self.unread)
         return self.path + "".join(sign + part for sign, part in parts if part)
+
+
+def extent(ranges: Sequence[Lines]) -> Lines:
+    return min(first for first, _ in ranges), max(last for _, last in ranges)
 
 
 class UrlCitation(NamedTuple):

@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.model.citations import Anchor, PossibleQuotation, Quotation, Skipped
 from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Span
 
 Data: TypeAlias = "str | list[Data] | dict[str, Data]"
@@ -47,7 +48,7 @@ class Mark(NamedTuple):
 
     start: int
     end: int
-    item: Reference | CodeSpan | Quotation | Heading | FieldLines | Table | Comment
+    item: Reference | CodeSpan | Search | Quotation | Heading | FieldLines | Table | Comment
 
 
 class Prose(NamedTuple):
@@ -181,6 +182,7 @@ class Document:
     references: tuple[Reference, ...] = ()
     anchors: tuple[Anchor, ...] = ()
     quotations: tuple[Quotation, ...] = ()
+    searches: tuple[Search, ...] = ()
     possible_quotations: tuple[PossibleQuotation, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     code_spans: frozenset[str] = frozenset()

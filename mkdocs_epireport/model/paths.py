@@ -16,6 +16,11 @@ _MARKDOWN = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg")
 
 
+def file_name(path: str) -> str:
+    """Of a path as any system writes it."""
+    return path.replace("\\", "/").rstrip("/").rpartition("/")[2] or path
+
+
 def is_markdown(path: str) -> bool:
     return path.lower().endswith(_MARKDOWN)
 

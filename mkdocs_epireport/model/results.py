@@ -7,10 +7,13 @@ from typing import Literal, NamedTuple, TypeAlias
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Anchor, Citation, Lines, Quotation, Skipped
 from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.searches import Matches, Search
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.wording import count
 
-Verdict: TypeAlias = Literal["verified", "not-found", "ambiguous", "missing-path", "unverified"]
+Verdict: TypeAlias = Literal[
+    "verified", "not-found", "ambiguous", "missing-path", "missing-symbol", "mismatch", "unverified"
+]
 
 
 class Excerpt(NamedTuple):
@@ -18,6 +21,21 @@ class Excerpt(NamedTuple):
 
     first: int
     lines: tuple[str, ...]
+
+
+class Gap(NamedTuple):
+    """Text that a quotation leaves out. `start` and `end` are the offsets of its mark in the quotation."""
+
+    start: int
+    end: int
+    lines: int | None = None  # whole ones. None: it stands before or after all the text
+    words: int | None = None
+
+    @property
+    def size(self) -> str | None:
+        if self.lines:
+            return count(self.lines, "line")
+        return None if self.words is None else count(self.words, "word")
 
 
 class AnchorResult(NamedTuple):
@@ -37,11 +55,21 @@ class QuotationResult(NamedTuple):
     lines: Lines | None = None
     line_numbers: tuple[int | None, ...] = ()  # for each quoted line
     surroundings: Excerpt | None = None
+    gaps: tuple[Gap, ...] = ()
+    definition: str | None = None  # that it lies in, where that is known
+
+
+class SearchResult(NamedTuple):
+    citation: Citation | None
+    status: Verdict
+    url: str | None = None
+    reason: str | None = None
+    matches: Matches | None = None  # None: it could not be run
 
 
 # Every kind of evidence has `at`, `record` and `records`. Its result has `citation`, `status`, `url` and `reason`.
-Cited: TypeAlias = Anchor | Quotation
-Result: TypeAlias = AnchorResult | QuotationResult
+Cited: TypeAlias = Anchor | Quotation | Search
+Result: TypeAlias = AnchorResult | QuotationResult | SearchResult
 
 
 class SourceState(NamedTuple):
@@ -56,13 +84,14 @@ class Evidence:
     sources: Mapping[str, SourceState]
     anchors: Mapping[Anchor, AnchorResult]  # without the look-alikes that proved not to be paths
     quotations: Mapping[Quotation, QuotationResult]
+    searches: Mapping[Search, SearchResult]
     skipped: tuple[Skipped, ...]
     permalinks: Mapping[str, str]  # other code spans that are paths at the pin
     findings: tuple[Finding, ...]
 
     def results(self) -> list[tuple[Cited, Result]]:
         """Of every kind."""
-        return [*self.quotations.items(), *self.anchors.items()]
+        return [*self.quotations.items(), *self.anchors.items(), *self.searches.items()]
 
 
 class Counts(NamedTuple):
@@ -72,6 +101,8 @@ class Counts(NamedTuple):
     quotations_verified: int = 0
     anchors: int = 0
     anchors_verified: int = 0
+    searches: int = 0
+    searches_verified: int = 0
 
 
 class UrlOwner(NamedTuple):
@@ -106,10 +137,12 @@ class Checked(AnalysisSummary):
 def counts_of(analysis: Analysis, evidence: Evidence) -> Counts:
     if analysis.name is None:
         return Counts()
-    quotations = [outcome.status for outcome in evidence.quotations.values()]
-    anchors = [outcome.status for outcome in evidence.anchors.values()]
-    verified = quotations.count("verified"), anchors.count("verified")
-    return Counts(1, len(analysis.records), len(quotations), verified[0], len(anchors), verified[1])
+    statuses = (
+        [each.status for each in kind.values()] for kind in (evidence.quotations, evidence.anchors, evidence.searches)
+    )
+    return Counts(
+        1, len(analysis.records), *(number for kind in statuses for number in (len(kind), kind.count("verified")))
+    )
 
 
 def summarise(results: Iterable[AnalysisSummary]) -> Counts:
@@ -122,9 +155,13 @@ def findings_of(results: Iterable[AnalysisSummary]) -> list[Finding]:
 
 def summary_line(results: Collection[AnalysisSummary]) -> str:
     summary, levels = summarise(results), [finding.level for finding in findings_of(results)]
+    shares = [
+        f"{summary.quotations_verified} of {count(summary.quotations, 'quotation')}",
+        f"{summary.anchors_verified} of {count(summary.anchors, 'anchor')}",
+        *[f"{summary.searches_verified} of {count(summary.searches, 'search', 'searches')}"] * bool(summary.searches),
+    ]
     return (
         f"{count(summary.analyses, 'analysis', 'analyses')}, {count(summary.records, 'record')}, "
-        f"{summary.quotations_verified} of {count(summary.quotations, 'quotation')} and "
-        f"{summary.anchors_verified} of {count(summary.anchors, 'anchor')} verified: "
+        f"{', '.join(shares[:-1])} and {shares[-1]} verified: "
         f"{count(levels.count('error'), 'error')}, {count(levels.count('warning'), 'warning')}"
     )

@@ -70,6 +70,11 @@ RULES = {
     "missing-path": Rule(
         "error", "A cited path is not in the pinned commit.", "Give the path from the root of the source."
     ),
+    "missing-symbol": Rule(
+        "error",
+        "A cited definition, heading or id of a capture is not there, or several definitions have that name.",
+        "Use one of the names in the hint.",
+    ),
     "bad-range": Rule(
         "error",
         "Cited lines cannot be read, are reversed, or are outside the file.",
@@ -89,6 +94,16 @@ RULES = {
         "error",
         "The quoted text occurs more than once.",
         "Add a line range to the attribution, or quote more.",
+    ),
+    "search-mismatch": Rule(
+        "error",
+        "A search has another number of hits at the pin than its line says.",
+        "Read the hits, see whether the finding still holds, and then correct the count.",
+    ),
+    "bad-search": Rule(
+        "error",
+        "A search has a bad regex or glob, or goes past a limit of time or size.",
+        "Write a POSIX extended regex, or narrow the search with in and except.",
     ),
     "bad-value": Rule("error", "A status or a ledger value is outside its list.", "Use one of the values in the hint."),
     "bad-table": Rule(
@@ -126,14 +141,17 @@ RULES = {
     ),
     "uncheckable-evidence": Rule(
         "warning",
-        "The cited bytes are not in git: a capture with no file, an LFS pointer, a submodule, a symlink, "
-        "or a file past the limit.",
+        "The evidence cannot be checked: a capture with no file, an LFS pointer, a submodule, a symlink, "
+        "a file past the limit, or a symbol in a file that cannot be parsed.",
         "Give the capture in mirrors, or cite a file that the commit itself holds.",
     ),
     "unassessed-claim": Rule(
         "notice", "A claim has no route and no comparison row.", "Name the routes that bear on it."
     ),
-    "no-evidence": Rule("notice", "A record has no anchor and no quotation.", "Cite a path or quote the source."),
+    "no-evidence": Rule("notice", "A record has no anchor, quotation or search.", "Cite a path or quote the source."),
+    "unchecked-absence": Rule(
+        "notice", "An evidenced absence has no search that can be run.", "Add a line that epireport search prints."
+    ),
     "unread-evidence": Rule(
         "notice",
         "Text looks like evidence, but is not in a form or a place in which it is checked.",

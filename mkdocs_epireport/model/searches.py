@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
+from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.model.wording import code_span, count
 
 
@@ -27,9 +29,13 @@ class Search(NamedTuple):
     query: Query
     expected: int
     at: Span
-    root_spans: tuple[Span, ...]
     record: str | None
     records: tuple[str, ...]
+
+    @property
+    def citation(self) -> Citation:
+        """The root of its source."""
+        return Citation(self.source, ".")
 
 
 class Hit(NamedTuple):
@@ -44,6 +50,11 @@ class Matches(NamedTuple):
     files_searched: int
     files: tuple[str, ...]  # all that have a hit
     hits: tuple[Hit, ...]  # the first ones
+
+
+def search_value(source: str, query: Query, hits: int) -> str:
+    """What follows `Searched:`."""
+    return f"{'' if source == MAIN_SOURCE else f'{source} '}{query}: {count_hits(hits)}"
 
 
 def count_hits(number: int) -> str:

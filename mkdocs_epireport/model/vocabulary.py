@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 CLAIM, ROUTE, OBJECT, SOURCE = "CLM", "RTE", "OBJ", "SRC"
+SEARCHED = "searched"  # the key of a search line
 MAIN_SOURCE = "SRC-1"
 MAX_ID_LENGTH = 250  # with ".html", the longest name of a file
 

@@ -1,28 +1,30 @@
 """What of an analysis would still stand if its pins moved."""
 
-from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from mkdocs_epireport.evidence.drift.follow import Drift, DriftResult
+from mkdocs_epireport.evidence.drift.follow import Drift
+from mkdocs_epireport.evidence.drift.results import DriftResult
+from mkdocs_epireport.evidence.sources.errors import Unavailable
 from mkdocs_epireport.evidence.sources.pins import Pins
-from mkdocs_epireport.evidence.sources.snapshot import Unavailable
 from mkdocs_epireport.model.analysis import Analysis
-from mkdocs_epireport.model.citations import Anchor, Citation, Quotation
+from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.errors import CannotRun
-from mkdocs_epireport.model.results import Checked, Result
+from mkdocs_epireport.model.results import Checked, Cited, Result
 from mkdocs_epireport.review.impact import affected_claims
 
 FAILING = ("changed", "gone", "unverified")
-_HIDING_EVIDENCE = ("unreadable-file", "bad-front-matter", "bad-table")
+_HIDING_EVIDENCE = ("unreadable-file", "bad-front-matter", "bad-table", "unclosed-fence")
 
 
 class Piece(NamedTuple):
-    item: Anchor | Quotation
+    """A piece of evidence, where it is cited at the pin, and what becomes of it."""
+
+    item: Cited
     cited: Citation | None
-    fate: DriftResult
+    result: DriftResult
     records: tuple[str, ...]
 
 
@@ -31,20 +33,20 @@ class Move(NamedTuple):
     old: str
     new: str | None  # None: it cannot be had
     problem: str | None = None
+    is_unreachable: bool = False  # the pin is on no branch or tag of the source
 
 
-@dataclass
+@dataclass(frozen=True)
 class AnalysisDrift:
     analysis: Analysis
-    moves: list[Move] = field(default_factory=list)
-    pieces: list[Piece] = field(default_factory=list)
-    edited_files: list[str] = field(default_factory=list)
+    moves: list[Move]
+    pieces: list[Piece]
+    edited_files: list[str]
 
     @property
     def affected_records(self) -> list[str]:
-        return sorted(
-            {name for piece in self.pieces if piece.fate.state in ("changed", "gone") for name in piece.records}
-        )
+        broken = (piece for piece in self.pieces if piece.result.state in ("changed", "gone"))
+        return sorted({name for piece in broken for name in piece.records})
 
     @property
     def affected_claims(self) -> dict[str, list[str]]:
@@ -59,79 +61,69 @@ class AnalysisDrift:
 
     @property
     def fails(self) -> bool:
-        is_unread = not self.moves or bool(self.unread_files)
-        return (
-            is_unread or any(move.problem for move in self.moves) or any(p.fate.state in FAILING for p in self.pieces)
-        )
+        is_unread = not self.moves or bool(self.unread_files) or any(move.problem for move in self.moves)
+        return is_unread or any(piece.result.state in FAILING for piece in self.pieces)
 
 
-def measure_drift(checked: Checked, pins: Pins, revision: str | None, only: str | None) -> AnalysisDrift:
-    """A revision belongs to one source: the first, unless `only` names another. The others keep their pins."""
+class _SourceDrift(NamedTuple):
+    move: Move
+    results: Mapping[Cited, DriftResult]
+    edited_files: list[str]
+
+
+def measure_drift(
+    checked: Checked, pins: Pins, revision: str | None, only: str | None, *, with_branches: bool = False
+) -> AnalysisDrift:
+    """A revision belongs to one source: the first, unless `only` names another. The others keep their pins.
+
+    `with_branches` also asks whether each pin is on a branch or a tag, which may take the source's history.
+    """
     analysis = checked.analysis
     if only and only not in analysis.sources:
         raise CannotRun(f"{analysis.name} has no source {only}: it has {', '.join(analysis.sources)}")
     only = only or (next(iter(analysis.sources), None) if revision else None)
-    evidence: dict[Anchor | Quotation, Result] = dict(
-        [*checked.evidence.quotations.items(), *checked.evidence.anchors.items()]
-    )
-    fates = {
+    evidence = dict(checked.evidence.results())
+    results = {
         item: DriftResult("unchanged")
-        if outcome.status == "verified"
-        else DriftResult("unverified", note=f"at the pin: {outcome.reason}")
-        for item, outcome in evidence.items()
+        if each.status == "verified"
+        else DriftResult("unverified", note=f"at the pin: {each.reason}")
+        for item, each in evidence.items()
     }
-    found = AnalysisDrift(analysis)
+    moves, edited_files = [], []
     for source in analysis.sources.values():
-        if not (state := checked.evidence.sources[source.id]).available:
-            found.moves.append(Move(source.id, source.revision, None, state.reason))
-        elif source.kind != "git" or only not in (None, source.id):
-            found.moves.append(Move(source.id, source.revision, source.revision))
-        else:
+        state, move = checked.evidence.sources[source.id], Move(source.id, source.revision, source.revision)
+        if not state.available:
+            move = move._replace(new=None, problem=state.reason)
+        elif source.kind == "git" and only in (None, source.id):
             own = {
-                i: o
-                for i, o in evidence.items()
-                if o.citation and o.citation.source == source.id and o.status == "verified"
+                item: each
+                for item, each in evidence.items()
+                if each.status == "verified" and each.citation and each.citation.source == source.id
             }
-            fates |= _follow(source, revision, pins, own, found)
-    in_rows = _row_subjects(analysis)
-    for item, fate in fates.items():
-        owners = (item.record,) if item.record else in_rows[item.at.file, item.at.line]
-        found.pieces.append(
-            Piece(item, evidence[item].citation, fate, tuple(filter(analysis.records.__contains__, owners)))
-        )
-    return found
+            move, followed, edited = _follow(analysis, source, revision, pins, own)
+            results |= followed
+            edited_files += edited
+        if with_branches and source.kind == "git" and not move.problem:
+            move = move._replace(is_unreachable=pins.is_unreachable(source.identity, source.revision))
+        moves.append(move)
+    pieces = [
+        Piece(item, evidence[item].citation, result, tuple(filter(analysis.records.__contains__, item.records)))
+        for item, result in results.items()
+    ]
+    return AnalysisDrift(analysis, moves, pieces, edited_files)
 
 
 def _follow(
-    source: Source,
-    revision: str | None,
-    pins: Pins,
-    evidence: Mapping[Anchor | Quotation, Result],
-    found: AnalysisDrift,
-) -> dict[Anchor | Quotation, DriftResult]:
+    analysis: Analysis, source: Source, revision: str | None, pins: Pins, evidence: Mapping[Cited, Result]
+) -> _SourceDrift:
     try:
         commit = pins.commit_of(source.identity, revision)
         if commit is None:
             remedy = "give --to a branch, tag or commit of it, and run 'git fetch' if it is a local clone"
-            raise CannotRun(f"{source.id} of {found.analysis.name} has no revision '{revision or 'HEAD'}': {remedy}")
+            raise CannotRun(f"{source.id} of {analysis.name} has no revision '{revision or 'HEAD'}': {remedy}")
         drift = Drift(source, commit, pins, evidence)
+        results = {item: drift.follow(item, result) for item, result in evidence.items()}
     except Unavailable as error:
-        found.moves.append(
-            Move(source.id, source.revision, None, f"{revision or 'its default branch'} cannot be had: {error}")
-        )
-        return dict.fromkeys(evidence, DriftResult("unverified", note=error.cause))
-    found.moves.append(Move(source.id, source.revision, commit))
-    found.edited_files += drift.edited()
-    return {item: drift.fate(item, outcome) for item, outcome in evidence.items()}
-
-
-def _row_subjects(analysis: Analysis) -> dict[tuple[str, int], tuple[str, ...]]:
-    """Evidence in a row backs the records that the row is about."""
-    rows = [(e.routes, e.row) for e in analysis.ledger] + [
-        (a.subjects, a.row) for a in (*analysis.comparison, *analysis.inventory)
-    ]
-    subjects: dict[tuple[str, int], tuple[str, ...]] = defaultdict(tuple)
-    for names, row in rows:
-        for cell in row.cells.values():
-            subjects |= {(cell.at.file, cell.at.line + offset): names for offset in range(cell.text.count("\n") + 1)}
-    return subjects
+        move = Move(source.id, source.revision, None, f"{revision or 'its default branch'} cannot be had: {error}")
+        return _SourceDrift(move, dict.fromkeys(evidence, DriftResult("unverified", note=error.cause)), [])
+    return _SourceDrift(Move(source.id, source.revision, commit), results, drift.edited())

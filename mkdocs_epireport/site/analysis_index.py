@@ -80,6 +80,7 @@ class AnalysisIndex:
             *((quotation.record, outcome, 1) for quotation, outcome in self.evidence.quotations.items()),
         ]
         self._citations_of = grouped((cited[0], cited) for cited in self._citations)
+        self.search_slugs = {search: f"epi-search-{number}" for number, search in enumerate(self.evidence.searches, 1)}
 
     def _add(self, link: Link) -> None:
         self._ends[str(link.origin), link.relation, False].setdefault(link.to, link.at)

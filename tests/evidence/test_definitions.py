@@ -2,9 +2,11 @@
 
 import pytest
 
+from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.evidence.symbols import parsing
-from mkdocs_epireport.evidence.symbols.outline import NoOutline
-from mkdocs_epireport.evidence.symbols.parsing import parse_code
+from mkdocs_epireport.evidence.symbols.enclosing import enclosing_definition
+from mkdocs_epireport.evidence.symbols.parsing import outline_of, parsing_meanwhile
+from mkdocs_epireport.model.citations import Citation
 
 PYTHON = """\
 TTL = "é😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀"
@@ -194,6 +196,10 @@ CASES = {
 }
 
 
+def parse_code(path, text):
+    return outline_of(path, SourceText(text.encode()))
+
+
 def lines_of(outline, name):
     return " | ".join(
         ",".join(str(a) if a == b else f"{a}-{b}" for a, b in symbol.ranges) for symbol in outline.find(name)
@@ -214,6 +220,35 @@ def test_the_closest_names_and_the_definition_around_some_lines():
     assert [outline.around(lines) for lines in ((8, 9), (9, 11), (1, 1))] == ["Cache.Entry.age", "Cache", None]
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "lines", "name"),
+    [
+        ("a.py", PYTHON, (8, 9), "Cache.Entry.age"),
+        ("a.py", PYTHON, (9, 11), "Cache"),
+        ("a.py", PYTHON, (20, 20), "Key"),
+        ("a.py", "def f(\n    a,\n):\n# Why.\n    if a:\n        call(a)\n", (6, 6), "f"),
+        ("a.js", JAVASCRIPT, (1, 4), "get"),
+        ("a.js", JAVASCRIPT, (4, 5), None),
+        ("a.ts", "class A {\n  async get<T>(\n    a: T,\n  ): T {\n    if (a) {\n      go();\n", (6, 6), "A.get"),
+        ("a.rs", RUST, (7, 7), "Cache.len"),
+        ("a.go", GO, (6, 6), "Cache.Get"),
+        ("A.java", JAVA, (9, 9), "Cache.Entry.age"),
+        ("a.txt", PYTHON, (8, 9), None),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
+)
+def test_the_definition_around_a_quotation_without_parsing(path, text, lines, name):
+    assert enclosing_definition(Citation(None, path), SourceText(text.encode()), lines) == name
+
+
+def test_many_files_are_parsed_by_another_process_meanwhile(monkeypatch):
+    texts = {f"{n}.py": "\n" * (40_000 + n) + "def last(): ...\n" for n in range(4)}
+    monkeypatch.setattr(parsing.definitions, "outline_of_code", None)
+    with parsing_meanwhile({path: SourceText(text.encode()) for path, text in texts.items()}):
+        pass
+    assert [lines_of(parse_code(*file), "last") for file in texts.items()] == ["40001", "40002", "40003", "40004"]
+
+
 def test_a_large_file_is_parsed_by_another_process():
     assert lines_of(parse_code("a.py", "\n" * 60_000 + "def last(): ...\n"), "last") == "60001"
 
@@ -231,5 +266,4 @@ def test_a_large_file_is_parsed_by_another_process():
 def test_a_file_whose_definitions_cannot_be_known(path, unit, times, words, monkeypatch):
     if "within" in words:
         monkeypatch.setattr(parsing, "MAX_SECONDS", 1)
-    with pytest.raises(NoOutline, match=words):
-        parse_code(path, unit * times)
+    assert words in parse_code(path, unit * times).reason

@@ -208,6 +208,15 @@ def test_drift_follows_a_rename_at_a_server(remote, server):
     assert (run.status, "2 unverified" in run.out) == (1, True)
 
 
+def test_drift_asks_a_server_whether_the_pin_is_on_a_branch(remote):
+    assert "no branch" not in remote.run("drift").out
+    git(remote.bare, "update-ref", "refs/pull/1/head", remote.pin)
+    git(remote.bare, "update-ref", "refs/heads/main", git(remote.bare, "commit-tree", "-m", "Squashed", "main^{tree}"))
+    assert "on no branch or tag" in remote.run("drift").out
+    git(remote.bare, "tag", "-a", "-m", "Kept", "kept", remote.pin)
+    assert "no branch" not in remote.run("drift").out
+
+
 def test_a_server_that_is_down_stalls_no_save_and_is_tried_again(remote, server):
     server.mode = "credentials"
     with served(remote.root) as site:

@@ -80,6 +80,34 @@ def test_a_partial_clone_follows_a_file_that_is_unchanged(acme, tmp_path):
     assert drift(acme)[1]["anchors"][-1]["now"]["path"] == "later.txt"
 
 
+@pytest.mark.parametrize("cited", ["", ":2"])
+@pytest.mark.parametrize(
+    ("line", "state"),
+    [("TTL = 6000", "changed"), ("# TTL = 60  # seconds", "changed"), ("\tTTL  = 60 #seconds", "unchanged")],
+)
+def test_a_quotation_is_changed_when_the_lines_that_it_lay_on_are(acme, cited, line, state):
+    acme.repin({"config.py": "A = 1\nTTL = 60  # seconds\n"})
+    acme.append("runtime.md", f"> TTL = 60\n> --- `config.py{cited}`")
+    commit(acme.source, {"config.py": f"A = 2\n{line}\n"})
+    quotation = drift(acme)[1]["quotations"][2]
+    assert (quotation["state"], quotation["passage"]) == (state, line if state == "changed" else None)
+
+
+def test_a_pin_that_does_not_move_is_not_said_to(acme):
+    assert ("Pins of" in acme.run("drift").out, "stays at" in acme.run("drift").out) == (False, True)
+    commit(acme.source)
+    assert "Pins of acme" in acme.run("drift").out
+
+
+def test_a_pin_on_no_branch_or_tag_is_pointed_out(acme):
+    acme.repin()
+    git(acme.source, "commit", "-q", "--amend", "--allow-empty", "-m", "Squashed")
+    run = acme.run("drift")
+    assert (run.status, "on no branch or tag" in run.out) == (0, True)
+    git(acme.source, "tag", "kept", acme.pin)
+    assert not drift(acme)[1]["sources"][0]["on_no_branch"]
+
+
 def test_a_twin_of_an_edited_passage_is_not_that_passage(acme):
     acme.append("runtime.md", "> return None\n> --- `src/evict.py:8`")
     commit(acme.source, {"src/evict.py": EVICT.replace("return None", "return 0", 1)})

@@ -1,48 +1,43 @@
 """What becomes of a source's verified evidence at another commit."""
 
-from collections.abc import Mapping
-from typing import Literal, NamedTuple, TypeAlias
+import posixpath
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
 
-from mkdocs_epireport.evidence.drift.line_map import LineMap
+from mkdocs_epireport.evidence.drift.changed_file import ChangedFile
 from mkdocs_epireport.evidence.drift.renames import find_renames
-from mkdocs_epireport.evidence.matching import SourceText
+from mkdocs_epireport.evidence.drift.results import DriftResult
+from mkdocs_epireport.evidence.searching.errors import SearchFailed
+from mkdocs_epireport.evidence.searching.runner import run_searches
+from mkdocs_epireport.evidence.sources.errors import Unavailable
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
-from mkdocs_epireport.model.citations import Anchor, Citation, Lines, Quotation
+from mkdocs_epireport.evidence.symbols.outline import name_parts
+from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.documents import Source
-from mkdocs_epireport.model.results import QuotationResult, Result
-from mkdocs_epireport.model.wording import squeeze
+from mkdocs_epireport.model.results import Cited, QuotationResult, Result, SearchResult
+from mkdocs_epireport.model.searches import Matches, Query, Search, count_hits
 
-State: TypeAlias = Literal["unchanged", "moved", "changed", "gone", "unverified"]
-
-_SHOWN_LINES = 40
-
-
-class DriftResult(NamedTuple):
-    state: State
-    now: Citation | None = None  # where it stands at the other commit
-    note: str = ""
-    passage: str = ""  # as it now stands, if it changed
+_MAX_OTHER_FILES = 300
 
 
 class Drift:
-    def __init__(self, source: Source, commit: str, pins: Pins, evidence: Mapping[Anchor | Quotation, Result]) -> None:
-        """Raises Unavailable."""
-
-        def load(revision: str, wanted: list[str]) -> Snapshot:
-            snapshot = pins.snapshot(source.identity, revision, wanted)
-            if snapshot.shortfall:
-                raise snapshot.shortfall
-            return snapshot
-
-        cited = [(outcome.citation.path, outcome.lines) for outcome in evidence.values() if outcome.citation]
+    def __init__(self, source: Source, commit: str, pins: Pins, evidence: Mapping[Cited, Result]) -> None:
+        """All of `evidence` is verified. Raises Unavailable."""
+        self._identity, self._pins = source.identity, pins
+        self._queries = [item.query for item in evidence if isinstance(item, Search)]
+        cited = [
+            (each.citation.path, each.lines)
+            for each in evidence.values()
+            if each.citation and not isinstance(each, SearchResult)
+        ]
         self._cited = sorted({path.removesuffix("/") for path, _ in cited})
         read = sorted({path for path, lines in cited if lines})
-        self._old, self._new = load(source.revision, read), load(commit, read)
+        self._old, self._new = self._load(source.revision, read), self._load(commit, read)
         self._renames = find_renames(self._cited, self._old, self._new, source.identity, pins)
         if self._renames:
-            self._new = load(commit, [self._renames.get(path, path) for path in read])
-        self._maps: dict[str, LineMap] = {}
+            self._new = self._load(commit, [self._renames.get(path, path) for path in read])
+        self._files: dict[str, ChangedFile] = {}
 
     def edited(self) -> list[str]:
         """The cited files that are still there, with other content."""
@@ -52,56 +47,76 @@ class Drift:
         )
         return [path for path, old, new in pairs if old and new and old.is_file and old.oid != new.oid]
 
-    def fate(self, item: Anchor | Quotation, outcome: Result) -> DriftResult:
-        cited = outcome.citation
-        assert cited, "only verified evidence is followed"
+    def follow(self, item: Cited, result: Result) -> DriftResult:
+        """Raises Unavailable."""
+        if isinstance(result, SearchResult):
+            assert isinstance(item, Search) and result.matches
+            return _compare_search(result.matches, self._searches[item.query])
+        cited = result.citation
+        assert cited
+        quoted = result.text if isinstance(result, QuotationResult) else None
+        followed = self._in_its_file(cited, quoted, has_lines=bool(result.lines))
+        if followed.state == "gone" and cited.symbol:
+            homes = list(self._new_homes(cited))
+            if len(homes) == 1:
+                return homes[0].follow_name(cited) if quoted is None else homes[0].follow_quotation(cited, quoted)
+        return followed
+
+    def _in_its_file(self, cited: Citation, quoted: str | None, *, has_lines: bool) -> DriftResult:
         path = self._renames.get(cited.path.removesuffix("/"), cited.path)
-        entry, old, new = self._new.find(path), self._old.text(cited.path), self._new.text(path)
-        obstacle = self._new.obstacle(path)
-        if entry and entry.is_folder != self._was_folder(cited.path):
+        was, entry = self._old.find(cited.path), self._new.find(path)
+        if was and entry and entry.is_folder != was.is_folder:
             return DriftResult("gone", note=f"it is now a {'folder' if entry.is_folder else 'file'}")
-        if entry and not outcome.lines:
+        if entry and not has_lines:
             return DriftResult("unchanged" if path == cited.path else "moved", cited._replace(path=path))
-        if obstacle:
+        if obstacle := self._new.obstacle(path):
             return DriftResult("unverified", note=obstacle)
-        if old is None or new is None or outcome.lines is None:
+        old, new = self._old.text(cited.path), self._new.text(path)
+        if old is None or new is None:
             return DriftResult("gone", note="the path is no longer there")
-        if cited.path not in self._maps:
-            self._maps[cited.path] = LineMap(old, new)
-        carry = self._maps[cited.path].carry
-        within = [lines for lines in map(carry, cited.ranges) if lines]
-        text = outcome.text if isinstance(outcome, QuotationResult) else old.within(cited.ranges).text
-        if isinstance(item, Anchor) and within and new.within(within).text == squeeze(text):
-            carried = cited._replace(path=path, ranges=tuple(within))
-            return DriftResult("unchanged" if carried == cited else "moved", carried)
-        places = new.find(text, within) if isinstance(item, Quotation) and (within or not cited.ranges) else []
-        now = tuple(within) if places and len(cited.ranges) > 1 else None
-        # Elsewhere in the file it is the same passage only if its lines are whole, and there was no other like it.
-        if not places and cited.ranges and len(old.find(text)) == 1:
-            whole = old.within([outcome.lines]).text
-            places = [place for place in new.find(text) if new.within([place.lines]).text == whole]
-        if len(places) != 1:
-            return _changed(cited._replace(path=path), new, carry(outcome.lines), [place.lines for place in places])
-        as_written = new.holds(cited.ranges) and len(new.find(text, cited.ranges)) == 1
-        is_same = as_written and (path, places[0].lines) == (cited.path, outcome.lines)
-        return DriftResult(
-            "unchanged" if is_same else "moved", cited._replace(path=path, ranges=now or (places[0].lines,))
-        )
+        file = self._files.setdefault(cited.path, ChangedFile(old, new, path, self._new.commit))
+        if quoted is not None:
+            return file.follow_quotation(cited, quoted)
+        return file.follow_name(cited) if cited.is_named else file.follow_lines(cited)
 
-    def _was_folder(self, path: str) -> bool:
-        entry = self._old.find(path)
-        return entry is not None and entry.is_folder
+    def _new_homes(self, cited: Citation) -> Iterator[ChangedFile]:
+        """The files that have gained this definition, word for word."""
+        old, name = self._old.text(cited.path), name_parts(cited.symbol or "")[-1].encode()
+        snapshot, paths = self._other_files
+        for path in paths:
+            if old and name in snapshot.blobs.get(snapshot.entries[path].oid, b"") and (new := snapshot.text(path)):
+                file = ChangedFile(old, new, path, snapshot.commit)
+                if file.follow_name(cited).state == "moved":
+                    yield file
+
+    @cached_property
+    def _other_files(self) -> tuple[Snapshot, list[str]]:
+        """The new and the edited ones, of the types that are cited."""
+        types = {posixpath.splitext(path)[1] for path in self._cited}
+        paths = [
+            path
+            for path, entry in self._new.entries.items()
+            if entry.is_file and entry != self._old.entries.get(path) and posixpath.splitext(path)[1] in types
+        ]
+        paths = sorted(paths, key=self._old.entries.__contains__)[:_MAX_OTHER_FILES]
+        return self._pins.snapshot(self._identity, self._new.commit, paths), paths
+
+    @cached_property
+    def _searches(self) -> Mapping[Query, Matches | SearchFailed | Unavailable]:
+        return run_searches(self._queries, self._new, self._identity, self._pins)
+
+    def _load(self, commit: str, wanted: Collection[str]) -> Snapshot:
+        snapshot = self._pins.snapshot(self._identity, commit, wanted)
+        if snapshot.shortfall:
+            raise snapshot.shortfall
+        return snapshot
 
 
-def _changed(cited: Citation, text: SourceText, lines: Lines | None, places: list[Lines]) -> DriftResult:
-    if lines is None and not places:
-        return DriftResult("gone", note="its lines were deleted")
-    first, last = lines or places[0]
-    note = f"it is now ambiguous: it starts at lines {', '.join(str(start) for start, _ in places)}" if places else ""
-    shown = [line.rstrip() for line in text.lines[first - 1 : min(last, first - 1 + _SHOWN_LINES)]]
-    return DriftResult(
-        "changed",
-        cited._replace(ranges=((first, last),)),
-        note,
-        "\n".join(shown + ["…"] * (last - first >= _SHOWN_LINES)),
-    )
+def _compare_search(old: Matches, new: Matches | SearchFailed | Unavailable) -> DriftResult:
+    if not isinstance(new, Matches):
+        is_gone = isinstance(new, SearchFailed) and new.code == "missing-path"
+        return DriftResult("gone" if is_gone else "unverified", note=str(new))
+    if (old.total, old.files) == (new.total, new.files):
+        return DriftResult("unchanged", matches=new)
+    note = f"now {count_hits(new.total)}" if old.total != new.total else "as many hits, in other files"
+    return DriftResult("changed", note=note, matches=new)

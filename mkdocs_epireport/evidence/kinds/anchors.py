@@ -8,10 +8,11 @@ from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.kinds.base import EvidenceKind
 from mkdocs_epireport.evidence.open_source import OpenSource
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
-from mkdocs_epireport.model.citations import Anchor, Citation, Lines, Skipped
+from mkdocs_epireport.model.citations import Anchor, Citation, Skipped, extent
 from mkdocs_epireport.model.documents import Document, Source
 from mkdocs_epireport.model.results import AnchorResult
 
+_NO_PAGE = re.compile(r"\.(?:pdf|txt|md)$", re.IGNORECASE)
 _LIKE_LINES = re.compile(r"[:#]\W{0,2}L?\d")
 
 
@@ -22,14 +23,17 @@ class Anchors(EvidenceKind[Anchor, AnchorResult]):
     def is_certain(self, item: Anchor) -> bool:
         return item.standing == "anchors-key"
 
-    def applies_to(self, item: Anchor, source: Source) -> bool:
-        return source.kind != "capture"  # a capture has no paths
+    def applies_to(self, item: Anchor, citation: Citation, source: Source) -> bool:
+        # A capture has no paths, only places.
+        return source.kind != "capture" or bool(citation.fragment and not _NO_PAGE.search(citation.path))
 
     def files_to_read(self, item: Anchor, citation: Citation) -> Iterable[str]:
         return (citation.path.lstrip("/"), *item.beside) if citation.ranges or citation.has_suffix else item.beside
 
     def verify(self, item: Anchor, citation: Citation, source: OpenSource) -> AnchorResult | Fault | Skipped | None:
         snapshot = source.snapshot
+        if source.capture:
+            return _verify_lines(citation, source) if source.capture.is_html else None
         if snapshot is None:
             return source.unavailable(citation)
         citation = source.as_in_tree(citation)
@@ -44,20 +48,18 @@ class Anchors(EvidenceKind[Anchor, AnchorResult]):
             return AnchorResult(citation, "verified", source.links.url(citation.path))
         if is_there and citation.unread and not _LIKE_LINES.match(citation.unread) and not self.is_certain(item):
             return Skipped(str(citation), "what follows the path is not :lines, ::symbol or #heading", item.at)
-        text = source.text(citation)
-        if isinstance(text, Fault):
-            return text
-        if citation.has_suffix:
-            return Fault(f"{citation} names no lines", "uncheckable-evidence", "cite the lines")
-        url = source.links.url(citation.path, *citation.ranges)
-        return AnchorResult(citation, "verified", url, lines=_extent(citation.ranges))
+        return _verify_lines(citation, source)
 
     def failed(self, item: Anchor, citation: Citation | None, fault: Fault) -> AnchorResult:
         return AnchorResult(citation, fault.status, fault.url, fault.reason)
 
 
-def _extent(ranges: tuple[Lines, ...]) -> Lines:
-    return min(first for first, _ in ranges), max(last for _, last in ranges)
+def _verify_lines(citation: Citation, source: OpenSource) -> AnchorResult | Fault:
+    text = source.text(citation)
+    ranges = text if isinstance(text, Fault) else source.ranges(citation, text)
+    if isinstance(ranges, Fault):
+        return ranges
+    return AnchorResult(citation, "verified", source.url(citation, *ranges), lines=extent(ranges) if ranges else None)
 
 
 def _starts_in_folder(snapshot: Snapshot, path: str) -> bool:

@@ -9,6 +9,7 @@ from mkdocs_epireport.evidence.open_source import OpenSource
 from mkdocs_epireport.model.citations import Citation, Skipped
 from mkdocs_epireport.model.documents import Document, Source
 from mkdocs_epireport.model.results import Cited, Result
+from mkdocs_epireport.model.searches import Query
 
 C = TypeVar("C", bound=Cited)
 R = TypeVar("R", bound=Result)
@@ -29,11 +30,15 @@ class EvidenceKind(ABC, Generic[C, R]):
     @abstractmethod
     def failed(self, item: C, citation: Citation | None, fault: Fault) -> R: ...
 
+    def queries(self, item: C) -> Iterable[Query]:
+        """They are run together, before any item is verified."""
+        return ()
+
     def is_certain(self, item: C) -> bool:
         """Whether it is evidence by its form alone, whatever the sources are."""
         return True
 
-    def applies_to(self, item: C, source: Source) -> bool:
+    def applies_to(self, item: C, citation: Citation, source: Source) -> bool:
         return True
 
     def fault_as_written(self, item: C) -> Fault | None:

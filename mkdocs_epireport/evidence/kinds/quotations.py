@@ -4,9 +4,12 @@ from collections.abc import Iterable
 
 from mkdocs_epireport.evidence import formatted, hints
 from mkdocs_epireport.evidence.faults import Fault
+from mkdocs_epireport.evidence.gaps import why_not_found
 from mkdocs_epireport.evidence.kinds.base import EvidenceKind
+from mkdocs_epireport.evidence.locating import locate
 from mkdocs_epireport.evidence.matching import MAX_PLACES, Place, SourceText
 from mkdocs_epireport.evidence.open_source import OpenSource
+from mkdocs_epireport.evidence.symbols.enclosing import enclosing_definition
 from mkdocs_epireport.model.citations import Citation, Quotation
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.results import Excerpt, QuotationResult
@@ -40,26 +43,43 @@ class Quotations(EvidenceKind[Quotation, QuotationResult]):
         text = source.text(citation)
         if isinstance(text, Fault):
             return text
-        if citation.has_suffix and source.snapshot:
-            return Fault(f"{citation} names no lines", "uncheckable-evidence", "cite the lines")
-        quoted, places = item.text, text.find(item.text, citation.ranges)
-        if not places and item.fenced:
-            quoted, places = item.fenced, text.find(item.fenced, citation.ranges)
-        if len(places) == 1:
-            lines, numbers = places[0]
-            url = source.links.url(citation.path, lines)
-            return QuotationResult(citation, "verified", quoted, url, None, lines, numbers, _around(text, places[0]))
-        where, url = f"{shorten(str(citation))} at {source.pin}", source.links.url(citation.path)
-        if places:
-            message = f"{'at least ' * (len(places) == MAX_PLACES)}{len(places)} times in {where}"
-            return Fault(message, "quote-ambiguous", hints.attributions(citation, places), "ambiguous", url)
-        hint = formatted.hint(item, citation, text) or hints.closest_passage(
-            quoted, citation, text, source.other_texts(citation.path)
-        )
+        ranges = source.ranges(citation, text)
+        if isinstance(ranges, Fault):
+            return ranges
+        forms = [item.text, item.fenced] if item.fenced else [item.text]
+        found = locate(forms, source.capture.readings if source.capture else lambda: [text], ranges)
+        if found and len(found.places) == 1:
+            [place] = found.places
+            return QuotationResult(
+                citation,
+                "verified",
+                found.quoted,
+                source.url(citation, *(place.lain_on(ranges))),
+                lines=place.lines,
+                line_numbers=place.numbers,
+                surroundings=_around(found.text, place),
+                gaps=place.gaps,
+                definition=enclosing_definition(citation, text, place.lines) if source.snapshot else None,
+            )
+        where, url = f"{shorten(str(citation))} at {source.pin}", source.url(citation)
+        if found:
+            message = f"{'at least ' * (len(found.places) == MAX_PLACES)}{len(found.places)} times in {where}"
+            return Fault(message, "quote-ambiguous", hints.attributions(citation, found.places), "ambiguous", url)
+        hint = _hint(item, citation.with_lines(*ranges), source.capture.visible if source.capture else text, source)
         return Fault(f"not in {where}", "quote-not-found", hint, "not-found", url)
 
     def failed(self, item: Quotation, citation: Citation | None, fault: Fault) -> QuotationResult:
         return QuotationResult(citation, fault.status, item.content, fault.url, fault.reason)
+
+
+def _hint(item: Quotation, citation: Citation, text: SourceText, source: OpenSource) -> str:
+    others = source.other_texts(citation.path)
+    if hint := formatted.hint(item, citation, text):
+        return hint
+    if with_gaps := why_not_found(text, item.content, citation.ranges):
+        cause, piece = with_gaps
+        return f"{cause}; {hints.closest_passage(piece, citation, text, others)}" if piece else cause
+    return hints.closest_passage(item.content, citation, text, others)
 
 
 def _around(text: SourceText, place: Place) -> Excerpt | None:

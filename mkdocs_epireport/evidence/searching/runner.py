@@ -4,6 +4,7 @@ import contextlib
 import time
 from collections.abc import Collection, Iterator, Mapping
 from typing import TypeAlias
+from weakref import WeakKeyDictionary
 
 from mkdocs_epireport.evidence.searching.errors import SearchFailed, past_limit
 from mkdocs_epireport.evidence.searching.grep import grep, require_sound
@@ -25,17 +26,23 @@ _BINARY_TEST_BYTES = 8000  # git looks that far for a NUL
 
 SearchOutcome: TypeAlias = Matches | SearchFailed | Unavailable
 
+# By identity and commit, so that a save in `serve` or in an editor runs only the searches that are new.
+_known: WeakKeyDictionary[Pins, dict[tuple[str, str], dict[Query, SearchOutcome]]] = WeakKeyDictionary()
+
 
 def run_searches(
     queries: Collection[Query], snapshot: Snapshot, identity: str, pins: Pins
 ) -> dict[Query, SearchOutcome]:
-    if not queries:
-        return {}
+    known = _known.setdefault(pins, {}).setdefault((identity, snapshot.commit), {})
+    outcomes = {query: known[query] for query in queries if query in known}
+    due = [query for query in queries if query not in outcomes]
     try:
-        return _Runner(snapshot, identity, pins).run(queries)
+        outcomes |= _Runner(snapshot, identity, pins).run(due) if due else {}
     except GitFailed as error:
         failure = Unavailable(f"its files cannot be read: {error.reason}", "clone it again, or delete cache_dir")
-        return dict.fromkeys(queries, failure)
+        return outcomes | dict.fromkeys(due, failure)
+    known |= {query: outcome for query, outcome in outcomes.items() if not isinstance(outcome, Unavailable)}
+    return outcomes
 
 
 class _Runner:
@@ -47,6 +54,7 @@ class _Runner:
         self._seconds_left: float = MAX_SECONDS_FOR_ALL
         self._sizes: dict[str, int] = {}  # of the blobs that are at hand
         self._blobs: dict[str, bytes] = {}
+        self._last_texts: dict[tuple[str, ...], dict[str, bytes]] = {}  # the next search may have the same scope
 
     def run(self, queries: Collection[Query]) -> dict[Query, SearchOutcome]:
         scopes: dict[Query, tuple[str, ...]] = {}
@@ -60,7 +68,7 @@ class _Runner:
         shortfall = self._fetch(scopes)
         with self._repository() as repository:
             # A regex that runs out of time must not cost the plain searches theirs.
-            for query in sorted(scopes, key=lambda query: query.is_regex):
+            for query in sorted(scopes, key=lambda query: (query.is_regex, query.roots, query.excluded)):
                 if shortfall and self._absent(scopes[query]) and self._bytes(scopes[query]) <= MAX_BYTES:
                     self._outcomes[query] = shortfall
                     continue
@@ -79,7 +87,7 @@ class _Runner:
         try:
             yield
         except SearchFailed as failure:
-            self._outcomes[query] = failure
+            self._outcomes[query] = SearchFailed(*failure.args)  # without its traceback, which holds the files
         self._seconds_left -= time.monotonic() - started
 
     def _seconds(self) -> float:
@@ -119,6 +127,8 @@ class _Runner:
 
     def _texts(self, repository: Repository, paths: tuple[str, ...]) -> dict[str, bytes]:
         """The files that git takes for text, each with a final line feed."""
+        if paths in self._last_texts:
+            return self._last_texts[paths]
         oids = dict(zip(paths, self._oids(paths), strict=True))
         if self._bytes(paths) > MAX_BYTES:
             raise past_limit(f"the search covers more than the limit of {MAX_BYTES // 1024**2} MB")
@@ -138,4 +148,5 @@ class _Runner:
         if not texts:
             message = f"no text file is left to search at {self._snapshot.commit[:7]}"
             raise SearchFailed("missing-path", message, "correct what follows 'in' or 'except'")
+        self._last_texts = {paths: texts}
         return texts

@@ -48,13 +48,20 @@ class Permalinks:
             repo=self.home, revision=self.source.revision, path=quote(path.removesuffix("/")), first=first, last=last
         )
 
+    def in_capture(self, fragment: str | None) -> str | None:
+        if self.home is None or fragment is None:
+            return self.home
+        return f"{self.home.partition('#')[0]}#{quote(unquote(fragment), safe=':/@!$&+,;=')}"
+
     def read(self, url: str, length: int = 1) -> Citation | None:
         """The place that a URL of this source names. A template that gives only the first line names `length` lines."""
         if self.home is None:
             return None
         if self.source.kind == "capture":
-            is_same = identity_key(url.partition("#")[0]) == identity_key(self.home)
-            return Citation(self.source.id, self.home) if is_same else None
+            page, _, fragment = url.partition("#")
+            is_same = identity_key(page) == identity_key(self.home.partition("#")[0])
+            # A browser's link to some text names no element.
+            return Citation(self.source.id, page, fragment=fragment.partition(":~:")[0] or None) if is_same else None
         return self._read_template(url, length) or self._read_blob_url(url, self.home)
 
     def _read_blob_url(self, url: str, home: str) -> Citation | None:

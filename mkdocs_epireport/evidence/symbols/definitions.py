@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import pickle
 import re
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -31,7 +33,7 @@ class _Scope(NamedTuple):
     is_local: bool
 
 
-def outline_of_code(text: str, language: Language) -> Outline:
+def outline_of_code(text: str, language: Language) -> Outline | NoOutline:
     from ast_grep_py import SgRoot
 
     root = SgRoot(text, language.name).root()
@@ -44,7 +46,7 @@ def outline_of_code(text: str, language: Language) -> Outline:
             scopes.pop()
         outer = scopes[-1]
         if len(scopes) > _MAX_DEPTH:
-            raise NoOutline(f"nests deeper than the limit of {_MAX_DEPTH} levels")
+            return NoOutline(f"nests deeper than the limit of {_MAX_DEPTH} levels")
         if kind == "ERROR":
             broken_lines.append(place.start.line + 1)
             continue
@@ -55,6 +57,11 @@ def outline_of_code(text: str, language: Language) -> Outline:
         is_local = kind in language.functions or (outer.is_local and is_minor)
         scopes.append(_Scope(place.end.index, outer.name + (names[0] if names else ()), is_local))
     return Outline(definitions, broken_lines)
+
+
+def serve_parent() -> None:
+    """In a process of its own: from texts and their languages on standard input, their outlines on standard output."""
+    pickle.dump([outline_of_code(*file) for file in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)
 
 
 def _holds_function(node: SgNode, language: Language) -> bool:

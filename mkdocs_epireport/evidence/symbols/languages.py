@@ -1,5 +1,6 @@
 """For each language, the kinds of node in its tree-sitter grammar that define a name."""
 
+import posixpath
 from typing import NamedTuple
 
 
@@ -60,7 +61,7 @@ _JAVA = _language(
     "variable_declarator enum_constant",
     "field_declaration constant_declaration",
 )
-BY_EXTENSION = {
+_BY_EXTENSION = {
     **dict.fromkeys((".py", ".pyi", ".pyw"), _PYTHON),
     **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), _JAVASCRIPT),
     **dict.fromkeys((".ts", ".mts", ".cts"), _TYPESCRIPT),
@@ -70,3 +71,7 @@ BY_EXTENSION = {
     ".java": _JAVA,
 }
 NAMES = "Python, JavaScript, TypeScript, Rust, Go or Java"
+
+
+def language_of(path: str) -> Language | None:
+    return _BY_EXTENSION.get(posixpath.splitext(path)[1].lower())

@@ -24,8 +24,13 @@ class Symbol(NamedTuple):
     ranges: tuple[Lines, ...]
 
 
-class NoOutline(Exception):
-    """The message says why a file's definitions cannot be known."""
+class NoOutline(NamedTuple):
+    reason: str  # it follows the name of the file
+
+
+def name_parts(written: str) -> tuple[str, ...]:
+    """Without the signs of a call, of type parameters or of Go's `(*Cache).Get`."""
+    return tuple(re.split(r"\.|::", re.sub(r"[(*)]|<[^<>]*+>|\[[^][]*+\]", "", written)))
 
 
 class Outline:
@@ -38,7 +43,7 @@ class Outline:
 
     def find(self, written: str) -> list[Symbol]:
         """What has this whole name, or else a name that ends so."""
-        parts = tuple(re.split(r"\.|::", re.sub(r"[(*)]", "", written)))  # as in `get()` or Go's `(*Cache).Get`
+        parts = name_parts(written)
         ending = [each for each in self._by_last_part.get(parts[-1], ()) if each.name[-len(parts) :] == parts]
         best = min(((each.name != parts, each.is_minor) for each in ending), default=None)
         ranges = defaultdict(list)
@@ -46,6 +51,10 @@ class Outline:
             if (each.name != parts, each.is_minor) == best:
                 ranges[".".join(each.name)].append(each.lines)
         return [Symbol(name, tuple(dict.fromkeys(lines))) for name, lines in ranges.items()]
+
+    def find_fragment(self, fragment: str) -> list[Symbol]:
+        found = self._by_last_part.get(fragment) or self._by_last_part.get(fragment.lower(), [])
+        return [Symbol(each.name[0], (each.lines,)) for each in found]
 
     def names(self) -> list[str]:
         return list(dict.fromkeys(".".join(each.name) for each in self.definitions))

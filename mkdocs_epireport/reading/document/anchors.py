@@ -18,6 +18,7 @@ from mkdocs_epireport.reading.document.citations import (
 _GAP = r"(?:[\s*_>\\]++|<br ?/?>|<!--[^<>]*+>)*+"
 _AFTER_SOURCE = re.compile(rf"{_GAP}[:,]?{_GAP}")
 _BETWEEN_PATHS = re.compile(rf"{_GAP}[,;]?{_GAP}(?:and)?{_GAP}")
+_NAMED_PLACE = re.compile(r"\w\.\w{1,8}(?:#|::)\w")  # which is a path even with no folder
 _ABBREVIATIONS = "".join(rf"(?<!\b{word}\.)" for word in (r"[Ee]\.g", r"[Ii]\.e", "[Cc]f", "vs", "viz", "incl", "esp"))
 # A source's ID in brackets of its own belongs to the sentence before it.
 _SENTENCE_END = re.compile(
@@ -80,6 +81,8 @@ def find_candidates(
 
 
 def _may_be_file(text: str) -> bool:
+    if _NAMED_PLACE.search(text):
+        return True
     if "/" not in text:
         return False
     citation = read_citation(text, None)

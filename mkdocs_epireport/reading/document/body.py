@@ -7,13 +7,14 @@ from mkdocs_epireport.markdown.parser import parse_blocks
 from mkdocs_epireport.model.citations import Quotation
 from mkdocs_epireport.model.documents import Comment, Field, FieldLines, Mark, Statement, Table
 from mkdocs_epireport.model.spans import Written
-from mkdocs_epireport.model.vocabulary import PART_OF
+from mkdocs_epireport.model.vocabulary import PART_OF, SEARCHED
 from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.reading.document import compact_ledger, fields, tables, unread
 from mkdocs_epireport.reading.document.ids import ID_WORD
 from mkdocs_epireport.reading.document.inlines import Scanner
 from mkdocs_epireport.reading.document.quotations import BlockQuote, QuotedBlock
 from mkdocs_epireport.reading.document.scopes import Scopes
+from mkdocs_epireport.reading.document.searches import SearchLines
 
 _NAMED_PLACE = re.compile(r"""<a\s[^<>]{0,200}?\b(?:id|name)=["']([^"'<>]+)""")
 _HARD_BREAK = re.compile(r"\\\n\s*+$")
@@ -46,6 +47,7 @@ class BodyReader:
         self.statements: list[Statement] = []
         self.unread_ids: set[str] = set()  # in text that a fence swallowed
         self._body = body
+        self._searches = SearchLines(scanner, body.blocks)
         self._run: list[Mark] = []  # neighbouring field lines or ledger entries, to become one mark
         self._above: Block | None = None  # the last block that a reader sees
         self._open_table = False  # whether rows here would belong to a table above that is checked
@@ -68,6 +70,7 @@ class BodyReader:
                 self._above = block
             index += len(entry) or 1
         self._end_run()
+        self._searches.report_unread()
         self.marks.sort(key=lambda mark: mark.start)
         self.scopes.close(0, len(self.text))
         for quote in self._body.prose_quotes:
@@ -127,21 +130,27 @@ class BodyReader:
         return marks
 
     def _field_lines(self, block: Block) -> bool:
-        if not self.scopes.open or block.quote:
+        searches = self._searches.by_value_start
+        if block.quote or not (self.scopes.open or searches):
             return False
-        stretches = fields.split_field_lines(self.text, block, self.collector.vocabulary)
+        vocabulary = self.collector.vocabulary if self.scopes.open else None
+        stretches = fields.split_field_lines(self.text, block, vocabulary, searches)
         for label, start, value_start, end in stretches:
             if label is None:
                 self._running_text(block, start, end)
                 continue
             value_end = value_start + len(_HARD_BREAK.sub("", self.text[value_start:end]))
-            value = self.scanner.prose(block.inlines, value_start, value_end, formal=label.lower() != "label")
+            search = self._searches.read(block.inlines, value_start, value_end)
+            value = search or self.scanner.prose(block.inlines, value_start, value_end, formal=label.lower() != "label")
             found = fields.make_field(label, value)
             first, last = self._extent(block) if len(stretches) == 1 else (start, end)
             self._add_to_run(first, last, FieldLines((found,)))
             if not value.text and end == block.end:
                 found = found._replace(data=fields.answer_below(self.text, block, self.collector.vocabulary))
-            self._take(found)
+            if self.scopes.open and (found.key != SEARCHED or SEARCHED in self.collector.vocabulary.fields):
+                self._take(found)
+            else:
+                self.scopes.add_words(f"{label}: {value.plain}")
         return bool(stretches)
 
     def _take(self, found: Field) -> None:

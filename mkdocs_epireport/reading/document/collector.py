@@ -7,6 +7,7 @@ from typing import Literal
 from mkdocs_epireport.model.citations import Anchor, Citation, PossibleQuotation, Skipped, Standing, UrlCitation
 from mkdocs_epireport.model.documents import Reference
 from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import Vocabulary
 
@@ -21,6 +22,7 @@ class Collector:
         self.section = ""
         self.references: list[Reference] = []
         self.anchors: list[Anchor] = []
+        self.searches: list[Search] = []
         self.possible_quotations: list[PossibleQuotation] = []
         self.skipped: list[Skipped] = []
         self.code_spans: set[str] = set()

@@ -1,13 +1,13 @@
 """Field lines, statuses and amendments: the parts of a record's prose that are data."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from mkdocs_epireport.markdown.blocks import Block, line_starts, matches_in_text
 from mkdocs_epireport.model.documents import Field, Mark, Prose, Reference, Statement, Status
-from mkdocs_epireport.model.vocabulary import PART_OF, STATUSES, SUPERSEDED_BY, Vocabulary, field_key
+from mkdocs_epireport.model.vocabulary import PART_OF, SEARCHED, STATUSES, SUPERSEDED_BY, Vocabulary, field_key
 from mkdocs_epireport.model.wording import squeeze
 
 _EMPHASIS = r"(?:\*{1,3}|_{1,2})"
@@ -45,11 +45,21 @@ def status_layer(key: str) -> str | None:
     return found[1] if found else None
 
 
-def split_field_lines(text: str, block: Block, vocabulary: Vocabulary) -> list[Stretch]:
-    """The stretches of a paragraph that opens with a field line; nothing for any other."""
+def split_field_lines(
+    text: str, block: Block, vocabulary: Vocabulary | None, searches: Container[int]
+) -> list[Stretch]:
+    """The stretches of a paragraph that opens with a field line; nothing for any other.
+
+    `searches` are the offsets at which the value of a search line starts. With no vocabulary, only those are fields.
+    """
+
+    def is_field(label: re.Match[str]) -> bool:
+        is_search = label.end() in searches and label[2].lower() == SEARCHED
+        return is_search or (vocabulary is not None and _is_field(label, vocabulary))
+
     has_colon = text.find(":", block.start, min(block.end, block.start + _LONGEST_LABEL)) >= 0
     first = _LABEL.match(text, block.start, block.end) if has_colon else None
-    if first is None or not _is_field(first, vocabulary):
+    if first is None or not is_field(first):
         return []
     starts: list[tuple[str | None, int, int]] = [(squeeze(first[2]), block.start, first.end())]
     lines = set(line_starts(text, block)[1:]) if text.find("\n", block.start, block.end) >= 0 else set()
@@ -59,7 +69,7 @@ def split_field_lines(text: str, block: Block, vocabulary: Vocabulary) -> list[S
         label = _LABEL.match(text, start, block.end)
         if start < starts[-1][2]:  # the rest of a label
             continue
-        if label and _is_field(label, vocabulary):
+        if label and is_field(label):
             if start in lines or _was_a_line(label, starts[-1][0]):
                 starts.append((squeeze(label[2]), start, label.end()))
         elif start in lines and starts[-1][0] and _ends_field(starts[-1][0], text[starts[-1][2] : start], label, block):

@@ -14,6 +14,7 @@ from mkdocs_epireport.model.vocabulary import (
     ASSESSED_AGAINST,
     MAIN_SOURCE,
     PART_OF,
+    SEARCHED,
     SUPERSEDED_BY,
     field_key,
     field_label,
@@ -24,6 +25,7 @@ from mkdocs_epireport.reading.document.collector import Collector
 from mkdocs_epireport.reading.document.fields import read_status, status_layer
 from mkdocs_epireport.reading.document.ids import is_nearly_id, malformed_id
 from mkdocs_epireport.reading.document.inlines import Scanner
+from mkdocs_epireport.reading.document.searches import UNREAD, read_search_value
 from mkdocs_epireport.reading.document.unread import has_attribution
 from mkdocs_epireport.reading.sources import make_source
 
@@ -80,7 +82,8 @@ class FrontReader:
             elif key == "anchors":
                 self._read_anchors(node)
             elif key != "id":
-                value = self._prose(node, formal=record_id is not None and key != "label")
+                formal = record_id is not None and key != "label"
+                value = self._searches(node) if key == SEARCHED else self._prose(node, formal=formal)
                 data = squeeze(node.value) if isinstance(node.value, str) else node.data()
                 self.front.fields[key] = Field(key, field_label(key), value, data)
         return self.front
@@ -177,6 +180,15 @@ class FrontReader:
             self.front.fields["anchors"] = Field(
                 "anchors", "Anchors", _joined(cited, ", ", node.written.at), node.data()
             )
+
+    def _searches(self, node: Node) -> Prose:
+        if isinstance(node.value, list):
+            return _joined([self._searches(item) for item in node.value], " ", node.written.at)
+        text = node.value.strip().replace("\n", " ") if isinstance(node.value, str) else ""
+        search = read_search_value(Scanner(text, node.locator(text), self.collector)) if "`" in text else None
+        if search is None and "`" in str(node.data()):
+            self.collector.report("unread-evidence", node.at, *UNREAD)
+        return search or self._prose(node, formal=False)
 
     def _prose(self, node: Node, *, formal: bool) -> Prose:
         """A value of any depth as one line of Markdown."""

@@ -102,6 +102,7 @@ def _read(text: Text, vocabulary: Vocabulary) -> Document:
         references=tuple(collector.references),
         anchors=tuple(collector.anchors),
         quotations=tuple(item for item in items if isinstance(item, Quotation)),
+        searches=tuple(collector.searches),
         possible_quotations=tuple(collector.possible_quotations),
         skipped=tuple(collector.skipped),
         code_spans=frozenset(collector.code_spans),

@@ -15,6 +15,7 @@ from mkdocs_epireport.model.vocabulary import SUPERSEDED_BY
 from mkdocs_epireport.model.wording import shorten, squeeze, without_credentials
 from mkdocs_epireport.site import search
 from mkdocs_epireport.site.analysis_index import AnalysisIndex
+from mkdocs_epireport.site.capture_paths import CapturePaths
 from mkdocs_epireport.site.contents import Contents, PageInfo, Rendered, contents_of
 from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.diagram import draw
@@ -42,6 +43,7 @@ class AnalysisPages:
         self.render_cache = render_cache
         self._conversions: dict[str, Conversion] = {}
         self._cards: dict[str, str] = {}
+        self._hide_paths = CapturePaths(checked.analysis).hide
 
     @cached_property
     def analysis_index(self) -> AnalysisIndex:
@@ -52,12 +54,11 @@ class AnalysisPages:
         return contents_of(self.checked)
 
     def model(self) -> str:
-        return model_json.of_analysis(self.checked)
+        return self._hide_paths(model_json.of_analysis(self.checked))
 
     def search_entries(self) -> str:
-        return search.entries(
-            self.checked, self.contents, self.tools.settings, as_html=self.tools.render_options.search_takes_html
-        )
+        as_html = self.tools.render_options.search_takes_html
+        return self._hide_paths(search.entries(self.checked, self.contents, self.tools.settings, as_html=as_html))
 
     def render(self, plan: PageInfo) -> Rendered:
         links = Links(self.analysis_index, Urls(self.tools.settings, plan.path))
@@ -74,7 +75,7 @@ class AnalysisPages:
             return fill(self.tools.templates, template, context | values)
 
         writer = context["write"] = Writer(links, self, render, self.tools.render_options.heading_permalink)
-        html = render(f"{plan.kind}.html", **self._subject_of(plan))
+        html = self._hide_paths(render(f"{plan.kind}.html", **self._subject_of(plan)))
         cards = ",".join(f'"{name}":{self._card(name)}' for name in links.linked)
         return Rendered(f'<div class="epi" id="epi-page" data-epi-cards=\'{{{cards}}}\'>{html}</div>', writer.sections)
 
@@ -122,7 +123,12 @@ class AnalysisPages:
                 statuses += ["superseded"] * bool(self.analysis_index.outgoing(record_id, SUPERSEDED_BY))
                 opening = record.text.plain or " ".join(field.value.plain for field in record.fields.values())
                 kind = self.tools.settings.kinds[record.kind].name
-                card = [kind, shorten(record.title, 200), " · ".join(statuses), shorten(squeeze(opening[:400]), 160)]
+                card = [
+                    kind,
+                    shorten(record.title, 200),
+                    " · ".join(statuses),
+                    shorten(squeeze(self._hide_paths(opening)[:400]), 160),
+                ]
             text = json.dumps(card, ensure_ascii=False, separators=(",", ":"))
             self._cards[record_id] = str(Markup.escape(text)).replace("&#34;", '"')
         return self._cards[record_id]

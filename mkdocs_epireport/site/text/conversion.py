@@ -21,6 +21,7 @@ from mkdocs_epireport.model.documents import (
     Reference,
     Table,
 )
+from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.runtime.cache import digest
 from mkdocs_epireport.site.text.fragments import balanced
@@ -91,7 +92,7 @@ class Conversion:
                 replacement = "\n" * prose.text.endswith("\n", 0, mark.end)
             elif isinstance(mark.item, Reference) and mark.item.form in ("link", "image"):
                 replacement = f"]({token}x)"
-            elif isinstance(mark.item, Reference | CodeSpan):
+            elif isinstance(mark.item, Reference | CodeSpan | Search):
                 replacement = f"{token}x"
             else:
                 self._blocks[mark.start] = self._block_ends[mark.end] = f"{token}b"

@@ -111,7 +111,9 @@ class Links:
         if outcome is None:
             url = self.analysis_index.evidence.permalinks.get(span.text)
             return f'<a class="epi-path" href="{escape(url)}">{code}</a>' if url else code
-        if span.anchor and (flaws := self._at(span.anchor.at, ("bad-attribution", "bad-range", "missing-path"))):
+        if span.anchor and (
+            flaws := self._at(span.anchor.at, ("bad-attribution", "bad-range", "missing-path", "missing-symbol"))
+        ):
             opening, closing = _marked(flaws[0].code, outcome.reason or "", flaws[0].level)
             return f"{opening}{code}{closing}" if outcome.status != "verified" else code
         title = "verified at the pin" if outcome.status == "verified" else f"{outcome.status}: {outcome.reason}"

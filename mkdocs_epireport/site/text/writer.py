@@ -22,18 +22,28 @@ from mkdocs_epireport.model.documents import (
     Table,
 )
 from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.vocabulary import SEE_RECORD
 from mkdocs_epireport.site.contents import Section
 from mkdocs_epireport.site.text.conversion import Conversion
 from mkdocs_epireport.site.text.fragments import TAG, borrowed
 from mkdocs_epireport.site.text.links import ON_REFERENCES, Links
+from mkdocs_epireport.site.text.quoted_lines import quoted_lines
 
 _PIECE = re.compile(rf"{TAG}|(0q[0-9a-f]{{16}})(\d+)([xb])")
 _TOKEN = re.compile(r"(0q[0-9a-f]{16})(\d+)[xb]")
 _OWN_TARGET = re.compile(r' (?:href|src)="0q[0-9a-f]{16}(\d+)x"')
 _ALT = re.compile(r' alt="([^"]*)"')
 _OWN_SLUG = re.compile(r"\s*\{:?\s*#[\w.:-]+[^{}]*\}$")
-_MARKED_ON_THE_WORD = (*ON_REFERENCES, "bad-attribution", "bad-range", "missing-path")
+_MARKED_ON_THE_WORD = (
+    *ON_REFERENCES,
+    "bad-attribution",
+    "bad-range",
+    "missing-path",
+    "missing-symbol",
+    "search-mismatch",
+    "bad-search",
+)
 
 
 class Material(Protocol):
@@ -101,9 +111,7 @@ class Writer:
         return Markup('<a href="{}">{}</a>').format(self.links.record_url(route), found[0]) + html[found.end() :]
 
     def lines(self, quotation: Quotation) -> list[tuple[int | None, Markup]]:
-        outcome = self.analysis_index.evidence.quotations[quotation]
-        lines = self.material.highlighted(outcome.text, outcome.citation.path if outcome.citation else "").split("\n")
-        return list(zip(outcome.line_numbers or [None] * len(lines), map(Markup, lines), strict=True))
+        return quoted_lines(self.analysis_index.evidence.quotations[quotation], self.material.highlighted)
 
     def notes(self, *parts: Prose | Row) -> list[Finding]:
         """The findings on the lines of a block that no word of it is marked for."""
@@ -167,6 +175,9 @@ class Writer:
             return escape(written) if item.form in ("link", "image") else self.links.word(item, written)
         if isinstance(item, Quotation):
             return self.render("quotation.html", quotation=item, outcome=self.analysis_index.evidence.quotations[item])
+        if isinstance(item, Search):
+            result, slug = self.analysis_index.evidence.searches[item], self.analysis_index.search_slugs[item]
+            return self.render("search.html", search=item, result=result, slug=slug)
         if isinstance(item, FieldLines):
             return self.render("fields.html", fields=[field for field in item.fields if not self._heads_page(field)])
         if isinstance(item, Table):

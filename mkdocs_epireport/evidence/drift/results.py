@@ -1,0 +1,18 @@
+"""What becomes of a piece of evidence at another commit."""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+from mkdocs_epireport.model.citations import Citation
+from mkdocs_epireport.model.searches import Matches
+
+State: TypeAlias = Literal["unchanged", "moved", "changed", "gone", "unverified"]
+
+
+class DriftResult(NamedTuple):
+    state: State
+    now: Citation | None = None  # where it stands at the other commit, with lines even if none were cited
+    note: str | None = None
+    passage: str | None = None  # as it now stands, if it changed
+    first_line: int = 1  # of the passage
+    still_verifies: bool = False  # of a changed quotation: its own words are at `now`, on lines that differ
+    matches: Matches | None = None  # of a search

@@ -1,0 +1,47 @@
+"""The lines that `path::symbol` or `path#heading` names."""
+
+from urllib.parse import unquote
+
+from mkdocs_epireport.evidence.faults import Fault
+from mkdocs_epireport.evidence.matching import SourceText
+from mkdocs_epireport.evidence.symbols.outline import NoOutline, Symbol, name_parts
+from mkdocs_epireport.evidence.symbols.parsing import has_headings, outline_of
+from mkdocs_epireport.model.citations import Citation
+from mkdocs_epireport.model.wording import shorten
+
+_NAMES_IN_HINT = 5
+_CITE_LINES = "cite its lines instead, as in path:10-14"
+
+
+def find_named(citation: Citation, text: SourceText, pin: str) -> Symbol | Fault:
+    """`pin` is the commit as a message names it."""
+    path, name, is_heading = citation.path, citation.symbol or unquote(citation.fragment or ""), bool(citation.fragment)
+    if is_heading != has_headings(path):
+        hint = f"write {shorten(path)}{'::Name for a definition' if is_heading else '#heading'}, or {_CITE_LINES}"
+        what = "is not Markdown, so its headings" if is_heading else "is Markdown, so its definitions"
+        return Fault(f"{shorten(path)} {what} cannot be cited", "uncheckable-evidence", hint)
+    outline = outline_of(path, text)
+    if isinstance(outline, NoOutline):
+        message = f"{shorten(path)} {outline.reason}, so its {'headings' if is_heading else 'symbols'} stay unverified"
+        return Fault(message, "uncheckable-evidence", _CITE_LINES, is_shared=True)
+    found = outline.find_fragment(name) if is_heading else outline.find(name)
+    if len(found) > 1:
+        names = " or ".join(f"::{symbol.name}" for symbol in found[:_NAMES_IN_HINT])
+        message = f"{len(found)} definitions are named {shorten(name)} in {shorten(path)} at {pin}"
+        return Fault(message, "missing-symbol", f"write {names}", "ambiguous")
+    # What does not parse may hide a definition, or give it the wrong end.
+    ranges = found[0].ranges if found else [(1, len(text.lines))] if _may_define(name, text) else []
+    if broken := [line for line in outline.broken_lines if any(first <= line <= last for first, last in ranges)]:
+        message = f"{shorten(path)} does not parse, so {shorten(name)} stays unverified"
+        return Fault(message, "uncheckable-evidence", f"the parser stops at line {broken[0]}: {_CITE_LINES}")
+    if found:
+        return found[0]
+    closest = outline.closest(name) or outline.names()[:_NAMES_IN_HINT]
+    hint = f"closest: {', '.join(map(shorten, closest))}" if closest else f"it has none: {_CITE_LINES}"
+    message = f"no {'heading' if is_heading else 'definition'} {shorten(name)} in {shorten(path)} at {pin}"
+    return Fault(message, "missing-symbol", hint, "missing-symbol")
+
+
+def _may_define(name: str, text: SourceText) -> bool:
+    word = name_parts(name)[-1]
+    return any(word in line for line in text.lines)

@@ -1,0 +1,37 @@
+"""Records cite a capture by its path on their author's machine. The site shows only the file's name."""
+
+import json
+import re
+from collections.abc import Iterator
+from html import escape
+
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.citations import Anchor, Citation, Quotation
+from mkdocs_epireport.model.paths import file_name
+from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
+
+_ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]|file:")
+
+
+class CapturePaths:
+    def __init__(self, analysis: Analysis) -> None:
+        paths = sorted({path for path in _written_paths(analysis) if _ABSOLUTE.match(path)}, key=len, reverse=True)
+        spellings = (str, escape, lambda text: escape(text, quote=False), lambda text: json.dumps(text)[1:-1])
+        self._names = {spelt(path): spelt(file_name(path)) for path in paths for spelt in spellings}
+
+    def hide(self, text: str) -> str:
+        """In plain text, HTML or JSON."""
+        for path, name in self._names.items():
+            text = text.replace(path, name)
+        return text
+
+
+def _written_paths(analysis: Analysis) -> Iterator[str]:
+    captures = {source.id for source in analysis.sources.values() if source.kind == "capture"}
+    for document in analysis.documents.values() if captures else ():
+        cited: list[Anchor | Quotation] = [*document.anchors, *document.quotations]
+        for item in cited:
+            if isinstance(item.citation, Citation) and (item.citation.source or MAIN_SOURCE) in captures:
+                yield item.citation.path
+        if document.record_id in captures:
+            yield document.front_text("path")

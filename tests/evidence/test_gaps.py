@@ -1,0 +1,69 @@
+"""Quotations that leave text out."""
+
+from tests.support import EVICT, commit
+
+FILES = {
+    "twice.py": "open()\nread(1)\nclose()\nopen()\nread(22)\nclose()\n",
+    "long.py": "first\n" + "x = 1\n" * 198 + "near\nfar\n",
+    "literal.py": "a = [...] # all\na = 1 # all\n",
+}
+
+
+def quote(acme, *blocks):
+    lines = ["".join(f"> {line}\n" for line in text.split("\n")) + f"> --- `{path}`\n" for text, path in blocks]
+    acme.write({"z.md": "\n".join(lines)})
+
+
+def test_the_pieces_occur_in_order_and_the_shortest_passage_is_unique(acme):
+    acme.repin(FILES)
+    cases = {
+        ("def evict(self, now):\n[...]\n    return None", "src/evict.py"): [4, 8],
+        ("```text\nimport time\n  […]\n[...]\ndef clear(self):\n```", "src/evict.py"): [1, 11],
+        ("A read \\[...\\] stale entry.", "README.md"): [3, 3],
+        ("[...] never returns […].", "README.md"): [3, 3],
+        ("(self [...] return None", "src/evict.py"): [11, 13],
+        ("(self [...] return None", "src/evict.py::evict"): [5, 8],
+        ("open() [...] close()", "twice.py:4-6"): [4, 6],
+        ("first [...] near", "long.py"): [1, 200],
+        ("a = [...] # all", "literal.py"): [1, 1],
+        ("open() [...] close()", "twice.py"): "write --- `twice.py:1-3` or --- `twice.py:4-6`",
+        ("first [...] far", "long.py"): "within 200 lines",
+        ("near [...] first", "long.py"): "not in this order",
+        ("import time [...] def clean(self):", "src/evict.py"): "is not there; closest is line 11",
+        ("A read[...]entry.", "README.md"): "closest",
+        ("[...]", "README.md"): "some text",
+    }
+    quote(acme, *cases)
+    hints = {finding["line"]: finding["hint"] for finding in acme.findings()}
+    for quotation, expected in zip(acme.model()["quotations"][2:], cases.values(), strict=True):
+        found = quotation["lines"] or hints[quotation["line"]]
+        assert found == expected or expected in found, quotation["text"]
+
+
+def test_pieces_that_are_everywhere_vouch_for_no_place(acme):
+    acme.repin({"a.txt": "a b\n" * 300_000})
+    quote(acme, ("a [...] b", "a.txt"))
+    assert acme.codes() == ["quote-ambiguous"]
+
+
+def test_the_page_shows_a_gap_with_its_size(acme):
+    text = "def evict(self, now):\n    for key, [...] list(self.items.items()):\n    [...]\n    return None"
+    quote(acme, (text, "src/evict.py"))
+    acme.build()
+    block = acme.page("records/acme/z").select_one(".epi-quote")
+    assert [gap["title"] for gap in block.select(".epi-gap")] == ["2 words left out", "2 lines left out"]
+    assert (block.pre.get_text(), [line["data-line"] for line in block.pre.select("[data-line]")]) == (
+        text,
+        ["4", "5", "8"],
+    )
+
+
+def test_drift_looks_at_the_pieces_and_not_at_the_gap(acme):
+    quote(
+        acme,
+        ("import time\n[...]\ndef clear(self):", "src/evict.py"),
+        ("import [...] if entry.expired(", "src/evict.py"),
+    )
+    commit(acme.source, {"src/evict.py": EVICT.replace("expired(now)", "expired(then)")})
+    [found] = acme.run("drift", "--format", "json").json["analyses"]
+    assert [each["state"] for each in found["quotations"][2:]] == ["unchanged", "changed"]
