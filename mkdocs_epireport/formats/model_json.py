@@ -71,7 +71,7 @@ def of_analysis(checked: Checked) -> str:
         "quotations": [
             _cited(outcome)
             | {
-                "text": outcome.text,
+                "text": "\n".join(line.rstrip() for line in outcome.text.split("\n")),
                 "definition": outcome.definition,
                 "gaps": [{"lines": gap.lines, "words": gap.words} for gap in outcome.gaps],
                 "lines": outcome.lines,

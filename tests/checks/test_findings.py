@@ -36,6 +36,10 @@ def manifest(text):
 
 
 FAULTS = [
+    ("missing-symbol", edit("runtime.md", "store.py:2-3", "store.py::pot"), "Store.put"),
+    ("search-mismatch", append("runtime.md", "- Searched: `time`: no hits"), "src/evict.py:1: import time"),
+    ("bad-search", append("runtime.md", "- Searched: regex `evict(`: 1 hit"), "POSIX"),
+    ("unchecked-absence", append("runtime.md", "## ABS-lock\n\nSRC-1 `src/`"), "Searched:"),
     ("unreadable-file", put({"runtime.md": RUNTIME.encode("utf-16")}), "UTF-16"),
     (
         "unreadable-file",

@@ -19,6 +19,8 @@ def test_the_summary_in_json(acme):
         "quotations_verified": 2,
         "anchors": 3,
         "anchors_verified": 3,
+        "searches": 0,
+        "searches_verified": 0,
     }
     assert acme.run("check", "--format", "json").json == {"version": 1, "summary": summary, "findings": []}
 

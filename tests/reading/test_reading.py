@@ -81,7 +81,9 @@ SAVED = {
     "compact ledger": lambda text: text.replace(LEDGER, COMPACT_LEDGER),
     "no space after a label": lambda text: text.replace(LEDGER, COMPACT_LEDGER.replace(": ", ":")),
     "compact ledger as a list": lambda text: text.replace(LEDGER, re.sub("(?m)^(?=.)", "- ", COMPACT_LEDGER)),
-    "quotation in a list": lambda text: text.replace(QUOTATION, "1. So:\n\n" + re.sub("(?m)^>", "   >", QUOTATION)),
+    "quotation in a list": lambda text: text.replace(
+        QUOTATION, "1. <!-- So: -->\n\n" + re.sub("(?m)^>", "   >", QUOTATION)
+    ),
 }
 
 
