@@ -19,6 +19,7 @@ config_option = click.option(
 )
 offline_option = click.option("--offline", is_flag=True, help="Use only the cache and local mirrors.")
 no_cache_option = click.option("--no-cache", is_flag=True, help="Neither use nor store results. Fetched pins are used.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Print the edits as a unified diff, and change nothing.")
 
 
 def format_option(*names: str) -> Callable[[Any], Any]:

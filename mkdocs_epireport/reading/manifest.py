@@ -1,6 +1,7 @@
 """`ARTIFACT.yaml`: the digests that an analysis was published with."""
 
 import hashlib
+from collections.abc import Iterator
 
 from mkdocs_epireport.markdown.text import Text
 from mkdocs_epireport.markdown.yaml_tree import Node, parse_mapping
@@ -30,6 +31,13 @@ def check_manifest(layout: Layout, path: str, unreadable: set[str]) -> list[Find
     return findings
 
 
+def with_each_line_ending(data: bytes) -> Iterator[bytes]:
+    """As it is, with LF and with CRLF: git may have converted the file since its digest was taken."""
+    yield data
+    yield (with_lf := data.replace(b"\r\n", b"\n"))
+    yield with_lf.replace(b"\n", b"\r\n")
+
+
 def _wrong_shape(node: Node) -> Finding:
     hint = "write each as 'file.md: {sha256: <digest>}'"
     return Finding("bad-front-matter", node.at, "'members' must map each file to its sha256", hint)
@@ -46,9 +54,7 @@ def _check_member(layout: Layout, name: str, path: str, node: Node) -> Finding |
         data = read_bytes(layout.tree, path, layout.files[path])
     except Unreadable as error:
         return error.finding
-    with_lf = data.replace(b"\r\n", b"\n")
-    for content in (data, with_lf, None):
-        if hashlib.sha256(content or with_lf.replace(b"\n", b"\r\n")).hexdigest() == digest.value.lower():
-            return None
+    if any(hashlib.sha256(content).hexdigest() == digest.value.lower() for content in with_each_line_ending(data)):
+        return None
     hint = f"undo the edit, or set its sha256 to {hashlib.sha256(data).hexdigest()}"
     return Finding("manifest-mismatch", node.at, f"{name} differs from its digest", hint)

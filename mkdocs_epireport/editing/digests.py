@@ -1,0 +1,51 @@
+"""Keeping `ARTIFACT.yaml` true through an edit."""
+
+import hashlib
+import posixpath
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from mkdocs_epireport.editing.plan import FileChange, Plan, as_listed, file_changes, unreadable
+from mkdocs_epireport.markdown.text import Text
+from mkdocs_epireport.markdown.yaml_tree import parse_mapping
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.errors import Unreadable
+from mkdocs_epireport.model.spans import Edit
+from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.manifest import with_each_line_ending
+
+
+def with_digests(layout: Layout, plan: Plan) -> Plan:
+    """The plan, and its edits to the manifests. A digest that was wrong before stays wrong."""
+    changes = {change.path: change for change in file_changes(layout, plan)}
+    manifests = [path for path in layout.files if posixpath.basename(path) == paths.MANIFEST]
+    # The deepest first: one above it may list it.
+    for manifest in sorted(manifests, key=len, reverse=True):
+        if any(paths.under(paths.parent(manifest), path) for path in changes):
+            edits = tuple(_manifest_edits(layout, manifest, changes))
+            changes |= {change.path: change for change in file_changes(layout, Plan(edits))}
+            plan = replace(plan, edits=plan.edits + edits)
+    return plan
+
+
+def _manifest_edits(layout: Layout, manifest: str, changes: Mapping[str, FileChange]) -> Iterator[Edit]:
+    try:
+        text = Text(manifest, as_listed(layout, manifest))
+        members = parse_mapping(text.content, text.locator(), []).get("members")
+    except Unreadable as error:
+        raise unreadable(error) from error
+    folder = paths.parent(manifest)
+    for name, node in members.value.items() if members and isinstance(members.value, dict) else ():
+        change = changes.get(paths.join(folder, name))
+        if change is None or change.before is None:
+            continue
+        if change.moved_to:
+            yield Edit(node.at, posixpath.relpath(change.moved_to, folder))
+        if digest := isinstance(node.value, dict) and node.value.get("sha256"):
+            forms = zip(with_each_line_ending(change.before), with_each_line_ending(change.after), strict=True)
+            if after := next((new for old, new in forms if _sha256(old) == str(digest.value).lower()), None):
+                yield Edit(digest.written.at, _sha256(after))
+
+
+def _sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

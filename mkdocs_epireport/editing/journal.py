@@ -1,0 +1,107 @@
+"""Replacing several files as one step.
+
+A journal names the files, and each gets a hidden copy of its old and its new content beside it. Only then are they
+replaced. Until the journal is marked as done, `settle` puts every old file back, which needs no room on the disk.
+
+Run as a script, this waits for the process that started it to end, and then settles what that left. So it
+imports nothing of the package.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+import shutil
+import sys
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+_OPEN, _DONE = ".epireport-edit.json", ".epireport-edit-done.json"
+
+
+def replace_all(root: Path, contents: Mapping[Path, bytes | None], last_check: Callable[[], None]) -> None:
+    """None removes a file. The caller holds the lock."""
+    entries = {os.path.relpath(file, root): [_digest(read(file)), _digest(new)] for file, new in contents.items()}
+    try:
+        _write(root / _OPEN, json.dumps(entries).encode())
+        for file, new in contents.items():
+            _prepare(file, new)
+        last_check()
+        for file, new in contents.items():
+            if new is None:
+                file.unlink()
+            else:
+                _beside(file, "new").replace(file)
+        (root / _OPEN).replace(root / _DONE)
+    finally:
+        settle(root)
+
+
+def is_unsettled(root: Path) -> bool:
+    return (root / _OPEN).exists() or (root / _DONE).exists()
+
+
+def settle(root: Path) -> None:
+    """Undo an edit that did not finish, and remove the copies. The caller holds the lock."""
+    for journal in (root / _OPEN, root / _DONE):
+        if not journal.exists():
+            continue
+        with contextlib.suppress(ValueError):  # cut short, so no file was touched yet
+            for name, (before, after) in json.loads(journal.read_bytes()).items():
+                file = root / name
+                old = _beside(file, "old")
+                # A file that has been edited since is left alone.
+                if journal.name == _OPEN and old.exists() and _digest(read(file)) == after != before:
+                    old.replace(file) if before else file.unlink()
+                for copy in filter(Path.exists, (old, _beside(file, "new"))):
+                    copy.unlink()
+        journal.unlink()
+
+
+def locked(lock_file: str) -> contextlib.AbstractContextManager[object]:
+    from filelock import FileLock  # slow to load
+
+    return FileLock(lock_file)
+
+
+def read(file: Path) -> bytes | None:
+    return file.read_bytes() if file.exists() else None
+
+
+def _prepare(file: Path, new: bytes | None) -> None:
+    try:
+        for ending, content in ("old", read(file) or b""), ("new", new or b""):
+            _write(copy := _beside(file, ending), content)
+            if file.exists():
+                _copy_permissions(file, copy)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(file)) from error
+
+
+def _copy_permissions(file: Path, copy: Path) -> None:
+    shutil.copymode(file, copy)
+    if sys.platform != "win32":
+        with contextlib.suppress(PermissionError):  # only root can give a file away
+            os.chown(copy, file.stat().st_uid, file.stat().st_gid)
+
+
+def _write(file: Path, content: bytes) -> None:
+    with file.open("xb") as stream:
+        stream.write(content)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+def _beside(file: Path, ending: str) -> Path:
+    """Named by a digest, since the file's own name may be as long as a name can be."""
+    return file.with_name(f".epireport-{hashlib.sha256(os.fsencode(file.name)).hexdigest()[:16]}.{ending}")
+
+
+def _digest(content: bytes | None) -> str | None:
+    return None if content is None else hashlib.sha256(content).hexdigest()
+
+
+if __name__ == "__main__":
+    sys.stdin.read()
+    with locked(sys.argv[2]):
+        settle(Path(sys.argv[1]))

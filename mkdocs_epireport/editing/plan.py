@@ -1,0 +1,106 @@
+"""What a command means to do to the files, and the bytes that come of it. Nothing is written here."""
+
+import codecs
+import difflib
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.errors import CannotRun, Unreadable
+from mkdocs_epireport.model.spans import Edit
+from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.trees.tree import read_bytes
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Paths start at the folder of `mkdocs.yml`. An edit names its file as it is called before any move."""
+
+    edits: tuple[Edit, ...] = ()
+    moves: Mapping[str, str] = field(default_factory=dict)  # old path → new path
+    new_files: Mapping[str, str] = field(default_factory=dict)  # path → text
+
+
+class FileChange(NamedTuple):
+    path: str
+    before: bytes | None  # None: a new file
+    after: bytes
+    moved_to: str | None = None
+
+
+def edited(data: bytes, edits: Iterable[Edit]) -> bytes:
+    """A line break in an edit is written as the file's first one is."""
+    bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    text = data.removeprefix(bom).decode(errors="surrogateescape")
+    line_starts = [0, *map(re.Match.end, re.finditer("\n", text)), len(text)]
+    newline = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
+    parts, done = [], 0
+    for at, new in sorted(dict.fromkeys(edits), key=lambda edit: edit.at):
+        start = line_starts[at.line - 1] + at.column - 1
+        if start < done:
+            raise CannotRun(f"{at}: two edits overlap, so no file was changed: make this one by hand")
+        parts += [text[done:start], new.replace("\n", newline)]
+        done = line_starts[at.end_line - 1] + at.end_column - 1
+    return bom + "".join([*parts, text[done:]]).encode(errors="surrogateescape")
+
+
+def file_changes(layout: Layout, plan: Plan) -> list[FileChange]:
+    """For files of the records or of `docs_dir`. Those that would stay as they are are left out."""
+    edits: dict[str, list[Edit]] = defaultdict(list)
+    for edit in plan.edits:
+        edits[edit.at.file].append(edit)
+    changes = [FileChange(path, None, text.encode()) for path, text in plan.new_files.items()]
+    for path in sorted({*edits, *plan.moves}):
+        before = as_listed(layout, path)
+        changes.append(FileChange(path, before, edited(before, edits[path]), plan.moves.get(path)))
+    return [change for change in changes if change.moved_to or change.after != change.before]
+
+
+def as_listed(layout: Layout, path: str) -> bytes:
+    """The bytes that spans were taken from. The listing is older than any reading, so its stamp vouches for them."""
+    entry = layout.files.get(path) or layout.docs[path]
+    try:
+        data = read_bytes(layout.tree, path, entry)
+    except Unreadable as error:
+        raise unreadable(error) from error
+    if layout.tree.listing(paths.parent(path), follow_symlinks=path not in layout.files).get(path) != entry:
+        raise changed_meanwhile(path)
+    return data
+
+
+def unreadable(error: Unreadable) -> CannotRun:
+    finding = error.finding
+    return CannotRun(f"{finding.at}: {finding.message}, so no file was changed: {finding.hint}")
+
+
+def changed_meanwhile(path: str) -> CannotRun:
+    return CannotRun(f"{path} changed after it was read, so no file was changed: run the command again")
+
+
+def unified_diff(changes: Iterable[FileChange]) -> bytes:
+    """As `git apply` takes it."""
+    lines = []
+    for path, before, after, moved_to in changes:
+        old, new = _diff_name("a/", path), _diff_name("b/", moved_to or path)
+        lines.append(b"diff --git %b %b\n" % (old, new))
+        if moved_to:
+            lines.append(b"rename from %b\nrename to %b\n" % (_diff_name("", path), _diff_name("", moved_to)))
+        if before is None:
+            old = b"/dev/null"
+            lines.append(b"new file mode 100644\n")
+        for line in difflib.diff_bytes(difflib.unified_diff, _lines(before or b""), _lines(after), old, new):
+            lines.append(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n")
+    return b"".join(lines)
+
+
+def _lines(data: bytes) -> list[bytes]:
+    return re.findall(rb"[^\n]*\n|[^\n]+", data)
+
+
+def _diff_name(prefix: str, path: str) -> bytes:
+    name = (prefix + path).encode(errors="surrogateescape")
+    escaped = re.sub(rb'[\0-\x1f"\\]', lambda found: b"\\%03o" % found[0][0], name)
+    return name if escaped == name else b'"%b"' % escaped
