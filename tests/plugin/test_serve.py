@@ -50,6 +50,7 @@ def test_pages_follow_every_save(acme):
         acme.write({"new.md": None, "plot.png": None})
         assert "EPI-CLM-fast" not in site.get(ROUTE)
         assert site.get("records/acme/epi-clm-fast/") == site.get("records/acme/plot.png") == ""
+        assert site.answer(f"records/{'long' * 100}/")[0] == 404
         assert site.log.count("Building documentation...") == 1
 
         acme.write({CLAIM_FILE: b"\xff\x00 broken"})

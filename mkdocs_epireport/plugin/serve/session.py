@@ -4,10 +4,10 @@ import contextlib
 import logging
 import logging.handlers
 import mimetypes
+import os
 import threading
 from collections.abc import Callable, Iterable
 from http import HTTPStatus
-from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -124,7 +124,7 @@ class Session:
         last, build = self._last, self._last.build
         if plan := last.plan_at(path):
             self._files_of_pages[plan.path] = plan.file
-        if Path(self._server.root, build.in_site(path)).is_file():
+        if os.path.isfile(f"{self._server.root}/{build.in_site(path)}"):  # noqa: PTH113 (a URL may be too long for a path)
             return None
         try:
             if plan:
