@@ -13,7 +13,7 @@ from pathlib import Path
 
 import yaml
 
-from tests.benchmark import collection, growth
+from tests.benchmark import collection, evidence, growth
 from tests.benchmark.timing import timed
 from tests.serving import served
 
@@ -132,6 +132,7 @@ def main():
                     mirrors |= mirror
             missed += measure(*make_sites(Path(scratch, "sites"), analyses, mirrors), size)
             shutil.rmtree(Path(scratch, "sites"))
+    missed += evidence.main()
     if missed:
         sys.exit(f"Missed: {'; '.join(missed)}")
 

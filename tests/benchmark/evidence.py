@@ -11,8 +11,9 @@ from tests.benchmark.collection import Generator, generate
 from tests.benchmark.timing import timed
 from tests.support import commit, git, write
 
-# The size of the Phantom repository: 700 files and 7 MB, of which src/ has 3 MB.
-FOLDERS = {"src/core": 50, "src/core/__tests__": 80, "docs": 450}
+# As in the Phantom repository: 700 files and 7 MB, of which src/ has 3 MB, and a module there 5 KB.
+FOLDERS = {"src/core": (100, 5), "src/core/__tests__": (80, 6), "docs": (400, 9)}  # files, and methods in each
+MUST = 0.5
 RUNS = 7
 
 
@@ -22,11 +23,11 @@ def make_source(folder):
     [(identity, bare)] = mirrors.items()
     git(folder, "clone", "-q", "-b", "main", bare, "source")
     generator, files, symbols = Generator(1), {}, []
-    for path in (f"{name}/module{n}.ts" for name, number in FOLDERS.items() for n in range(number)):
-        bodies = ("".join(f"    {generator.code_line()}\n" for _ in range(10)) for _ in range(10))
+    for path, size in ((f"{name}/m{n}.ts", size) for name, (number, size) in FOLDERS.items() for n in range(number)):
+        bodies = ("".join(f"    {generator.code_line()}\n" for _ in range(10)) for _ in range(size))
         methods = "".join(f"  async step{n}() {{\n{body}  }}\n" for n, body in enumerate(bodies))
         files[path] = f"export class Module {{\n{methods}}}\n"
-        symbols.append(f"{path}::Module.step5")
+        symbols.append(f"{path}::Module.step3")
     for name in ("user.name", "user.email"):
         git(folder / "source", "config", name, "benchmark")
     old, pin = git(bare, "rev-parse", "main"), commit(folder / "source", files)
@@ -36,7 +37,7 @@ def make_source(folder):
 
 def searches():
     yield from (f"`absent{n}(` in `src/` except `**/__tests__/**`: no hits" for n in range(8))
-    yield from (f"`step{n}(` in `src/core/module{n}.ts`: 1 hit" for n in range(4))
+    yield from (f"`step{n}(` in `src/core/m{n}.ts`: 1 hit" for n in range(4))
     yield from (f"`absent{n}`: no hits" for n in range(3))
     yield from (f"`Absent{n}` in `src/`, ignoring case: no hits" for n in range(2))
     yield from (f"regex `(UPDATE|DELETE FROM) table{n}` in `src/`: no hits" for n in range(3))
@@ -49,6 +50,7 @@ def cold_check(site):
 
 
 def main():
+    """The target, if it is missed."""
     with tempfile.TemporaryDirectory() as scratch:
         reports, mirrors, symbols = make_source(Path(scratch))
         config = yaml.safe_dump({"plugins": [{"epireport": {"fetch": False, "mirrors": mirrors}}]})
@@ -60,3 +62,4 @@ def main():
     without, with_them = (statistics.median(seconds for seconds, _ in side) for side in zip(*runs, strict=True))
     print(f"\n{runs[-1][1][1]}\n  {'check, no cache':<28}{without:8.2f} s")
     print(f"  {'+ 20 searches, 50 symbols':<28}{with_them:8.2f} s{f'+{with_them / without - 1:.2f} ×':>10}", flush=True)
+    return ["searches and symbols"] if with_them >= (1 + MUST) * without else []

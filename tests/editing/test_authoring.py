@@ -111,14 +111,14 @@ def test_a_new_route_says_which_fields_wait_for_an_answer(acme):
     [
         (
             "src/evict.py:6-7",
-            ">         if entry.expired(now):\n>             del self.items[key]\n> --- `src/evict.py`\n",
+            "> ```text\n>         if entry.expired(now):\n>             del self.items[key]\n> ```\n>\n> --- `src/evict.py`\n",
         ),
-        ("src/evict.py:13", ">     return None\n> --- `src/evict.py:13`\n"),
+        ("src/evict.py:13", "> ```text\n>     return None\n> ```\n>\n> --- `src/evict.py:13`\n"),
         ("src/evict.py:1,4", "> import time\n> def evict(self, now):\n> --- `src/evict.py`\n"),
     ],
 )
 def test_quote_gives_a_range_only_where_it_is_needed(acme, place, block):
-    assert acme.run("quote", "acme", place) == (0, block, "")
+    assert acme.run("quote", "acme", place) == (0, block + "\n", "")
 
 
 @pytest.mark.parametrize(
