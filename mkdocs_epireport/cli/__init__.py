@@ -21,7 +21,7 @@ _COMMANDS = {
     "diff": "reviewing",
     "drift": "reviewing",
     "export": "checking",
-    "init": "writing",
+    "init": "starting",
     "new": "writing",
     "quote": "citing",
     "search": "citing",

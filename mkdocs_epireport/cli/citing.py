@@ -8,10 +8,14 @@ from pathlib import Path
 
 import click
 
-from mkdocs_epireport.cli.options import config_option, offline_option, settings_from
+from mkdocs_epireport.cli.edits import carry_out, project_to_edit
+from mkdocs_epireport.cli.options import config_option, dry_run_option, offline_option, settings_from
 from mkdocs_epireport.editing import quotation
+from mkdocs_epireport.editing.appending import append_to_record
 from mkdocs_epireport.editing.pinned_source import sound_source
+from mkdocs_epireport.editing.plan import Plan
 from mkdocs_epireport.editing.search_line import search_line
+from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.searches import Query, count_hits
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
@@ -25,6 +29,9 @@ _source_option = click.option(
 _revision_option = click.option(
     "--rev", "revision", metavar="REV", help="Another commit, to which the pin is about to move."
 )
+_append_option = click.option(
+    "--append-to", metavar="ID", help="Add it to the text of this record, instead of printing it."
+)
 
 
 @click.command()
@@ -33,6 +40,8 @@ _revision_option = click.option(
 @click.option("--match", metavar="TEXT", help="Quote the lines that have this text.")
 @_source_option
 @_revision_option
+@_append_option
+@dry_run_option
 @config_option
 @offline_option
 def quote(
@@ -41,6 +50,8 @@ def quote(
     match: str | None,
     source_id: str,
     revision: str | None,
+    append_to: str | None,
+    dry_run: bool,
     config_file: Path | None,
     offline: bool,
 ) -> None:
@@ -49,10 +60,10 @@ def quote(
     \b
     Example: epireport quote acme src/evict.py --match 'entry.expired'
     """
-    project = Project(settings_from(config_file, offline))
-    source = sound_source(read_analysis(project.layout, project.require_analysis(analysis)), source_id, project.pins)
+    project, read = _read(analysis, config_file, offline, is_editing=bool(append_to))
+    source = sound_source(read, source_id, project.pins)
     block = quotation.quote(source, project.pins, place, match=match, revision=revision)
-    _print(f"{block}\n")  # the blank line keeps the next one apart
+    _deliver(f"{block}\n", project, read, append_to, dry_run)  # the blank line keeps the next one apart
 
 
 @click.command()
@@ -64,6 +75,8 @@ def quote(
 @click.option("--except", "excluded", metavar="GLOB", multiple=True, help="Files to leave out, as in '**/tests/**'.")
 @_source_option
 @_revision_option
+@_append_option
+@dry_run_option
 @config_option
 @offline_option
 def search(
@@ -75,6 +88,8 @@ def search(
     excluded: tuple[str, ...],
     source_id: str,
     revision: str | None,
+    append_to: str | None,
+    dry_run: bool,
     config_file: Path | None,
     offline: bool,
 ) -> None:
@@ -83,14 +98,29 @@ def search(
     \b
     Example: epireport search acme 'retry(' --in src/ --except '**/tests/**'
     """
-    project = Project(settings_from(config_file, offline))
-    source = sound_source(read_analysis(project.layout, project.require_analysis(analysis)), source_id, project.pins)
+    project, read = _read(analysis, config_file, offline, is_editing=bool(append_to))
+    source = sound_source(read, source_id, project.pins)
     line, found = search_line(source, revision, project.pins, Query(text, regex, ignore_case, roots, excluded))
     for hit in found.hits:
         click.echo(inert(f"{hit.path}:{hit.line}: {hit.text}"), err=True)
     shown = f", of which the first {len(found.hits)} are shown" if found.total > len(found.hits) else ""
     click.echo(f"{count(found.files_searched, 'file')} searched: {count_hits(found.total)}{shown}", err=True)
-    _print(line)
+    _deliver(line, project, read, append_to, dry_run)
+
+
+def _read(name: str, config_file: Path | None, offline: bool, *, is_editing: bool) -> tuple[Project, Analysis]:
+    project = project_to_edit(config_file, offline) if is_editing else Project(settings_from(config_file, offline))
+    return project, read_analysis(project.layout, project.require_analysis(name))
+
+
+def _deliver(text: str, project: Project, analysis: Analysis, record_id: str | None, dry_run: bool) -> None:
+    if record_id is None:
+        _print(text)
+        return
+    edit = append_to_record(project.layout, analysis, record_id, text)
+    carry_out(project, Plan((edit,)), dry_run)
+    if not dry_run:
+        click.echo(inert(f"Added to {record_id} in {os.path.relpath(project.settings.root / edit.at.file)}"))
 
 
 def _print(text: str) -> None:

@@ -1,4 +1,4 @@
-"""`init`, `new` and `schema`."""
+"""`new` and `schema`."""
 
 import json
 import os
@@ -6,45 +6,14 @@ from pathlib import Path
 
 import click
 
-from mkdocs_epireport.cli.options import config_option, settings_from
-from mkdocs_epireport.config import find_file, load_settings, plugin_options, read_file
-from mkdocs_epireport.editing.files import as_yaml, create
-from mkdocs_epireport.editing.new_analysis import start_analysis
+from mkdocs_epireport.cli.options import config_option
+from mkdocs_epireport.config import load_settings
 from mkdocs_epireport.editing.new_record import new_record
 from mkdocs_epireport.formats.schema import front_matter_schema
 from mkdocs_epireport.model.analysis import Analysis
-from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.analysis import read_analysis
-
-_THEME = {"name": "material", "features": ["navigation.indexes", "navigation.prune"]}
-
-
-@click.command()
-@click.argument("name")
-@click.option("--repo", required=True, metavar="URL|PATH", help="The repository of the system under analysis.")
-@click.option("--rev", metavar="REV", help="A branch, a tag or a commit.  [default: HEAD]")
-@config_option
-def init(name: str, repo: str, rev: str | None, config_file: Path | None) -> None:
-    """Start an analysis that is pinned to a full commit, and a site if there is none."""
-    file = find_file(config_file) or Path("mkdocs.yml")
-    root = file.absolute().parent
-    settings = settings_from(file, offline=False) if file.exists() else Settings(root, root / ".cache")
-    started = start_analysis(settings, name, repo, rev)
-    _say(f"Created {_shown(started.file)}, pinned at {started.commit}")
-    if started.advice:
-        _say(started.advice)
-    plugins = {"plugins": ["search", {"epireport": {"mirrors": started.mirrors}} if started.mirrors else "epireport"]}
-    if not file.exists():
-        create(file, as_yaml({"site_name": "Epistemic reports", "theme": _THEME, **plugins}))
-        _say(f"Created {file}")
-        if not (root / "docs").exists():
-            create(root / "docs/index.md", "# Epistemic reports\n\nStart at [the list of analyses](../records/).\n")
-            _say(f"Created {_shown(root / 'docs/index.md')}")
-    elif started.mirrors or plugin_options(read_file(file)) is None:
-        _say(f"{file} is left as it is. Add what it lacks of these lines:")
-        click.echo(f"\n{as_yaml(plugins)}")
 
 
 @click.command()

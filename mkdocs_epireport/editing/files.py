@@ -9,12 +9,12 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.reading.layout import printable
 
 
-def as_yaml(data: Mapping[str, object]) -> str:
-    return yaml.safe_dump(dict(data), sort_keys=False, allow_unicode=True, width=10**9)
+def as_yaml(data: object) -> str:
+    return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=10**9)
 
 
 def with_front_matter(data: Mapping[str, object]) -> str:
-    return f"---\n{as_yaml(data)}---\n"
+    return f"---\n{as_yaml(dict(data))}---\n"
 
 
 def create(file: Path, text: str) -> None:

@@ -1,0 +1,110 @@
+"""`init`."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+import yaml
+
+from mkdocs_epireport.cli.edits import write_or_show
+from mkdocs_epireport.cli.options import config_option, dry_run_option, settings_from
+from mkdocs_epireport.config import find_file, plugin_options, read_file
+from mkdocs_epireport.editing.configuration import configuration_edit, plugin_entry
+from mkdocs_epireport.editing.files import as_yaml
+from mkdocs_epireport.editing.new_analysis import mirror_of_existing, plan_analysis
+from mkdocs_epireport.editing.plan import FileChange, edited
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.model.wording import inert
+from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.reading.layout import printable
+
+_THEME = {"name": "material", "features": ["navigation.indexes", "navigation.prune"]}
+_HOME_PAGE = "# Epistemic reports\n\nStart at [the list of analyses](../records/).\n"
+
+
+@click.command()
+@click.argument("name")
+@click.option("--repo", required=True, metavar="URL|PATH", help="The repository of the system under analysis.")
+@click.option("--rev", metavar="REV", help="A branch, a tag or a commit.  [default: HEAD]")
+@click.option("--configure", is_flag=True, help="Add the plugin and the mirror to an existing configuration.")
+@dry_run_option
+@config_option
+def init(name: str, repo: str, rev: str | None, configure: bool, dry_run: bool, config_file: Path | None) -> None:
+    """Start an analysis that is pinned to a full commit, and a site if there is none.
+
+    \b
+    Example: epireport init cache --repo ../cache --configure
+    """
+    file = find_file(config_file) or Path("mkdocs.yml")
+    root = file.absolute().parent
+    settings = settings_from(file, offline=False) if file.exists() else Settings(root, root / ".cache/plugin/epireport")
+    layout = Project(settings).layout
+    mirrors = mirror_of_existing(layout, name, repo) if configure else None
+    changes, messages = [], []
+    if mirrors is None:
+        analysis = plan_analysis(layout, name, repo, rev)
+        mirrors = analysis.mirrors
+        changes.append(_new_file(analysis.path, analysis.text))
+        messages += [f"Created {os.path.relpath(root / analysis.path)}, pinned at {analysis.commit}", analysis.advice]
+    lacking = _lacking(read_file(file), mirrors) if file.exists() else None
+    if not file.exists():
+        site = _new_site(file, mirrors)
+        changes += site
+        messages += [f"Created {os.path.relpath(root / change.path)}" for change in site]
+    elif lacking and configure:
+        changes.append(_configured(file, mirrors, lacking[0]))
+        messages.append(f"Added {', '.join(mirrors) or 'the plugin'} to {file}")
+    for change in () if dry_run else changes:
+        (root / change.path).parent.mkdir(parents=True, exist_ok=True)
+    write_or_show(settings, changes, dry_run)
+    for message in () if dry_run else filter(None, messages or [f"{file} lacks nothing"]):
+        click.echo(inert(message))
+    if lacking and not configure and not dry_run:
+        click.echo(inert(f"{file} is left as it is. Run this again with --configure, or add {lacking[0]}:"))
+        click.echo(f"\n{as_yaml(lacking[1])}")
+
+
+def _new_file(path: str, text: str) -> FileChange:
+    return FileChange(path, None, printable(text).encode())
+
+
+def _new_site(file: Path, mirrors: Mapping[str, str]) -> list[FileChange]:
+    site = {"site_name": "Epistemic reports", "theme": _THEME, "plugins": ["search", plugin_entry(mirrors)]}
+    home = [] if (file.parent / "docs").exists() else [_new_file("docs/index.md", _HOME_PAGE)]
+    return [_new_file(file.name, as_yaml(site)), *home]
+
+
+def _lacking(site: Mapping[str, Any], mirrors: Mapping[str, str]) -> tuple[str, Any] | None:
+    """Where to add what, so that it replaces nothing that is there."""
+    options = plugin_options(site)
+    if options is None and not site.get("plugins"):
+        return "these lines", {"plugins": ["search", plugin_entry(mirrors)]}
+    if options is None:
+        is_list = isinstance(site["plugins"], list)
+        return "this to plugins", [plugin_entry(mirrors)] if is_list else {"epireport": {"mirrors": dict(mirrors)}}
+    if not mirrors:
+        return None
+    return (
+        ("this entry to mirrors", dict(mirrors))
+        if "mirrors" in options
+        else ("this to the options of epireport", {"mirrors": dict(mirrors)})
+    )
+
+
+def _configured(file: Path, mirrors: Mapping[str, str], where: str) -> FileChange:
+    before = file.read_bytes()
+    try:
+        edit = configuration_edit(file.name, before.decode("utf-8-sig"), mirrors)
+        after = edited(before, [edit] if edit else [])
+        options = plugin_options(yaml.load(after, yaml.BaseLoader))
+    except (UnicodeDecodeError, yaml.YAMLError):
+        edit = options = None
+    if edit is None or options is None or not mirrors.items() <= (options.get("mirrors") or {}).items():
+        remedy = f"run this without --configure, which prints what to add, and add {where} by hand"
+        raise CannotRun(
+            f"{file} is written so that no one place is right for the edit, so nothing was changed: {remedy}"
+        )
+    return FileChange(file.name, before, after)

@@ -1,0 +1,51 @@
+"""Adding a quotation or a search line at the end of a record's own text."""
+
+from mkdocs_epireport.checks.suggestions import IdSuggestions
+from mkdocs_epireport.editing.plan import as_listed, edited
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.documents import Document, Record
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.spans import Edit, Span
+from mkdocs_epireport.model.vocabulary import Vocabulary
+from mkdocs_epireport.reading.document.reader import read_document
+from mkdocs_epireport.reading.layout import Layout
+
+
+def append_to_record(layout: Layout, analysis: Analysis, record_id: str, block: str) -> Edit:
+    record = analysis.records.get(record_id)
+    if record is None:
+        raise CannotRun(
+            f"{record_id} is no record of {analysis.name}: {IdSuggestions(analysis.records).hint(record_id)}"
+        )
+    document, data = analysis.documents[record.at.file], as_listed(layout, record.at.file)
+    lines = data.decode("utf-8-sig").split("\n")
+    following = _next_heading_line(document, record)
+    above = "\n".join(lines[: following - 1] if following else lines).rstrip()
+    number = above.count("\n") + 1
+    last = lines[number - 1].removesuffix("\r")
+    is_same_list = block.startswith("- ") and last.startswith("- ")
+    # A blank line keeps it apart from what is above, and from a heading right below.
+    ending = "\n" * (following == number + 1 or number == len(lines))
+    edit = Edit(
+        Span.point(document.path, number, len(last) + 1), "\n" * (2 - is_same_list) + block.rstrip("\n") + ending
+    )
+    after = read_document(document.path, edited(data, [edit]), Vocabulary(layout.settings.kinds))
+    if _count_evidence(after, record_id) != _count_evidence(document, record_id) + 1:
+        raise CannotRun(
+            f"{document.path}:{number}: text here would not be read, so none was added: run 'epireport check'"
+        )
+    return edit
+
+
+def _next_heading_line(document: Document, record: Record) -> int | None:
+    """That of the first heading below the record's own which ends it, or opens the text of another record."""
+    annotations = {passage.slug for _, passage in document.annotations}
+    below = [heading for heading in document.headings if heading.text.at.line >= record.at.line]
+    level = 0 if document.record_id == record.id else below.pop(0).level
+    ends = (each for each in below if each.level <= level or each.declares or each.slug in annotations)
+    return next((heading.text.at.line for heading in ends), None)
+
+
+def _count_evidence(document: Document, record_id: str) -> int:
+    owners = [each.record for each in document.quotations] + [each.record for each in document.searches]
+    return owners.count(record_id)

@@ -1,0 +1,135 @@
+"""Adding the plugin or a mirror to `mkdocs.yml`, by one insertion that leaves every other character alone."""
+
+import json
+import textwrap
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import yaml
+from yaml import CollectionNode, MappingNode, Node, ScalarNode, SequenceNode
+
+from mkdocs_epireport.editing.files import as_yaml
+from mkdocs_epireport.model.spans import Edit, Span, Written
+
+_PLUGIN = "epireport"
+
+
+class _Insertion(NamedTuple):
+    start: int
+    end: int  # past `start` only where it replaces a bare `epireport` or a `null`
+    text: str
+
+
+def plugin_entry(mirrors: Mapping[str, str]) -> Any:
+    """As an item of `plugins`."""
+    return {_PLUGIN: {"mirrors": dict(mirrors)}} if mirrors else _PLUGIN
+
+
+def configuration_edit(file: str, text: str, mirrors: Mapping[str, str]) -> Edit | None:
+    """None where the file is written so that no one place is right, as with an alias, a tag or inherited plugins."""
+    root = yaml.compose(text, yaml.BaseLoader)
+    if not isinstance(root, MappingNode) or _has_alias_in_plugins(text, root):
+        return None
+    found = _insertion(text, root, mirrors)
+    whole = Written(text, Span(file, 1, 1, text.count("\n") + 1))
+    return Edit(whole.span(found.start, found.end), found.text) if found else None
+
+
+def _insertion(text: str, root: MappingNode, mirrors: Mapping[str, str]) -> _Insertion | None:
+    plugins = _pair(root, "plugins")
+    if plugins is None or _is_null(plugins[1]):
+        # Without `plugins`, MkDocs has search.
+        return None if _pair(root, "INHERIT") else _merge(text, root, {"plugins": ["search", plugin_entry(mirrors)]})
+    listed = plugins[1]
+    entry = _find_plugin(listed)
+    options = {_PLUGIN: {"mirrors": dict(mirrors)} if mirrors else {}}
+    if isinstance(entry, ScalarNode):
+        return _spell_out(text, entry, options)
+    if isinstance(entry, MappingNode) or isinstance(entry := listed, MappingNode):
+        return _merge(text, entry, options)
+    return _append(text, listed, [plugin_entry(mirrors)]) if isinstance(listed, SequenceNode) else None
+
+
+def _has_alias_in_plugins(text: str, root: MappingNode) -> bool:
+    keys = [key for key, _ in root.value]
+    start = next((key.start_mark.index for key in keys if key.value == "plugins"), len(text))
+    end = next((key.start_mark.index for key in keys if key.start_mark.index > start), len(text))
+    tokens = yaml.scan(text, yaml.BaseLoader)
+    return any(isinstance(token, yaml.AliasToken) and start <= token.start_mark.index < end for token in tokens)
+
+
+def _pair(mapping: MappingNode, name: str) -> tuple[Node, Node] | None:
+    return next(((key, value) for key, value in mapping.value if key.value == name), None)
+
+
+def _is_null(node: Node) -> bool:
+    return isinstance(node, ScalarNode) and not node.style and node.value in ("", "~", "null")
+
+
+def _find_plugin(plugins: Node) -> Node | None:
+    """Its bare name, or the mapping that has it as a key. It may be in Material's `group`."""
+    for entry in plugins.value if isinstance(plugins, SequenceNode) else [plugins]:
+        if entry.value == _PLUGIN or (isinstance(entry, MappingNode) and _pair(entry, _PLUGIN)):
+            return entry
+        for key, group in entry.value if isinstance(entry, MappingNode) else ():
+            inner = _pair(group, "plugins") if key.value.endswith("group") and isinstance(group, MappingNode) else None
+            if inner and (found := _find_plugin(inner[1])):
+                return found
+    return None
+
+
+def _spell_out(text: str, name: ScalarNode, options: Mapping[str, Any]) -> _Insertion:
+    start, end = name.start_mark.index, name.end_mark.index
+    if not text[:start].rstrip().endswith("-"):  # in a list in brackets
+        return _Insertion(start, end, _flow(options))
+    line_end = _line_end(text, end)
+    return _Insertion(end, line_end, ":" + text[end:line_end] + _block(options[_PLUGIN], name.start_mark.column + 4))
+
+
+def _merge(text: str, mapping: MappingNode, data: Mapping[str, Any]) -> _Insertion | None:
+    """`data` has one key, at each level that the file has already."""
+    [(name, inner)] = data.items()
+    pair = _pair(mapping, name)
+    if pair is None:
+        return _append(text, mapping, data)
+    key, value = pair
+    if isinstance(value, MappingNode):
+        return _merge(text, value, inner)
+    if not _is_null(value):
+        return None
+    if value.value or mapping.flow_style:
+        return _Insertion(value.start_mark.index, value.end_mark.index, " " * (not value.value) + _flow(inner))
+    end = _line_end(text, key.end_mark.index)
+    return _Insertion(end, end, _block(inner, key.start_mark.column + 2))
+
+
+def _append(text: str, collection: CollectionNode, data: Any) -> _Insertion:
+    if collection.flow_style:
+        end = _last(collection).end_mark.index if collection.value else collection.end_mark.index - 1
+        return _Insertion(end, end, ", " * bool(collection.value) + _flow(data)[1:-1])
+    last = _last(collection)
+    while isinstance(last, CollectionNode) and not last.flow_style:
+        last = _last(last)
+    end = _line_end(text, len(text[: last.end_mark.index].rstrip()))
+    first = collection.value[0]
+    if isinstance(collection, MappingNode):
+        return _Insertion(end, end, _block(data, first[0].start_mark.column))
+    dash = text.rindex("-", 0, first.start_mark.index)
+    return _Insertion(end, end, _block(data, dash - text.rfind("\n", 0, dash) - 1))
+
+
+def _last(collection: CollectionNode) -> Node:
+    last: Node = collection.value[-1][1] if isinstance(collection, MappingNode) else collection.value[-1]
+    return last
+
+
+def _line_end(text: str, offset: int) -> int:
+    return offset + len(text[offset:].partition("\n")[0].removesuffix("\r"))
+
+
+def _block(data: Any, indent: int) -> str:
+    return "\n" + textwrap.indent(as_yaml(data), " " * indent).rstrip("\n")
+
+
+def _flow(data: Any) -> str:
+    return json.dumps(data, ensure_ascii=False)
