@@ -83,7 +83,7 @@ def _spell_out(text: str, name: ScalarNode, options: Mapping[str, Any]) -> _Inse
     if not text[:start].rstrip().endswith("-"):  # in a list in brackets
         return _Insertion(start, end, _flow(options))
     line_end = _line_end(text, end)
-    return _Insertion(end, line_end, ":" + text[end:line_end] + _block(options[_PLUGIN], name.start_mark.column + 4))
+    return _Insertion(end, line_end, ":" + text[end:line_end] + _block(options[_PLUGIN], name.start_mark.column + 2))
 
 
 def _merge(text: str, mapping: MappingNode, data: Mapping[str, Any]) -> _Insertion | None:
