@@ -6,6 +6,7 @@ import pytest
 
 from mkdocs_epireport.evidence.searching import runner, scope
 from tests.conftest import PHANTOM, PHANTOM_CLONE, corpus_site
+from tests.serving import served
 from tests.support import IDENTITY, PROJECT, Acme, commit, git, write
 
 FILES = {
@@ -173,8 +174,34 @@ def test_a_partial_mirror_never_gives_a_low_count(acme, tmp_path):
     git(tmp_path, "clone", "-q", "--bare", "--filter=blob:none", acme.source.as_uri(), "partial")
     git(tmp_path / "partial", "show", "HEAD:README.md", "HEAD:src/evict.py", "HEAD:src/store.py")
     acme.configure({"mirrors": {IDENTITY: "../partial"}})
-    absence(acme, "`retry(`: no hits")
+    absence(acme, "`retry(` in `scripts`: no hits")
+    assert "except `scripts/run.sh`" in acme.only_finding()
     assert ("partial clone" in acme.only_finding(), acme.model()["searches"][0]["status"]) == (True, "unverified")
+
+
+def test_a_search_that_is_saved_while_serving_is_fetched_and_shown(acme, remote, server):
+    with served(remote.root) as site:
+        site.wait_for("records/acme/", "2 of 2 quotations")
+        absence(remote, "`retry(` in `src`: 3 hits")
+        site.wait_for("records/acme/abs-none/", "src/a.py:2")
+
+
+def test_diff_shows_a_search_that_is_edited_and_fails_on_a_wrong_one(acme):
+    absence(acme, "`retry(` in `src/a.py`: 2 hits")
+    commit(acme.root)
+    absence(acme, "`retry(` in `src/evict.py`: no hits")
+    run = acme.run("diff", "HEAD")
+    assert (run.status, "ABS-none" in run.out, "src/evict.py" in run.out) == (0, True, True)
+    absence(acme, "`retry(` in `src/a.py`: no hits")
+    assert [each["code"] for each in acme.run("diff", "HEAD", "--format", "json").json["new_findings"]] == [
+        "search-mismatch"
+    ]
+    acme.configure({"mirrors": {}})
+    commit(acme.root)
+    absence(acme, "`invented` in `src/a.py`: no hits")
+    assert [each["code"] for each in acme.run("diff", "HEAD", "--format", "json").json["new_findings"]] == [
+        "source-unavailable"
+    ]
 
 
 def test_a_sha256_repository(tmp_path):

@@ -10,7 +10,7 @@ from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.results import SearchResult, Verdict
 from mkdocs_epireport.model.searches import Matches, Query, Search, count_hits
-from mkdocs_epireport.model.wording import code_span, shorten
+from mkdocs_epireport.model.wording import shorten
 
 _HITS_IN_HINT = 10
 
@@ -42,7 +42,7 @@ class Searches(EvidenceKind[Search, SearchResult]):
         found = found._replace(hits=hits)
         if found.total == item.expected:
             return SearchResult(citation, "verified", matches=found)
-        searched = code_span(shorten(item.query.text))
+        searched = f"'{shorten(item.query.text)}'"
         message = (
             f"{searched} has {count_hits(found.total)} at {source.pin}, and the record says {count_hits(item.expected)}"
         )

@@ -22,6 +22,7 @@ MAX_BYTES = 256 * 1024**2
 MAX_SECONDS = 10
 MAX_SECONDS_FOR_ALL = 30
 
+_FEW_FILES = 20
 _BINARY_TEST_BYTES = 8000  # git looks that far for a NUL
 
 SearchOutcome: TypeAlias = Matches | SearchFailed | Unavailable
@@ -70,7 +71,7 @@ class _Runner:
             # A regex that runs out of time must not cost the plain searches theirs.
             for query in sorted(scopes, key=lambda query: (query.is_regex, query.roots, query.excluded)):
                 if shortfall and self._absent(scopes[query]) and self._bytes(scopes[query]) <= MAX_BYTES:
-                    self._outcomes[query] = shortfall
+                    self._outcomes[query] = _with_except(shortfall, self._absent(scopes[query]))
                     continue
                 with self._step(query):
                     seconds = self._seconds()
@@ -150,3 +151,10 @@ class _Runner:
             raise SearchFailed("missing-path", message, "correct what follows 'in' or 'except'")
         self._last_texts = {paths: texts}
         return texts
+
+
+def _with_except(shortfall: Unavailable, absent: Collection[str]) -> Unavailable:
+    """A clone may lack just its few largest files."""
+    if len(absent) > _FEW_FILES:
+        return shortfall
+    return type(shortfall)(shortfall.cause, f"{shortfall.remedy}; or, to the search, {leave_out(absent)}")

@@ -51,7 +51,7 @@ class Clone:
         return replace(snapshot, shortfall=self.lacks_files()) if snapshot.absent else snapshot
 
     def lacks_files(self) -> Unavailable:
-        return Unavailable(f"{self.name} is a partial clone that lacks cited files", _REFETCH)
+        return Unavailable(f"{self.name} is a partial clone that lacks quoted or searched files", _REFETCH)
 
     def commit_of(self, revision: str | None) -> str | None:
         try:

@@ -22,7 +22,7 @@ _FORM = re.compile(
     (?: ,?\s++except\s++ (?P<excluded>{_LIST}) )?
     (?P<case> ,?\s++ignoring\s++case )?
     \s*+:\s*+ (?P<bold>[*_]{{0,2}}) (?:no|(?P<count>\d{{1,3}}(?:,\d{{3}}){{1,2}}|\d{{1,9}})) \s++hits? (?P=bold)
-    (?: \.?+(?=\s*+$) | (?=[.,;]|\s*+[(—–]|\s++-+\s|[ \\]*+\n|\s++[*_]*+(?-i:[A-Z])) )""",
+    (?: [.,;] | (?=\s*+$|\s*+[(—–]|\s++-+\s|[ \\]*+\n|\s++[*_]*+(?-i:[A-Z])) )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _LABEL = re.compile(r"(?<![^\W_])searched[*_]{0,3}+ ?:[*_]{0,3}+", re.IGNORECASE)

@@ -1,0 +1,135 @@
+"""Sources on a server: what may be fetched, fetching it into the cache, and what has failed."""
+
+import contextlib
+import tempfile
+import threading
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from mkdocs_epireport.evidence.sources.errors import BeingFetched, Unavailable
+from mkdocs_epireport.evidence.sources.pin_cache import PinCache
+from mkdocs_epireport.evidence.sources.remote import Remote, explain
+from mkdocs_epireport.evidence.sources.snapshot import Snapshot
+from mkdocs_epireport.git.process import GitFailed
+from mkdocs_epireport.model.identities import identity_key, is_under
+from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.model.vocabulary import FULL_COMMIT
+from mkdocs_epireport.model.wording import without_credentials
+from mkdocs_epireport.runtime.progress import progress
+
+_deferred_lock = threading.Lock()
+
+
+class Fetcher:
+    def __init__(self, settings: Settings, mirrors: Mapping[str, str], *, defers: bool) -> None:
+        """`mirrors` go by the keys of identities. If it `defers`, only `fetch_deferred` waits for a server."""
+        # For each identity and commit, in memory only: a server that failed is not asked again in this run.
+        self.failures: dict[tuple[str, str], Unavailable] = {}
+        self._settings = settings
+        self._mirrors = mirrors
+        self._cache = PinCache(settings.cache_dir)
+        self._defers = defers
+        self._deferred: dict[tuple[str, str], frozenset[str]] = {}  # the paths that each pin lacks
+
+    def is_cached(self, identity: str, commit: str) -> bool:
+        return self._is_allowed(identity) and self._cache.find(identity, commit) is not None
+
+    def cached(self, identity: str, commit: str, wanted: Collection[str]) -> Snapshot | None:
+        # What another project fetched into a shared cache is not this one's to publish.
+        return self._cache.read(identity, commit, wanted) if self._is_allowed(identity) else None
+
+    def snapshot(self, identity: str, commit: str, wanted: Collection[str]) -> Snapshot:
+        """Raises Unavailable."""
+        cached, failure = self.cached(identity, commit, wanted), None
+        if cached and not cached.absent:
+            return cached
+        try:
+            self.fetch(identity, commit, wanted)
+        except Unavailable as error:
+            failure = error
+        cached = self.cached(identity, commit, wanted)
+        if cached is None:
+            raise failure or Unavailable("what was fetched is damaged", "try again, or point mirrors at a clone")
+        return replace(cached, shortfall=failure) if cached.absent else cached
+
+    def fetch(self, identity: str, commit: str, wanted: Collection[str]) -> None:
+        """Raises Unavailable."""
+        self._require_fetching(identity)
+        if self._defers:
+            with _deferred_lock:
+                self._deferred[identity, commit] = self._deferred.get((identity, commit), frozenset()).union(wanted)
+        elif not self._failure(identity, commit):
+            self._try_fetch(identity, commit, wanted)
+        if failure := self._failure(identity, commit):
+            raise Unavailable(failure.cause, failure.remedy)
+        if self._defers:
+            raise BeingFetched("it is being fetched", "the page follows when that is done")
+
+    def fetch_deferred(self, *, failed: bool) -> list[bool]:
+        """Those that have failed before, or else the others. For each, whether it now succeeds."""
+        due = [(pin, wanted) for pin, wanted in list(self._deferred.items()) if bool(self._failure(*pin)) == failed]
+        for pin, wanted in due:
+            self._try_fetch(*pin, wanted)
+            with _deferred_lock:
+                if not self._failure(*pin) and self._deferred.get(pin) == wanted:  # more may be asked for meanwhile
+                    del self._deferred[pin]
+        return [not self._failure(*pin) for pin, _ in due]
+
+    def commit_of(self, identity: str, revision: str | None) -> str | None:
+        if revision and FULL_COMMIT.fullmatch(revision.lower()):
+            return revision.lower()
+        with self._asking(identity) as scratch:
+            return self._remote(identity).commit_of(scratch, revision or "HEAD")
+
+    def is_unreachable(self, identity: str, commit: str) -> bool:
+        with self._asking(identity) as scratch:
+            return self._remote(identity).is_unreachable(scratch, commit)
+
+    @contextlib.contextmanager
+    def _asking(self, identity: str) -> Iterator[Path]:
+        """Yields a place for a repository that is not kept."""
+        self._require_fetching(identity)
+        try:
+            with tempfile.TemporaryDirectory() as scratch, progress(f"Asking {without_credentials(identity)}"):
+                yield Path(scratch, "history")
+        except GitFailed as error:
+            raise explain(error) from error
+
+    def _try_fetch(self, identity: str, commit: str, wanted: Collection[str]) -> None:
+        try:
+            with progress(f"Fetching {without_credentials(identity)}"):
+                self._cache.fetch(identity, commit, wanted, self._remote(identity))
+            self.failures.pop((identity_key(identity), commit), None)
+        except Unavailable as error:
+            self.failures[identity_key(identity), commit] = Unavailable(error.cause, error.remedy)
+
+    def _failure(self, identity: str, commit: str) -> Unavailable | None:
+        return self.failures.get((identity_key(identity), commit))
+
+    def _remote(self, identity: str) -> Remote:
+        mirror, timeout = self._mirrors.get(identity_key(identity)), self._settings.fetch_timeout
+        if mirror:
+            return Remote(mirror, timeout, is_mirror=True)
+        is_listed = isinstance(self._settings.fetch, tuple)
+        # GitLab redirects every address that lacks ".git".
+        needs_suffix = is_listed and is_under(identity, ["gitlab.com"])
+        url = f"{identity_key(identity)}.git" if needs_suffix else identity
+        return Remote(url, timeout, is_mirror=False, follows_redirects=not is_listed)
+
+    def _is_allowed(self, identity: str) -> bool:
+        listed = self._settings.fetch
+        return not isinstance(listed, tuple) or identity_key(identity) in self._mirrors or is_under(identity, listed)
+
+    def _require_fetching(self, identity: str) -> None:
+        if not self._is_allowed(identity):
+            remedy = "add its host or owner to fetch, or add a mirrors entry"
+            raise Unavailable("it is not under the fetch list", remedy)
+        if self._settings.offline:
+            obstacle, remedy = "--offline is set", "run without --offline, or add a mirrors entry"
+        elif self._settings.fetch is False:
+            obstacle, remedy = "fetch is false", "point mirrors at a clone, or set 'fetch: true'"
+        else:
+            return
+        untrusted = "cached pins are not trusted, since git tracks them or cannot tell"
+        raise Unavailable(f"{untrusted if self._cache.is_committed else 'it is not cached'}, and {obstacle}", remedy)
