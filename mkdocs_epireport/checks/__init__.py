@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import TypeVar
 
-from mkdocs_epireport.checks import ledger, links, records, urls
+from mkdocs_epireport.checks import contradictions, ledger, links, records, urls
 from mkdocs_epireport.model.analysis import Analysis, AnalysisName
 from mkdocs_epireport.model.findings import Finding, by_position
 from mkdocs_epireport.model.results import AnalysisSummary, Checked, Evidence, counts_of
@@ -30,6 +30,10 @@ def run_checks(analysis: Analysis, evidence: Evidence, settings: Settings) -> Ch
             *records.unchecked_absences(analysis, evidence),
             *ledger.bad_values(analysis),
             *ledger.unassessed_claims(analysis),
+            *contradictions.status_conflicts(analysis),
+            *contradictions.mismatch_conflicts(analysis),
+            *contradictions.misspelt_layers(analysis),
+            *records.to_reread(analysis),
             *links.cycles(analysis),
             *links.superseded_citations(analysis),
         ]

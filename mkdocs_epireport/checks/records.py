@@ -40,7 +40,7 @@ def duplicate_ids(analysis: Analysis) -> Iterator[Finding]:
 
 def bad_statuses(analysis: Analysis) -> Iterator[Finding]:
     for document in analysis.documents.values():
-        for _, value, at, record in document.statuses:
+        for _, value, at, record, _ in document.statuses:
             if value and value not in STATUSES:
                 yield Finding("bad-value", at, f"'{shorten(value)}' is not a status", one_of(value, STATUSES), record)
 
@@ -87,6 +87,14 @@ def missing_sections(analysis: Analysis) -> Iterator[Finding]:
                 if not any(field_key(section) in heading for heading in present):
                     at, hint = document.front["type"].value.at, f"add the heading '## {section}'"
                     yield Finding("missing-section", at, f"the section '{section}' is missing", hint)
+
+
+def to_reread(analysis: Analysis) -> Iterator[Finding]:
+    for name, commits, at in analysis.reread:
+        since = " and ".join(commit[:7] for commit in commits.values())
+        message = f"{shorten(name)} has not been read since its evidence changed"
+        hint = f"read it against the source's changes since {since}, then delete this line"
+        yield Finding("needs-rereading", at, message, hint, name if name in analysis.records else None)
 
 
 def without_evidence(analysis: Analysis, evidence: Evidence) -> Iterator[Finding]:

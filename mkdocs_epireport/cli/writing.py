@@ -8,9 +8,10 @@ import click
 
 from mkdocs_epireport.cli.options import config_option
 from mkdocs_epireport.config import load_settings
-from mkdocs_epireport.editing.new_record import new_record
+from mkdocs_epireport.editing.new_record import new_record, new_report
 from mkdocs_epireport.formats.schema import front_matter_schema
 from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.analysis import read_analysis
@@ -18,16 +19,25 @@ from mkdocs_epireport.reading.analysis import read_analysis
 
 @click.command()
 @click.argument("analysis")
-@click.argument("record_id", metavar="ID")
-@click.option("--label", default="", help="The record's title.")
+@click.argument("record_id", metavar="ID|NAME")
+@click.option("--label", default="", help="Its title.")
+@click.option("--report", type=click.Choice(["epistemic"]), help="Write a report of this type, named NAME.")
 @click.option("--claim", "claims", metavar="ID", multiple=True, help="A claim that is assessed against this route.")
 @click.option("--route", "routes", metavar="ID", multiple=True, help="A route that this claim is assessed against.")
 @click.option("--object", "objects", metavar="ID", multiple=True, help="An object that this route acts on.")
 @config_option
-def new(analysis: str, record_id: str, label: str, config_file: Path | None, **links: tuple[str, ...]) -> None:
-    """Write a record file with the fields of its kind, and print its path."""
+def new(
+    analysis: str, record_id: str, label: str, report: str | None, config_file: Path | None, **links: tuple[str, ...]
+) -> None:
+    """Write a record file with the fields of its kind, or a report, and print its path."""
     project = Project(load_settings(config_file))
-    _say(_shown(new_record(project.settings, _read(project, analysis), record_id, label, links)))
+    if report and any(links.values()):
+        raise CannotRun("--claim, --route and --object are for a record: leave them out with --report")
+    read = _read(project, analysis)
+    if report:
+        _say(_shown(new_report(project.settings, read, record_id, label)))
+    else:
+        _say(_shown(new_record(project.settings, read, record_id, label, links)))
 
 
 @click.command()

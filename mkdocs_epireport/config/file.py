@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 from yaml_env_tag import construct_env_tag  # type: ignore[import-untyped]
@@ -16,6 +16,13 @@ from mkdocs_epireport.trees.tree import DiskTree, Tree
 FILE_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
 
 _GROUP = ("group", "material/group")
+
+
+class PythonTag(NamedTuple):
+    """A function that the configuration names, and that is not imported."""
+
+    name: str
+    keywords: dict[str, Any]
 
 
 def find_file(given: Path | None) -> Path | None:
@@ -42,6 +49,8 @@ def read_file(file: Path | None, tree: Tree | None = None, *, import_tags: bool 
     base = yaml.Loader if import_tags else getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     loader: Any = type("Loader", (base,), {})
     loader.add_constructor(None, lambda _loader, _node: None)
+    for tag in () if import_tags else ("name", "object/apply"):
+        loader.add_multi_constructor(f"tag:yaml.org,2002:python/{tag}:", _python_tag)
     loader.add_constructor("!ENV", construct_env_tag)
     loader.add_constructor("!relative", lambda _loader, _node: str(file.absolute().parent))
     try:
@@ -53,6 +62,11 @@ def read_file(file: Path | None, tree: Tree | None = None, *, import_tags: bool 
     except (yaml.YAMLError, AttributeError, RecursionError, TypeError, ValueError) as error:
         problem = without_credentials(squeeze(str(error).replace('in "<byte string>",', "at")))
         raise CannotRun(f"{file} is not a valid configuration: {problem}") from error
+
+
+def _python_tag(loader: Any, name: str, node: yaml.Node) -> PythonTag:
+    keywords = loader.construct_mapping(node, deep=True).get("kwds") if isinstance(node, yaml.MappingNode) else None
+    return PythonTag(name, keywords if isinstance(keywords, dict) else {})
 
 
 def _read(tree: Tree, chain: list[str], loader: Any) -> dict[str, Any]:

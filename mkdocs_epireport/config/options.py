@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from mkdocs_epireport.checks.suggestions import one_of
 from mkdocs_epireport.config.file import find_file, plugin_options, read_file
+from mkdocs_epireport.config.slugs import slug_style
 from mkdocs_epireport.evidence.sources.permalinks import FORGES
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import CannotRun
@@ -88,6 +89,7 @@ def make_settings(
         permalinks={prefix: _permalink(choice) for prefix, choice in options["permalinks"].items()},
         repo_url=str(site["repo_url"]) if site.get("repo_url") else None,
         use_directory_urls=bool(site.get("use_directory_urls", True)),
+        slug_style=slug_style(site),
     )
 
 

@@ -1,10 +1,13 @@
-"""A new record file, with the fields that its kind requires."""
+"""A new record file with the fields that its kind requires, or a new report with its sections."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mkdocs_epireport.checks.suggestions import IdSuggestions
-from mkdocs_epireport.editing.files import create, with_front_matter
+from mkdocs_epireport.editing.files import create
+from mkdocs_epireport.editing.scaffolds import epistemic_report, record_file
+from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.settings import Settings
@@ -47,5 +50,17 @@ def new_record(
     for key in ("identity", "revision") if kind == SOURCE else settings.kinds[kind].required:
         front.setdefault(key, {"implementation": "uninspected"} if key == "status" else "")
     file = settings.root / analysis.folder / _FOLDERS.get(kind, kind.lower()) / f"{record_id}.md"
-    create(file, with_front_matter(front))
+    create(file, record_file(kind, front))
+    return file
+
+
+def new_report(settings: Settings, analysis: Analysis, name: str, title: str) -> Path:
+    stem = name.removesuffix(".md")
+    if not re.fullmatch(r"\w[\w .-]{0,200}", stem):
+        raise CannotRun(f"'{name}' cannot name a report: give a file name such as epistemic")
+    page = paths.record_page(analysis.name, stem)
+    if analysis.declares(Vocabulary(settings.kinds).as_id(stem)) or page in map(str.lower, analysis.pages.values()):
+        raise CannotRun(f"{analysis.name} has a page named {stem} already: choose another name")
+    file = settings.root / analysis.folder / f"{stem}.md"
+    create(file, epistemic_report(squeeze(printable(title)) or "Epistemic report"))
     return file

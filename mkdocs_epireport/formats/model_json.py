@@ -42,6 +42,8 @@ def of_analysis(checked: Checked) -> str:
             | {
                 "text": record.text.plain,
                 "status": record.status,
+                "remarks": record.remarks,
+                "formerly": record.formerly,
                 "fields": {key: f.data for key, f in record.fields.items() if key != "anchors"},
             }
             for record in analysis.records.values()

@@ -3,7 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mkdocs_epireport.model.vocabulary import SEARCHED, STATUSES, Kind, Vocabulary, field_label
+from mkdocs_epireport.model.definitions import COMPARISON_COLUMNS, FIELDS, KEYS, LEDGER_COLUMNS
+from mkdocs_epireport.model.vocabulary import (
+    ARCHITECTURAL_STATUSES,
+    FORMERLY,
+    ROUTE_FUNCTIONS,
+    SEARCHED,
+    STATUSES,
+    Kind,
+    Vocabulary,
+    field_label,
+)
 from mkdocs_epireport.reading.document.front_matter import RELATION_KEYS
 
 
@@ -16,28 +26,31 @@ def front_matter_schema(kinds: Mapping[str, Kind]) -> dict[str, Any]:
     link = {"type": ["string", "null"], "pattern": rf"(?:{vocabulary.id_pattern})|\.md(?:#|$)|^(?:[Nn]one)?$"}
     source = {
         "kind": {"enum": ["git", "capture"], "description": "A git repository, unless it is a saved document."},
-        "identity": {"type": "string", "description": "An https URL, or '.' for the repository of the records."},
-        "revision": {**text, "description": "The full commit, or the label of a capture."},
+        "identity": {"type": "string", "description": KEYS["identity"]},
+        "revision": {**text, "description": KEYS["revision"]},
         "sha256": {**text, "description": "The digest of a capture."},
     }
-    properties = {
-        "id": {"type": "string", "pattern": f"^(?:{vocabulary.id_pattern})$", "description": "[PREFIX-]KIND-name"},
-        "label": {**text, "description": "The record's title."},
-        "status": {
-            "type": ["object", "null"],
-            "additionalProperties": {"enum": list(STATUSES)},
-            "description": "For each layer, such as implementation or operation, what was concluded.",
-        },
-        "anchors": {
-            **texts,
-            "description": "Paths at the pin, or parts of them: a.py:10-14, a.py::Cache.get, a.md#use",
-        },
-        SEARCHED: {**texts, "description": "Searches of the pin: '`retry(` in `src/` except `**/tests/**`: no hits'"},
-        **{
-            key: {"anyOf": [link, {"type": "array", "items": link}], "description": f"IDs, in the relation {relation}."}
-            for key, relation in RELATION_KEYS.items()
-        },
-        **{key: {"description": field_label(key)} for key in sorted(vocabulary.fields - {"label", *RELATION_KEYS})},
+    links = {"anyOf": [link, {"type": "array", "items": link}]}
+    entry = _row(LEDGER_COLUMNS | {"objects": LEDGER_COLUMNS["object"]})
+    entry["properties"]["function"]["examples"] = list(ROUTE_FUNCTIONS)
+    entry["properties"]["status"]["examples"] = list(ARCHITECTURAL_STATUSES)
+    status = {
+        "anyOf": [{"enum": list(STATUSES)}, {"type": "string", "pattern": f"^(?:{'|'.join(STATUSES)}) ?[.;,:(—–-]"}]
+    }
+    shapes: dict[str, dict[str, Any]] = {
+        "id": {"type": "string", "pattern": f"^(?:{vocabulary.id_pattern})$"},
+        "label": text,
+        "status": {"type": ["object", "null"], "additionalProperties": status},
+        "anchors": texts,
+        SEARCHED: texts,
+        FORMERLY: {},
+        **dict.fromkeys(RELATION_KEYS, links),
+        # With no type: a value of another shape is a field of the author's own.
+        "ledger": {"items": entry},
+        "comparison": _row(COMPARISON_COLUMNS),
+    }
+    properties = {key: shape | {"description": KEYS[key]} for key, shape in shapes.items()} | {
+        key: {"description": FIELDS.get(key, field_label(key))} for key in sorted(vocabulary.fields - shapes.keys())
     }
     pinned = {"type": "object", "properties": source, "required": ["identity", "revision"]}
     return {
@@ -50,3 +63,8 @@ def front_matter_schema(kinds: Mapping[str, Kind]) -> dict[str, Any]:
             {"if": {"required": ["id"], "properties": {"id": {"pattern": "^SRC-"}}}, "then": pinned},
         ],
     }
+
+
+def _row(columns: Mapping[str, str]) -> dict[str, Any]:
+    """Without the first column, which the record itself fills."""
+    return {"properties": {key: {"description": asked} for key, asked in list(columns.items())[1:]}}

@@ -4,32 +4,50 @@ import re
 import unicodedata
 from collections import Counter
 
+from mkdocs_epireport.model.vocabulary import USUAL_SLUGS, SlugStyle
+
 OWN_SLUG = re.compile(r"\s?\{:?\s*+#([\w.:-]++)[^{}]*+\}$")
+
+_SIGNS = re.compile(r"[^\w\s-]")
+_GITHUB_SIGNS = re.compile(r"[^\w -]")
+
+
+def slugify(words: str, style: SlugStyle) -> str:
+    """What the site's `toc` makes of a heading. Python-Markdown is slow to load, so its own rule is repeated here."""
+    if style.function == "pymdownx":
+        from pymdownx import slugs  # type: ignore[import-untyped]
+
+        return str(slugs.slugify(**dict(style.options))(words, style.separator))
+    if style.function != "unicode" and not words.isascii():
+        words = unicodedata.normalize("NFKD", words).encode("ascii", "ignore").decode()
+    gaps = rf"[{re.escape(style.separator)}\s]+"
+    return re.sub(gaps, lambda _: style.separator, _SIGNS.sub("", words).strip().lower())
 
 
 class Slugs:
-    """A heading gets the slug that MkDocs would give it, and answers to GitHub's as well."""
+    """A heading gets the slug that the site would give it, and answers to MkDocs' usual one and to GitHub's too."""
 
-    def __init__(self) -> None:
+    def __init__(self, style: SlugStyle = USUAL_SLUGS) -> None:
+        self._style = style
         self._slugs: dict[str, str] = {}
         self._aliases: dict[str, str] = {}
         self._uses: Counter[str] = Counter()
         self._github_uses: Counter[str] = Counter()
 
     def add(self, words: str, declares: str | None) -> str:
-        own = OWN_SLUG.search(words)
-        words = OWN_SLUG.sub("", words)
-        ascii_words = unicodedata.normalize("NFKD", words).encode("ascii", "ignore").decode()
-        usual = re.sub(r"[-\s]+", "-", re.sub(r"[^\w\s-]", "", ascii_words).strip().lower())
-        slug = base = declares.lower() if declares else own[1] if own else usual
+        own = OWN_SLUG.search(words) if "{" in words else None
+        words = words[: own.start()] if own else words
+        usual = slugify(words, USUAL_SLUGS)
+        of_site = usual if self._style == USUAL_SLUGS else slugify(words, self._style)
+        slug = base = declares.lower() if declares else own[1] if own else of_site
         while not slug or slug in self._slugs:
             self._uses[base] += 1
             slug = f"{base}_{self._uses[base]}"
         self._slugs[slug] = slug
-        github = re.sub(r"[^\w -]", "", words.lower()).replace(" ", "-")
+        github = _GITHUB_SIGNS.sub("", words.lower()).replace(" ", "-")
         repeat = self._github_uses[github]
         self._github_uses[github] += 1
-        for alias in (usual, f"{github}-{repeat}" if repeat else github, own[1] if own else ""):
+        for alias in (of_site, usual, f"{github}-{repeat}" if repeat else github, own[1] if own else ""):
             self.alias(alias, slug)
         return slug
 

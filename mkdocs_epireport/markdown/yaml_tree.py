@@ -23,6 +23,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")  # for YAML
 _BEFORE_SCALAR = re.compile(r"(?:[&!]\S*\s+)*+(?:[\"']|[|>].*\s*)?")
 _AHEAD = re.compile(r"(?:\\(?:x..|u.{4}|U.{8}|.)|[\s']){0,200}+.?", re.DOTALL)  # what a scalar may drop, and one more
+_CUT_OFF = re.compile(r" (#[^\s#].*)")
 _NULLS = ("null", "Null", "NULL", "~")
 
 
@@ -138,6 +139,7 @@ class _Composer:
         if isinstance(event, yaml.ScalarEvent):
             value = "" if not event.style and event.value in _NULLS else event.value
             written = self._written(event, event)
+            self._check_comment(event)
             node = Node(_SURROGATE.sub("\ufffd", value), written.at, written, 1, len(value))
         else:
             self._limit_depth(depth, at)
@@ -145,6 +147,13 @@ class _Composer:
         if event.anchor:
             self.anchored[event.anchor] = node
         return node
+
+    def _check_comment(self, scalar: Any) -> None:
+        end = self._offset(scalar.end_mark)
+        if not scalar.style and (cut := _CUT_OFF.match(self.text, end)):
+            message = f"YAML takes '{shorten(cut[1])}' for a comment, and not for a part of the value"
+            hint = "put quotes around the value, or a space after the # of a comment"
+            self.findings.append(Finding("cut-value", self.locate(*cut.span(1)), message, hint))
 
     def _limit_depth(self, depth: int, at: Span) -> None:
         if depth > MAX_DEPTH:

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 from mkdocs_epireport.model.documents import Document, Passage, Prose, Record, Reference, Row, Source
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.vocabulary import denies_mismatch
 
 # The pages outside every analysis are read and published together, as an analysis with no name.
 AnalysisName: TypeAlias = str | None
@@ -68,6 +69,19 @@ class Assessment:
     row: Row
     headers: Mapping[str, Prose]
 
+    @property
+    def mismatch(self) -> str | None:
+        words = self.row.plain("mismatch").strip("`")
+        return None if denies_mismatch(words) else words
+
+
+class Reread(NamedTuple):
+    """A line of `REREAD.yaml`."""
+
+    name: str  # a record's ID, or the path of a report within the analysis
+    commits: Mapping[str, str]  # for each source: where it was last read
+    at: Span
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -86,6 +100,7 @@ class Analysis:
     ledger: tuple[LedgerEntry, ...]
     comparison: tuple[Assessment, ...]
     inventory: tuple[Assessment, ...]
+    reread: tuple[Reread, ...]
     findings: tuple[Finding, ...]  # what reading met on its way
     consulted: frozenset[str]  # files elsewhere on which its links depend
 

@@ -15,7 +15,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from mkdocs_epireport.model.citations import Anchor, PossibleQuotation, Quotation, Skipped
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.searches import Search
-from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.spans import Span, Written
 
 Data: TypeAlias = "str | list[Data] | dict[str, Data]"
 TableKind: TypeAlias = Literal["ledger", "comparison", "inventory", "register", "plain"]
@@ -87,6 +87,7 @@ class Status(NamedTuple):
     value: str
     at: Span
     record: str | None
+    remark: str | None = None  # the words after the value, with their punctuation
 
 
 class Row(NamedTuple):
@@ -142,6 +143,12 @@ class Record:
     text: Passage
     id_at: Span
     misspelt: frozenset[str] = frozenset()  # keys that were meant, and are reported already
+    remarks: Mapping[str, str] = field(default_factory=dict)  # for each layer of `status` that has one
+    former_ids: tuple[Written, ...] = ()
+
+    @property
+    def formerly(self) -> tuple[str, ...]:
+        return tuple(former.text for former in self.former_ids)
 
     @property
     def title(self) -> str:
@@ -179,6 +186,7 @@ class Document:
     statuses: tuple[Status, ...] = ()
     statements: tuple[Statement, ...] = ()
     tables: tuple[Table, ...] = ()
+    front_tables: tuple[Table, ...] = ()  # those of `tables` that stand in the front matter
     references: tuple[Reference, ...] = ()
     anchors: tuple[Anchor, ...] = ()
     quotations: tuple[Quotation, ...] = ()

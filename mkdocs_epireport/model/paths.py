@@ -10,6 +10,7 @@ LEGEND_PAGE = "epireport-legend.md"
 MODEL_FILE = "index.json"
 ASSETS = "epireport-assets"
 MANIFEST = "ARTIFACT.yaml"
+REREAD = "REREAD.yaml"
 EXPORT_LIST = ".epireport-export.json"
 
 _MARKDOWN = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")

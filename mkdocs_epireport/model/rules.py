@@ -145,6 +145,11 @@ RULES = {
         "a file past the limit, or a symbol in a file that cannot be parsed.",
         "Give the capture in mirrors, or cite a file that the commit itself holds.",
     ),
+    "needs-rereading": Rule(
+        "warning",
+        "REREAD.yaml lists a record whose evidence changed when the pin moved.",
+        "Read the record against the new pin, and delete its line.",
+    ),
     "unassessed-claim": Rule(
         "notice", "A claim has no route and no comparison row.", "Name the routes that bear on it."
     ),
@@ -156,6 +161,22 @@ RULES = {
         "notice",
         "Text looks like evidence, but is not in a form or a place in which it is checked.",
         "Write it in the form that the hint gives, unless it is prose.",
+    ),
+    "status-conflict": Rule(
+        "notice",
+        "One layer has two values, or a route is wired or stronger while no ledger entry finds it in the code.",
+        "Correct the status or the entry.",
+    ),
+    "mismatch-conflict": Rule(
+        "notice",
+        "A comparison row has no mismatch, while a ledger entry for its claim has one.",
+        "Carry the mismatch over, or clear it in the ledger.",
+    ),
+    "misspelt-layer": Rule(
+        "notice", "The layer of a status is a near miss of one that the analysis uses.", "Use the layer in the hint."
+    ),
+    "cut-value": Rule(
+        "notice", "YAML took the end of a plain value for a comment.", "Put quotes around a value that has a # in it."
     ),
     "superseded-citation": Rule(
         "notice",

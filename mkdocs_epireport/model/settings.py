@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, Kind
+from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, USUAL_SLUGS, Kind, SlugStyle
 
 
 @dataclass(frozen=True)
@@ -28,3 +28,4 @@ class Settings:
     permalinks: Mapping[str, str] = field(default_factory=dict)
     repo_url: str | None = None
     use_directory_urls: bool = True
+    slug_style: SlugStyle = USUAL_SLUGS

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal, NamedTuple
 
 CLAIM, ROUTE, OBJECT, SOURCE = "CLM", "RTE", "OBJ", "SRC"
 SEARCHED = "searched"  # the key of a search line
@@ -15,6 +16,7 @@ ACTS_ON = "acts-on"
 PART_OF = "part-of"
 SUPERSEDED_BY = "superseded-by"
 MENTIONS = "mentions"
+FORMERLY = "formerly"
 
 STATUSES = {
     "absent": "Looked for within the boundary, and not there.",
@@ -71,6 +73,15 @@ class Kind:
     required: tuple[str, ...] = ()
 
 
+class SlugStyle(NamedTuple):
+    """The `separator` and the `slugify` function of the site's `toc`."""
+
+    separator: str = "-"
+    function: Literal["ascii", "unicode", "pymdownx", "unknown"] = "ascii"
+    options: tuple[tuple[str, str | bool], ...] = ()  # of PyMdown's function
+
+
+USUAL_SLUGS = SlugStyle()
 DEFAULT_KINDS = {
     CLAIM: Kind("Claim"),
     ROUTE: Kind(
@@ -123,10 +134,11 @@ def kind_of(record_id: str) -> str:
 
 
 class Vocabulary:
-    """What the configured kinds make an ID and a field."""
+    """What the configuration makes an ID, a field and a heading's slug."""
 
-    def __init__(self, kinds: Mapping[str, Kind]) -> None:
+    def __init__(self, kinds: Mapping[str, Kind], slug_style: SlugStyle = USUAL_SLUGS) -> None:
         self.kinds = kinds
+        self.slug_style = slug_style
         self.fields = {key for kind in kinds.values() for key in kind.required} - {"status"}
         self.id_pattern = rf"(?:[A-Z][A-Z0-9]*-)?(?:{'|'.join(kinds)})-[a-z0-9]+(?:-[a-z0-9]+)*|SRC-[0-9]+"
         self._id = re.compile(self.id_pattern)

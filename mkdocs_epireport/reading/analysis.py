@@ -11,12 +11,13 @@ from mkdocs_epireport.reading.document.reader import load_document
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.reading.manifest import check_manifest
 from mkdocs_epireport.reading.relations import Relations
+from mkdocs_epireport.reading.reread import read_reread
 from mkdocs_epireport.reading.sources import merge_sources
 from mkdocs_epireport.reading.targets import Resolver
 
 
 def read_analysis(layout: Layout, name: AnalysisName) -> Analysis:
-    vocabulary = Vocabulary(layout.settings.kinds)
+    vocabulary = Vocabulary(layout.settings.kinds, layout.settings.slug_style)
     folder = layout.folder(name)
     files = layout.files_of(name)
     read = {
@@ -36,6 +37,9 @@ def read_analysis(layout: Layout, name: AnalysisName) -> Analysis:
     manifest = paths.join(folder, paths.MANIFEST)
     if manifest in files and manifest not in read:
         findings += check_manifest(layout, manifest, {path for path in read if not read[path].readable})
+
+    reread = paths.join(folder, paths.REREAD)
+    to_reread = read_reread(layout, reread, findings) if reread in files and reread not in read and not is_loose else ()
 
     pages = {
         path: paths.record_page(name, document.record_id)
@@ -62,6 +66,7 @@ def read_analysis(layout: Layout, name: AnalysisName) -> Analysis:
         ledger=tuple(relations.ledger),
         comparison=tuple(relations.comparison),
         inventory=tuple(relations.inventory),
+        reread=to_reread,
         findings=(*findings, *conflicts),
         consulted=frozenset(resolver.consulted),
     )

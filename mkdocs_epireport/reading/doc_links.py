@@ -31,7 +31,7 @@ class DocLinks:
         """`pages` are the paths under `site_path`. `read` holds records that need not be read again."""
         self._layout = layout
         self._pages = pages
-        self._vocabulary = Vocabulary(layout.settings.kinds)
+        self._vocabulary = Vocabulary(layout.settings.kinds, layout.settings.slug_style)
         self._resolver = Resolver(layout, self._vocabulary, None, read or {}, ())
         self._pages_folder = paths.join(layout.settings.docs_dir, layout.settings.site_path)
         self._written: dict[str, list[Reference]] = {}

@@ -59,7 +59,7 @@ class Layout:
         return {
             path: listing[path]
             for path, name in inside.items()
-            if not (name and excluded.match_file(name)) or posixpath.basename(path) == paths.MANIFEST
+            if not (name and excluded.match_file(name)) or posixpath.basename(path) in (paths.MANIFEST, paths.REREAD)
         }
 
     def is_ours(self, path: str) -> bool:

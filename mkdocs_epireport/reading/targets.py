@@ -131,8 +131,8 @@ class Resolver:
 
     def _in_docs(self, path: str, fragment: str) -> Target:
         if fragment and paths.is_markdown(path):
-            document = self._document(path)
-            if fragment not in document.fragments and not _GENERATED.search(document.body.text):
+            document, slugs_are_known = self._document(path), self.vocabulary.slug_style.function != "unknown"
+            if slugs_are_known and fragment not in document.fragments and not _GENERATED.search(document.body.text):
                 return self._no_heading(document, fragment, is_foreign=True)
         inside = paths.under(self.layout.settings.docs_dir, path) or path
         return Target(destination=Destination(inside, fragment, in_docs=True))

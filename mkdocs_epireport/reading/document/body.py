@@ -5,9 +5,9 @@ import re
 from mkdocs_epireport.markdown.blocks import Block, plain_text
 from mkdocs_epireport.markdown.parser import parse_blocks
 from mkdocs_epireport.model.citations import Quotation
-from mkdocs_epireport.model.documents import Comment, Field, FieldLines, Mark, Statement, Table
+from mkdocs_epireport.model.documents import Comment, Field, FieldLines, Mark, Prose, Statement, Table
 from mkdocs_epireport.model.spans import Written
-from mkdocs_epireport.model.vocabulary import PART_OF, SEARCHED
+from mkdocs_epireport.model.vocabulary import FORMERLY, PART_OF, SEARCHED
 from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.reading.document import compact_ledger, fields, tables, unread
 from mkdocs_epireport.reading.document.ids import ID_WORD
@@ -140,8 +140,7 @@ class BodyReader:
                 self._running_text(block, start, end)
                 continue
             value_end = value_start + len(_HARD_BREAK.sub("", self.text[value_start:end]))
-            search = self._searches.read(block.inlines, value_start, value_end)
-            value = search or self.scanner.prose(block.inlines, value_start, value_end, formal=label.lower() != "label")
+            value = self._field_value(block, label.lower(), value_start, value_end)
             found = fields.make_field(label, value)
             first, last = self._extent(block) if len(stretches) == 1 else (start, end)
             self._add_to_run(first, last, FieldLines((found,)))
@@ -153,18 +152,28 @@ class BodyReader:
                 self.scopes.add_words(f"{label}: {value.plain}")
         return bool(stretches)
 
+    def _field_value(self, block: Block, label: str, start: int, end: int) -> Prose:
+        if label == FORMERLY:  # its IDs are declared nowhere
+            text = self.text[start:end].strip()
+            start = self.text.index(text, start)
+            return Prose(text, (), squeeze(text), self.scanner.locate(start, start + len(text)))
+        search = self._searches.read(block.inlines, start, end)
+        return search or self.scanner.prose(block.inlines, start, end, formal=label != "label")
+
     def _take(self, found: Field) -> None:
         scope = self.scopes.open[-1]
         line = f"{found.label}: {found.value.plain}"
         if layer := fields.status_layer(found.key):
             statuses = list(fields.read_status(layer, found.value, scope.owner))
             is_repeated = any(earlier.layer == layer for earlier in scope.statuses)
-            has_remark = statuses[0].value.lower() != fields.bare_value(found.value.plain).lower()
+            has_remark = statuses[0].remark or len(statuses) > 1
             scope.statuses += statuses
             if scope.annotates or is_repeated or has_remark:  # what the record's status does not hold
                 self.scopes.add_words(line)
         elif scope.annotates:
             self.scopes.add_words(line)
+        elif found.key == FORMERLY:
+            scope.formerly += fields.read_former_ids(found.value, self.collector.vocabulary)
         elif found.key == PART_OF:
             wholes, has_remark = fields.read_wholes(found.value)
             self.statements += [Statement(PART_OF, scope.owner, whole) for whole in wholes]

@@ -1,7 +1,7 @@
 """The columns of the recognised tables, and the words by which headers and labels name them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from mkdocs_epireport.model.citations import Standing
@@ -47,10 +47,14 @@ def table_kind(headers: Sequence[str]) -> TableKind:
     return "plain" if kind == "ledger" and not has_function else kind
 
 
+def known_columns(kind: TableKind) -> Collection[str]:
+    return _WORDINGS.get(kind, {})
+
+
 def column_keys(kind: TableKind, headers: Sequence[str]) -> list[str]:
     """A distinct key for each header. A column that the format does not know keeps its own name."""
     wordings = _WORDINGS.get(kind, {})
-    known: dict[int, str] = {}
+    known = {headers.index(key): key for key in wordings if key in headers}
     # A header that is a whole wording comes before one that only starts like it.
     for matches in (re.fullmatch, re.match):
         for index, header in enumerate(headers):

@@ -7,8 +7,18 @@ from typing import NamedTuple
 
 from mkdocs_epireport.markdown.blocks import Block, line_starts, matches_in_text
 from mkdocs_epireport.model.documents import Field, Mark, Prose, Reference, Statement, Status
-from mkdocs_epireport.model.vocabulary import PART_OF, SEARCHED, STATUSES, SUPERSEDED_BY, Vocabulary, field_key
+from mkdocs_epireport.model.spans import Written
+from mkdocs_epireport.model.vocabulary import (
+    FORMERLY,
+    PART_OF,
+    SEARCHED,
+    STATUSES,
+    SUPERSEDED_BY,
+    Vocabulary,
+    field_key,
+)
 from mkdocs_epireport.model.wording import squeeze
+from mkdocs_epireport.reading.document.ids import ID_WORD
 
 _EMPHASIS = r"(?:\*{1,3}|_{1,2})"
 _LABEL = re.compile(
@@ -17,6 +27,7 @@ _LABEL = re.compile(
 _LONGEST_LABEL = 90  # with its emphasis and its colon
 # Where a formatter has joined field lines, a label follows a space, and may be wrapped.
 _JOINED = re.compile(r"\s(?=[*_]{0,3}(?:[A-Z]|\w++\s++conclusion\s))")
+_FORMER_IDS = re.compile(r"\s++`?([\w-]++)`?(?:,\s++`?[\w-]++`?)*+\.?\\?(?=[ \t]*+(?:\n|$)|\s++[A-Z][\w ]{1,30}:)")
 _STATUS_KEY = re.compile(r"([^\W_]+)-conclusion-status")
 _KNOWN_STATUS = re.compile(rf"`?({'|'.join(STATUSES)})`?(?=\s*+$|\s*+[.;,:(—–]| -+ )", re.IGNORECASE)
 _STATUS_VALUE = re.compile(rf"\s++`?(?:{'|'.join(STATUSES).replace(' ', '.')})\b", re.IGNORECASE | re.DOTALL)
@@ -80,6 +91,9 @@ def split_field_lines(
 
 def _is_field(label: re.Match[str] | None, vocabulary: Vocabulary) -> bool:
     key = field_key(label[2]) if label else ""
+    if label and key == FORMERLY:  # with other words after it, it is prose
+        first = _FORMER_IDS.match(label.string, label.end())
+        return bool(first and vocabulary and vocabulary.is_id(first[1]))
     return key in vocabulary.fields or key in ("label", PART_OF) or status_layer(key) is not None
 
 
@@ -90,7 +104,7 @@ def _was_a_line(label: re.Match[str], above: str | None) -> bool:
     before = label.string[max(label.start() - 2, 0) : label.start()]
     if status_layer(field_key(above)):
         return before[0] not in ".;,"  # or else `read_status` reads it
-    is_line = field_key(above) in ("label", PART_OF) or (before[0] == "." and label[2].islower())
+    is_line = field_key(above) in ("label", FORMERLY, PART_OF) or (before[0] == "." and label[2].islower())
     return is_line and _STATUS_VALUE.match(label.string, label.end()) is not None
 
 
@@ -100,6 +114,11 @@ def answer_below(text: str, block: Block, vocabulary: Vocabulary) -> str:
         return squeeze(text[block.end : block.item[1]])
     below = _LIST.match(text, block.end)
     return squeeze(below[0]) if below and not _is_field(_LABEL.match(text, below.start(1)), vocabulary) else ""
+
+
+def read_former_ids(value: Prose, vocabulary: Vocabulary) -> list[Written]:
+    words = (word for word in ID_WORD.finditer(value.text) if vocabulary.is_id(word[0]))
+    return [Written(word[0], Written(value.text, value.at).span(*word.span())) for word in words]
 
 
 def read_wholes(value: Prose) -> tuple[list[Reference], bool]:
@@ -115,9 +134,11 @@ def read_wholes(value: Prose) -> tuple[list[Reference], bool]:
 def _ends_field(name: str, value: str, label: re.Match[str] | None, block: Block) -> bool:
     """Whether a line is text of its own, rather than the wrapped rest of the field above."""
     key = field_key(name)
+    if key == FORMERLY:
+        return bool(value.strip()) and not value.rstrip().endswith(",")
     if status_layer(key) and value.strip(" \n`*_.\\").lower() in STATUSES:
         return True
-    is_short = key in ("label", PART_OF)
+    is_short = key in ("label", FORMERLY, PART_OF)
     is_label = label is not None and label[2][0].isupper() and "\n" not in label[2]
     return is_label and (is_short or not block.item) and bool(value.strip())
 
@@ -132,7 +153,8 @@ def read_status(layer: str, value: Prose, record: str | None) -> Iterator[Status
     parts = _FURTHER_STATUS.split(value.plain)
     for name, words in zip([layer, *parts[1::2]], parts[::2], strict=True):
         known = _KNOWN_STATUS.match(words)
-        yield Status(name.lower(), known[1].lower() if known else bare_value(words), value.at, record)
+        remark = words[known.end() :].strip().removesuffix(".") if known else ""
+        yield Status(name.lower(), known[1].lower() if known else bare_value(words), value.at, record, remark or None)
 
 
 def make_field(label: str, value: Prose) -> Field:

@@ -3,15 +3,14 @@
 import re
 from dataclasses import dataclass, field
 
-from mkdocs_epireport.markdown.events import TooDeep
-from mkdocs_epireport.markdown.parser import parse_inlines
 from mkdocs_epireport.markdown.yaml_tree import Node, repeated_key
-from mkdocs_epireport.model.documents import CodeSpan, Field, Mark, Prose, Source, Statement, Status
+from mkdocs_epireport.model.documents import CodeSpan, Field, Mark, Prose, Source, Statement, Status, Table
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.spans import Written
 from mkdocs_epireport.model.vocabulary import (
     ACTS_ON,
     ASSESSED_AGAINST,
+    FORMERLY,
     MAIN_SOURCE,
     PART_OF,
     SEARCHED,
@@ -23,10 +22,11 @@ from mkdocs_epireport.model.wording import is_near_miss, shorten, squeeze
 from mkdocs_epireport.reading.document.citations import read_citation
 from mkdocs_epireport.reading.document.collector import Collector
 from mkdocs_epireport.reading.document.fields import read_status, status_layer
+from mkdocs_epireport.reading.document.front_tables import read_front_table
+from mkdocs_epireport.reading.document.front_values import joined, read_value
 from mkdocs_epireport.reading.document.ids import is_nearly_id, malformed_id
 from mkdocs_epireport.reading.document.inlines import Scanner
 from mkdocs_epireport.reading.document.searches import UNREAD, read_search_value
-from mkdocs_epireport.reading.document.unread import has_attribution
 from mkdocs_epireport.reading.sources import make_source
 
 RELATION_KEYS = {
@@ -39,7 +39,6 @@ RELATION_KEYS = {
 RECORD_KEYS = ("id", "label", "status", "anchors", *RELATION_KEYS)
 SOURCE_KEYS = ("kind", "identity", "revision", "sha256")
 _TEXT_KEYS = ("id", "label", "system", "type", "run-id", "reviewed-boundary")
-_FILE_LINK = re.compile(r"[^#:\n]*+(?<=\.md)#[\w-]+")
 _SOURCE_PREFIX = re.compile(r"(SRC-\d+)[:,]?\s++(.+)")
 
 
@@ -51,6 +50,8 @@ class Front:
     statuses: list[Status] = field(default_factory=list)
     statements: list[Statement] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    formerly: list[Written] = field(default_factory=list)
     misspelt: set[str] = field(default_factory=set)
 
 
@@ -81,9 +82,13 @@ class FrontReader:
                 self._read_statuses(node._replace(value={layer: node}))
             elif key == "anchors":
                 self._read_anchors(node)
+            elif key == FORMERLY and record_id and (former := self._former_ids(node)):
+                self.front.formerly += former
+            elif record_id and (table := read_front_table(key, node, nodes["id"], self.collector)):
+                self.front.tables.append(table)
             elif key != "id":
                 formal = record_id is not None and key != "label"
-                value = self._searches(node) if key == SEARCHED else self._prose(node, formal=formal)
+                value = self._searches(node) if key == SEARCHED else read_value(node, self.collector, formal=formal)
                 data = squeeze(node.value) if isinstance(node.value, str) else node.data()
                 self.front.fields[key] = Field(key, field_label(key), value, data)
         return self.front
@@ -153,7 +158,7 @@ class FrontReader:
 
     def _read_relation(self, record_id: str, key: str, node: Node) -> None:
         for text, item in self._items(key, node, "ID, ID"):
-            references = self._prose(item, formal=True).references
+            references = read_value(item, self.collector, formal=True).references
             if not references and text.lower() != "none":
                 named, href = (None, text) if text.endswith(".md") else (text, None)
                 references = [self.collector.reference("id", named, href, item.written.at, formal=True)]
@@ -161,13 +166,21 @@ class FrontReader:
                 ends = (reference, record_id) if key == "claims" else (record_id, reference)
                 self.front.statements.append(Statement(RELATION_KEYS[key], *ends))
 
+    def _former_ids(self, node: Node) -> list[Written]:
+        """Nothing unless all are IDs: the key may be the author's own."""
+        items = node.value if isinstance(node.value, list) else [node]
+        are_ids = all(isinstance(item.value, str) and self.collector.vocabulary.is_id(item.value) for item in items)
+        return [Written(str(item.value), item.written.at) for item in items] if are_ids else []
+
     def _read_statuses(self, node: Node) -> None:
         layers = node.value if isinstance(node.value, dict) else {}
         texts = {layer: item for layer, item in layers.items() if isinstance(item.value, str)}
         if node.value and (not layers or len(texts) < len(layers)):
             self._wrong_shape("status", node, "a mapping of layers to values", "write status: {implementation: wired}")
         for layer, item in texts.items():
-            self.front.statuses += read_status(layer, self._prose(item, formal=False), self.front.record_id)
+            self.front.statuses += read_status(
+                layer, read_value(item, self.collector, formal=False), self.front.record_id
+            )
 
     def _read_anchors(self, node: Node) -> None:
         cited = []
@@ -178,55 +191,18 @@ class FrontReader:
             cited.append(Prose(text, (Mark(0, len(text), CodeSpan(text, anchor)),), text, anchor.at))
         if cited:
             self.front.fields["anchors"] = Field(
-                "anchors", "Anchors", _joined(cited, ", ", node.written.at), node.data()
+                "anchors", "Anchors", joined(cited, ", ", node.written.at), node.data()
             )
 
     def _searches(self, node: Node) -> Prose:
         if isinstance(node.value, list):
-            return _joined([self._searches(item) for item in node.value], " ", node.written.at)
+            return joined([self._searches(item) for item in node.value], " ", node.written.at)
         text = node.value.strip().replace("\n", " ") if isinstance(node.value, str) else ""
         search = read_search_value(Scanner(text, node.locator(text), self.collector)) if "`" in text else None
         if search is None and "`" in str(node.data()):
             self.collector.report("unread-evidence", node.at, *UNREAD)
-        return search or self._prose(node, formal=False)
-
-    def _prose(self, node: Node, *, formal: bool) -> Prose:
-        """A value of any depth as one line of Markdown."""
-        if isinstance(node.value, str):
-            return self._scalar(node.value, node, formal=formal)
-        if isinstance(node.value, list):
-            return _joined([self._prose(item, formal=formal) for item in node.value], ", ", node.written.at)
-        pairs = [
-            _joined([Prose(key, (), key, item.at), self._prose(item, formal=formal)], ": ", item.at)
-            for key, item in node.value.items()
-        ]
-        return _joined(pairs, "; ", node.written.at)
-
-    def _scalar(self, value: str, node: Node, *, formal: bool) -> Prose:
-        text, at = squeeze(value), node.written.at
-        is_id = self.collector.vocabulary.is_id(text)
-        if is_id or _FILE_LINK.fullmatch(text):
-            named, href = (text, None) if is_id else (None, text)
-            reference = self.collector.reference("id", named, href, at, formal=True)
-            return Prose(text, (Mark(0, len(text), reference),), text, at)
-        if "--" in value and has_attribution(value):
-            message = "a quotation in front matter is not checked"
-            self.collector.report("unread-evidence", at, message, "move it to the text below the front matter")
-        try:
-            inlines = parse_inlines(text, 0, len(text))
-        except TooDeep:
-            return Prose(text, (), text, at)
-        return Scanner(text, node.locator(text), self.collector).prose(inlines, 0, len(text), formal=formal)
+        return search or read_value(node, self.collector, formal=False)
 
 
 def _resembles(key: str, known: str) -> bool:
     return is_near_miss(key, known) or key.replace("-", "") == known.replace("-", "")
-
-
-def _joined(parts: list[Prose], separator: str, at: Span) -> Prose:
-    marks, offset = [], 0
-    for part in parts:
-        marks += [Mark(start + offset, end + offset, item) for start, end, item in part.marks]
-        offset += len(part.text) + len(separator)
-    text, plain = (separator.join(part.text for part in parts), separator.join(part.plain for part in parts))
-    return Prose(text, tuple(marks), plain, at)

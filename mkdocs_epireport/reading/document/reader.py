@@ -70,7 +70,7 @@ def _read(text: Text, vocabulary: Vocabulary) -> Document:
     front, unread_ids = _read_front(text, header, collector)
     own = _own_record(front)
     scanner = Scanner(markdown, text.locator(offset), collector)
-    scopes = Scopes(scanner, Slugs(), own)
+    scopes = Scopes(scanner, Slugs(vocabulary.slug_style), own)
     body = BodyReader(scanner, scopes, parsed)
     body.read()
 
@@ -98,7 +98,8 @@ def _read(text: Text, vocabulary: Vocabulary) -> Document:
         sources=(*front.sources, *registered),
         statuses=tuple(status for scope in scopes.of_records for status in scope.statuses),
         statements=(*front.statements, *body.statements),
-        tables=tables,
+        tables=(*front.tables, *tables),
+        front_tables=tuple(front.tables),
         references=tuple(collector.references),
         anchors=tuple(collector.anchors),
         quotations=tuple(item for item in items if isinstance(item, Quotation)),
@@ -115,7 +116,8 @@ def _own_record(front: Front) -> Scope | None:
     if front.record_id is None or front.id_node is None:
         return None
     fields = [found for key, found in front.fields.items() if key != "anchors"]
-    return Scope(front.record_id, front.id_node.at, front.id_node.written.at, fields=fields, statuses=[*front.statuses])
+    at, id_at = front.id_node.at, front.id_node.written.at
+    return Scope(front.record_id, at, id_at, fields=fields, statuses=[*front.statuses], formerly=[*front.formerly])
 
 
 def _refuse_conflicts(text: Text, offset: int, blocks: list[Block]) -> None:
@@ -159,10 +161,22 @@ def _record(scope: Scope, misspelt: frozenset[str]) -> Record:
             scope.words.append(f"{found.label}: {found.value.plain}")
     label = fields.pop("label", None)
     status: dict[str, str] = {}
-    for layer, value, _, _ in scope.statuses:
-        if value:
-            status.setdefault(layer, value)
+    remarks: dict[str, str] = {}
+    for layer, value, _, _, remark in scope.statuses:
+        if value and layer not in status:
+            status[layer] = value
+            remarks |= {layer: remark} if remark else {}
     name = str(label.data) if label and label.data else scope.label
     return Record(
-        scope.owner, kind_of(scope.owner), name, scope.at, status, fields, scope.passage(), scope.id_at, misspelt
+        scope.owner,
+        kind_of(scope.owner),
+        name,
+        scope.at,
+        status,
+        fields,
+        scope.passage(),
+        scope.id_at,
+        misspelt,
+        remarks=remarks,
+        former_ids=tuple(scope.formerly),
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from mkdocs_epireport.markdown.blocks import Block, plain_text
 from mkdocs_epireport.markdown.slugs import Slugs
 from mkdocs_epireport.model.documents import Field, Heading, Passage, Prose, Reference, Status
-from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.spans import Span, Written
 from mkdocs_epireport.reading.document.anchors import Context
 from mkdocs_epireport.reading.document.ids import malformed_id, near_id_in_heading, split_label
 from mkdocs_epireport.reading.document.inlines import Scanner
@@ -31,6 +31,7 @@ class Scope:
     words: list[str] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)
     statuses: list[Status] = field(default_factory=list)
+    formerly: list[Written] = field(default_factory=list)
 
     def passage(self) -> Passage:
         return Passage(self.owner, self.at, self.slug, self.start, self.end, "\n".join(filter(None, self.words)))

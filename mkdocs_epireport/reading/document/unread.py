@@ -16,7 +16,7 @@ _POSSIBLE_ENDINGS = [
     re.compile(
         rf"(?:\n *+[*_(]*+|(?<!\S)[*_]*+(?:[-–—~]++\s?|\(|(?i:source|from|file):[*_]*+\s)){_PATH}(?:\]\(\S*)?\W*+$"
     ),
-    re.compile(rf"(?<!\S)---\s++{_PATH}"),
+    re.compile(rf"(?<!\S)(?<!> )---\s++{_PATH}"),
 ]
 _LONGEST_ENDING = 600
 _STRAY = re.compile(
