@@ -100,7 +100,7 @@ class AnalysisPages:
                 else converter.convert
             )
             document = self.analysis.documents[file]
-            self._conversions[file] = Conversion(document, convert, keeps_plain_words=converter.keeps_plain_words)
+            self._conversions[file] = Conversion(document, convert)
         return self._conversions[file]
 
     def highlighted(self, text: str, path: str) -> str:

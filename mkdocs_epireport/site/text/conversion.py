@@ -26,13 +26,13 @@ from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.runtime.cache import digest
 from mkdocs_epireport.site.text.fragments import balanced
 
-_PLAIN = re.compile(r"(?:[^\W_]|(?<=[^\W_])_(?=[^\W_])|[ .,;:/()'\"%?—–’“”→-])*")
+_BLANK_LINES = re.compile(r"(?:[ \t]*\n)*")
 _FOOTNOTES = '<div class="footnote">'
 _FOOTNOTE = re.compile(r'(?=<li id="fn:)')
 
 
 class Conversion:
-    def __init__(self, document: Document, convert: Callable[[str], str], *, keeps_plain_words: bool) -> None:
+    def __init__(self, document: Document, convert: Callable[[str], str]) -> None:
         # No text can hold its own digest, so none can forge a token.
         self.prefix = "0q" + digest(document.body.text, *(field.value.text for field in document.front.values()))[:16]
         self.marks: list[tuple[Mark, str]] = []  # each with its text as written
@@ -46,7 +46,7 @@ class Conversion:
             if key not in self._inline:
                 text = " ".join(self._with_tokens(prose).split())
                 self._inline[key] = escape(text, quote=False)
-                if not (keeps_plain_words and _PLAIN.fullmatch(text)):
+                if text:
                     waiting.append((key, text))
         # They come first, where nothing that the body leaves open can swallow them.
         parts = "".join(f"{self.prefix}{index}p {text}\n\n" for index, (_, text) in enumerate(waiting))
@@ -88,18 +88,21 @@ class Conversion:
                 continue
             token = f"{self.prefix}{len(self.marks)}"
             self.marks.append((mark, prose.text[mark.start : mark.end]))
-            if isinstance(mark.item, Comment):
-                replacement = "\n" * prose.text.endswith("\n", 0, mark.end)
-            elif isinstance(mark.item, Reference) and mark.item.form in ("link", "image"):
-                replacement = f"]({token}x)"
+            pieces.append(prose.text[offset : mark.start])
+            offset = mark.end
+            starts_line = prose.text[mark.start - 1 : mark.start] in ("", "\n")
+            ends_line = prose.text.endswith("\n", 0, mark.end)
+            if isinstance(mark.item, Reference) and mark.item.form in ("link", "image"):
+                pieces.append(f"]({token}x)")
             elif isinstance(mark.item, Reference | CodeSpan | Search):
-                replacement = f"{token}x"
+                pieces.append(f"{token}x")
+            elif isinstance(mark.item, Comment) and (starts_line or not ends_line):
+                pieces.append("\n" * ends_line)
             else:
                 self._blocks[mark.start] = self._block_ends[mark.end] = f"{token}b"
-                starts_line = prose.text[mark.start - 1 : mark.start] in ("", "\n")
-                replacement = "\n" * starts_line + f"{token}b\n\n"
-            pieces += [prose.text[offset : mark.start], replacement]
-            offset = mark.end
+                pieces.append("\n" * starts_line + f"{token}b\n\n")
+                # A second blank line would end the footnote or the item that holds the block.
+                offset = blank.end() if (blank := _BLANK_LINES.match(prose.text, offset)) else offset
         return "".join([*pieces, prose.text[offset:]])
 
     def _lift_blocks(self, paragraph: re.Match[str]) -> str:

@@ -10,6 +10,7 @@ import nh3
 from markupsafe import escape
 
 from mkdocs_epireport.site.options import RenderOptions
+from mkdocs_epireport.site.text.plain_paragraphs import convert_around_plain_paragraphs
 
 # An allowlist, since any other extension may include a file or run code.
 _FORMATTING = {
@@ -49,7 +50,11 @@ class Converter:
             self._options.setdefault("pymdownx.highlight", {"use_pygments": False})
         # As for reading, a line such as "#12 is open" is no heading.
         self._extensions = list(dict.fromkeys(["tables", "fenced_code", "pymdownx.saneheaders", *named]))
-        self.keeps_plain_words = _FORMATTING.issuperset(self._extensions)
+        self._keeps_plain_paragraphs = (
+            not allow_html
+            and (_FORMATTING - {"nl2br"}).issuperset(self._extensions)
+            and "smart_enable" not in self._options.get("pymdownx.betterem", {})
+        )
         # An unknown extension may read other files, so that the text alone does not settle the result.
         self.is_pure = (_FORMATTING | _REWORDING | {"attr_list", "md_in_html"}).issuperset(self._extensions)
         used = {name: self._options.get(name) for name in self._extensions if isinstance(name, str)}
@@ -74,6 +79,11 @@ class Converter:
         return converter
 
     def convert(self, text: str) -> str:
+        if self._keeps_plain_paragraphs:
+            return convert_around_plain_paragraphs(text, self.convert_whole)
+        return self.convert_whole(text)
+
+    def convert_whole(self, text: str) -> str:
         try:
             html = self._markdown.reset().convert(text)
         except Exception:  # an extension's fault on odd text must not take the site down
