@@ -48,6 +48,8 @@ def with_mkdocs_lists(text: str) -> str:
         if not item.is_nested and first - 1 not in last_lines:
             gaps.add(first)
         last_lines.add(item.lines[-1])
+    # A second blank line would end a footnote.
+    gaps = {index for index in gaps if 0 < index < len(lines) and lines[index].strip() and lines[index - 1].strip()}
     return "\n".join("\n" * (index in gaps) + " " * shifts[index] + line for index, line in enumerate(lines))
 
 

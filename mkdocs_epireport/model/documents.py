@@ -6,7 +6,6 @@ hand from a worker process to its parent.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +13,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.model.citations import Anchor, PossibleQuotation, Quotation, Skipped
 from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.labels import plain_label
 from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Span, Written
 
@@ -143,6 +143,7 @@ class Record:
     text: Passage
     id_at: Span
     misspelt: frozenset[str] = frozenset()  # keys that were meant, and are reported already
+    label_text: Prose | None = None  # where a field gives the label
     remarks: Mapping[str, str] = field(default_factory=dict)  # for each layer of `status` that has one
     former_ids: tuple[Written, ...] = ()
 
@@ -152,7 +153,7 @@ class Record:
 
     @property
     def title(self) -> str:
-        return re.sub(r"`([^`]+)`", r"\1", self.label) or self.id
+        return plain_label(self.label) or self.id
 
 
 @dataclass(frozen=True)
@@ -201,6 +202,11 @@ class Document:
     @cached_property
     def _declarations(self) -> dict[str | None, str | None]:
         return {heading.slug: heading.declares for heading in self.headings}
+
+    @property
+    def has_title(self) -> bool:
+        """Whether `title` is written in the file, and not made from its name."""
+        return "title" in self.front or any(heading.level == 1 for heading in self.headings)
 
     def declared_at(self, slug: str | None) -> str | None:
         return self._declarations.get(slug)

@@ -166,9 +166,13 @@ class Build:
         def attachment(path: str, file: str) -> bytes:
             return site_pages.attachment(path, read(file))
 
+        def encoded(script: Callable[[], str]) -> bytes:
+            return script().encode()
+
         attached = self.doc_links.attachments | site_pages.attachments()
         return {
             **{path: partial(attachment, path, file) for path, file in attached.items()},
+            **{path: partial(encoded, script) for path, script in site_pages.card_scripts().items()},
             paths.MODEL_FILE: lambda: site_pages.model().encode(),
             LOOKUP_SCRIPT: lambda: site_pages.lookup_script().encode(),
         }

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis, AnalysisName
-from mkdocs_epireport.model.documents import Document, Passage, Record
+from mkdocs_epireport.model.documents import Document, Passage, Record, Source
 from mkdocs_epireport.model.vocabulary import SOURCE, Vocabulary
 from mkdocs_epireport.reading.document.reader import load_document
 from mkdocs_epireport.reading.layout import Layout
@@ -13,6 +13,7 @@ from mkdocs_epireport.reading.manifest import check_manifest
 from mkdocs_epireport.reading.relations import Relations
 from mkdocs_epireport.reading.reread import read_reread
 from mkdocs_epireport.reading.sources import merge_sources
+from mkdocs_epireport.reading.system_name import system_name
 from mkdocs_epireport.reading.targets import Resolver
 
 
@@ -49,7 +50,7 @@ def read_analysis(layout: Layout, name: AnalysisName) -> Analysis:
     }
     images = {layout.attachment(path): path for path in files if paths.is_image(path) and path not in read}
     index = next((documents[path] for path, page in pages.items() if page == paths.analysis_page(name)), None)
-    title, description = _describe(documents.values(), index)
+    title, description = _describe(documents.values(), index, sources.values())
     return Analysis(
         name=name,
         folder=folder,
@@ -89,11 +90,13 @@ def _annotations(documents: Mapping[str, Document]) -> dict[str, tuple[Passage, 
     return {record_id: tuple(passages) for record_id, passages in by_record.items()}
 
 
-def _describe(documents: Iterable[Document], index: Document | None) -> tuple[str, str]:
+def _describe(
+    documents: Iterable[Document], index: Document | None, sources: Iterable[Source]
+) -> tuple[str | None, str]:
     """The title and the description: from the page that speaks for the whole analysis."""
     reports = [document for document in documents if document.record_id is None]
     reports.sort(key=lambda report: (report is not index, "system" not in report.front, not report.sources))
-    has_title = index and ("title" in index.front or any(heading.level == 1 for heading in index.headings))
     systems = (report.front_text("system") for report in reports)
     descriptions = (report.front_text("description") for report in reports)
-    return next(filter(None, systems), index.title if index and has_title else ""), next(filter(None, descriptions), "")
+    title = next(filter(None, systems), index.title if index and index.has_title else None)
+    return title or system_name(reports, sources), next(filter(None, descriptions), "")

@@ -1,17 +1,19 @@
 """One checked analysis, indexed by the questions that its pages ask."""
 
 import posixpath
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Assessment, LedgerEntry, Link
-from mkdocs_epireport.model.documents import Heading, Prose, Record, Row, Table
+from mkdocs_epireport.model.analysis import Assessment, LedgerEntry, ReportSection
+from mkdocs_epireport.model.citations import Quotation
+from mkdocs_epireport.model.documents import Heading, Passage, Prose, Record, Row, Table
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.results import Checked, Result
+from mkdocs_epireport.model.results import Checked, Cited
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import (
     ACTS_ON,
@@ -19,12 +21,15 @@ from mkdocs_epireport.model.vocabulary import (
     CLAIM,
     MENTIONS,
     PART_OF,
+    SEE_RECORD,
     SUPERSEDED_BY,
+    field_key,
     field_label,
+    kind_of,
 )
-
-K = TypeVar("K")
-V = TypeVar("V")
+from mkdocs_epireport.site import element_ids
+from mkdocs_epireport.site.cited_files import CitedFile, Citers, cited_files
+from mkdocs_epireport.site.grouping import grouped
 
 # Each relation as it reads from its origin, and from its other end.
 _WORDING = {
@@ -34,6 +39,7 @@ _WORDING = {
     SUPERSEDED_BY: ("Superseded by", "Supersedes"),
     MENTIONS: ("", "Mentioned in"),
 }
+_CONCLUSION = re.compile(r"(?:\d+-)*bounded-conclusions?(?:-.*)?")
 
 
 class Relatives(NamedTuple):
@@ -42,49 +48,48 @@ class Relatives(NamedTuple):
     places: dict[str, Span]  # each other end, once, and where the link is first written
 
 
-class CitedFile(NamedTuple):
-    source: str
-    path: str
-    outcome: Result  # the worst of its citations
-    url: str | None
-    quotations: int
-    records: list[str]
-
-
-def grouped(pairs: Iterable[tuple[K, V]]) -> defaultdict[K, list[V]]:
-    groups = defaultdict(list)
-    for key, value in pairs:
-        groups[key].append(value)
-    return groups
-
-
 class AnalysisIndex:
     def __init__(self, checked: Checked) -> None:
         self.analysis = analysis = checked.analysis
         self.evidence = checked.evidence
         self.findings = checked.findings
         self.findings_on_line = grouped((finding.at[:2], finding) for finding in self.findings)
+        self.record_of_page = {paths.record_page(analysis.name, key): each for key, each in analysis.records.items()}
         self.entry_at = {entry.row.at: entry for entry in analysis.ledger}
         self.comparison = grouped((claim, row) for row in analysis.comparison for claim in row.subjects)
         self.inventory = grouped((subject, row) for row in analysis.inventory for subject in row.subjects)
+        self.subjects_at = {each.row.at: each.subjects for each in (*analysis.comparison, *analysis.inventory)}
         self.entries = grouped(
             (name, entry) for entry in analysis.ledger for name in (*entry.routes, *entry.objects, *entry.claims)
         )
         self._ends: dict[tuple[str, str, bool], dict[str, Span]] = defaultdict(dict)
         for link in analysis.declared_links():
-            self._add(link)
+            self._relate(str(link.origin), link.relation, link.to, link.at)
+        self._add_authority_paths()
         self._findings_of = grouped((finding.record, finding) for finding in self.findings)
         self._findings_in = grouped((finding.at.file, finding) for finding in self.findings)
-        self._citations: list[tuple[str | None, Result, int]] = [
-            *((anchor.record, outcome, 0) for anchor, outcome in self.evidence.anchors.items()),
-            *((quotation.record, outcome, 1) for quotation, outcome in self.evidence.quotations.items()),
-        ]
-        self._citations_of = grouped((cited[0], cited) for cited in self._citations)
-        self.search_slugs = {search: f"epi-search-{number}" for number, search in enumerate(self.evidence.searches, 1)}
+        self._evidence_of = grouped((name, use) for use in self.evidence.results() for name in use[0].records)
+        self._quotations_in = grouped((quotation.record, quotation) for quotation in self.evidence.quotations)
+        self.quotation_ids = element_ids.quotation_ids(self.evidence.quotations)
+        self.entry_ids = element_ids.entry_ids(analysis.ledger)
+        self.search_ids = element_ids.search_ids(self.evidence.searches)
 
-    def _add(self, link: Link) -> None:
-        self._ends[str(link.origin), link.relation, False].setdefault(link.to, link.at)
-        self._ends[link.to, link.relation, True].setdefault(str(link.origin), link.at)
+    def _relate(self, origin: str, relation: str, to: str, at: Span) -> None:
+        self._ends[origin, relation, False].setdefault(to, at)
+        self._ends[to, relation, True].setdefault(origin, at)
+
+    def _add_authority_paths(self) -> None:
+        """A comparison row may name one among its routes. The model has that as a mention; a page shows a route."""
+        records = self.analysis.records
+        for assessment in self.analysis.comparison:
+            for reference in assessment.row.references("routes"):
+                name = self.analysis.targets[reference].record
+                if name and name in records and kind_of(name) == "BAP":
+                    for claim in filter(records.__contains__, assessment.subjects):
+                        self._relate(claim, ASSESSED_AGAINST, name, reference.at)
+
+    def is_superseded(self, record_id: str) -> bool:
+        return (record_id, SUPERSEDED_BY, False) in self._ends
 
     def outgoing(self, record_id: str, relation: str) -> dict[str, Span]:
         return self._ends.get((record_id, relation, False), {})
@@ -129,31 +134,52 @@ class AnalysisIndex:
     def entries_between(self, claim: str, route: str) -> list[LedgerEntry]:
         return [entry for entry in self.entries[claim] if route in entry.routes]
 
+    @cached_property
+    def conclusions(self) -> list[Passage]:
+        """The text of each "Bounded conclusion" section."""
+        found = []
+        for document in self.analysis.documents.values():
+            headings = [(mark, mark.item) for mark in document.body.marks if isinstance(mark.item, Heading)]
+            for number, (mark, heading) in enumerate(headings, 1):
+                if not heading.declares and _CONCLUSION.fullmatch(field_key(heading.text.plain)):
+                    ends = (later.start for later, other in headings[number:] if other.level <= heading.level)
+                    end = next(ends, len(document.body.text))
+                    if document.body.text[mark.end : end].strip():
+                        found.append(Passage(heading.text.plain, heading.text.at, heading.slug, mark.end, end, ""))
+        return found
+
+    def claimed_operation(self, claim: str) -> Prose | None:
+        """As the comparison words it, unless it leaves that to the record."""
+        cells = (cell for each in self.comparison[claim] for key, cell in each.row.cells.items() if "claimed" in key)
+        return next((cell for cell in cells if cell.plain and not SEE_RECORD.fullmatch(cell.plain)), None)
+
+    def is_compared(self, claim: str, route: str) -> bool:
+        references = (reference for each in self.comparison[claim] for reference in each.row.references("routes"))
+        return any(self.analysis.targets[reference].record == route for reference in references)
+
+    def quotations_in(self, record_id: str) -> list[Quotation]:
+        """Those in the record's own text come before those in annotations."""
+        home = self.analysis.records[record_id].at.file
+        return sorted(self._quotations_in[record_id], key=lambda quotation: quotation.at.file != home)
+
     def cited_by(self, record_id: str) -> list[CitedFile]:
-        return self._cited_files(self._citations_of[record_id])
+        return cited_files(self._evidence_of[record_id])
 
     def cited_in(self, source_id: str) -> list[CitedFile]:
-        return self._cited_files(
-            [cited for cited in self._citations if cited[1].citation and cited[1].citation.source == source_id]
-        )
+        return [file for file in cited_files(self.evidence.results()) if file.source == source_id]
 
-    def _cited_files(self, citations: list[tuple[str | None, Result, int]]) -> list[CitedFile]:
-        files = []
-        by_file = grouped(((at.source or "", at.path), cited) for cited in citations if (at := cited[1].citation))
-        for (source, path), uses in sorted(by_file.items()):
-            outcomes = [outcome for _, outcome, _ in uses]
-            worst = next((outcome for outcome in outcomes if outcome.status != "verified"), outcomes[0])
-            url = next((outcome.url.partition("#")[0] for outcome in outcomes if outcome.url), None)
-            records = [record for record in dict.fromkeys(use[0] for use in uses) if record in self.analysis.records]
-            if path:
-                files.append(
-                    CitedFile(source, path, worst, url, sum(use[2] for use in uses), list(filter(None, records)))
-                )
-        return files
+    def citers(self, file: CitedFile) -> Citers:
+        return file.citers(self._citers_of)
+
+    def _citers_of(self, item: Cited) -> Iterable[str | ReportSection]:
+        if records := [name for name in item.records if name in self.analysis.records]:
+            return records
+        heading = self.heading_above(item.at)
+        return [ReportSection(self.file_name(item.at.file), heading.slug if heading else "")]
 
     def quotation_count(self, record_id: str) -> tuple[int, int]:
         """How many are verified, and of how many."""
-        statuses = [outcome.status for _, outcome, is_quoted in self._citations_of[record_id] if is_quoted]
+        statuses = [result.status for item, result in self._evidence_of[record_id] if isinstance(item, Quotation)]
         return statuses.count("verified"), len(statuses)
 
     def findings_in(self, file: str) -> list[Finding]:

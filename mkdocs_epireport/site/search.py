@@ -10,8 +10,8 @@ from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.vocabulary import SEE_RECORD
 from mkdocs_epireport.model.wording import squeeze, without_credentials
-from mkdocs_epireport.site.analysis_index import grouped
 from mkdocs_epireport.site.contents import Contents, PageInfo
+from mkdocs_epireport.site.grouping import grouped
 
 _RECORD_BOOST = 2
 

@@ -166,7 +166,7 @@ def _record(scope: Scope, misspelt: frozenset[str]) -> Record:
         if value and layer not in status:
             status[layer] = value
             remarks |= {layer: remark} if remark else {}
-    name = str(label.data) if label and label.data else scope.label
+    name, written = (str(label.data), label.value) if label and label.data else (scope.label, None)
     return Record(
         scope.owner,
         kind_of(scope.owner),
@@ -177,6 +177,7 @@ def _record(scope: Scope, misspelt: frozenset[str]) -> Record:
         scope.passage(),
         scope.id_at,
         misspelt,
+        label_text=written,
         remarks=remarks,
         former_ids=tuple(scope.formerly),
     )

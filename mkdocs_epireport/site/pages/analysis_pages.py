@@ -1,28 +1,24 @@
 """The pages of one analysis. Each is made when it is asked for."""
 
-import json
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import jinja2
-from markupsafe import Markup
 
 from mkdocs_epireport.formats import model_json
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.settings import Settings
-from mkdocs_epireport.model.vocabulary import SUPERSEDED_BY
-from mkdocs_epireport.model.wording import shorten, squeeze, without_credentials
 from mkdocs_epireport.site import search
 from mkdocs_epireport.site.analysis_index import AnalysisIndex
 from mkdocs_epireport.site.capture_paths import CapturePaths
 from mkdocs_epireport.site.contents import Contents, PageInfo, Rendered, contents_of
 from mkdocs_epireport.site.options import RenderOptions
-from mkdocs_epireport.site.pages.diagram import draw
+from mkdocs_epireport.site.pages.cards import cards_path, cards_script
+from mkdocs_epireport.site.pages.maps import Maps
 from mkdocs_epireport.site.pages.templating import fill
-from mkdocs_epireport.site.text.conversion import Conversion
+from mkdocs_epireport.site.text.analysis_texts import AnalysisTexts
 from mkdocs_epireport.site.text.converter import Converter
-from mkdocs_epireport.site.text.highlight import file_type, highlight
 from mkdocs_epireport.site.text.links import Links, Urls
 from mkdocs_epireport.site.text.render_cache import RenderCache
 from mkdocs_epireport.site.text.writer import Writer
@@ -41,13 +37,16 @@ class AnalysisPages:
         self.analysis = checked.analysis
         self.tools = tools
         self.render_cache = render_cache
-        self._conversions: dict[str, Conversion] = {}
-        self._cards: dict[str, str] = {}
+        self.texts = AnalysisTexts(self.analysis.documents, tools.converter, render_cache)
         self._hide_paths = CapturePaths(checked.analysis).hide
 
     @cached_property
     def analysis_index(self) -> AnalysisIndex:
         return AnalysisIndex(self.checked)
+
+    @cached_property
+    def _maps(self) -> Maps:
+        return Maps(self.analysis_index)
 
     @cached_property
     def contents(self) -> Contents:
@@ -60,29 +59,46 @@ class AnalysisPages:
         as_html = self.tools.render_options.search_takes_html
         return self._hide_paths(search.entries(self.checked, self.contents, self.tools.settings, as_html=as_html))
 
+    def cards(self) -> str:
+        return cards_script(self.analysis_index, self.tools.settings, self._hide_paths)
+
     def render(self, plan: PageInfo) -> Rendered:
-        links = Links(self.analysis_index, Urls(self.tools.settings, plan.path))
+        urls = Urls(self.tools.settings, plan.path)
+        # A template of the user's own may print what differs from page to page.
+        pieces = {} if self._has_own_templates else self.texts.pieces[urls.base]
+        links = Links(self.analysis_index, urls, pieces)
         context: dict[str, Any] = {
             "analysis": self.analysis,
-            "contents": self.contents,
             "analysis_index": self.analysis_index,
+            "contents": self.contents,
+            "dossier": self.analysis_index,  # its earlier name
             "links": links,
+            "maps": self._maps,
             "page": plan,
-            "urls": links.urls,
+            "urls": urls,
         }
 
         def render(template: str, **values: Any) -> str:
             return fill(self.tools.templates, template, context | values)
 
-        writer = context["write"] = Writer(links, self, render, self.tools.render_options.heading_permalink)
-        html = self._hide_paths(render(f"{plan.kind}.html", **self._subject_of(plan)))
-        cards = ",".join(f'"{name}":{self._card(name)}' for name in links.linked)
-        return Rendered(f'<div class="epi" id="epi-page" data-epi-cards=\'{{{cards}}}\'>{html}</div>', writer.sections)
+        writer = context["write"] = Writer(links, self.texts, render, self.tools.render_options.heading_permalink)
+        html = urls.with_bare_fragments(self._hide_paths(render(f"{plan.kind}.html", **self._subject_of(plan))))
+        cards = f' data-epi-cards="{urls.to(cards_path(self.analysis.name))}"' if self.analysis.name is not None else ""
+        return Rendered(f'<div class="epi" id="epi-page"{cards}>{html}{self._pins}</div>', writer.sections)
+
+    @cached_property
+    def _has_own_templates(self) -> bool:
+        folder = self.tools.render_options.template_dir
+        return folder is not None and folder.is_dir()
+
+    @cached_property
+    def _pins(self) -> str:
+        return fill(self.tools.templates, "pins.html", {"analysis": self.analysis})
 
     def _subject_of(self, plan: PageInfo) -> dict[str, Any]:
         documents = self.analysis.documents
         if plan.kind == "analysis":
-            return {"document": documents.get(plan.subject), "diagram": draw(self.analysis_index)}
+            return {"document": documents.get(plan.subject), "diagram": self._maps.whole()}
         if plan.kind == "report":
             return {"document": documents[plan.subject]}
         own_file: Document | None = documents[plan.file or ""]
@@ -90,45 +106,3 @@ class AnalysisPages:
         if plan.kind == "source":
             return {"document": own_file, "source": self.analysis.sources[plan.subject]}
         return {"document": own_file, "record": self.analysis.records[plan.subject]}
-
-    def conversion(self, file: str) -> Conversion:
-        if file not in self._conversions:
-            converter = self.tools.converter
-            convert = (
-                (lambda text: self.render_cache.recall(converter.convert, text))
-                if converter.is_pure
-                else converter.convert
-            )
-            document = self.analysis.documents[file]
-            self._conversions[file] = Conversion(document, convert)
-        return self._conversions[file]
-
-    def highlighted(self, text: str, path: str) -> str:
-        return self.render_cache.recall(highlight, text, file_type(path))
-
-    def _card(self, record_id: str) -> str:
-        """Kind, label, status and opening words, as JSON that can stand in an attribute."""
-        if record_id not in self._cards:
-            if source := self.analysis.sources.get(record_id):
-                is_there = self.checked.evidence.sources[record_id].available
-                card = [
-                    "Source",
-                    without_credentials(source.identity),
-                    "" if is_there else "unavailable",
-                    source.revision,
-                ]
-            else:
-                record = self.analysis.records[record_id]
-                statuses = [f"{layer}: {value}" for layer, value in record.status.items()]
-                statuses += ["superseded"] * bool(self.analysis_index.outgoing(record_id, SUPERSEDED_BY))
-                opening = record.text.plain or " ".join(field.value.plain for field in record.fields.values())
-                kind = self.tools.settings.kinds[record.kind].name
-                card = [
-                    kind,
-                    shorten(record.title, 200),
-                    " · ".join(statuses),
-                    shorten(squeeze(self._hide_paths(opening)[:400]), 160),
-                ]
-            text = json.dumps(card, ensure_ascii=False, separators=(",", ":"))
-            self._cards[record_id] = str(Markup.escape(text)).replace("&#34;", '"')
-        return self._cards[record_id]

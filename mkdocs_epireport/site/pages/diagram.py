@@ -1,24 +1,34 @@
-"""The geometry of the claims → routes → objects map."""
+"""The geometry of a map: records in columns, with curves between them."""
 
+import textwrap
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from statistics import fmean
 from typing import NamedTuple
 
-from mkdocs_epireport.model.vocabulary import ACTS_ON, ASSESSED_AGAINST
-from mkdocs_epireport.site.analysis_index import AnalysisIndex, grouped
+from mkdocs_epireport.model.documents import Record
+from mkdocs_epireport.site.grouping import grouped
 
-WIDTH, NODE_WIDTH, NODE_HEIGHT = 690, 186, 34
+NODE_WIDTH, LINE_HEIGHT = 190, 13
 
-_PITCH = NODE_HEIGHT + 8
-_TOP = 24
-_COLUMN_STEP = (WIDTH - NODE_WIDTH - 2) // 2
-_SWEEPS = 4
+_GUTTER, _GAP, _TOP, _PADDING = 58, 8, 22, 9
+_LABEL_WIDTH, _ID_WIDTH = 30, 33  # in letters of a usual width
+_SWEEPS = 3
+
+
+class Graph(NamedTuple):
+    columns: Mapping[str, Sequence[str]]  # IDs by title
+    pairs: Mapping[tuple[str, str], bool]  # from one column to the next: whether the pair has a mismatch
 
 
 class Node(NamedTuple):
-    id: str
-    column: int
+    record: Record
     x: int
     y: int
+    height: int
+    label_lines: Sequence[str]
+    small_lines: Sequence[str]
 
 
 class Edge(NamedTuple):
@@ -29,59 +39,84 @@ class Edge(NamedTuple):
 
 
 class Diagram(NamedTuple):
+    titles: dict[str, int]  # of the columns, each with its x
     nodes: list[Node]
     edges: list[Edge]
+    width: int
     height: int
-    width: int = WIDTH
-    node_width: int = NODE_WIDTH
-    node_height: int = NODE_HEIGHT
-    columns: tuple[int, ...] = (1, 1 + _COLUMN_STEP, 1 + 2 * _COLUMN_STEP)
 
 
-def draw(analysis_index: AnalysisIndex) -> Diagram | None:
-    """Every claim, and every route and object with a link. None where there is no link at all."""
-    assessed, acting = analysis_index.analysis.pairs(ASSESSED_AGAINST), analysis_index.analysis.pairs(ACTS_ON)
-    if not assessed and not acting:
-        return None
-    columns = [
-        [claim.id for claim in analysis_index.claims],
-        list(dict.fromkeys([*analysis_index.assessed_routes, *(route for route, _ in acting)])),
-        list(dict.fromkeys(acted_on for _, acted_on in acting)),
-    ]
-    pairs = [*assessed, *acting]
-    rows = _rows(columns, grouped([*pairs, *((to, origin) for origin, to in pairs)]))
+def draw(graph: Graph, records: Mapping[str, Record], superseded: Mapping[str, object]) -> Diagram:
+    titles = [title for title, column in graph.columns.items() if column]
+    columns = [list(graph.columns[title]) for title in titles]
+    texts = {name: _texts(name, records[name].title, name in superseded) for column in columns for name in column}
+    heights = {name: (len(label) + len(small)) * LINE_HEIGHT + _PADDING for name, (label, small) in texts.items()}
+    height = max(sum(heights[name] + _GAP for name in column) for column in columns)
+    tops = _tops(columns, heights, height, list(graph.pairs))
+    lefts = [1 + index * (NODE_WIDTH + _GUTTER) for index in range(len(columns))]
     nodes = {
-        name: Node(name, index, 1 + index * _COLUMN_STEP, _TOP + round(rows[name] * _PITCH))
-        for index, column in enumerate(columns)
+        name: Node(records[name], left, _TOP + round(tops[name]), heights[name], *texts[name])
+        for left, column in zip(lefts, columns, strict=True)
         for name in column
     }
-    edges = [
-        Edge(
-            origin,
-            to,
-            _curve(nodes[origin], nodes[to]),
-            any(e.mismatch for e in analysis_index.entries_between(origin, to)),
-        )
-        for origin, to in pairs
-    ]
-    return Diagram(list(nodes.values()), edges, _TOP + max(map(len, columns)) * _PITCH)
+    edges = _edges(graph.pairs, nodes)
+    width = lefts[-1] + NODE_WIDTH + 1
+    return Diagram(dict(zip(titles, lefts, strict=True)), list(nodes.values()), edges, width, _TOP + height)
 
 
-def _rows(columns: list[list[str]], neighbours: dict[str, list[str]]) -> dict[str, float]:
-    """Each node moves toward the middle of its neighbours, which untangles the edges. Sorts the columns."""
-    height = max(map(len, columns))
-    rows = {name: float(row) for column in columns for row, name in enumerate(column)}
-    for column in [columns[2], columns[1], columns[0]] * _SWEEPS + [columns[2]]:
-        wanted = {name: fmean([rows[other] for other in neighbours[name]] or [height]) for name in column}
+@lru_cache(maxsize=256)
+def _texts(record_id: str, title: str, is_superseded: bool) -> tuple[list[str], list[str]]:
+    """The lines of the label, and those in small type. Nothing is cut off."""
+    label = [] if title == record_id else textwrap.wrap(title, int(_LABEL_WIDTH / _letter_width(title)))
+    return label, textwrap.wrap(record_id, _ID_WIDTH) + ["superseded"] * is_superseded
+
+
+def _letter_width(text: str) -> float:
+    if any(unicodedata.east_asian_width(letter) in "WF" for letter in text):
+        return 2
+    return 1 + 0.8 * sum(letter.isupper() or letter in "mw" for letter in text) / max(len(text), 1)
+
+
+def _tops(
+    columns: list[list[str]], heights: dict[str, int], height: int, pairs: list[tuple[str, str]]
+) -> dict[str, float]:
+    """Each node moves toward the middle of its neighbours, which untangles the curves. Sorts the columns."""
+    neighbours = grouped([*pairs, *((to, origin) for origin, to in pairs)])
+    middles = {name: height * (row + 0.5) / len(column) for column in columns for row, name in enumerate(column)}
+    is_tangled = sum(len(column) > 1 for column in columns) > 1
+    for column in columns[::-1] * (_SWEEPS if is_tangled else 1) + columns[-1:]:
+        wanted = {name: fmean([middles[other] for other in neighbours[name]] or [height]) for name in column}
         column.sort(key=wanted.__getitem__)
-        free = 0.0
-        for index, name in enumerate(column):
-            rows[name] = min(max(wanted[name], free), height - len(column) + index)
-            free = rows[name] + 1
-    return rows
+        middles |= _spread(wanted, column, heights, height)
+    return {name: middle - heights[name] / 2 for name, middle in middles.items()}
 
 
-def _curve(origin: Node, to: Node) -> str:
-    left, middle = origin.x + NODE_WIDTH, (origin.x + NODE_WIDTH + to.x) // 2
-    start, end = origin.y + NODE_HEIGHT // 2, to.y + NODE_HEIGHT // 2
-    return f"M{left} {start}C{middle} {start} {middle} {end} {to.x} {end}"
+def _spread(wanted: dict[str, float], column: list[str], heights: dict[str, int], height: int) -> dict[str, float]:
+    """The middles nearest to the wanted ones at which no two nodes overlap."""
+    packed, top = {}, 0  # each middle, were the nodes stacked from the top
+    runs: list[list[float]] = []  # of nodes that touch: how far down each wants to move from there
+    for name in column:
+        packed[name] = top + heights[name] / 2
+        top += heights[name] + _GAP
+        runs.append([wanted[name] - packed[name]])
+        while len(runs) > 1 and fmean(runs[-2]) > fmean(runs[-1]):
+            runs[-2:] = [runs[-2] + runs[-1]]
+    shifts = [shift for run in runs for shift in [min(max(fmean(run), 0), height - top)] * len(run)]
+    return {name: packed[name] + shift for name, shift in zip(column, shifts, strict=True)}
+
+
+def _edges(pairs: Mapping[tuple[str, str], bool], nodes: dict[str, Node]) -> list[Edge]:
+    """The curves of a node meet its side one below another."""
+    in_order = sorted(pairs, key=lambda pair: (nodes[pair[0]].y, nodes[pair[1]].y))
+    leaving, arriving = grouped(in_order), grouped((to, origin) for origin, to in in_order)
+
+    def port(name: str, others: list[str], other: str) -> int:
+        return nodes[name].y + nodes[name].height * (others.index(other) + 1) // (len(others) + 1)
+
+    edges = []
+    for origin, to in in_order:
+        left, right = nodes[origin].x + NODE_WIDTH, nodes[to].x
+        start, end, middle = port(origin, leaving[origin], to), port(to, arriving[to], origin), (left + right) // 2
+        curve = f"M{left} {start}C{middle} {start} {middle} {end} {right} {end}"
+        edges.append(Edge(origin, to, curve, pairs[origin, to]))
+    return edges

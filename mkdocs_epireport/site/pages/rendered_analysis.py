@@ -18,6 +18,7 @@ class RenderedAnalysis:
     packed_pages: bytes
     packed_model: bytes
     packed_search_entries: bytes
+    packed_cards: bytes
 
     @classmethod
     def of(cls, pages: AnalysisPages, *, with_pages: bool = True) -> "RenderedAnalysis":
@@ -26,7 +27,7 @@ class RenderedAnalysis:
             rendered, start = pages.render(page), len(html)
             html += _encode(rendered.html)
             sections[path], places[path] = rendered.sections, (start, len(html))
-        texts = html, _encode(pages.model()), _encode(pages.search_entries())
+        texts = html, _encode(pages.model()), _encode(pages.search_entries()), _encode(pages.cards())
         return cls(pages.contents, sections, places, *(zlib.compress(text, level=1) for text in texts))
 
     def render(self, page: PageInfo) -> Rendered:
@@ -38,6 +39,9 @@ class RenderedAnalysis:
 
     def search_entries(self) -> str:
         return _decode(zlib.decompress(self.packed_search_entries))
+
+    def cards(self) -> str:
+        return _decode(zlib.decompress(self.packed_cards))
 
 
 # Pages are asked for one analysis after another.

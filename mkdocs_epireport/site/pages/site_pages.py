@@ -1,6 +1,6 @@
 """All the pages under `site_path`: those of each analysis, their list, and the legend."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from mkdocs_epireport.formats import model_json
 from mkdocs_epireport.model import paths
@@ -13,6 +13,7 @@ from mkdocs_epireport.site.attachments import published
 from mkdocs_epireport.site.contents import Contents, PageInfo, Rendered
 from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages, RenderContext
+from mkdocs_epireport.site.pages.cards import cards_path
 from mkdocs_epireport.site.pages.rendered_analysis import RenderedAnalysis
 from mkdocs_epireport.site.pages.templating import fill, make_environment
 from mkdocs_epireport.site.text.converter import Converter
@@ -99,6 +100,10 @@ class SitePages:
 
     def search_entries(self) -> Iterator[str]:
         return (pages_of_analysis.search_entries() for pages_of_analysis in self.analysis_pages.values())
+
+    def card_scripts(self) -> dict[str, Callable[[], str]]:
+        """By their paths under `site_path`."""
+        return {cards_path(name): each.cards for name, each in self.analysis_pages.items() if name is not None}
 
     def lookup_script(self) -> str:
         return search.lookup_script(

@@ -1,6 +1,7 @@
 """The Jinja environment. A template in the user's folder replaces the built-in one of that name."""
 
 import re
+from functools import lru_cache
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -12,13 +13,17 @@ from mkdocs_epireport.model import vocabulary
 from mkdocs_epireport.model.columns import LEDGER
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import errors_first
+from mkdocs_epireport.model.labels import MARKUP
 from mkdocs_epireport.model.paths import ROOT
 from mkdocs_epireport.model.rules import RULES
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.vocabulary import says_nothing
 from mkdocs_epireport.model.wording import count, shorten, without_credentials
 from mkdocs_epireport.site.analysis_index import column_title, first_cell
+from mkdocs_epireport.site.cited_files import file_tree
 from mkdocs_epireport.site.options import RenderOptions
+from mkdocs_epireport.site.pages.svg import svg_shapes
+from mkdocs_epireport.site.text import code_lines
 
 _BUILT_IN = Path(__file__).parent.parent / "templates"
 
@@ -36,10 +41,12 @@ def make_environment(settings: Settings, render_options: RenderOptions) -> jinja
     environment.filters.update(
         counted=count,
         errors_first=errors_first,
-        label=_with_code_spans,
+        label=_label,
+        opening=_opening,
         public=without_credentials,
         says_nothing=says_nothing,
         shorten=shorten,
+        svg_shapes=svg_shapes,
     )
     environment.globals.update(
         LEDGER=LEDGER,
@@ -47,10 +54,12 @@ def make_environment(settings: Settings, render_options: RenderOptions) -> jinja
         RULES=RULES,
         column_title=column_title,
         edit_url=render_options.edit_url,
+        file_tree=file_tree,
         first_cell=first_cell,
         kinds=settings.kinds,
         # Instant navigation fails on a page that has an SVG link with a plain href.
         svg_href="xlink:href" if render_options.navigates_instantly else "href",
+        surrounding_lines=code_lines.surrounding,
         vocabulary=vocabulary,
     )
     environment.make_globals = lambda _own: environment.globals  # type: ignore[method-assign, assignment]  # a chain of mappings is slow to copy
@@ -65,5 +74,18 @@ def fill(environment: jinja2.Environment, template: str, context: dict[str, Any]
         raise CannotRun(f"{place}: {error.message}: correct the template in custom_dir/epireport") from error
 
 
-def _with_code_spans(label: str) -> Markup:
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(label)))
+@lru_cache(maxsize=1024)
+def _label(label: str) -> Markup:
+    """A link is only its text, since a label often stands inside a link."""
+
+    def element(found: re.Match[str]) -> str:
+        tag = found.lastgroup or ""
+        inner = found[tag] if tag == "code" else MARKUP.sub(element, found[tag])
+        return inner if tag == "a" else f"<{tag}>{inner}</{tag}>"
+
+    return Markup(MARKUP.sub(element, escape(label)))
+
+
+def _opening(text: str) -> str:
+    """The first paragraph, or as much of it as makes a summary."""
+    return shorten(text.partition("\n")[0], 400)

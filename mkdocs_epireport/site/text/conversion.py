@@ -121,5 +121,11 @@ def _inline_parts(document: Document) -> Iterator[Prose]:
         elif isinstance(item, FieldLines):
             yield from (field.value for field in item.fields)
         elif isinstance(item, Table):
-            yield from item.headers.values()
-            yield from (cell for row in item.rows if not row.broken for cell in row.cells.values())
+            yield from _cells(item)
+    for table in document.front_tables:
+        yield from _cells(table)
+
+
+def _cells(table: Table) -> Iterator[Prose]:
+    yield from table.headers.values()
+    yield from (cell for row in table.rows if not row.broken for cell in row.cells.values())

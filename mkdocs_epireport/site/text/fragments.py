@@ -31,10 +31,13 @@ def balanced(html: str) -> str:
     return _TAG.sub(keep, html) + "".join(f"</{name}>" for name in reversed(unclosed))
 
 
-def borrowed(html: str, prefix: str, home: str) -> str:
-    """With IDs of its own, and with links to the rest of its page leading back `home`."""
-    if ' id="' not in html and 'href="#' not in html:
-        return html
+def has_own_ids(html: str) -> bool:
+    """Whether it has IDs, or links to those of its page, as a footnote does."""
+    return ' id="' in html or 'href="#' in html
+
+
+def with_own_ids(html: str, prefix: str, home: str) -> str:
+    """For another page: its IDs get `prefix`, and its links to the rest of its page lead to `home`."""
     present = set(_ID.findall(html))
 
     def rename(found: re.Match[str]) -> str:

@@ -1,6 +1,7 @@
 """Quoted code in colour, with not one character changed."""
 
 import functools
+from collections.abc import Iterator
 from html import escape
 
 from pygments import token
@@ -42,16 +43,29 @@ def _class_of(kind: token._TokenType) -> str:
     return next((name for family, name in _CLASSES if kind[: len(family)] == family), "")
 
 
-def highlight(text: str, name: str) -> str:
-    """No element spans a line break, so the result can be cut into lines."""
-    lexer = _lexer(name) if len(text) <= _MAX_CHARACTERS else None
-    tokens = list(lexer.get_tokens_unprocessed(f"{text}\n")) if lexer else []
-    if "".join(value for _, _, value in tokens) != f"{text}\n":
-        return escape(text, quote=False)
-    pieces = []
-    for _, kind, value in tokens:
-        lines, style = escape(value, quote=False).split("\n"), _class_of(kind)
-        pieces.append(
-            "\n".join(f'<span class="epi-{style}">{line}</span>' if style and line else line for line in lines)
-        )
-    return "".join(pieces).removesuffix("\n")
+def highlight(text: str, name: str, before: str = "", after: str = "") -> str:
+    """`text` as it is coloured between `before` and `after`. No element spans a line break."""
+    whole, end = f"{before}{text}{after}\n", len(before) + len(text)
+    lexer = _lexer(name) if len(whole) <= _MAX_CHARACTERS else None
+    pieces, offset = [], len(before)
+    for style, first, last in _coloured(lexer, whole) if lexer else ():
+        first, last = max(first, offset), min(last, end)
+        if first < last:
+            opening = f'<span class="epi-{style}">'
+            words = escape(whole[first:last], quote=False).replace("\n", f"</span>\n{opening}")
+            pieces += [escape(whole[offset:first], quote=False), opening, words, "</span>"]
+            offset = last
+    return "".join([*pieces, escape(whole[offset:end], quote=False)])
+
+
+def _coloured(lexer: Lexer, text: str) -> Iterator[tuple[str, int, int]]:
+    """The class, start and end of each stretch that has a colour."""
+    style, start, end = "", 0, 0
+    for _, kind, value in lexer.get_tokens_unprocessed(text):
+        if (next_style := _class_of(kind)) != style:
+            if style:
+                yield style, start, end
+            style, start = next_style, end
+        end += len(value)
+    if style:
+        yield style, start, end

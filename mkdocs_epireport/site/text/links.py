@@ -1,41 +1,53 @@
 """The links of one page: to records, to other pages, and to the source at the pin."""
 
+import posixpath
 import re
+from collections.abc import Hashable, Iterable
+from functools import lru_cache
 from html import escape
 
 from markupsafe import Markup
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Destination
+from mkdocs_epireport.model.analysis import Destination, LedgerEntry
+from mkdocs_epireport.model.citations import Quotation
 from mkdocs_epireport.model.documents import CodeSpan, Reference
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Span
-from mkdocs_epireport.model.vocabulary import SUPERSEDED_BY
 from mkdocs_epireport.model.wording import without_credentials
 from mkdocs_epireport.site.analysis_index import AnalysisIndex
+from mkdocs_epireport.site.cited_files import Citers
 
 # The findings that are marked on the word itself.
 ON_REFERENCES = ("broken-link", "unknown-id", "unknown-mention", "wrong-link")
 
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 _SAFE_URL = re.compile(r"https?://|mailto:|/", re.IGNORECASE)
+_record_page = lru_cache(maxsize=1024)(paths.record_page)
+_relative_url = lru_cache(maxsize=1024)(paths.relative_url)
 
 
 class Urls:
-    """Relative URLs, as seen from one page."""
+    """Relative URLs, as seen from one page. They hold on each page that has the same `base`."""
 
     def __init__(self, settings: Settings, page: str) -> None:
         self.settings = settings
         self.path = page
-        self._origin = paths.page_url(paths.join(settings.site_path, page), settings.use_directory_urls)
+        url = paths.site_url(settings.site_path, page, settings.use_directory_urls)
+        folder, name = posixpath.split(url.removesuffix("/"))
+        is_index = posixpath.basename(page) == paths.LIST_PAGE
+        # No page has a space in its URL, so a link from here always names the page that it leads to.
+        self.base = url if is_index else posixpath.join(folder, " ") + "/" * url.endswith(f"{name}/")
 
     def to(self, path: str, fragment: str = "", in_docs: bool = False) -> str:
-        fragment = paths.url_fragment(fragment)
-        if fragment and path == self.path and not in_docs:
-            return fragment
-        url = paths.site_url("." if in_docs else self.settings.site_path, path, self.settings.use_directory_urls)
-        return paths.relative_url(url, self._origin) + fragment
+        url = paths.site_url(paths.ROOT if in_docs else self.settings.site_path, path, self.settings.use_directory_urls)
+        return _relative_url(url, self.base) + paths.url_fragment(fragment)
+
+    def with_bare_fragments(self, html: str) -> str:
+        """The page, with each link to a part of itself as only that fragment."""
+        own = f' href="{self.to(self.path)}#'
+        return re.sub(f"(<a(?: [^<>]*?)?){re.escape(own)}", r'\1 href="#', html) if own in html else html
 
     def legend(self, term: str = "") -> str:
         return self.to(paths.LEGEND_PAGE, term and f"epi-{term}")
@@ -45,24 +57,54 @@ class Urls:
 
 
 class Links:
-    def __init__(self, analysis_index: AnalysisIndex, urls: Urls) -> None:
-        self.analysis_index = analysis_index
+    """`pieces` is HTML that is made already, for this page or for another with the same `Urls.base`."""
+
+    def __init__(self, analysis_index: AnalysisIndex, urls: Urls, pieces: dict[Hashable, Markup]) -> None:
+        self.analysis_index = self.dossier = analysis_index  # users' templates may have the earlier name
         self.analysis = analysis_index.analysis
         self.urls = urls
-        self.linked: dict[str, str] = {}  # the IDs that need a card on this page, with their URLs
+        self.pieces = pieces
+        self.allows_html = urls.settings.allow_html
 
-    def record_url(self, record_id: str) -> str:
-        if record_id not in self.linked:
-            self.linked[record_id] = self.urls.to(paths.record_page(self.analysis.name, record_id))
-        return self.linked[record_id]
+    def record_url(self, record_id: str, fragment: str = "") -> str:
+        return self.urls.to(_record_page(self.analysis.name, record_id), fragment)
+
+    def is_page_of(self, record_id: str) -> bool:
+        return _record_page(self.analysis.name, record_id) == self.urls.path
 
     def id(self, record_id: str, url: str | None = None) -> Markup:
         """An ID as a link, if it is declared."""
+        if (key := ("id", record_id, url)) not in self.pieces:
+            self.pieces[key] = Markup(self._id(record_id, url))
+        return self.pieces[key]
+
+    def _id(self, record_id: str, url: str | None) -> str:
         if not self.analysis.declares(record_id):
-            return Markup(f'<span class="epi-id">{escape(record_id)}</span>')
-        own_url = self.record_url(record_id)
-        style = "epi-id epi-old" if self.analysis_index.outgoing(record_id, SUPERSEDED_BY) else "epi-id"
-        return Markup(f'<a class="{style}" href="{url or own_url}" data-epi-id="{record_id}">{record_id}</a>')
+            return f'<span class="epi-id">{escape(record_id)}</span>'
+        style = "epi-id epi-old" if self.analysis_index.is_superseded(record_id) else "epi-id"
+        url = url or self.record_url(record_id)
+        return f'<a class="{style}" href="{url}" data-epi-id="{record_id}">{record_id}</a>'
+
+    def ids(self, names: Iterable[str]) -> Markup:
+        return Markup(", ".join(map(self.id, names)))
+
+    def citers(self, citers: Citers) -> Markup:
+        """Records by their IDs, and sections of reports by their files and headings."""
+        return Markup(
+            ", ".join(self.id(name) if isinstance(name, str) else self._section(at) for name, at in citers.items())
+        )
+
+    def _section(self, at: Span) -> str:
+        index = self.analysis_index
+        words = escape(f"{index.file_name(at.file)} › {index.section_title(at)}")
+        return f'<a href="{self.place_url(at)}">{words}</a>'
+
+    def entry_url(self, entry: LedgerEntry) -> str:
+        """In the report that has it."""
+        return self.urls.to(self.analysis.pages[entry.row.at.file], self.analysis_index.entry_ids[entry.row.at])
+
+    def quotation_url(self, quotation: Quotation) -> str:
+        return self.urls.to(self.analysis.pages[quotation.at.file], self.analysis_index.quotation_ids[quotation.at])
 
     def place_url(self, at: Span) -> str | None:
         """The nearest place in the site to a line of a file."""
@@ -91,7 +133,6 @@ class Links:
             return '<span class="epi-dead">', "</span>"
         title = f' title="{escape(reference.title)}"' if reference.title else ""
         if target.record and self.analysis.declares(target.record):
-            self.record_url(target.record)
             title += f' data-epi-id="{target.record}"'
         return f'<a href="{escape(url)}"{title}{attributes}>', "</a>"
 
@@ -99,7 +140,7 @@ class Links:
         """`alt` is HTML. An image from elsewhere becomes a link, so that a record makes no reader fetch it."""
         url = self._url(reference)
         is_local = self.analysis.targets[reference].destination is not None
-        if url and (is_local or self.urls.settings.allow_html):
+        if url and (is_local or self.allows_html):
             title = f' title="{escape(reference.title)}"' if reference.title else ""
             return re.sub(r' src="[^"]*"', lambda _: f' src="{escape(url)}"{title}', tag, count=1)
         opening, closing = self.around(reference)
@@ -129,7 +170,7 @@ class Links:
         if destination:
             return self.urls.to(*destination)
         href = reference.href or ""
-        is_allowed = _SAFE_URL.match(href) or (self.urls.settings.allow_html and _SCHEME.match(href))
+        is_allowed = _SAFE_URL.match(href) or (self.allows_html and _SCHEME.match(href))
         return without_credentials(href) if is_allowed else None
 
     def _flaws(self, reference: Reference) -> list[Finding]:

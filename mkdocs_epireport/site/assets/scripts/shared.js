@@ -14,3 +14,10 @@ const make = (tag, properties, ...children) => {
   element.append(...children);
   return element;
 };
+
+// Runs for the first page, and again for each that instant navigation swaps in.
+const onPage = (handle) => {
+  const start = () => (window.document$ ? window.document$.subscribe(() => handle()) : handle());
+  if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", start);
+  else start();
+};

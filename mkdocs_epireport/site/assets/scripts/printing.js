@@ -1,0 +1,11 @@
+// Paper cannot be unfolded, so everything is open while a page is printed.
+
+let folded = [];
+
+addEventListener("beforeprint", () => {
+  folded = [...document.querySelectorAll(".epi details:not([open], .epi-context)")];
+  for (const fold of folded) fold.open = true;
+});
+addEventListener("afterprint", () => {
+  for (const fold of folded) fold.open = false;
+});

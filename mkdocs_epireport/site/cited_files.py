@@ -1,0 +1,82 @@
+"""The files of the sources, each with what cites it."""
+
+import posixpath
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeAlias
+
+from mkdocs_epireport.model.analysis import ReportSection
+from mkdocs_epireport.model.citations import Quotation
+from mkdocs_epireport.model.results import Cited, QuotationResult, Result
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.site.element_ids import file_id
+from mkdocs_epireport.site.grouping import grouped
+
+Citers: TypeAlias = dict[str | ReportSection, Span]  # records and sections, each with its first citation
+
+_MAX_DEPTH = 32  # a template calls itself for each level
+
+
+class CitedFile(NamedTuple):
+    source: str
+    path: str
+    uses: list[tuple[Cited, Result]]
+
+    @property
+    def element_id(self) -> str:
+        return file_id(self.path)
+
+    @property
+    def outcome(self) -> Result:
+        """The first result that is not `verified`, if there is one."""
+        return next((result for _, result in self.uses if result.status != "verified"), self.uses[0][1])
+
+    @property
+    def url(self) -> str | None:
+        return next((result.url.partition("#")[0] for _, result in self.uses if result.url), None)
+
+    @property
+    def quotations(self) -> int:
+        return sum(isinstance(item, Quotation) for item, _ in self.uses)
+
+    def passages(self) -> list[list[Quotation]]:
+        """The quotations in the order of their lines. Those of the same text are together."""
+        quoted = [(item, result) for item, result in self.uses if isinstance(item, Quotation)]
+        passages = grouped(
+            ((result.lines is None, result.lines, result.status, result.text), item)
+            for item, result in quoted
+            if isinstance(result, QuotationResult)
+        )
+        return [passages[key] for key in sorted(passages, key=lambda key: key[:2])]
+
+    def citers(self, citers_of: Callable[[Cited], Iterable[str | ReportSection]]) -> Citers:
+        """Records come before sections."""
+        found: Citers = {}
+        for item in sorted((item for item, _ in self.uses), key=lambda item: item.at):
+            for citer in citers_of(item):
+                found.setdefault(citer, item.at)
+        return dict(sorted(found.items(), key=lambda pair: isinstance(pair[0], ReportSection)))
+
+
+class Folder(NamedTuple):
+    name: str
+    folders: "list[Folder]"
+    files: list[CitedFile]
+
+
+def cited_files(results: Iterable[tuple[Cited, Result]]) -> list[CitedFile]:
+    """In the order of a file tree: in each folder, its files and then its folders."""
+    uses = grouped(((place.source or "", place.path), use) for use in results if (place := use[1].citation))
+    order = sorted(uses, key=lambda key: (key[0], posixpath.dirname(key[1]).split("/"), key[1]))
+    return [CitedFile(source, path, uses[source, path]) for source, path in order if path]
+
+
+def file_tree(files: Iterable[CitedFile]) -> Folder:
+    root = Folder("", [], [])
+    for file in files:
+        folder = root
+        for name in file.path.strip("/").split("/")[:-1][:_MAX_DEPTH]:
+            if not folder.folders or folder.folders[-1].name != name:
+                folder.folders.append(Folder(name, [], []))
+            folder = folder.folders[-1]
+        folder.files.append(file)
+    return root

@@ -1,0 +1,53 @@
+"""The fragments that lead to single pieces of evidence, ledger entries, fields and files.
+
+Each is made of the thing's own content, so that an edit elsewhere leaves it as it is.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from mkdocs_epireport.model.analysis import LedgerEntry
+from mkdocs_epireport.model.citations import Citation, Quotation
+from mkdocs_epireport.model.searches import Search
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.runtime.cache import digest
+
+
+def quotation_ids(quotations: Iterable[Quotation]) -> dict[Span, str]:
+    """Neither the cited lines nor the spacing count, since a new pin or a formatter may change them."""
+    return _ids("quote", ((each.at, [each.record or "", _path(each), *each.content.split()]) for each in quotations))
+
+
+def search_ids(searches: Iterable[Search]) -> dict[Span, str]:
+    """The number of hits does not count, since a new pin may change it."""
+    return _ids("search", ((each.at, [each.record or "", each.source, str(each.query)]) for each in searches))
+
+
+def entry_ids(entries: Iterable[LedgerEntry]) -> dict[Span, str]:
+    return _ids("entry", ((each.row.at, [cell.plain for cell in each.row.cells.values()]) for each in entries))
+
+
+def field_id(key: str) -> str:
+    return f"epi-field-{key}"
+
+
+def file_id(path: str) -> str:
+    return _id("file", [path])
+
+
+def _path(quotation: Quotation) -> str:
+    return quotation.citation.path if isinstance(quotation.citation, Citation) else ""
+
+
+def _id(kind: str, content: list[str]) -> str:
+    return f"epi-{kind}-{digest(' '.join(content))[:8]}"
+
+
+def _ids(kind: str, contents: Iterable[tuple[Span, list[str]]]) -> dict[Span, str]:
+    """Twins in one file are numbered from the second on."""
+    ids, uses = {}, Counter[tuple[str, str]]()
+    for at, content in contents:
+        name = _id(kind, content)
+        uses[at.file, name] += 1
+        ids[at] = name if uses[at.file, name] == 1 else f"{name}-{uses[at.file, name]}"
+    return ids
