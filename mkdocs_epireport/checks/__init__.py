@@ -6,39 +6,14 @@ from itertools import groupby
 from operator import attrgetter
 from typing import TypeVar
 
-from mkdocs_epireport.checks import contradictions, ledger, links, records, urls
-from mkdocs_epireport.model.analysis import Analysis, AnalysisName
+from mkdocs_epireport.checks import urls
+from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.findings import Finding, by_position
-from mkdocs_epireport.model.results import AnalysisSummary, Checked, Evidence, counts_of
+from mkdocs_epireport.model.results import AnalysisSummary
 from mkdocs_epireport.model.rules import LEVELS
 from mkdocs_epireport.model.settings import Settings
 
 B = TypeVar("B", bound=AnalysisSummary)
-
-
-def run_checks(analysis: Analysis, evidence: Evidence, settings: Settings) -> Checked:
-    findings = [*analysis.findings, *evidence.findings, *links.bad_references(analysis)]
-    if analysis.name is None:
-        findings += [*records.without_source(analysis), *records.unread_quotations(analysis)]
-    else:
-        findings += [
-            *records.duplicate_ids(analysis),
-            *records.bad_statuses(analysis),
-            *records.missing_fields(analysis, settings.kinds),
-            *records.missing_sections(analysis),
-            *records.without_evidence(analysis, evidence),
-            *records.unchecked_absences(analysis, evidence),
-            *ledger.bad_values(analysis),
-            *ledger.unassessed_claims(analysis),
-            *contradictions.status_conflicts(analysis),
-            *contradictions.mismatch_conflicts(analysis),
-            *contradictions.misspelt_layers(analysis),
-            *records.to_reread(analysis),
-            *links.cycles(analysis),
-            *links.superseded_citations(analysis),
-        ]
-    in_order, url_owners = with_levels(findings, settings.levels), urls.url_owners(analysis, settings)
-    return Checked(in_order, counts_of(analysis, evidence), url_owners, frozenset(), analysis, evidence)
 
 
 def with_conflicts(results: Mapping[AnalysisName, B], docs: Iterable[str], settings: Settings) -> dict[AnalysisName, B]:

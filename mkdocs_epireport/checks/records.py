@@ -1,7 +1,7 @@
 """Rules on declarations, statuses, fields and sections."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from mkdocs_epireport.checks.suggestions import one_of
 from mkdocs_epireport.model.analysis import Analysis
@@ -22,10 +22,10 @@ def without_source(analysis: Analysis) -> Iterator[Finding]:
             yield Finding("no-source", record.at, f"{record.id} is outside any analysis", hint, record.id)
 
 
-def unread_quotations(analysis: Analysis) -> Iterator[Finding]:
-    hint = "move the page into an analysis"
+def unread_quotations(analysis: Analysis, listed: Collection[str]) -> Iterator[Finding]:
+    hint = "list the page in check_pages, or move it into an analysis"
     for document in analysis.documents.values():
-        for quotation in () if document.records else document.quotations:
+        for quotation in () if document.records or document.path in listed else document.quotations:
             yield Finding("unread-evidence", quotation.at, "a quotation outside any analysis is not checked", hint)
 
 

@@ -26,6 +26,8 @@ def place(path: str, settings: Settings) -> str:
 
 def url_owners(analysis: Analysis, settings: Settings) -> tuple[UrlOwner, ...]:
     """In the order in which they get their way."""
+    if analysis.is_page:
+        return ()
     wanted = []
     front_page = paths.analysis_page(analysis.name)
     if analysis.name is not None and front_page not in analysis.pages.values():

@@ -7,7 +7,6 @@ import click
 
 from mkdocs_epireport.cli.options import config_option, format_option, no_cache_option, offline_option, settings_from
 from mkdocs_epireport.formats import findings as finding_formats
-from mkdocs_epireport.formats import model_json
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
@@ -35,7 +34,7 @@ def check(
     no_cache: bool,
     form: str,
 ) -> None:
-    """Run every check, without building a site. Paths limit it to their analyses."""
+    """Run every check, without building a site. Paths limit it to their analyses and pages."""
     settings = settings_from(config_file, offline, no_cache)
     project = _as_staged(config_file, settings) if staged else Project(settings)
     project.require_records()
@@ -72,18 +71,21 @@ def _as_staged(config_file: Path | None, today: Settings) -> Project:
 def _analyses_at(written: str, project: Project) -> list[AnalysisName]:
     layout, settings = project.layout, project.settings
     if not os.path.lexists(written):
-        if paths.join(written) in layout.units:
+        if paths.join(written) in (*layout.units, *layout.pages):
             return [paths.join(written)]
         raise CannotRun(f"there is no file or analysis '{written}': check the path")
     # Only the folder is resolved: a symlink among the records is a finding, not a way out of them.
     given = Path(written).resolve() if Path(written).is_dir() else Path(written).parent.resolve() / Path(written).name
+    places = ((page, (settings.root / page).parent.resolve() / Path(page).name) for page in layout.pages)
+    names: list[AnalysisName] = [page for page, place in places if place.is_relative_to(given)]
     tree = (settings.root / settings.records_dir).resolve()
     if tree.is_relative_to(given):
-        return list(layout.units)
+        return [*layout.units, *names]
     path = paths.join(settings.records_dir, given.relative_to(tree).as_posix()) if given.is_relative_to(tree) else None
-    names = [name for name, files in layout.units.items() if path and any(paths.under(path, file) for file in files)]
+    names += [name for name, files in layout.units.items() if path and any(paths.under(path, file) for file in files)]
     if not names:
-        raise CannotRun(f"'{written}' holds no records: give a path in {settings.records_dir}/")
+        remedy = f"give a path in {settings.records_dir}/, or list the page in check_pages"
+        raise CannotRun(f"'{written}' holds no records: {remedy}")
     return names
 
 
@@ -98,11 +100,14 @@ def export() -> None:
 @no_cache_option
 def export_json(config_file: Path | None, offline: bool, no_cache: bool) -> None:
     """Print the whole model."""
+    from mkdocs_epireport.formats import model_json
+    from mkdocs_epireport.publishing.model import exported, page_models
+
     project = Project(settings_from(config_file, offline, no_cache))
     project.require_records()
-    results = project.check().values()
-    project.require_analyses(results)
-    click.echo(model_json.document(map(model_json.of_analysis, results)), nl=False)
+    analyses = exported(project).values()
+    project.require_analyses([each.summary for each in analyses])
+    click.echo(model_json.document((each.json for each in analyses), page_models(project)), nl=False)
 
 
 @export.command("markdown")

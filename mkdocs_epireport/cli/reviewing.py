@@ -57,15 +57,15 @@ def drift(
     project = Project(settings_from(config_file, offline))
     project.require_records()
     names = (
-        [project.require_analysis(analysis)]
+        [project.require_analysis(analysis, or_page=True)]
         if analysis
-        else [name for name in project.layout.units if name is not None]
+        else [name for name in (*project.layout.units, *project.pages) if name is not None]
     )
     if not names:
         raise CannotRun("there is no analysis: start one with 'epireport init'")
     drifts = [
         measure_drift(checked, project.pins, revision, source, with_branches=True)
-        for checked in project.check(names).values()
+        for checked in project.models(names).values()
     ]
     _print(form, drift_formats, drifts)
     raise SystemExit(any(found.fails for found in drifts))

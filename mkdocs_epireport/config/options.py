@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from types import NoneType
 from typing import Any, NamedTuple
 
@@ -29,6 +29,7 @@ class Option(NamedTuple):
 OPTIONS = {
     "records_dir": Option("records", (str,), "the path of a folder"),
     "site_path": Option("records", (str,), "the path of a folder"),
+    "check_pages": Option([], (list, str), "a list of globs, such as ['docs/**/*.md']"),
     "mirrors": Option({}, (dict,), "lines of 'identity: path or URL'"),
     "fetch": Option(True, (bool, list, str), "true, false, or a list such as [github.com/acme]"),
     "fetch_timeout": Option(120, (int,), "a whole number of seconds"),
@@ -80,6 +81,7 @@ def make_settings(
         docs_dir=_from_root(str(site.get("docs_dir") or "docs"), root),
         excluded=_patterns(site.get("exclude_docs")) + _patterns(None if with_drafts else site.get("draft_docs")),
         site_path=site_path,
+        check_pages=_globs(options["check_pages"]),
         mirrors=dict(options["mirrors"]),
         fetch=fetch if isinstance(fetch, bool) else tuple(fetch),
         fetch_timeout=options["fetch_timeout"],
@@ -101,6 +103,14 @@ def _value(name: str, option: Option, given: Any) -> Any:
     if not isinstance(given, option.types) or not is_whole:
         raise CannotRun(f"{name} must be {option.form}")
     return given
+
+
+def _globs(option: list[Any] | str) -> tuple[str, ...]:
+    globs = [option] if isinstance(option, str) else option
+    for glob in globs:
+        if not isinstance(glob, str) or not glob.strip() or PureWindowsPath(glob).anchor:
+            raise CannotRun(f"check_pages: '{glob}' must be a glob that starts at the folder of mkdocs.yml")
+    return tuple(paths.join(glob.strip().replace("\\", "/")) for glob in globs)
 
 
 def _patterns(option: Any) -> tuple[str, ...]:

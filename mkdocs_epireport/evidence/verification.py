@@ -35,7 +35,10 @@ class _Verification:
         self.analysis = analysis
         self.documents = analysis.documents.values()
         self.pins = pins
-        self.links = {name: Permalinks(source, pins.settings) for name, source in analysis.sources.items()}
+        self.links = {
+            name: Permalinks(source, pins.settings, reads_folders=analysis.is_page)
+            for name, source in analysis.sources.items()
+        }
         self.binder = Binder(analysis, self.links, pins)
         self.sources: dict[str | None, OpenSource] = {}
         self.findings: list[Finding] = []

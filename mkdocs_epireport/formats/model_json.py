@@ -12,10 +12,13 @@ from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.model.wording import squeeze, without_credentials
 
+_OF_A_PAGE = ("title", "sources", "anchors", "quotations", "searches", "skipped")
 
-def document(analyses: Iterable[str]) -> str:
+
+def document(analyses: Iterable[str], pages: Iterable[str] = ()) -> str:
     """From the results of `of_analysis`, one on each line."""
-    return '{"version": 1, "analyses": [\n' + ",\n".join(filter(None, analyses)) + "\n]}\n"
+    analysis_lines, page_lines = (",\n".join(filter(None, texts)) for texts in (analyses, pages))
+    return f'{{"version": 1, "analyses": [\n{analysis_lines}\n], "pages": [\n{page_lines}\n]}}\n'
 
 
 def of_analysis(checked: Checked) -> str:
@@ -85,6 +88,8 @@ def of_analysis(checked: Checked) -> str:
         "searches": [_search(search, result) for search, result in evidence.searches.items()],
         "skipped": [{"text": text, "reason": reason, **_at(at)} for text, reason, at in evidence.skipped],
     }
+    if analysis.is_page:
+        model = {"name": analysis.name, "file": analysis.name} | {key: model[key] for key in _OF_A_PAGE}
     return json.dumps(model)
 
 

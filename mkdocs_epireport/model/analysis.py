@@ -102,7 +102,7 @@ class Analysis:
     inventory: tuple[Assessment, ...]
     reread: tuple[Reread, ...]
     findings: tuple[Finding, ...]  # what reading met on its way
-    consulted: frozenset[str]  # files elsewhere on which its links depend
+    is_page: bool = False  # one of `check_pages`: its name is its file, and it has only evidence
 
     def declares(self, record_id: str | None) -> bool:
         return record_id in self.records or record_id in self.sources

@@ -103,6 +103,7 @@ class Counts(NamedTuple):
     anchors_verified: int = 0
     searches: int = 0
     searches_verified: int = 0
+    pages: int = 0
 
 
 class UrlOwner(NamedTuple):
@@ -140,9 +141,8 @@ def counts_of(analysis: Analysis, evidence: Evidence) -> Counts:
     statuses = (
         [each.status for each in kind.values()] for kind in (evidence.quotations, evidence.anchors, evidence.searches)
     )
-    return Counts(
-        1, len(analysis.records), *(number for kind in statuses for number in (len(kind), kind.count("verified")))
-    )
+    numbers = (number for kind in statuses for number in (len(kind), kind.count("verified")))
+    return Counts(int(not analysis.is_page), len(analysis.records), *numbers)._replace(pages=int(analysis.is_page))
 
 
 def summarise(results: Iterable[AnalysisSummary]) -> Counts:
@@ -160,8 +160,11 @@ def summary_line(results: Collection[AnalysisSummary]) -> str:
         f"{summary.anchors_verified} of {count(summary.anchors, 'anchor')}",
         *[f"{summary.searches_verified} of {count(summary.searches, 'search', 'searches')}"] * bool(summary.searches),
     ]
+    sizes = [count(summary.analyses, "analysis", "analyses"), count(summary.records, "record")]
+    if summary.pages:
+        sizes = [*(sizes if summary.analyses else ()), count(summary.pages, "page")]
     return (
-        f"{count(summary.analyses, 'analysis', 'analyses')}, {count(summary.records, 'record')}, "
+        f"{', '.join(sizes)}, "
         f"{', '.join(shares[:-1])} and {shares[-1]} verified: "
         f"{count(levels.count('error'), 'error')}, {count(levels.count('warning'), 'warning')}"
     )

@@ -178,6 +178,11 @@ RULES = {
     "cut-value": Rule(
         "notice", "YAML took the end of a plain value for a comment.", "Put quotes around a value that has a # in it."
     ),
+    "unpinned-link": Rule(
+        "notice",
+        "A page of check_pages links to a file at a branch, a tag or an abbreviated commit, so it is not checked.",
+        "Link to the file at a full commit.",
+    ),
     "superseded-citation": Rule(
         "notice",
         "A ledger entry, a comparison row or a field names a superseded record.",

@@ -17,6 +17,7 @@ class Settings:
     docs_dir: str = "docs"
     excluded: tuple[str, ...] = ()  # patterns, from `docs_dir`, of the files that MkDocs does not publish
     site_path: str = "records"
+    check_pages: tuple[str, ...] = ()  # globs, from `root`
     mirrors: Mapping[str, str] = field(default_factory=dict)
     fetch: bool | tuple[str, ...] = True
     fetch_timeout: int = 120

@@ -12,8 +12,8 @@ from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.runtime.cache import digest
 from mkdocs_epireport.trees.tree import MAX_FILE_BYTES, Entry
 
-Listing: TypeAlias = Literal["files", "docs"]
-Topic: TypeAlias = Literal["content", "files", "docs", "names", "files_of", "owner", "report_page", "is_ours"]
+Listing: TypeAlias = Literal["files", "docs", "pages"]
+Topic: TypeAlias = Literal[Listing, "content", "names", "files_of", "owner", "report_page", "is_ours"]
 Question: TypeAlias = tuple[Topic, str | None]
 Inputs: TypeAlias = dict[Question, str]
 
@@ -37,7 +37,7 @@ class Answers:
         match topic:
             case "content":
                 return self._content(subject)
-            case "files" | "docs":
+            case "files" | "docs" | "pages":
                 entry = getattr(layout, topic).get(subject)
                 return repr(entry and (entry.symlink, entry.size > MAX_FILE_BYTES))
             case "names":
@@ -49,7 +49,7 @@ class Answers:
         return repr(getattr(layout, topic)(subject))
 
     def _content(self, path: str) -> str:
-        entry = self.layout.files.get(path) or self.layout.docs.get(path)
+        entry = self.layout.entry(path)
         if entry is None or self._digests.get(path, (None,))[0] != entry:
             try:
                 self._digests[path] = entry, _digest_of(self.layout.tree.read(path))
@@ -76,6 +76,15 @@ class TracedLayout(Layout):
         self.tree = _TracedTree(layout, self.inputs)
         self.files = _TracedListing(layout, "files", self._note)
         self.docs = _TracedListing(layout, "docs", self._note)
+        self.pages = _TracedListing(layout, "pages", self._note)
+
+    def has_same_file(self, path: str, earlier: Inputs) -> bool:
+        """Whether a file of the records is as it was when it was read for an earlier result."""
+        questions: list[Question] = [("files", path), ("content", path)]
+        if not all(question in earlier and self._answers.to(question) == earlier[question] for question in questions):
+            return False
+        self.inputs.update((question, earlier[question]) for question in questions)
+        return True
 
     def _note(self, question: Question) -> None:
         if question not in self.inputs:
@@ -116,7 +125,8 @@ class _TracedListing(Mapping[str, Entry]):
         return sum(1 for _ in self)
 
     def _entries(self) -> Mapping[str, Entry]:
-        return self._layout.files if self._listing == "files" else self._layout.docs
+        entries: Mapping[str, Entry] = getattr(self._layout, self._listing)
+        return entries
 
 
 class _TracedTree:
@@ -126,8 +136,8 @@ class _TracedTree:
         self._tree = layout.tree
         self._inputs = inputs
 
-    def listing(self, folder: str, *, follow_symlinks: bool = False) -> dict[str, Entry]:
-        raise NotImplementedError("readers get their listings from Layout.files and Layout.docs")
+    def listing(self, folder: str, *, follow_symlinks: bool = False, depth: int | None = None) -> dict[str, Entry]:
+        raise NotImplementedError("readers get their listings from the layout")
 
     def read(self, path: str) -> bytes:
         try:

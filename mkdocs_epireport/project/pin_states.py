@@ -20,6 +20,8 @@ class PinState(NamedTuple):
 def pin_states(checked: Checked, pins: Pins) -> list[PinState] | None:
     """None if the result may be another one next time, although every pin answers as it does now."""
     states, evidence = [], checked.evidence
+    if evidence.sources.keys() != checked.analysis.sources.keys():  # it shows those of a listed page
+        return None
     for source in checked.analysis.sources.values():
         if not source.disputed and not pins.objection(source):
             state = evidence.sources[source.id]

@@ -14,8 +14,8 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import AnalysisSummary, Checked, Counts, UrlOwner, findings_of, summarise
 from mkdocs_epireport.model.settings import Settings
-from mkdocs_epireport.project.inputs import Answers, Inputs
-from mkdocs_epireport.project.results import SUMMARY, Product, Results, check_analysis, check_doc_links
+from mkdocs_epireport.project.inputs import Answers
+from mkdocs_epireport.project.results import SUMMARY, Model, Product, Results, check_analysis, check_doc_links
 from mkdocs_epireport.project.store import Store, Stored
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.runtime.cache import digest
@@ -39,14 +39,22 @@ class Project:
         self.layout = Layout(tree or DiskTree(settings.root), settings)
         self.results: dict[AnalysisName, Checked] = {}
         self._results = Results(Answers(self.layout), self.pins, Store(settings))
-        self._checked: dict[AnalysisName, tuple[Checked, Inputs]] = {}  # before the rule that spans analyses
+        self._checked: dict[AnalysisName, Model] = {}  # before the rule that spans analyses
+        self._outdated: dict[AnalysisName, Model] = {}
         self._products: dict[tuple[str, str | None], dict[AnalysisName, Stored[Any]]] = {}
         self._capture_stamps = self._stamp_captures()
 
     def require_records(self) -> None:
+        """Or pages to check, in their place."""
+        for glob, matches in self.layout.page_matches.items():
+            if not matches:
+                remedy = "a glob starts at the folder of mkdocs.yml, as in 'docs/**/*.md'"
+                raise CannotRun(f"check_pages: '{glob}' matches no page: {remedy}")
+        if self.layout.pages:
+            return
         folder = self.settings.records_dir
         if not (self.settings.root / folder).is_dir():
-            remedy = "run this beside mkdocs.yml or name that with -f, correct records_dir, or run 'epireport init'"
+            remedy = "run 'epireport init', correct records_dir, set check_pages, or name the site's mkdocs.yml with -f"
             raise CannotRun(f"there is no records tree at {folder}/: {remedy}")
         if not any(map(paths.is_markdown, self.layout.files)):
             remedy = "run 'epireport init'" + ", or correct exclude_docs" * bool(self.settings.excluded)
@@ -56,18 +64,30 @@ class Project:
         """A tree of plain pages, with nothing to report either, has had nothing checked."""
         self.require_records()
         is_reported = any(finding.level == "error" for finding in findings_of(results))
-        if not summarise(results).analyses and not is_reported:
+        counts = summarise(results)
+        if not (counts.analyses or counts.pages or is_reported or (self.layout.pages and not place)):
             remedy = "give its folder an index.md with 'source:' in the front matter, or run 'epireport init'"
             raise CannotRun(f"there is no analysis to check in {place or self.settings.records_dir}: {remedy}")
 
-    def require_analysis(self, name: str) -> str:
-        """The name of an analysis, which may be given as the path of its folder."""
-        names = [known for known in self.layout.units if known is not None]
-        for candidate in (paths.join(name), self.layout.relative(paths.join(name))):
+    def require_analysis(self, name: str, *, or_page: bool = False) -> str:
+        """The name of an analysis, or the file of a page. Either may be a path from here or from `mkdocs.yml`."""
+        names = [*(known for known in self.layout.units if known is not None), *(self.pages if or_page else ())]
+        written, here = paths.join(name.replace("\\", "/")), Path(name).resolve()
+        root = self.settings.root.resolve()
+        from_here = here.relative_to(root).as_posix() if here.is_relative_to(root) else written
+        page = from_here if from_here in self.layout.pages else None
+        for candidate in (written, self.layout.relative(written), page, self.layout.relative(from_here)):
             if candidate is not None and candidate in names:
                 return candidate
         known = f"there is {', '.join(names[:10])}" if names else "start one with 'epireport init'"
-        raise CannotRun(f"no analysis is named '{name}': {known}")
+        raise CannotRun(
+            f"no analysis{' or page of check_pages' * bool(or_page and self.pages)} is named '{name}': {known}"
+        )
+
+    @property
+    def pages(self) -> list[str]:
+        """The files that `check_pages` lists. Each can stand for an analysis's name in the methods that take names."""
+        return list(self.layout.pages)
 
     def check(self, names: Iterable[AnalysisName] | None = None) -> dict[AnalysisName, Checked]:
         """The results of the named analyses, or of all."""
@@ -76,11 +96,25 @@ class Project:
 
     def models(self, names: Iterable[AnalysisName] | None = None) -> dict[AnalysisName, Checked]:
         """As `check`, without the rule that spans analyses."""
-        wanted = list(self.layout.units if names is None else names)
+        self.results = self._models(self.layout.units if names is None else names)
+        return self.results
+
+    def check_pages(self, files: Iterable[str] | None = None) -> dict[AnalysisName, Checked]:
+        """The results of the named pages of `check_pages`, or of all. They are kept apart from `results`."""
+        return self._models(self.pages if files is None else files)
+
+    def check_page(self, file: str) -> Checked | None:
+        """None if `check_pages` does not list it."""
+        return self._models([file])[file] if file in self.layout.pages else None
+
+    def _models(self, names: Iterable[AnalysisName]) -> dict[AnalysisName, Checked]:
+        wanted = list(names)
+        for name in wanted:
+            if outdated := self._outdated.pop(name, None):
+                self._checked[name] = self._results.check(name, outdated)
         due = [name for name in wanted if name not in self._checked]
         self._checked |= self._for_each(due, self._results.check, "Checking analyses")
-        self.results = {name: self._checked[name][0] for name in wanted}
-        return self.results
+        return {name: self._checked[name].checked for name in wanted}
 
     def check_one(self, name: AnalysisName) -> Checked:
         """As `models`, but anew, and nothing is kept."""
@@ -103,14 +137,20 @@ class Project:
         return self._for_each(names, self._results.read, "Reading analyses")
 
     def summaries(self, names: Iterable[AnalysisName] | None = None) -> dict[AnalysisName, AnalysisSummary]:
-        """As `check`, without the models. The whole includes the links that lead in from `docs_dir`."""
-        summaries = with_conflicts(self.make(SUMMARY, names), self.layout.docs, self.settings)
+        """As `check`, without the models. The whole includes the listed pages, and the links from `docs_dir`."""
+        wanted = [*self.layout.units, *self.pages] if names is None else names
+        summaries = self.make(SUMMARY, wanted)
+        analyses = {name: summary for name, summary in summaries.items() if name not in self.layout.pages}
+        summaries |= with_conflicts(analyses, self.layout.docs, self.settings)
         if names is None:
             pages = sorted({owner.path for summary in summaries.values() for owner in summary.url_owners})
             check = partial(check_doc_links, pages=pages)
             links = self._results.from_tree("links from docs", digest(*pages), tuple[Finding, ...], check)
             summaries[_DOCS] = AnalysisSummary(links.value, Counts(), (), frozenset())
         return summaries
+
+    def page_summaries(self) -> list[AnalysisSummary]:
+        return list(self.make(SUMMARY, self.pages, "Checking pages").values())
 
     def _for_each(
         self, names: Sequence[AnalysisName], work: Callable[[AnalysisName], T], activity: str
@@ -133,11 +173,13 @@ class Project:
         capture_stamps = self._stamp_captures()
         if capture_stamps != self._capture_stamps:
             self._capture_stamps, self._checked, self._products = capture_stamps, {}, {}
-        elif (old.files, old.docs) == (new.files, new.docs):
+        elif (old.files, old.docs, old.pages) == (new.files, new.docs, new.pages):
             return False
         answers = Answers(new, self._results.answers)
         self.layout, self._results = new, Results(answers, self.pins, self._results.store)
-        self._checked = {name: kept for name, kept in self._checked.items() if answers.agree_with(kept[1])}
+        outdated = {name: model for name, model in self._checked.items() if not answers.agree_with(model.inputs)}
+        self._checked = {name: model for name, model in self._checked.items() if name not in outdated}
+        self._outdated = {name: model for name, model in (self._outdated | outdated).items() if name in new.units}
         self._products = {
             product: {name: stored for name, stored in kept.items() if answers.agree_with(stored.inputs)}
             for product, kept in self._products.items()

@@ -1,15 +1,14 @@
 """Making the results of one state of the tree, or taking them from the store."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from operator import attrgetter
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
-from mkdocs_epireport.checks import run_checks, with_levels
 from mkdocs_epireport.checks.urls import url_owners
 from mkdocs_epireport.evidence.sources.pins import Pins
-from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import AnalysisSummary, Checked, UrlOwner
 from mkdocs_epireport.project import pin_states
@@ -37,21 +36,25 @@ class Product(Generic[T]):
 SUMMARY: Product[AnalysisSummary] = Product("summary", "summary", AnalysisSummary, attrgetter("summary"))
 
 
-def check_analysis(layout: Layout, name: AnalysisName, pins: Pins) -> Checked:
-    """The pipeline: reading, evidence, checks. A run with nothing to do never loads it."""
-    from mkdocs_epireport.evidence.verification import verify
-    from mkdocs_epireport.reading.analysis import read_analysis
+class Model(NamedTuple):
+    """A result that is kept in memory, with its inputs."""
 
-    analysis = read_analysis(layout, name)
-    return run_checks(analysis, verify(analysis, pins), layout.settings)
+    checked: Checked
+    inputs: Inputs
+
+
+def check_analysis(
+    layout: Layout, name: AnalysisName, pins: Pins, unchanged: Mapping[str, Document] | None = None
+) -> Checked:
+    from mkdocs_epireport.project import pipeline  # slow to load
+
+    return pipeline.check_analysis(layout, name, pins, unchanged)
 
 
 def check_doc_links(layout: Layout, pages: Iterable[str]) -> tuple[Finding, ...]:
-    """The links from `docs_dir` into the records. `pages` are those of all analyses, under `site_path`."""
-    from mkdocs_epireport.reading.doc_links import DocLinks
+    from mkdocs_epireport.project import pipeline
 
-    links = DocLinks(layout, {*pages, paths.LIST_PAGE, paths.LEGEND_PAGE, paths.MODEL_FILE})
-    return with_levels(links.findings(), layout.settings.levels)
+    return pipeline.check_doc_links(layout, pages)
 
 
 @dataclass(frozen=True)
@@ -62,9 +65,15 @@ class Results:
     pins: Pins
     store: Store
 
-    def check(self, name: AnalysisName) -> tuple[Checked, Inputs]:
+    def check(self, name: AnalysisName, outdated: Model | None = None) -> Model:
+        """The documents of an `outdated` model are not parsed again, unless their files changed."""
         layout = TracedLayout(self.answers)
-        return check_analysis(layout, name, self.pins), layout.inputs
+        unchanged = {
+            file: document
+            for file, document in (outdated.checked.analysis.documents if outdated else {}).items()
+            if outdated and layout.has_same_file(file, outdated.inputs)
+        }
+        return Model(check_analysis(layout, name, self.pins, unchanged), layout.inputs)
 
     def at_hand(self, product: Product[T], name: AnalysisName) -> Stored[T] | None:
         """From the store, if it can be told to be right without opening a pin."""

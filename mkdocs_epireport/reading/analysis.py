@@ -17,12 +17,13 @@ from mkdocs_epireport.reading.system_name import system_name
 from mkdocs_epireport.reading.targets import Resolver
 
 
-def read_analysis(layout: Layout, name: AnalysisName) -> Analysis:
+def read_analysis(layout: Layout, name: AnalysisName, unchanged: Mapping[str, Document] | None = None) -> Analysis:
+    """`unchanged` holds documents that need not be parsed again."""
     vocabulary = Vocabulary(layout.settings.kinds, layout.settings.slug_style)
     folder = layout.folder(name)
     files = layout.files_of(name)
     read = {
-        path: load_document(layout.tree, path, layout.files[path], vocabulary)
+        path: (unchanged or {}).get(path) or load_document(layout.tree, path, layout.files[path], vocabulary)
         for path in files
         if paths.is_markdown(path) or layout.files[path].symlink
     }
@@ -69,7 +70,6 @@ def read_analysis(layout: Layout, name: AnalysisName) -> Analysis:
         inventory=tuple(relations.inventory),
         reread=to_reread,
         findings=(*findings, *conflicts),
-        consulted=frozenset(resolver.consulted),
     )
 
 

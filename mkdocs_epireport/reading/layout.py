@@ -17,6 +17,7 @@ from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import field_key
 from mkdocs_epireport.model.wording import is_near_miss
+from mkdocs_epireport.reading.globs import Glob
 from mkdocs_epireport.trees.tree import Entry, Tree, read_bytes
 
 _PIN_KEYS = {"source", "reviewed-boundary"}
@@ -47,6 +48,33 @@ class Layout:
         """The files of `docs_dir` that are neither records nor exported from them."""
         listing = self._published(self.tree.listing(self.settings.docs_dir, follow_symlinks=True))
         return {path: entry for path, entry in listing.items() if not self.is_ours(path)}
+
+    @cached_property
+    def pages(self) -> Mapping[str, Entry]:
+        """The pages that `check_pages` lists. A file of an analysis is checked with that analysis instead."""
+        listed = {path: entry for matches in self.page_matches.values() for path, entry in matches.items()}
+        return {
+            path: listed[path]
+            for path in sorted(listed)
+            if path not in self.files or self.owner(paths.parent(path)) is None
+        }
+
+    @cached_property
+    def page_matches(self) -> dict[str, dict[str, Entry]]:
+        """The Markdown files of each glob."""
+        return {written: self._matching(Glob(written)) for written in self.settings.check_pages}
+
+    def _matching(self, glob: Glob) -> dict[str, Entry]:
+        def is_in_site(path: str) -> bool:
+            return any(paths.under(folder, path) for folder in (self.settings.docs_dir, self.settings.records_dir))
+
+        others = {} if is_in_site(glob.folder) else self.tree.listing(glob.folder, depth=glob.depth)
+        files = {**{path: entry for path, entry in others.items() if not is_in_site(path)}, **self.docs, **self.files}
+        return {path: entry for path, entry in files.items() if paths.is_markdown(path) and glob.matches(path)}
+
+    def entry(self, path: str) -> Entry | None:
+        """Of a file of the records, of `docs_dir` or of `check_pages`."""
+        return self.files.get(path) or self.docs.get(path) or self.pages.get(path)
 
     def _published(self, listing: dict[str, Entry]) -> dict[str, Entry]:
         """A manifest is never published, so it is checked whatever the site leaves out."""
@@ -91,8 +119,8 @@ class Layout:
         return [path for path in inside if self.owner(paths.parent(path)) == name]
 
     def text_of(self, path: str) -> str | None:
-        """A file of the records or of `docs_dir`, as far as it is UTF-8. None if it cannot be read."""
-        entry = self.files.get(path) or self.docs.get(path)
+        """As far as it is UTF-8. None if it cannot be read."""
+        entry = self.entry(path)
         try:
             return read_bytes(self.tree, path, entry).decode(errors="replace") if entry else None
         except Unreadable:

@@ -41,7 +41,6 @@ class Resolver:
         self.name = name
         self.own = documents
         self.ids = {record_id.lower(): record_id for record_id in ids}
-        self.consulted: set[str] = set()
         self.attachments: dict[str, str] = {}
         self._others: dict[str, Document] = {}
         self._known: dict[tuple[str, str | None, str | None], Target] = {}
@@ -78,8 +77,6 @@ class Resolver:
         written, _, fragment = href.partition("#")
         written, fragment = unquote(written.partition("?")[0]), unquote(fragment)
         path = self._as_file(paths.join(paths.parent(origin), written)) if written else origin
-        if path not in self.own:
-            self.consulted.add(path)
         if path in self.layout.files:
             return self._in_records(path, fragment)
         if path in self.layout.docs and not why_unpublished(self.layout, path):

@@ -12,6 +12,7 @@ from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.identities import identity_key
 from mkdocs_epireport.model.results import Checked, Cited, Result
 from mkdocs_epireport.review.impact import affected_claims
 
@@ -61,7 +62,8 @@ class AnalysisDrift:
 
     @property
     def fails(self) -> bool:
-        is_unread = not self.moves or bool(self.unread_files) or any(move.problem for move in self.moves)
+        has_no_source = not self.moves and not self.analysis.is_page
+        is_unread = has_no_source or bool(self.unread_files) or any(move.problem for move in self.moves)
         return is_unread or any(piece.result.state in FAILING for piece in self.pieces)
 
 
@@ -81,7 +83,7 @@ def measure_drift(
     analysis = checked.analysis
     if only and only not in analysis.sources:
         raise CannotRun(f"{analysis.name} has no source {only}: it has {', '.join(analysis.sources)}")
-    only = only or (next(iter(analysis.sources), None) if revision else None)
+    moving = _moving(analysis, revision, only)
     evidence = dict(checked.evidence.results())
     results = {
         item: DriftResult("unchanged")
@@ -94,7 +96,7 @@ def measure_drift(
         state, move = checked.evidence.sources[source.id], Move(source.id, source.revision, source.revision)
         if not state.available:
             move = move._replace(new=None, problem=state.reason)
-        elif source.kind == "git" and only in (None, source.id):
+        elif source.kind == "git" and source.id in moving:
             own = {
                 item: each
                 for item, each in evidence.items()
@@ -111,6 +113,15 @@ def measure_drift(
         for item, result in results.items()
     ]
     return AnalysisDrift(analysis, moves, pieces, edited_files)
+
+
+def _moving(analysis: Analysis, revision: str | None, only: str | None) -> list[str]:
+    if only or not revision:
+        return [only] if only else list(analysis.sources)
+    # A page may link to its repository at several commits.
+    keys = [identity_key(source.identity) for source in analysis.sources.values()]
+    alike = [name for name, key in zip(analysis.sources, keys, strict=True) if key == keys[0]]
+    return alike if analysis.is_page else alike[:1]
 
 
 def _follow(

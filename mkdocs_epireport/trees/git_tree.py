@@ -43,7 +43,7 @@ class GitTree:
             raise CannotRun(f"the staged files cannot be read: {error.reason}: {remedy}") from error
         return cls(repository, tree.decode().strip(), root)
 
-    def listing(self, folder: str, *, follow_symlinks: bool = False) -> dict[str, Entry]:
+    def listing(self, folder: str, *, follow_symlinks: bool = False, depth: int | None = None) -> dict[str, Entry]:
         found = self._listing(folder, follow_symlinks, ())
         self._listed |= found
         return {path: found[path] for path in sorted(found)}

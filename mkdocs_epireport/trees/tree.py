@@ -22,8 +22,8 @@ class Entry(NamedTuple):
 class Tree(Protocol):
     """Paths are relative to the folder of `mkdocs.yml`. Hidden files and folders are left out."""
 
-    def listing(self, folder: str, *, follow_symlinks: bool = False) -> dict[str, Entry]:
-        """Every file below `folder`."""
+    def listing(self, folder: str, *, follow_symlinks: bool = False, depth: int | None = None) -> dict[str, Entry]:
+        """Every file below `folder`. Those more than `depth` names down may be left out."""
 
     def read(self, path: str) -> bytes:
         """The content of a listed file. Raises OSError."""
@@ -33,11 +33,11 @@ class DiskTree:
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def listing(self, folder: str, *, follow_symlinks: bool = False) -> dict[str, Entry]:
+    def listing(self, folder: str, *, follow_symlinks: bool = False, depth: int | None = None) -> dict[str, Entry]:
         found: dict[str, Entry] = {}
-        folders = [folder]
+        folders = [(folder, 1)]
         while folders:
-            current = folders.pop()
+            current, level = folders.pop()
             try:
                 with os.scandir(self.root / current) as scan:
                     children = [child for child in scan if not child.name.startswith(".")]
@@ -55,7 +55,8 @@ class DiskTree:
                     continue
                 symlink = stat.S_ISLNK(status.st_mode)
                 if stat.S_ISDIR(status.st_mode):
-                    folders.append(path)
+                    if depth is None or level < depth:
+                        folders.append((path, level + 1))
                 elif symlink or stat.S_ISREG(status.st_mode):
                     stamp = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
                     found[path] = Entry(status.st_size, stamp, symlink)
@@ -72,8 +73,8 @@ class Overlay(NamedTuple):
     above: Tree
     files: dict[str, Entry]
 
-    def listing(self, folder: str, *, follow_symlinks: bool = False) -> dict[str, Entry]:
-        return _with_files(self.below.listing(folder, follow_symlinks=follow_symlinks), folder, self.files)
+    def listing(self, folder: str, *, follow_symlinks: bool = False, depth: int | None = None) -> dict[str, Entry]:
+        return _with_files(self.below.listing(folder, follow_symlinks=follow_symlinks, depth=depth), folder, self.files)
 
     def read(self, path: str) -> bytes:
         return (self.above if path in self.files else self.below).read(path)
@@ -96,8 +97,10 @@ class UnsavedTree:
         self._contents.pop(path, None)
         self._entries.pop(path, None)
 
-    def listing(self, folder: str, *, follow_symlinks: bool = False) -> dict[str, Entry]:
-        return _with_files(self._below.listing(folder, follow_symlinks=follow_symlinks), folder, self._entries)
+    def listing(self, folder: str, *, follow_symlinks: bool = False, depth: int | None = None) -> dict[str, Entry]:
+        return _with_files(
+            self._below.listing(folder, follow_symlinks=follow_symlinks, depth=depth), folder, self._entries
+        )
 
     def read(self, path: str) -> bytes:
         return self._contents[path] if path in self._contents else self._below.read(path)

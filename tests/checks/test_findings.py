@@ -31,6 +31,10 @@ def lfs(acme):
     acme.append("runtime.md", "> size 1\n> --- `big.bin`\n")
 
 
+def listed(text):
+    return steps(put({"../../docs/note.md": text}), lambda acme: acme.configure({"check_pages": ["docs/*.md"]}))
+
+
 def manifest(text):
     return put({"ARTIFACT.yaml": text})
 
@@ -181,6 +185,7 @@ FAULTS = [
     ("missing-member", manifest("members: {gone.md: {sha256: '00'}}"), "gone.md"),
     ("missing-member", manifest("members: {../../mkdocs.yml: {sha256: '00'}}"), "absent"),
     ("uncheckable-evidence", lfs, "LFS pointer"),
+    ("unpinned-link", listed(f"[code]({IDENTITY}/blob/main/src/evict.py)"), "is at 'main'"),
     ("unassessed-claim", put({"other.md": CLAIM.replace("fresh", "fast")}), "EPI-CLM-fast"),
     ("no-evidence", note("label: Note", "Words alone."), "RT-OBJ-note"),
     (
@@ -214,7 +219,7 @@ def test_one_fault_gives_one_finding(acme, code, plant, words):
 def test_a_site_shows_every_kind_of_fault(acme):
     planted = {code: plant for code, plant, _ in reversed(FAULTS)}
     for number, (code, plant) in enumerate(planted.items()):
-        if code not in ("url-conflict", "uncheckable-evidence"):
+        if code not in ("url-conflict", "uncheckable-evidence", "unpinned-link"):
             acme.add_analysis(f"a{number}")
             acme.folder = acme.root / f"records/a{number}"
             plant(acme)

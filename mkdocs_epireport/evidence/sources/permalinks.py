@@ -8,12 +8,16 @@ from mkdocs_epireport.evidence.sources.forges import FORGES, RENDERED_EXTENSIONS
 from mkdocs_epireport.model.citations import Citation, Lines
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.identities import OWN_REPOSITORY, identity_key, web_address
+from mkdocs_epireport.model.paths import ROOT
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import without_credentials
 
 __all__ = ["FORGES", "Permalinks"]
 
 _BLOB = re.compile(r"/(?:(?:-/)?blob|src(?:/commit|/branch|/tag)?)/([^/?#]+)/([^?#]+)(?:\?[^#]*)?(?:#(.*))?")
+_BLOB_OR_TREE = re.compile(
+    r"/(?:(?:-/)?(?:blob|tree)|src(?:/commit|/branch|/tag)?)/([^/?#]+)(?:/([^?#]*))?(?:\?[^#]*)?(?:#(.*))?"
+)
 _RANGE = r"L?(\d{1,9})(?:C\d+)?(?:[-:]L?(\d{1,9})(?:C\d+)?)?"
 _LINES = re.compile(rf"(?:(?=L)|lines-){_RANGE}(?:,{_RANGE})*")
 _PLACEHOLDERS = {"revision": r"[^/?#&;]{1,255}", "path": r"[^?#]+", "first": r"\d{1,9}", "last": r"\d{1,9}"}
@@ -23,8 +27,9 @@ _MAX_URL = 4096
 class Permalinks:
     """The web pages of one source."""
 
-    def __init__(self, source: Source, settings: Settings) -> None:
+    def __init__(self, source: Source, settings: Settings, *, reads_folders: bool = False) -> None:
         self.source = source
+        self._place_pattern = _BLOB_OR_TREE if reads_folders else _BLOB
         self.home = _home(source, settings)
         self._forge = forge_of(self.home, settings.permalinks) if self.home else None
         self.url = functools.cache(self._url)  # one file is cited many times
@@ -66,12 +71,14 @@ class Permalinks:
 
     def _read_blob_url(self, url: str, home: str) -> Citation | None:
         repository = "/".join(url.split("/")[: home.count("/") + 1])
-        found = _BLOB.fullmatch(url, len(repository))
+        found = self._place_pattern.fullmatch(url, len(repository))
         if found is None or _https_key(repository) != _https_key(home):
             return None
         fragment = unquote(found[3] or "")
         lines = re.findall(_RANGE, fragment) if _LINES.fullmatch(fragment) else []
-        return Citation(self.source.id, unquote(found[2]), tuple((int(a), int(b or a)) for a, b in lines), found[1])
+        return Citation(
+            self.source.id, unquote(found[2] or ROOT), tuple((int(a), int(b or a)) for a, b in lines), found[1]
+        )
 
     def _read_template(self, url: str, length: int) -> Citation | None:
         found = self._template_pattern and len(url) <= _MAX_URL and self._template_pattern.fullmatch(url)

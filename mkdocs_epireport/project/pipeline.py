@@ -1,0 +1,56 @@
+"""Reading, evidence and checks for one analysis or page. A run that has nothing to do never loads this module."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from mkdocs_epireport.checks import with_levels
+from mkdocs_epireport.checks.analysis import run_checks
+from mkdocs_epireport.evidence.linked_sources import with_linked_sources
+from mkdocs_epireport.evidence.sources.pins import Pins
+from mkdocs_epireport.evidence.verification import verify
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.documents import Document
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.results import Checked, Evidence
+from mkdocs_epireport.reading.analysis import read_analysis
+from mkdocs_epireport.reading.doc_links import DocLinks
+from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.page import read_page
+
+
+def check_analysis(
+    layout: Layout, name: AnalysisName, pins: Pins, unchanged: Mapping[str, Document] | None = None
+) -> Checked:
+    """`name` may be the file of a page of `check_pages`. `unchanged` holds documents that need not be parsed again."""
+    if name is not None and name in layout.pages:
+        return _check_page(layout, name, pins)
+    analysis = read_analysis(layout, name, unchanged)
+    evidence = verify(analysis, pins)
+    listed = [file for file in analysis.documents if name is None and file in layout.pages]
+    for file in listed:
+        evidence = _with_results_of(_check_page(layout, file, pins), evidence)
+    return run_checks(analysis, evidence, layout.settings, listed)
+
+
+def _check_page(layout: Layout, file: str, pins: Pins) -> Checked:
+    page = with_linked_sources(read_page(layout, file), layout.settings)
+    return run_checks(page, verify(page, pins), layout.settings)
+
+
+def _with_results_of(page: Checked, loose: Evidence) -> Evidence:
+    """A listed page of the records tree is shown with the others outside any analysis, and counted on its own."""
+    own = page.evidence
+    return replace(
+        loose,
+        sources={**loose.sources, **{f"{page.analysis.name} {name}": state for name, state in own.sources.items()}},
+        anchors={**loose.anchors, **own.anchors},
+        quotations={**loose.quotations, **own.quotations},
+        searches={**loose.searches, **own.searches},
+    )
+
+
+def check_doc_links(layout: Layout, pages: Iterable[str]) -> tuple[Finding, ...]:
+    """The links from `docs_dir` into the records. `pages` are those of all analyses, under `site_path`."""
+    links = DocLinks(layout, {*pages, paths.LIST_PAGE, paths.LEGEND_PAGE, paths.MODEL_FILE})
+    return with_levels(links.findings(), layout.settings.levels)

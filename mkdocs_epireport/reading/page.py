@@ -1,0 +1,46 @@
+"""A page of `check_pages`, as an analysis of one document that has evidence and no records."""
+
+from dataclasses import replace
+
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, Vocabulary
+from mkdocs_epireport.reading.document.reader import load_document
+from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.sources import merge_sources
+
+# The faults that can hide evidence. The rest of a page is not ours to judge.
+_OF_ANY_PAGE = ("unreadable-file", "unclosed-fence", "bad-attribution", "unread-evidence")
+
+
+def read_page(layout: Layout, file: str) -> Analysis:
+    document = load_document(
+        layout.tree, file, layout.pages[file], Vocabulary(layout.settings.kinds, layout.settings.slug_style)
+    )
+    # Many sites have a `source` key of their own, such as the name of a newspaper.
+    declared = tuple(source for source in document.sources if source.identity or source.revision)
+    sources, conflicts = merge_sources([replace(document, sources=declared)])
+    has_source = bool(sources) or MAIN_SOURCE in (document.unread_ids or ())
+    codes = (*_OF_ANY_PAGE, *["bad-front-matter"] * has_source)
+    # In the records tree, these are reported with the other pages that are outside any analysis.
+    findings = [] if file in layout.files else [finding for finding in document.findings if finding.code in codes]
+    return Analysis(
+        name=file,
+        folder=paths.parent(file),
+        title=document.title,
+        description=document.front_text("description"),
+        documents={file: document},
+        pages={},
+        attachments={},
+        sources=sources,
+        records={},
+        annotations={},
+        targets={},
+        links=(),
+        ledger=(),
+        comparison=(),
+        inventory=(),
+        reread=(),
+        findings=(*findings, *conflicts),
+        is_page=True,
+    )
