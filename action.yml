@@ -11,8 +11,9 @@ inputs:
     default: ${{ github.event.pull_request.base.sha }}
   fail-on:
     description: >-
-      "new-errors" fails only on errors that the change brings, "errors" on any error, and "warnings" on
-      any warning too. Where there is no base, "new-errors" means "errors".
+      "new-errors" fails only on errors that the change brings, "new-warnings" on its warnings too, and "risks" also
+      on the risks that the summary lists. "errors" fails on any error, and "warnings" on any warning too.
+      Where there is no base, every finding counts as new.
     default: new-errors
 runs:
   using: composite
@@ -46,8 +47,9 @@ runs:
         [[ -z $CONFIG ]] || { check+=(-f "$CONFIG") && diff+=(-f "$CONFIG"); }
         case $FAIL_ON in
           new-errors | errors) ;;
+          new-warnings | risks) check+=(--strict) diff+=(--fail-on "$FAIL_ON") ;;
           warnings) check+=(--strict) ;;
-          *) echo "::error::fail-on must be new-errors, errors or warnings" && exit 2 ;;
+          *) echo "::error::fail-on must be new-errors, new-warnings, risks, errors or warnings" && exit 2 ;;
         esac
         if [[ -z $BASE ]]; then exec "$scripts/epireport" "${check[@]}"; fi
 

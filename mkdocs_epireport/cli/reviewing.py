@@ -2,21 +2,23 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import get_args
 
 import click
 
 from mkdocs_epireport.cli.options import config_option, format_option, no_cache_option, offline_option, settings_from
+from mkdocs_epireport.config.file import FILE_NAMES, find_file
 from mkdocs_epireport.config.revision import settings_in
 from mkdocs_epireport.formats import diff as diff_formats
+from mkdocs_epireport.formats import diff_json, outline
 from mkdocs_epireport.formats import drift as drift_formats
-from mkdocs_epireport.formats import outline
 from mkdocs_epireport.formats.findings import dump, for_forge
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.review.diff import compare
+from mkdocs_epireport.review.diff import FailOn, compare
 from mkdocs_epireport.review.drift import measure_drift
+from mkdocs_epireport.review.links import Links
 from mkdocs_epireport.review.revisions import check_both
 
 
@@ -26,21 +28,35 @@ from mkdocs_epireport.review.revisions import check_both
 @config_option
 @offline_option
 @no_cache_option
+@click.option(
+    "--fail-on",
+    type=click.Choice(get_args(FailOn)),
+    default="new-errors",
+    show_default=True,
+    help="What gives exit status 1. Each includes those before it.",
+)
 @format_option("text", "markdown", "json", "github")
-def diff(base: str, head: str | None, config_file: Path | None, offline: bool, no_cache: bool, form: str) -> None:
-    """Say what changed, record by record, since the merge base. HEAD defaults to the working tree.
+def diff(
+    base: str, head: str | None, config_file: Path | None, offline: bool, no_cache: bool, fail_on: FailOn, form: str
+) -> None:
+    """Say where a reviewer should look, and what changed since the merge base. HEAD defaults to the working tree.
 
-    Only new errors fail it.
+    Example: epireport diff main --fail-on risks
     """
     settings = settings_from(config_file, offline, no_cache)
     revisions = check_both(settings, partial(settings_in, config_file), base, head)
-    found = compare(revisions)
+    found = compare(revisions, (find_file(config_file) or Path(FILE_NAMES[0])).name)
     if form == "github":
         prefix = Repository.around(settings.root).prefix()
         click.echo(for_forge(form, found.new_findings, prefix, revisions.after.layout.text_of), nl=False)
+    elif form == "json":
+        click.echo(dump(diff_json.as_json(found)))
+    elif form == "markdown":
+        links = Links(settings, found.base, found.head)
+        click.echo(outline.as_markdown(diff_formats.as_outline(found, links.url, is_brief=True)))
     else:
-        _print(form, diff_formats, found)
-    raise SystemExit(any(finding.level == "error" for finding in found.new_findings))
+        click.echo(outline.as_text(diff_formats.as_outline(found, lambda *_: None, is_brief=False)))
+    raise SystemExit(found.fails(fail_on))
 
 
 @click.command()
@@ -67,12 +83,8 @@ def drift(
         measure_drift(checked, project.pins, revision, source, with_branches=True)
         for checked in project.models(names).values()
     ]
-    _print(form, drift_formats, drifts)
-    raise SystemExit(any(found.fails for found in drifts))
-
-
-def _print(form: str, formats: Any, result: object) -> None:
     if form == "json":
-        click.echo(dump(formats.as_json(result)))
+        click.echo(dump(drift_formats.as_json(drifts)))
     else:
-        click.echo((outline.as_text if form == "text" else outline.as_markdown)(formats.as_outline(result)))
+        click.echo((outline.as_text if form == "text" else outline.as_markdown)(drift_formats.as_outline(drifts)))
+    raise SystemExit(any(found.fails for found in drifts))

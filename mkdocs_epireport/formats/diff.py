@@ -1,168 +1,156 @@
-"""A diff as JSON, and as an outline that puts first what needs attention."""
+"""A diff as an outline that puts first where a reviewer should look."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
-from mkdocs_epireport.formats.findings import as_data
+from mkdocs_epireport.formats.drift import drift_summary, evidence_parts
 from mkdocs_epireport.formats.outline import Item, Line, Outline, Part, Styled, code, named, word_diff
+from mkdocs_epireport.formats.risks import UrlOf, risk_parts
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.wording import count
+from mkdocs_epireport.model.wording import count, shorten
+from mkdocs_epireport.review.analysis_diff import AnalysisDiff, RecordSummary
 from mkdocs_epireport.review.changes import Change
-from mkdocs_epireport.review.diff import AnalysisDiff, Diff
+from mkdocs_epireport.review.diff import Diff
 
-# Changes that fit on a screen are shown at once.
-_UNFOLDED_CHANGES = 6
-
-
-def as_json(diff: Diff) -> dict[str, Any]:
-    return {
-        "version": 1,
-        "base": diff.base,
-        "head": diff.head,
-        "analyses": [
-            {
-                "name": found.name,
-                "state": found.state,
-                "renamed_from": found.renamed_from,
-                "pins": [{"source": pin.source, "from": pin.old, "to": pin.new} for pin in found.pins],
-                "added": found.added,
-                "removed": found.removed,
-                "moved": list(found.moved),
-                "moves": [{"id": name, "from": old, "to": new} for name, (old, new) in found.moved.items()],
-                "changed": [{"id": name, "changes": _as_data(changes)} for name, changes in found.changed.items()],
-                "reports": [
-                    {"file": name or None, "changes": _as_data(changes)} for name, changes in found.reports.items()
-                ],
-                "affected_claims": list(found.affected_claims),
-                "reasons": found.affected_claims,
-            }
-            for found in diff.analyses
-        ],
-        "new_findings": list(map(as_data, diff.new_findings)),
-        "fixed_findings": list(map(as_data, diff.fixed_findings)),
-    }
+_UNFOLDED = 6  # changes that fit on a screen are shown at once
+_BRIEF_REASONS = 2
 
 
-def _as_data(changes: list[Change]) -> list[dict[str, Any]]:
-    return [change._asdict() for change in changes]
-
-
-def as_outline(diff: Diff) -> Outline:
+def as_outline(diff: Diff, url_of: UrlOf, *, is_brief: bool) -> Outline:
+    """A brief one keeps the risks and the affected claims to one screen."""
     problems = [finding for finding in diff.new_findings if finding.level != "notice"]
-    notices = diff.new_findings[len(problems) :]
+    notices, fixed = diff.new_findings[len(problems) :], diff.fixed_findings
+    risks, risks_in_detail = risk_parts(diff.risks, url_of, is_brief=is_brief)
     parts = [
-        Part("New errors and warnings", [_finding(finding, [["hint: ", finding.hint]]) for finding in problems]),
+        risks,
+        *(_claims(found, url_of, is_brief) for found in diff.analyses),
+        Part("New errors and warnings", [_finding(f, url_of(f.at, False), f.hint) for f in problems]),
         Part("Analyses and pins", [item for found in diff.analyses for item in _analysis(found)]),
-        *(Part(f"Affected claims in {found.name}", _claims(found), found.state == "added") for found in diff.analyses),
-        *(part for found in diff.analyses for part in _records(found)),
-        Part(f"New notices ({len(notices)})", [_finding(finding, []) for finding in notices], is_folded=True),
-        Part(
-            f"Fixed findings ({len(diff.fixed_findings)})",
-            [_finding(f, []) for f in diff.fixed_findings],
-            is_folded=True,
-        ),
+        *(part for found in diff.analyses for part in _records(found, url_of)),
+        risks_in_detail,
+        *(part for found in diff.analyses for part in _drift(found)),
+        Part(f"Pages outside any analysis ({len(diff.pages)})", _files(diff.pages), is_folded=True),
+        Part(f"New notices ({len(notices)})", [_finding(f, url_of(f.at, False)) for f in notices], is_folded=True),
+        Part(f"Fixed findings ({len(fixed)})", [_finding(f, None) for f in fixed], is_folded=True),
     ]
     return Outline("Changes to the records", _summary(diff), parts)
 
 
 def _summary(diff: Diff) -> str:
-    if not (diff.analyses or diff.new_findings or diff.fixed_findings):
+    if not (diff.risks or diff.analyses or diff.pages or diff.new_findings or diff.fixed_findings):
         return f"No change to the records since {diff.base[:7]}."
 
     def total(name: str) -> int:
         return sum(len(getattr(found, name)) for found in diff.analyses)
 
     levels = [finding.level for finding in diff.new_findings]
-    records = [
-        f"{count(total(fate), 'record')} {fate}" for fate in ("changed", "added", "removed", "moved") if total(fate)
-    ]
+    events = ("changed", "added", "removed", "renamed", "moved")
+    records = [f"{count(total(event), 'record')} {event}" for event in events if total(event)]
     return (
         f"Since {diff.base[:7]}: {', '.join(records) or 'no record changed'}, "
-        f"{count(total('affected_claims'), 'claim')} affected; "
+        f"{count(total('affected_claims'), 'claim')} affected; {count(len(diff.risks), 'risk')}, "
         f"{count(levels.count('error'), 'new error')}, {count(levels.count('warning'), 'new warning')}, "
         f"{count(len(diff.fixed_findings), 'finding')} fixed."
     )
 
 
-def _finding(finding: Finding, details: list[Line]) -> Item:
-    return Item(
-        [code(str(finding.at)), " ", Styled("strong", finding.level), " ", code(finding.code), " ", finding.message],
-        details,
-    )
+def _finding(finding: Finding, url: str | None, hint: str | None = None) -> Item:
+    place, level = code(str(finding.at), url), Styled("strong", finding.level)
+    details = [[line] for line in f"hint: {hint}".split("\n")] if hint else []
+    return Item([place, " ", level, " ", code(finding.code), " ", finding.message], details)
 
 
 def _analysis(found: AnalysisDiff) -> Iterator[Item]:
-    name = code(found.name)
+    name = code(str(found.name))
     if found.renamed_from:
         yield Item([name, " was renamed from ", code(found.renamed_from)])
     elif found.state != "changed":
         yield Item([name, f" was {found.state}"])
-    for source, old, new in found.pins:
+    for pin in found.pins:
+        old, new = pin.described
         if old and new:
-            yield Item([name, f": the pin of {source} moved from ", code(old), " to ", code(new)])
+            tally = [[drift_summary([pin.drift])]] if pin.drift else []
+            yield Item([name, f": the pin of {pin.source} moved from ", code(old), " to ", code(new)], tally)
         else:
-            yield Item(
-                [
-                    name,
-                    f": {source} is pinned at " if new else f": {source} is no longer pinned at ",
-                    code(new or old or ""),
-                ]
-            )
+            yield Item([name, f": {pin.source} is {'' if new else 'no longer '}pinned at ", code(new or old or "")])
     if found.unverified:
-        yield Item(
-            [name, ": ", Styled("strong", f"{found.unverified} of its anchors and quotations could not be checked")]
-        )
+        warning = f"{found.unverified} of its anchors and quotations could not be checked"
+        yield Item([name, ": ", Styled("strong", warning)])
 
 
-def _claims(found: AnalysisDiff) -> list[Item]:
-    return [
-        Item(named(claim, found.labels.get(claim)), [[reason] for reason in reasons])
-        for claim, reasons in found.affected_claims.items()
-    ]
+def _drift(found: AnalysisDiff) -> Iterator[Part]:
+    """Its affected claims are among those of the analysis."""
+    for pin in found.pins:
+        for part in list(evidence_parts(pin.drift))[1:] if pin.drift else ():
+            yield part._replace(title=f"At the new pin of {pin.source} in {found.name}: {part.title}")
 
 
-def _records(found: AnalysisDiff) -> Iterator[Part]:
-    is_long = sum(map(len, found.changed.values())) > _UNFOLDED_CHANGES
-    groups = (
-        (
-            "Changed records",
-            [Item(named(name, found.labels.get(name)), list(map(_change, c))) for name, c in found.changed.items()],
-            is_long,
-        ),
-        (
-            "Removed records",
-            [Item(named(name, found.labels.get(name))) for name in found.removed],
-            len(found.removed) > _UNFOLDED_CHANGES,
-        ),
-        (
-            "Added records",
-            [Item(named(name, found.labels.get(name))) for name in found.added],
-            len(found.added) > _UNFOLDED_CHANGES,
-        ),
-        (
-            "Moved records",
-            [Item([code(name), ": ", code(old), " → ", code(new)]) for name, (old, new) in found.moved.items()],
-            True,
-        ),
-        (
-            "Other text",
-            [
-                Item([code(name) if name else "Evidence and links outside records"], list(map(_change, c)))
-                for name, c in found.reports.items()
-            ],
-            True,
-        ),
-    )
-    yield from (Part(f"{title} in {found.name} ({len(items)})", items, is_folded) for title, items, is_folded in groups)
+def _named(found: AnalysisDiff, name: str, url_of: UrlOf) -> Line:
+    record = found.records[name]
+    return named(name, record.title if record.label else None, url_of(record.at, name in found.removed))
+
+
+def _claims(found: AnalysisDiff, url_of: UrlOf, is_brief: bool) -> Part:
+    items = []
+    for claim, reasons in found.affected_claims.items():
+        if is_brief:
+            more = f"; and {len(reasons) - _BRIEF_REASONS} more" if len(reasons) > _BRIEF_REASONS else ""
+            items.append(Item([*_named(found, claim, url_of), ": ", "; ".join(reasons[:_BRIEF_REASONS]), more]))
+        else:
+            items.append(Item(_named(found, claim, url_of), [[reason] for reason in reasons]))
+    return Part(f"Affected claims in {found.name}", items, is_folded=found.state == "added")
+
+
+def _records(found: AnalysisDiff, url_of: UrlOf) -> Iterator[Part]:
+    def part(title: str, items: Sequence[Item], size: int = _UNFOLDED + 1) -> Part:
+        return Part(f"{title} in {found.name} ({len(items)})", items, is_folded=size > _UNFOLDED)
+
+    changed = [Item(_named(found, name, url_of), _lines(changes)) for name, changes in found.changed.items()]
+    yield part("Changed records", changed, sum(map(len, found.changed.values())))
+    for title, summaries in (("Removed records", found.removed), ("Added records", found.added)):
+        items = [Item(_named(found, name, url_of), list(_about(each))) for name, each in summaries.items()]
+        yield part(title, items, 2 * len(items))
+    yield part("Other text", _files(found.reports))
+    renamed = [Item([code(old), " → ", *_named(found, new, url_of)]) for old, new in found.renamed.items()]
+    yield part("Renamed records", renamed, len(renamed))
+    moves = found.moved.items()
+    yield part("Moved records", [Item([code(name), ": ", code(old), " → ", code(new)]) for name, (old, new) in moves])
+
+
+def _about(summary: RecordSummary) -> Iterator[Line]:
+    if summary.record.status:
+        yield ["status: ", ", ".join(f"{value} ({layer})" for layer, value in summary.record.status.items())]
+    if summary.opening:
+        yield ["text: ", summary.opening]
+    anchors = [span for each in summary.evidence if each.kind == "anchor" for span in (", ", code(each.place))]
+    if anchors:
+        yield ["anchors: ", *anchors[1:]]
+    for each in summary.evidence:
+        if each.kind != "anchor":
+            yield [f"{each.kind} (", code(each.place), "): ", shorten(each.text or "")]
+    if not summary.evidence:
+        yield ["no evidence"]
+
+
+def _files(changes: Mapping[str, list[Change]]) -> list[Item]:
+    return [Item([code(name)], _lines(each)) for name, each in changes.items()]
+
+
+def _lines(changes: list[Change]) -> list[Line]:
+    return list(map(_change, changes))
 
 
 def _change(change: Change) -> Line:
-    what = f"{change.kind} ({change.name})" if change.name else change.kind
-    if change.old is None or change.new is None:
-        fate, span = (
-            ("added", Styled("new", change.new)) if change.new else ("removed", Styled("old", change.old or ""))
-        )
-        return [f"{what} {fate}: ", span]
-    if change.kind == "status":
-        return [f"{what}: ", change.old, " → ", Styled("strong", change.new)]
-    return [f"{what}: ", *word_diff(change.old, change.new)]
+    kind, name, old, new = change
+    what = f"{kind} ({name})" if name else kind
+    if old is None or new is None:
+        return [f"{what} added: ", Styled("new", new)] if new else [f"{what} removed: ", Styled("old", old or "")]
+    if kind in ("status", "place"):
+        return [f"{what}: ", shorten(old, 200), " → ", Styled("strong", shorten(new, 200))]
+    if kind == "indentation":
+        old, new = (_with_visible_spaces(text) for text in (old, new))
+    return [f"{what}: ", *word_diff(old, new)]
+
+
+def _with_visible_spaces(code_block: str) -> str:
+    """Each line becomes one word."""
+    return " ".join(f"{line}⏎" for line in code_block.replace(" ", "·").replace("\t", "→").split("\n"))

@@ -62,14 +62,18 @@ def _piece_json(piece: Piece) -> dict[str, Any]:
 
 
 def as_outline(drifts: Sequence[AnalysisDrift]) -> Outline:
+    parts = [part for drift in drifts for part in (_pins(drift), *evidence_parts(drift))]
+    return Outline("Drift of the source", drift_summary(drifts), parts)
+
+
+def drift_summary(drifts: Sequence[AnalysisDrift]) -> str:
     tallies = []
     for kind, nouns in _KINDS.items():
         states = Counter(each.result.state for drift in drifts for each in drift.pieces if isinstance(each.item, kind))
         shares = ", ".join(f"{states[state]} {state}" for state in get_args(State) if states[state])
         if states or kind is not Search:
             tallies.append(count(states.total(), *nouns) + (shares and f": {shares}"))
-    parts = [part for drift in drifts for part in (_pins(drift), *evidence_parts(drift))]
-    return Outline("Drift of the source", f"{'; '.join(tallies)}.", parts)
+    return f"{'; '.join(tallies)}."
 
 
 def _pins(drift: AnalysisDrift) -> Part:

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
+from urllib.parse import quote
 
 from mkdocs_epireport.model.wording import count, inert, shorten, without_credentials
 
@@ -18,6 +19,7 @@ _COMPARED_WORDS = 4000
 class Styled(NamedTuple):
     style: Literal["code", "strong", "old", "new"]
     text: str
+    url: str | None = None  # where it leads in Markdown
 
 
 Line: TypeAlias = Sequence[str | Styled]
@@ -40,12 +42,12 @@ class Outline(NamedTuple):
     parts: Sequence[Part]
 
 
-def code(text: str) -> Styled:
-    return Styled("code", text)
+def code(text: str, url: str | None = None) -> Styled:
+    return Styled("code", text, url)
 
 
-def named(record_id: str, title: str | None) -> Line:
-    return [code(record_id)] if title is None else [code(record_id), f" {title}"]
+def named(record_id: str, title: str | None, url: str | None = None) -> Line:
+    return [code(record_id, url)] if title is None else [code(record_id, url), f" {title}"]
 
 
 def word_diff(old: str, new: str) -> list[str | Styled]:
@@ -76,17 +78,17 @@ def word_diff(old: str, new: str) -> list[str | Styled]:
     return [part for span in spans for part in (" ", span)][1:]
 
 
-def _spans(line: Line) -> Iterator[tuple[str, str]]:
+def _spans(line: Line) -> Iterator[tuple[str, str, str | None]]:
     for span in line:
-        style, text = ("", span) if isinstance(span, str) else span
-        yield style, inert(shorten(without_credentials(text), _SPAN_CHARACTERS))
+        style, text, url = ("", span, None) if isinstance(span, str) else span
+        yield style, inert(shorten(without_credentials(text), _SPAN_CHARACTERS)), url
 
 
 def as_text(outline: Outline) -> str:
     marks = {"old": "[-{}-]", "new": "{{+{}+}}"}
 
     def show(indent: int, line: Line) -> str:
-        return inert(" " * indent + "".join(marks.get(style, "{}").format(text) for style, text in _spans(line)))
+        return inert(" " * indent + "".join(marks.get(style, "{}").format(text) for style, text, _ in _spans(line)))
 
     lines = []
     for part in outline.parts:
@@ -105,14 +107,15 @@ def _escaped(text: str) -> str:
     )
 
 
-def _markdown_line(line: Line) -> str:
+def _markdown_span(style: str, text: str, url: str | None) -> str:
     tags = {"code": "<code>{}</code>", "strong": "<b>{}</b>", "old": "<del>{}</del>", "new": "<ins>{}</ins>"}
-    shown = "".join(
-        f"`{text}`"
-        if style == "code" and re.fullmatch(r"[\w./:-]+", text)
-        else tags.get(style, "{}").format(_escaped(text))
-        for style, text in _spans(line)
-    )
+    is_plain_code = style == "code" and re.fullmatch(r"[\w./:-]+", text)
+    shown = f"`{text}`" if is_plain_code else tags.get(style, "{}").format(_escaped(text))
+    return f"[{shown}]({quote(url, safe=':/?#=&%+,;')})" if url else shown
+
+
+def _markdown_line(line: Line) -> str:
+    shown = "".join(_markdown_span(*span) for span in _spans(line))
     return re.sub(r"^(\d*)([-+#.)=\s])", lambda sign: f"{sign[1]}&#{ord(sign[2])};", shown)
 
 

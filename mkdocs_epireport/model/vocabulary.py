@@ -7,6 +7,8 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 CLAIM, ROUTE, OBJECT, SOURCE = "CLM", "RTE", "OBJ", "SRC"
+ABSENCE = "ABS"
+BOUNDED_CONCLUSION = "Bounded conclusion"
 SEARCHED = "searched"  # the key of a search line
 MAIN_SOURCE = "SRC-1"
 MAX_ID_LENGTH = 250  # with ".html", the longest name of a file
@@ -50,7 +52,7 @@ EPISTEMIC_SECTIONS = (
     "Epistemic-object inventory",
     "Authority-route ledger",
     "System-claim versus route comparison",
-    "Bounded conclusion",
+    BOUNDED_CONCLUSION,
     "Shared records",
 )
 # A ledger cell that leaves its answer to the record.
@@ -99,7 +101,7 @@ DEFAULT_KINDS = {
     ),
     OBJECT: Kind("Operative object"),
     "CMP": Kind("Component"),
-    "ABS": Kind("Evidenced absence"),
+    ABSENCE: Kind("Evidenced absence"),
     "BAP": Kind("Behavioral-authority path"),
 }
 

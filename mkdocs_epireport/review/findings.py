@@ -1,7 +1,7 @@
 """Which findings a change brings, and which it fixes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -14,10 +14,10 @@ from mkdocs_epireport.model.rules import LEVELS
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.model.wording import count, squeeze
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.review.changes import file_name
 from mkdocs_epireport.review.cited import describe
 from mkdocs_epireport.review.configuration import access_to
 from mkdocs_epireport.review.revisions import Revisions
+from mkdocs_epireport.review.wording import file_name, with_new_ids
 
 # These say nothing of their file, and the same fault in another file is another fault.
 _OF_A_WHOLE_FILE = ("unreadable-file", "bad-front-matter", "missing-section")
@@ -39,8 +39,11 @@ def of_doc_links(revisions: Revisions) -> FindingChanges:
     return _unmatched(*sides)
 
 
-def of_analysis(old: Checked | None, new: Checked | None, revisions: Revisions) -> FindingChanges:
-    before, after = _keyed(revisions.before, old), _keyed(revisions.after, new)
+def of_analysis(
+    old: Checked | None, new: Checked | None, ids: Mapping[str, str], revisions: Revisions
+) -> FindingChanges:
+    """`ids` has the new ID of each renamed record."""
+    before, after = _keyed(revisions.before, old, ids), _keyed(revisions.after, new, ids)
     if old:
         before = [each for each in before if not _is_reached_differently(each.finding, old.analysis, revisions)]
     brought, gone = _unmatched(before, after)
@@ -49,7 +52,7 @@ def of_analysis(old: Checked | None, new: Checked | None, revisions: Revisions) 
     return FindingChanges(brought, [f for f in gone if not (old and new and _is_out_of_sight(f, old, new, revisions))])
 
 
-def _keyed(project: Project, checked: Checked | None) -> list[_Keyed]:
+def _keyed(project: Project, checked: Checked | None, ids: Mapping[str, str]) -> list[_Keyed]:
     @cache
     def lines(file: str) -> list[str]:
         return (project.layout.text_of(file) or "").split("\n")
@@ -58,8 +61,8 @@ def _keyed(project: Project, checked: Checked | None) -> list[_Keyed]:
         file, line, *_ = finding.at
         name, text = file_name(analysis, file), squeeze("".join(lines(file)[line - 1 : line]))
         own_file = name if finding.code in _OF_A_WHOLE_FILE else None
-        fault = finding.code, finding.record, finding.subject or finding.message, own_file
-        return _Keyed(finding, fault, (name, text))
+        subject = with_new_ids(f"{finding.record} {finding.subject or finding.message}", ids)
+        return _Keyed(finding, (finding.code, subject, own_file), (name, with_new_ids(text, ids)))
 
     return [keyed(finding, checked.analysis) for finding in checked.findings] if checked else []
 

@@ -7,19 +7,19 @@ from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.vocabulary import ACTS_ON, ASSESSED_AGAINST, CLAIM
 
 
-def affected_claims(analyses: Iterable[Analysis], fates: Mapping[str, str]) -> dict[str, list[str]]:
-    """Each claim with its reasons. `fates` says what became of a record, as in "changed"."""
+def affected_claims(analyses: Iterable[Analysis], events: Mapping[str, str]) -> dict[str, list[str]]:
+    """Each claim with its reasons. `events` says what became of a record, as in "changed"."""
     reasons: dict[str, dict[str, None]] = defaultdict(dict)
     for analysis in analyses:
         for record in analysis.records.values():
-            if record.kind == CLAIM and record.id in fates:
-                reasons[record.id][f"it {fates[record.id]}"] = None
+            if record.kind == CLAIM and record.id in events:
+                reasons[record.id][f"it {events[record.id]}"] = None
         objects: dict[str, list[str]] = defaultdict(list)
         for route, acted_on in analysis.pairs(ACTS_ON):
-            objects[route] += [acted_on] if acted_on in fates else []
+            objects[route] += [acted_on] if acted_on in events else []
         for claim, route in analysis.pairs(ASSESSED_AGAINST):
-            if route in fates:
-                reasons[claim][f"its route {route} {fates[route]}"] = None
+            if route in events:
+                reasons[claim][f"its route {route} {events[route]}"] = None
             for name in objects[route]:
-                reasons[claim][f"its route {route} acts on {name}, which {fates[name]}"] = None
+                reasons[claim][f"its route {route} acts on {name}, which {events[name]}"] = None
     return {claim: list(reasons[claim]) for claim in sorted(reasons)}

@@ -59,13 +59,17 @@ def with_an_old_error(acme):
         ("new-errors", "", "", 1),
         ("errors", "main", "", 1),
         ("new-errors", "mian", "", 2),
+        ("new-warnings", "main", "", 0),
+        ("new-warnings", "main", "See OBJ-none.", 1),
+        ("risks", "main", "", 1),
     ],
 )
 def test_what_fails_the_action(with_an_old_error, tmp_path, fail_on, base, planted, status):
     with_an_old_error.append("runtime.md", planted)
     inputs = {"config-file": "site/mkdocs.yml", "base": base, "fail-on": fail_on}
     job = run_action(tmp_path, tmp_path, inputs=inputs)
-    assert (job.status, job.annotations[0].startswith("::error file=records/acme/runtime.md")) == (status, True)
+    assert job.status == status
+    assert any(line.startswith("::error file=records/acme/runtime.md") for line in job.annotations)
     assert ("EPI-CLM-fresh" in job.summary) == (base == "main")
 
 

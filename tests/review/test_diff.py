@@ -7,6 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from mkdocs_epireport.reading import analysis
+from tests.review.support import C, O, R, diff, gist
 from tests.support import (
     CLAIM,
     CLAIM_FILE,
@@ -26,20 +27,9 @@ from tests.support import (
     steps,
 )
 
-C, R, O = "EPI-CLM-fresh", "RT-RTE-evict", "RT-OBJ-entry"  # noqa: E741
 ROUTE_FILE = f"---\nid: {R}\nlabel: Eviction by age\n---\n# Eviction by age\n\nIt sweeps the store on a timer. SRC-1 `src/evict.py`.\n\n{FIELDS}\n{QUOTATION}"
 STATUS = edit("runtime.md", "status: wired", "status: observed")
 MISQUOTE = edit("runtime.md", "(now)", "(then)")
-
-
-def diff(repo, *arguments):
-    return repo.run("diff", *(arguments or ["main"]), "--format", "json").json
-
-
-def gist(found):
-    kinds = {each["id"]: sorted({change["kind"] for change in each["changes"]}) for each in found["changed"]}
-    parts = {key: found[key] for key in ("added", "removed", "moved", "affected_claims")} | {"changed": kinds}
-    return {key: value for key, value in parts.items() if value}
 
 
 def changed(name, *kinds):
@@ -122,6 +112,11 @@ def test_old_stands_beside_new(repo):
         repo
     )
     assert repo.run("diff", "main").out.splitlines()[:-1] == [
+        "Risks (2)",
+        f"  status-raised {R}: its implementation status went from wired to observed, with no new evidence (records/acme/runtime.md:10)",
+        "  conclusion-changed the Bounded conclusion changed (records/acme/epistemic.md:28)",
+        "    Staleness is {+not+} bounded by the sweep.",
+        "",
         "Affected claims in acme",
         f"  {C} Never stale",
         f"    its route {R} changed",
@@ -146,7 +141,7 @@ def test_a_new_pin(repo):
     found = diff(repo)
     assert (found["analyses"][0]["pins"], gist(found["analyses"][0])) == (
         [{"source": "SRC-1", "from": old, "to": repo.pin}],
-        {},
+        {"affected_claims": [C]},
     )
     assert [finding["code"] for finding in found["new_findings"]] == ["quote-not-found"]
     assert f"moved from {old} to {repo.pin}" in repo.run("diff", "main").out
@@ -266,6 +261,7 @@ def test_markdown_has_no_mention_and_no_markup_of_a_record(repo):
     repo.write({"@someone `<b>`.md": "# 1. x\n\n[a](gone.md)"})
     html = MarkdownIt("commonmark").enable("strikethrough").render(repo.run("diff", "main", "--format", "markdown").out)
     assert set(re.findall(r"<(\w+)", html)) <= {
+        "a",
         "h2",
         "h3",
         "p",
@@ -290,9 +286,8 @@ def test_markdown_fits_a_comment_and_counts_the_rest(repo):
     everything = len(re.findall(r"(?m)^  \S", repo.run("diff", "main").out))
     assert len(shown.encode()) < 60_000
     assert len(re.findall("(?m)^- ", shown)) + int(re.search(r"(\d+) more items left out", shown)[1]) == everything
-    assert (
-        shown.index("New errors") < shown.index("Affected claims") < shown.index("observed") < shown.index("<details>")
-    )
+    order = [shown.index(words) for words in ("Risks", "Affected claims", "New errors", "<b>observed", "<details>")]
+    assert order == sorted(order)
 
 
 @pytest.mark.parametrize("head", [[], ["HEAD"]])

@@ -1,0 +1,187 @@
+"""What a change means for one analysis: its pins, its records, and the claims that rest on them."""
+
+import contextlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+from mkdocs_epireport.git.repository import blob_id
+from mkdocs_epireport.model.documents import Record
+from mkdocs_epireport.model.results import Checked
+from mkdocs_epireport.model.wording import shorten
+from mkdocs_epireport.project.project import check_analysis
+from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.review.changes import Change, changes_by_owner
+from mkdocs_epireport.review.cited import Described
+from mkdocs_epireport.review.content import Content
+from mkdocs_epireport.review.impact import affected_claims
+from mkdocs_epireport.review.matching import Matches
+from mkdocs_epireport.review.pins import MovedPin, moved_pins
+from mkdocs_epireport.review.renames import renamed_reports
+from mkdocs_epireport.review.replacements import followed_evidence, followed_links
+from mkdocs_epireport.review.revisions import Revisions
+from mkdocs_epireport.review.risks import Risk, removed_records, risks_of
+from mkdocs_epireport.review.wording import Replacements, Wording, file_name
+from mkdocs_epireport.trees.tree import Overlay
+
+_OPENING_CHARACTERS = 200
+
+
+class RecordSummary(NamedTuple):
+    """Of a record that was added or removed."""
+
+    record: Record
+    opening: str
+    evidence: list[Described]
+
+
+@dataclass(frozen=True)
+class AnalysisDiff:
+    """A record that was renamed is listed under its new ID, and is neither added nor removed."""
+
+    name: str | None  # None: the pages outside every analysis
+    state: Literal["added", "removed", "renamed", "changed"]
+    records: Mapping[str, Record]  # as they are now, or were last
+    pins: Sequence[MovedPin]
+    risks: Sequence[Risk]
+    affected_claims: Mapping[str, list[str]]
+    unverified: int  # pieces of evidence that could not be checked after the change
+    added: Mapping[str, RecordSummary]
+    removed: Mapping[str, RecordSummary]
+    renamed_from: str | None = None
+    renamed: Mapping[str, str] = field(default_factory=dict)  # old ID → new ID
+    moved: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    changed: Mapping[str, list[Change]] = field(default_factory=dict)
+    reports: Mapping[str, list[Change]] = field(default_factory=dict)  # changes outside any record
+
+    @property
+    def is_empty(self) -> bool:
+        parts = self.pins, self.risks, self.added, self.removed, self.renamed, self.moved, self.changed, self.reports
+        return self.state == "changed" and not any(parts)
+
+
+def added_or_removed(before: Checked | None, after: Checked | None, revisions: Revisions) -> AnalysisDiff:
+    [checked] = filter(None, (before, after))
+    content = Content(checked, Wording(checked.analysis, {}))
+    summaries = _summaries(content, without={})
+    state: Literal["added", "removed"] = "added" if after else "removed"
+    return AnalysisDiff(
+        name=checked.analysis.name,
+        state=state,
+        records=content.records,
+        pins=list(moved_pins(before, after, revisions.after.pins)),
+        risks=list(removed_records(content, None)) if before else [],
+        affected_claims=affected_claims([checked.analysis], dict.fromkeys(summaries, f"was {state}")),
+        unverified=_unverified(after) if after else 0,
+        added=summaries if after else {},
+        removed=summaries if before else {},
+        reports={} if checked.analysis.name else _whole_pages(content, is_added=bool(after)),
+    )
+
+
+def compare_analysis(
+    before: Checked, after: Checked, ids: Mapping[str, str], pages: Mapping[str, str], revisions: Revisions
+) -> AnalysisDiff:
+    """`ids` has its own renamed records, and `pages` the pages of those of every analysis."""
+    pins = list(moved_pins(before, after, revisions.after.pins))
+    files = renamed_reports(before.analysis, after.analysis)
+    followed = followed_evidence(before, after, pins, ids)
+    commits = {pin.old.revision: pin.new.revision for pin in pins if pin.old and pin.new}
+    phrases = followed.phrases | dict(followed_links(before.analysis, after.analysis, pages))
+    new = Content(after, Wording(after.analysis, ids))
+    wording = Wording(before.analysis, ids, Replacements(files, commits, phrases), new.wording.texts)
+    old = Content(before, wording, followed.moved)
+    matches = Matches(old, new)
+
+    changes = changes_by_owner(matches)
+    changed = {name: each for name, each in changes.items() if name in old.records and name in new.records}
+    reports = {name: each for name, each in changes.items() if name not in old.records and name not in new.records}
+    for name, change in (*_replaced_files(before, after, revisions), *_renamed_files(files)):
+        reports.setdefault(name, []).insert(0, change)
+    added, removed = _summaries(new, without=old.records), _summaries(old, without=new.records)
+    drifted = [wording.id(name) for pin in pins if pin.drift for name in pin.drift.affected_records]
+    events = {
+        "has evidence that is changed or gone": drifted,
+        "was added": added,
+        "was removed": removed,
+        "changed": changed,
+    }
+    is_renamed = before.analysis.name != after.analysis.name
+    return AnalysisDiff(
+        name=after.analysis.name,
+        state="renamed" if is_renamed else "changed",
+        records=old.records | new.records,
+        pins=pins,
+        risks=list(risks_of(matches, pins, changed)),
+        affected_claims=_affected_claims(old, new, {name: event for event in events for name in events[event]}),
+        unverified=_unverified(after),
+        added=added,
+        removed=removed,
+        renamed_from=before.analysis.name if is_renamed else None,
+        renamed=ids,
+        moved=dict(_moved_records(old, new)),
+        changed=changed,
+        reports=reports,
+    )
+
+
+def without_unreadable_files(before: Checked, after: Checked, revisions: Revisions) -> Checked:
+    """A file that can no longer be read has an error, and no known change: the base is read without it too."""
+    old, new = revisions.before, revisions.after.layout
+    readable = {path for path, document in before.analysis.documents.items() if document.readable}
+    lost = {path: new.files[path] for path, document in after.analysis.documents.items() if not document.readable}
+    if readable.isdisjoint(lost):
+        return before
+    layout = Layout(Overlay(old.layout.tree, new.tree, lost), old.settings)
+    return check_analysis(layout, before.analysis.name, old.pins)
+
+
+def _affected_claims(old: Content, new: Content, events: Mapping[str, str]) -> dict[str, list[str]]:
+    """By the links of either side."""
+    new_id = old.wording.id
+    records = {name: replace(record, id=name) for name, record in old.records.items()}
+    links = (link for link in old.analysis.links if isinstance(link.origin, str))
+    renamed = tuple(link._replace(origin=new_id(str(link.origin)), to=new_id(link.to)) for link in links)
+    return affected_claims([replace(old.analysis, records=records, links=renamed), new.analysis], events)
+
+
+def _summaries(content: Content, without: Mapping[str, Record]) -> dict[str, RecordSummary]:
+    texts = {section.record: section.text for section in content.sections.all if section.kind == "record"}
+    return {
+        name: RecordSummary(
+            record, shorten(texts[name], _OPENING_CHARACTERS), list(dict.fromkeys(content.evidence[name]))
+        )
+        for name, record in sorted(content.records.items())
+        if name not in without
+    }
+
+
+def _moved_records(old: Content, new: Content) -> Iterator[tuple[str, tuple[str, str]]]:
+    """A file that is named after its record's ID follows a rename."""
+    for name in sorted(old.records.keys() & new.records.keys()):
+        was, now = (file_name(side.analysis, side.records[name].at.file) for side in (old, new))
+        if now not in (was, old.wording.address(was)):
+            yield name, (was, now)
+
+
+def _whole_pages(content: Content, *, is_added: bool) -> dict[str, list[Change]]:
+    names = map(content.wording.file, content.analysis.documents)
+    return {name: [Change("file", "name", *((None, name) if is_added else (name, None)))] for name in names}
+
+
+def _unverified(checked: Checked) -> int:
+    return sum(result.status == "unverified" for _, result in checked.evidence.results())
+
+
+def _renamed_files(files: Mapping[str, str]) -> Iterator[tuple[str, Change]]:
+    return ((new, Change("file", "name", old, new)) for old, new in files.items())
+
+
+def _replaced_files(before: Checked, after: Checked, revisions: Revisions) -> Iterator[tuple[str, Change]]:
+    """Images and other attachments, by the IDs that git would give their content."""
+    kept = set(before.analysis.attachments.values()) & set(after.analysis.attachments.values())
+    for path in sorted(kept & revisions.changed_files):
+        with contextlib.suppress(OSError):
+            contents = (project.layout.tree.read(path) for project in (revisions.before, revisions.after))
+            was, now = (blob_id(data, len(revisions.base))[:7] for data in contents)
+            yield file_name(after.analysis, path), Change("file", "", was, now)

@@ -1,0 +1,117 @@
+"""Which records and reports are still there under a new name."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.documents import Document, Record
+from mkdocs_epireport.model.results import Checked
+from mkdocs_epireport.reading.document.ids import ID_WORD
+from mkdocs_epireport.review.cited import describe
+from mkdocs_epireport.review.matching import matched, share_of
+from mkdocs_epireport.review.wording import file_name
+
+_ALIKE = 0.5  # the least likeness, of 1, at which two are one
+_CLEAR_LEAD = 0.1
+_MAX_COMPARISONS = 250_000
+
+
+class _Traits(NamedTuple):
+    label: frozenset[str]
+    text: frozenset[str]
+    evidence: frozenset[str]
+    fields: frozenset[str]
+
+
+# Fields count least: many routes give the same answers.
+_WEIGHTS = (0.3, 0.35, 0.25, 0.1)
+
+
+def renamed_records(before: Checked, after: Checked) -> dict[str, str]:
+    """Old ID → new ID: by `formerly`, or else where each is clearly the most alike of its kind to the other."""
+    gone = {name: record for name, record in before.analysis.records.items() if name not in after.analysis.records}
+    come = {name: record for name, record in after.analysis.records.items() if name not in before.analysis.records}
+    stated = {(old, name): 1.0 for name, record in come.items() for old in record.formerly if old in gone}
+    renamed = _clear_pairs(stated)
+    if not (gone and come):
+        return renamed
+    old, new = _traits(before, gone), _traits(after, come)
+
+    def left() -> tuple[list[str], list[str]]:
+        taken = set(renamed.values())
+        return [name for name in gone if name not in renamed], [name for name in come if name not in taken]
+
+    old_names, new_names = left()
+    by_traits = defaultdict(list)
+    for name in new_names:
+        by_traits[come[name].kind, new[name]].append(name)
+    twins = ((a, by_traits[gone[a].kind, old[a]]) for a in old_names if any(old[a]))
+    renamed |= _clear_pairs({(a, b): 1.0 for a, names in twins for b in names[:2]})
+    old_names, new_names = left()
+    if len(old_names) * len(new_names) <= _MAX_COMPARISONS:
+        pairs = ((a, b) for a in old_names for b in new_names if gone[a].kind == come[b].kind)
+        renamed |= _clear_pairs({(a, b): _likeness(old[a], new[b]) for a, b in pairs})
+    return dict(sorted(renamed.items()))
+
+
+def _clear_pairs(likeness: Mapping[tuple[str, str], float]) -> dict[str, str]:
+    """Those that are alike enough, and lead every other pair that either one is in."""
+    scores: dict[str, list[float]] = defaultdict(list)
+    for pair, score in likeness.items():
+        for name in pair:
+            scores[name].append(score)
+    second_best = {name: sorted([0, *each])[-2] for name, each in scores.items()}
+    return {
+        old: new
+        for (old, new), score in likeness.items()
+        if score >= max(_ALIKE, second_best[old] + _CLEAR_LEAD, second_best[new] + _CLEAR_LEAD)
+    }
+
+
+def _traits(checked: Checked, records: Mapping[str, Record]) -> dict[str, _Traits]:
+    evidence = defaultdict(set)
+    for item, result in checked.evidence.results():
+        described = describe(item, result)
+        evidence[item.record].add(described.text or described.file)
+    return {
+        name: _Traits(
+            _words(record.label),
+            _words(record.text.plain),
+            frozenset(evidence[name]),
+            _words(" ".join(field.value.plain for field in record.fields.values())),
+        )
+        for name, record in records.items()
+    }
+
+
+def _words(text: str) -> frozenset[str]:
+    """Without IDs, which may have been renamed too, and paths, which count as evidence."""
+    prose = (word for word in ID_WORD.sub(" ", text).lower().split() if "/" not in word)
+    return frozenset(re.findall(r"\w+", " ".join(prose)))
+
+
+def _likeness(a: _Traits, b: _Traits) -> float:
+    present = [(weight, share_of(x, y)) for weight, x, y in zip(_WEIGHTS, a, b, strict=True) if x or y]
+    return sum(weight * share for weight, share in present) / sum(weight for weight, _ in present) if present else 0
+
+
+def renamed_reports(before: Analysis, after: Analysis) -> dict[str, str]:
+    """Old → new path within the analysis, of those that have kept half of their text."""
+    old, new = (dict(_reports(analysis)) for analysis in (before, after))
+    gone, come = [name for name in old if name not in new], [name for name in new if name not in old]
+
+    def likeness(a: str, b: str) -> float:
+        share = share_of(_paragraphs(old[a]), _paragraphs(new[b]))
+        return share if share >= _ALIKE else 0
+
+    return {a: b for a, b in matched(gone, come, [], likeness) if a and b}
+
+
+def _reports(analysis: Analysis) -> Iterator[tuple[str, Document]]:
+    return ((file_name(analysis, path), each) for path, each in analysis.documents.items() if each.record_id is None)
+
+
+def _paragraphs(document: Document) -> set[str]:
+    return set(document.body.text.split("\n\n")) - {""}
