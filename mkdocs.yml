@@ -32,6 +32,7 @@ nav:
       - evidence.md
       - options.md
       - commands.md
+      - api.md
       - findings.md
       - speed.md
       - development.md

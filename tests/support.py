@@ -157,7 +157,7 @@ def epireport(folder, *arguments):
     out, err = (io.TextIOWrapper(io.BytesIO(), encoding="utf-8", newline="", write_through=True) for _ in range(2))
     with contextlib.chdir(folder), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         try:
-            main([str(argument) for argument in arguments])
+            main([str(argument) for argument in arguments], "epireport")
         except SystemExit as end:
             status = int(end.code)
     return Run(status, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())

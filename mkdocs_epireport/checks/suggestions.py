@@ -5,6 +5,8 @@ from collections.abc import Collection
 
 from mkdocs_epireport.model.wording import shorten
 
+_DECLARE = "correct the ID, or declare it under a heading or in a record file"
+
 
 def one_of(value: str, allowed: Collection[str]) -> str:
     closest = difflib.get_close_matches(shorten(value).lower(), allowed, 1, 0.7)
@@ -21,9 +23,9 @@ class IdSuggestions:
         self._declared = list(declared)[: self._MAX_COMPARED]
         self._known: dict[str, list[str]] = {}
 
-    def hint(self, unknown: str) -> str:
+    def hint(self, unknown: str, otherwise: str = _DECLARE) -> str:
         if unknown not in self._known and len(self._known) < self._MAX_SEARCHES:
             self._known[unknown] = difflib.get_close_matches(shorten(unknown), self._declared, 1, 0.8)
         if closest := self._known.get(unknown):
             return f"did you mean {closest[0]}?"
-        return "correct the ID, or declare it under a heading or in a record file"
+        return otherwise

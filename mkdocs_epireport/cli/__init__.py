@@ -22,10 +22,12 @@ _COMMANDS = {
     "drift": "reviewing",
     "export": "checking",
     "init": "starting",
+    "list": "asking",
     "new": "writing",
     "quote": "citing",
     "search": "citing",
     "schema": "writing",
+    "show": "asking",
 }
 
 
@@ -66,4 +68,7 @@ def main() -> None:
     """Check epistemic reports against their pinned commits, review changes to them, and write them.
 
     Exit status: 0 fine, 1 something is wrong with the records, 2 the command could not run.
+
+    \b
+    Example: epireport check
     """

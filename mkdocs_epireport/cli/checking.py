@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.options import config_option, format_option, no_cache_option, offline_option, settings_from
 from mkdocs_epireport.formats import findings as finding_formats
 from mkdocs_epireport.git.repository import Repository
@@ -18,7 +19,7 @@ from mkdocs_epireport.project.project import Project
 
 
 @click.command()
-@click.argument("chosen", metavar="[PATH]...", nargs=-1)
+@click.argument("chosen", metavar="[PATH]...", nargs=-1, shell_complete=completion.analyses_or_paths)
 @config_option
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--staged", is_flag=True, help="Check what is being committed, not the working tree.")
@@ -34,7 +35,11 @@ def check(
     no_cache: bool,
     form: str,
 ) -> None:
-    """Run every check, without building a site. Paths limit it to their analyses and pages."""
+    """Run every check, without building a site. Paths limit it to their analyses and pages.
+
+    \b
+    Example: epireport check records/acme --strict
+    """
     settings = settings_from(config_file, offline, no_cache)
     project = _as_staged(config_file, settings) if staged else Project(settings)
     project.require_records()
@@ -91,7 +96,11 @@ def _analyses_at(written: str, project: Project) -> list[AnalysisName]:
 
 @click.group()
 def export() -> None:
-    """Write out the model, or the site's pages."""
+    """Write out the model, or the site's pages.
+
+    \b
+    Example: epireport export json
+    """
 
 
 @export.command("json")
@@ -99,7 +108,11 @@ def export() -> None:
 @offline_option
 @no_cache_option
 def export_json(config_file: Path | None, offline: bool, no_cache: bool) -> None:
-    """Print the whole model."""
+    """Print the whole model.
+
+    \b
+    Example: epireport export json --offline
+    """
     from mkdocs_epireport.formats import model_json
     from mkdocs_epireport.publishing.model import exported, page_models
 
@@ -116,7 +129,11 @@ def export_json(config_file: Path | None, offline: bool, no_cache: bool) -> None
 @offline_option
 @no_cache_option
 def export_pages(folder: Path, config_file: Path | None, offline: bool, no_cache: bool) -> None:
-    """Write the pages and assets into DIR as plain files, for a generator that runs no plugins."""
+    """Write the pages and assets into DIR as plain files, for a generator that runs no plugins.
+
+    \b
+    Example: epireport export markdown docs/records
+    """
     from mkdocs_epireport.config.site import load_render_options
     from mkdocs_epireport.project.protected import Protected
     from mkdocs_epireport.publishing import render_all

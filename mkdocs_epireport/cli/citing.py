@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.edits import carry_out, project_to_edit
 from mkdocs_epireport.cli.options import config_option, dry_run_option, offline_option, settings_from
 from mkdocs_epireport.editing import quotation
@@ -24,18 +25,27 @@ from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.analysis import read_analysis
 
 _source_option = click.option(
-    "--source", "source_id", metavar="ID", default=MAIN_SOURCE, show_default=True, help="The source to read."
+    "--source",
+    "source_id",
+    metavar="ID",
+    shell_complete=completion.sources,
+    default=MAIN_SOURCE,
+    show_default=True,
+    help="The source to read.",
 )
 _revision_option = click.option(
     "--rev", "revision", metavar="REV", help="Another commit, to which the pin is about to move."
 )
 _append_option = click.option(
-    "--append-to", metavar="ID", help="Add it to the text of this record, instead of printing it."
+    "--append-to",
+    metavar="ID",
+    shell_complete=completion.ids,
+    help="Add it to the text of this record, instead of printing it.",
 )
 
 
 @click.command()
-@click.argument("analysis")
+@click.argument("analysis", shell_complete=completion.analyses)
 @click.argument("place", metavar="PATH[:LINES|::SYMBOL|#HEADING]")
 @click.option("--match", metavar="TEXT", help="Quote the lines that have this text.")
 @_source_option
@@ -67,7 +77,7 @@ def quote(
 
 
 @click.command()
-@click.argument("analysis")
+@click.argument("analysis", shell_complete=completion.analyses)
 @click.argument("text")
 @click.option("--regex", is_flag=True, help="TEXT is a POSIX extended regex.")
 @click.option("-i", "--ignore-case", is_flag=True, help="Ignore letter case.")

@@ -6,6 +6,7 @@ from typing import get_args
 
 import click
 
+from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.options import config_option, format_option, no_cache_option, offline_option, settings_from
 from mkdocs_epireport.config.file import FILE_NAMES, find_file
 from mkdocs_epireport.config.revision import settings_in
@@ -41,6 +42,7 @@ def diff(
 ) -> None:
     """Say where a reviewer should look, and what changed since the merge base. HEAD defaults to the working tree.
 
+    \b
     Example: epireport diff main --fail-on risks
     """
     settings = settings_from(config_file, offline, no_cache)
@@ -60,16 +62,25 @@ def diff(
 
 
 @click.command()
-@click.argument("analysis", required=False)
+@click.argument("analysis", required=False, shell_complete=completion.analyses)
 @click.option("--to", "revision", metavar="REV", help="Any commit of the source.  [default: its default branch]")
-@click.option("--source", metavar="ID", help="The source that moves.  [default: SRC-1 with --to, or else all]")
+@click.option(
+    "--source",
+    metavar="ID",
+    shell_complete=completion.sources,
+    help="The source that moves.  [default: SRC-1 with --to, or else all]",
+)
 @config_option
 @offline_option
 @format_option("text", "markdown", "json")
 def drift(
     analysis: str | None, revision: str | None, source: str | None, config_file: Path | None, offline: bool, form: str
 ) -> None:
-    """Say what would break if the pin moved. No record is changed."""
+    """Say what would break if the pin moved. No record is changed.
+
+    \b
+    Example: epireport drift acme --to main
+    """
     project = Project(settings_from(config_file, offline))
     project.require_records()
     names = (

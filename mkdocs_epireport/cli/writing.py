@@ -2,34 +2,48 @@
 
 import json
 import os
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
+from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.options import config_option
 from mkdocs_epireport.config import load_settings
 from mkdocs_epireport.editing.new_record import new_record, new_report
 from mkdocs_epireport.formats.schema import front_matter_schema
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.vocabulary import CLAIM, OBJECT, ROUTE
 from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.analysis import read_analysis
 
 
+def _link_option(name: str, kind: str, meaning: str) -> Callable[[Any], Any]:
+    offered = partial(completion.ids, kind=kind)
+    return click.option(f"--{name}", f"{name}s", metavar="ID", multiple=True, shell_complete=offered, help=meaning)
+
+
 @click.command()
-@click.argument("analysis")
+@click.argument("analysis", shell_complete=completion.analyses)
 @click.argument("record_id", metavar="ID|NAME")
 @click.option("--label", default="", help="Its title.")
 @click.option("--report", type=click.Choice(["epistemic"]), help="Write a report of this type, named NAME.")
-@click.option("--claim", "claims", metavar="ID", multiple=True, help="A claim that is assessed against this route.")
-@click.option("--route", "routes", metavar="ID", multiple=True, help="A route that this claim is assessed against.")
-@click.option("--object", "objects", metavar="ID", multiple=True, help="An object that this route acts on.")
+@_link_option("claim", CLAIM, "A claim that is assessed against this route.")
+@_link_option("route", ROUTE, "A route that this claim is assessed against.")
+@_link_option("object", OBJECT, "An object that this route acts on.")
 @config_option
 def new(
     analysis: str, record_id: str, label: str, report: str | None, config_file: Path | None, **links: tuple[str, ...]
 ) -> None:
-    """Write a record file with the fields of its kind, or a report, and print its path."""
+    """Write a record file with the fields of its kind, or a report, and print its path.
+
+    \b
+    Example: epireport new acme RT-RTE-peek --label 'Peeking' --claim EPI-CLM-fresh
+    """
     project = Project(load_settings(config_file))
     if report and any(links.values()):
         raise CannotRun("--claim, --route and --object are for a record: leave them out with --report")
@@ -43,7 +57,11 @@ def new(
 @click.command()
 @config_option
 def schema(config_file: Path | None) -> None:
-    """Print a JSON Schema of a record's front matter, for editors."""
+    """Print a JSON Schema of a record's front matter, for editors.
+
+    \b
+    Example: epireport schema -f mkdocs.yml
+    """
     click.echo(json.dumps(front_matter_schema(load_settings(config_file).kinds), indent=2))
 
 

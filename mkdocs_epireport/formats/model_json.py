@@ -22,10 +22,18 @@ def document(analyses: Iterable[str], pages: Iterable[str] = ()) -> str:
 
 
 def of_analysis(checked: Checked) -> str:
-    analysis, evidence = checked.analysis, checked.evidence
+    analysis = checked.analysis
     if analysis.name is None:
         return ""
-    model = {
+    model = as_data(checked)
+    if analysis.is_page:
+        model = {"name": analysis.name, "file": analysis.name} | {key: model[key] for key in _OF_A_PAGE}
+    return json.dumps(model)
+
+
+def as_data(checked: Checked) -> dict[str, Any]:
+    analysis, evidence = checked.analysis, checked.evidence
+    return {
         "name": analysis.name,
         "title": analysis.title,
         "description": analysis.description,
@@ -88,9 +96,6 @@ def of_analysis(checked: Checked) -> str:
         "searches": [_search(search, result) for search, result in evidence.searches.items()],
         "skipped": [{"text": text, "reason": reason, **_at(at)} for text, reason, at in evidence.skipped],
     }
-    if analysis.is_page:
-        model = {"name": analysis.name, "file": analysis.name} | {key: model[key] for key in _OF_A_PAGE}
-    return json.dumps(model)
 
 
 def _cited(result: Result) -> dict[str, Any]:

@@ -65,11 +65,15 @@ class DocLinks:
         """Whether `findings` covers the link. One that a snippet or a macro brings in is not in the file."""
         return any(link.href == href for link in self._links_in(origin))
 
-    def findings(self) -> Iterator[Finding]:
+    def links(self) -> Iterator[tuple[Reference, Target]]:
         for origin in filter(paths.is_markdown, self._layout.docs):
             for link in () if why_unpublished(self._layout, origin) else self._links_in(origin):
                 if target := self.target(origin, link.href or ""):
-                    yield from _faults(link, target)
+                    yield link, target
+
+    def findings(self) -> Iterator[Finding]:
+        for link, target in self.links():
+            yield from _faults(link, target)
 
     def _links_in(self, origin: str) -> list[Reference]:
         if origin not in self._written:

@@ -1,0 +1,70 @@
+"""What a shell offers for an argument. Nothing is fetched or written, and a fault only means no offer."""
+
+import contextlib
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+import click
+
+from mkdocs_epireport.config import load_settings
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.vocabulary import ARCHITECTURAL_STATUSES, STATUSES
+from mkdocs_epireport.model.wording import inert, squeeze
+from mkdocs_epireport.project.project import Project
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+# Each word with what it means, for the shells that show that.
+_Offers = Iterable[tuple[str, str]]
+
+
+def analyses(context: click.Context, _: click.Parameter, begun: str) -> "list[CompletionItem]":
+    return _offer(context, begun, lambda project: ((name, "") for name in project.layout.units if name))
+
+
+def analyses_or_paths(context: click.Context, parameter: click.Parameter, begun: str) -> "list[CompletionItem]":
+    return analyses(context, parameter, begun) or click.Path().shell_complete(context, parameter, begun)
+
+
+def ids(context: click.Context, _: click.Parameter, begun: str, kind: str | None = None) -> "list[CompletionItem]":
+    """Of the analysis that the command names."""
+
+    def offers(project: Project) -> _Offers:
+        records = _read(context, project).records.values()
+        return ((record.id, record.label) for record in records if kind in (None, record.kind))
+
+    return _offer(context, begun, offers)
+
+
+def sources(context: click.Context, _: click.Parameter, begun: str) -> "list[CompletionItem]":
+    return _offer(context, begun, lambda project: ((name, "") for name in _read(context, project).sources))
+
+
+def kinds(context: click.Context, _: click.Parameter, begun: str) -> "list[CompletionItem]":
+    return _offer(context, begun, lambda project: ((key, kind.name) for key, kind in project.settings.kinds.items()))
+
+
+def statuses(context: click.Context, _: click.Parameter, begun: str) -> "list[CompletionItem]":
+    return _offer(context, begun, lambda _: (STATUSES | dict.fromkeys(ARCHITECTURAL_STATUSES, "")).items())
+
+
+def _read(context: click.Context, project: Project) -> Analysis:
+    from mkdocs_epireport.reading.analysis import read_analysis
+
+    # Where an option still lacks its value, click has not given the arguments their names.
+    written = context.params.get("analysis") or next(iter(context.args), "")
+    return read_analysis(project.layout, project.require_analysis(written))
+
+
+def _offer(context: click.Context, begun: str, offers: Callable[[Project], _Offers]) -> "list[CompletionItem]":
+    from click.shell_completion import CompletionItem
+
+    with contextlib.suppress(CannotRun, OSError):
+        return [
+            CompletionItem(word, help=inert(squeeze(meaning)) or None)
+            for word, meaning in offers(Project(load_settings(context.params.get("config_file"))))
+            if word.lower().startswith(begun.lower()) and word.isprintable()
+        ]
+    return []

@@ -1,0 +1,94 @@
+"""One record for a terminal."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from mkdocs_epireport.formats.record_json import Json
+from mkdocs_epireport.model.searches import count_hits
+from mkdocs_epireport.model.vocabulary import MENTIONS, field_label
+from mkdocs_epireport.model.wording import inert, squeeze
+
+# The cells of a ledger entry that its first line has, or that are the record itself.
+_IN_HEADLINE = ("route", "function", "status")
+
+
+def as_text(record: Json, kind_name: str, labels: Mapping[str, str]) -> str:
+    """`labels` are those of the records of its analysis."""
+    parts = {
+        "Text": record["text"].strip().splitlines(),
+        "Fields": [f"{field_label(key)}: {_value(value)}" for key, value in record["fields"].items()],
+        "Ledger": [line for entry in record["ledger"] for line in _entry(entry)],
+        "Comparison": [line for row in record["comparison"] for line in (_place(row), *_cells(row, "claim"))],
+        "Inventory": [line for row in record["inventory"] for line in (_place(row), *_cells(row, "object"))],
+        "Quotations": [line for quotation in record["quotations"] for line in _quotation(quotation)],
+        "Anchors": [f"{anchor['status']}: {_cited(anchor)} ({_place(anchor)})" for anchor in record["anchors"]],
+        "Searches": list(map(_search, record["searches"])),
+        "Links": _links(record, "links", labels),
+        "Linked from": _links(record, "backlinks", labels),
+        "Findings": [
+            f"{each['level']}[{each['code']}] {each['message']} ({_place(each)})" for each in record["findings"]
+        ],
+    }
+    lines = [f"{record['id']}  {record['label']}".rstrip(), f"{kind_name} of {record['analysis']} ({_place(record)})"]
+    lines += [f"Status, {layer}: {status}" for layer, status in record["status"].items()]
+    lines += [f"Formerly: {', '.join(record['formerly'])}"] * bool(record["formerly"])
+    for title, rows in parts.items():
+        lines += ["", title, *(f"  {row}".rstrip() for row in rows)] if rows else []
+    return "\n".join(map(inert, lines))
+
+
+def source_as_text(source: Json) -> str:
+    state = "available" if source["available"] else "not available"
+    lines = f"{source['id']}  {source['identity']}", f"Source of {source['analysis']}: {source['kind']}, {state}"
+    return "\n".join(map(inert, [*lines, *[f"Revision: {source['revision']}"] * bool(source["revision"])]))
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {_value(each)}" for key, each in value.items())
+    return squeeze(value) if isinstance(value, str) else ", ".join(map(_value, value))
+
+
+def _place(item: Json) -> str:
+    return f"{item['file']}:{item['line']}"
+
+
+def _entry(entry: Json) -> list[str]:
+    headline = f"{', '.join(entry['routes'])}: {entry['function']}, {entry['status']} ({_place(entry)})"
+    return [headline, *_cells(entry, *_IN_HEADLINE)]
+
+
+def _cells(row: Json, *left_out: str) -> list[str]:
+    return [f"  {field_label(key)}: {text}" for key, text in row["fields"].items() if text and key not in left_out]
+
+
+def _cited(item: Json) -> str:
+    lines = "-".join(map(str, dict.fromkeys(item["lines"] or ())))
+    place = item["path"] + (f":{lines}" if lines else "")
+    return " ".join(filter(None, (item["source"], place, item["symbol"])))
+
+
+def _quotation(quotation: Json) -> Iterator[str]:
+    yield f"{quotation['status']}: {_cited(quotation)} ({_place(quotation)})"
+    yield from (f"  > {line}" for line in quotation["text"].split("\n"))
+
+
+def _search(search: Json) -> str:
+    scope = "".join(f" {key} {', '.join(search[key])}" for key in ("in", "except") if search[key])
+    result = count_hits(search["expected"])
+    if search["found"] not in (None, search["expected"]):
+        result = f"{result} stated, {search['found']} found"
+    return f"{search['status']}: {search['source']} '{search['text']}'{scope}: {result} ({_place(search)})"
+
+
+def _links(record: Json, part: str, labels: Mapping[str, str]) -> list[str]:
+    """Each other end once for each relation, with the place where that is first written."""
+    places: dict[str, str] = {}
+    for link in sorted(record[part], key=lambda link: link["relation"] == MENTIONS):
+        end = link["to" if part == "links" else "from"]
+        if link["analysis"] == record["analysis"]:
+            name = f"{end}  {labels.get(end, '')}".rstrip()
+        else:
+            name = f"{end} of {link['analysis']}" if link["analysis"] else end
+        places.setdefault(f"{link['relation']}: {name}", _place(link))
+    return [f"{words} ({place})" for words, place in places.items()]
