@@ -70,7 +70,7 @@ def _place(
             numbers[index] = numbers[index] or (number if number and number > before else None)
         end = offset + len(piece.words)
         lines.append((first, haystack.line_at(end - 1)))
-    return Place((lines[0][0], lines[-1][1]), tuple(numbers), tuple(lines), tuple(gaps.values()))
+    return Place((lines[0][0], lines[-1][1]), lambda: tuple(numbers), tuple(lines), tuple(gaps.values()))
 
 
 def _shortest_passages(pieces: Sequence[str], text: SqueezedText) -> list[tuple[int, ...]]:

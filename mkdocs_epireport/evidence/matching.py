@@ -4,8 +4,8 @@ import difflib
 import html
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
 from itertools import accumulate, compress, islice
 from typing import NamedTuple
 
@@ -44,7 +44,7 @@ class SqueezedText:
 
 class Place(NamedTuple):
     lines: Lines
-    numbers: tuple[int | None, ...]  # the line on which each quoted line starts
+    numbers: Callable[[], tuple[int | None, ...]]  # the line on which each quoted line starts
     pieces: tuple[Lines, ...]  # the lines of the text between its gaps
     gaps: tuple[Gap, ...] = ()
 
@@ -56,11 +56,14 @@ class Place(NamedTuple):
 
 class SourceText:
     def __init__(self, data: bytes) -> None:
-        # Lines end at "\n" alone, as they do for git.
-        self.lines = data.decode("utf-8-sig", errors="replace").split("\n")
-        if not self.lines[-1]:
-            self.lines.pop()
+        self._text = data.decode("utf-8-sig", errors="replace")
         self._without: dict[re.Pattern[str], list[str]] = {}
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """They end at a line feed alone, as they do for git."""
+        lines = self._text.split("\n")
+        return lines if lines[-1] else lines[:-1]
 
     @cached_property
     def whole(self) -> SqueezedText:
@@ -85,15 +88,31 @@ class SourceText:
 
     def find(self, quoted: str, ranges: Sequence[Lines] = ()) -> list[Place]:
         """Where the text stands in the file, or in the given lines: at most MAX_PLACES places."""
-        haystack, needle = self.within(ranges), squeeze(quoted)
+        words = quoted.split()
+        haystack, needle = self.within(ranges) if ranges else self._near(words), " ".join(words)
         return [
             Place(
                 lines := (haystack.line_at(offset), haystack.line_at(offset + len(needle) - 1)),
-                self.line_numbers(haystack, offset, quoted),
+                partial(self.line_numbers, haystack, offset, quoted),
                 (lines,),
             )
             for offset in islice(haystack.offsets(needle), MAX_PLACES)
         ]
+
+    def _near(self, words: list[str]) -> SqueezedText:
+        """Where one of the words occurs just once, only the text around it can hold them, and need be squeezed."""
+        text = self._text
+        for word in sorted(words, key=len, reverse=True)[:_PROBES]:
+            offset = text.find(word)
+            if offset >= 0 and text.find(word, offset + 1) < 0:
+                before = words.index(word) + 1
+                after = len(words) - before + 1
+                head, tail = text[:offset].rsplit(None, before), text[offset:].split(None, after)
+                start = len(head[0]) if len(head) > before else 0
+                lines = text[start : len(text) - len(tail[-1]) if len(tail) > after else None].split("\n")
+                first = text.count("\n", 0, start) + 1
+                return SqueezedText(lines, range(first, first + len(lines)))
+        return self.whole
 
     def line_numbers(self, haystack: SqueezedText, offset: int, quoted: str) -> tuple[int | None, ...]:
         """For each line of a text that stands at `offset`."""

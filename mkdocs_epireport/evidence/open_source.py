@@ -16,7 +16,7 @@ from mkdocs_epireport.evidence.sources.snapshot import Snapshot
 from mkdocs_epireport.evidence.symbols.naming import find_named
 from mkdocs_epireport.evidence.symbols.parsing import parsing_meanwhile
 from mkdocs_epireport.model.citations import Citation, Lines
-from mkdocs_epireport.model.results import SourceState
+from mkdocs_epireport.model.results import Detail, SourceState
 from mkdocs_epireport.model.searches import Query
 from mkdocs_epireport.model.wording import count, shorten
 
@@ -36,9 +36,10 @@ class Needs:
 class OpenSource:
     """It has a snapshot if it is in git, or a text if it is a capture. `fault` says why it lacks that, or a part."""
 
-    def __init__(self, links: Permalinks, pins: Pins, needs: Needs) -> None:
+    def __init__(self, links: Permalinks, pins: Pins, needs: Needs, detail: Detail = "everything") -> None:
         self.source = source = links.source
         self.links = links
+        self.detail = detail
         self.snapshot: Snapshot | None = None
         self.capture: Capture | None = None
         self.searches: Mapping[Query, SearchOutcome] = {}
@@ -134,6 +135,8 @@ class OpenSource:
         return found._replace(url=self.links.url(citation.path)) if isinstance(found, Fault) else found.ranges
 
     def url(self, citation: Citation, *ranges: Lines) -> str | None:
+        if self.detail == "verdicts":
+            return None
         if self.source.kind == "capture":
             return self.links.in_capture(citation.fragment)
         return self.links.url(citation.path, *ranges)

@@ -1,7 +1,7 @@
 """All the evidence of one analysis: each citation is bound to its source, and each source is opened once."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable
 from typing import Generic, NamedTuple
 
 from mkdocs_epireport.evidence.binding import Binder
@@ -16,7 +16,7 @@ from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Citation, Skipped
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.results import Cited, Evidence
+from mkdocs_epireport.model.results import Cited, Detail, Evidence
 from mkdocs_epireport.model.wording import shorten, squeeze
 
 
@@ -26,13 +26,14 @@ class _Bound(NamedTuple, Generic[C]):
     fault: Fault | None = None  # that is known before its source is opened
 
 
-def verify(analysis: Analysis, pins: Pins) -> Evidence:
-    return _Verification(analysis, pins).run()
+def verify(analysis: Analysis, pins: Pins, detail: Detail = "everything") -> Evidence:
+    return _Verification(analysis, pins, detail).run()
 
 
 class _Verification:
-    def __init__(self, analysis: Analysis, pins: Pins) -> None:
+    def __init__(self, analysis: Analysis, pins: Pins, detail: Detail) -> None:
         self.analysis = analysis
+        self.detail = detail
         self.documents = analysis.documents.values()
         self.pins = pins
         self.links = {
@@ -48,8 +49,8 @@ class _Verification:
 
     def run(self) -> Evidence:
         anchors, quotations, searches = Anchors(), Quotations(), Searches()
-        bound_anchors, bound_quotations = list(self._bind_all(anchors)), list(self._bind_all(quotations))
-        bound_searches = list(self._bind_all(searches))
+        bound_anchors, bound_quotations = self._bind_all(anchors), self._bind_all(quotations)
+        bound_searches = self._bind_all(searches)
         for name, links in self.links.items():
             self._open(name, links)
         self._report_possible_quotations()
@@ -59,21 +60,30 @@ class _Verification:
             quotations=self._verify_all(quotations, bound_quotations),
             searches=self._verify_all(searches, bound_searches),
             skipped=tuple(sorted(self.skipped, key=lambda skipped: skipped.at)),
-            permalinks=self._permalinks(),
+            permalinks=self._permalinks() if self.detail == "everything" else {},
             findings=tuple(self.findings),
         )
 
-    def _bind_all(self, kind: EvidenceKind[C, R]) -> Iterator[_Bound[C]]:
-        items = (item for document in self.documents for item in kind.items(document))
-        for bound in filter(None, (self._bind(kind, item) for item in items)):
-            if (citation := bound.citation) and not bound.fault:
-                needs = self._needs[citation.source]
-                needs.cited[citation.path] = None
-                needs.to_read |= dict.fromkeys(kind.files_to_read(bound.item, citation))
-                needs.queries += kind.queries(bound.item)
-                if citation.symbol:
-                    needs.to_parse[citation.path] = None
-            yield bound
+    def _bind_all(self, kind: EvidenceKind[C, R]) -> list[_Bound[C]]:
+        alike: dict[Hashable, _Bound[C] | None] = {}
+        bound = []
+        for document in self.documents:
+            for item in kind.items(document):
+                if (key := kind.likeness(item)) not in alike:
+                    alike[key] = self._with_needs_noted(kind, self._bind(kind, item))
+                if first := alike[key]:
+                    bound.append(_Bound(item, first.citation, first.fault))
+        return bound
+
+    def _with_needs_noted(self, kind: EvidenceKind[C, R], bound: _Bound[C] | None) -> _Bound[C] | None:
+        if bound and (citation := bound.citation) and not bound.fault:
+            needs = self._needs[citation.source]
+            needs.cited[citation.path] = None
+            needs.to_read |= dict.fromkeys(kind.files_to_read(bound.item, citation))
+            needs.queries += kind.queries(bound.item)
+            if citation.symbol:
+                needs.to_parse[citation.path] = None
+        return bound
 
     def _bind(self, kind: EvidenceKind[C, R], item: C) -> _Bound[C] | None:
         """None if it is no evidence."""
@@ -93,7 +103,7 @@ class _Verification:
         return _Bound(item, place, self.binder.other_revision(written, place, source) if has_revision else None)
 
     def _open(self, name: str, links: Permalinks) -> None:
-        self.sources[name] = OpenSource(links, self.pins, self._needs[name])
+        self.sources[name] = OpenSource(links, self.pins, self._needs[name], self.detail)
         if (fault := self.sources[name].fault) and fault.code:
             subject = f"{name} {links.source.revision}"
             self.findings.append(Finding(fault.code, links.source.at, fault.message, fault.hint, subject=subject))

@@ -12,7 +12,7 @@ from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.results import Checked, Evidence
+from mkdocs_epireport.model.results import Checked, Detail, Evidence
 from mkdocs_epireport.reading.analysis import read_analysis
 from mkdocs_epireport.reading.doc_links import DocLinks
 from mkdocs_epireport.reading.layout import Layout
@@ -20,13 +20,17 @@ from mkdocs_epireport.reading.page import read_page
 
 
 def check_analysis(
-    layout: Layout, name: AnalysisName, pins: Pins, unchanged: Mapping[str, Document] | None = None
+    layout: Layout,
+    name: AnalysisName,
+    pins: Pins,
+    unchanged: Mapping[str, Document] | None = None,
+    detail: Detail = "everything",
 ) -> Checked:
     """`name` may be the file of a page of `check_pages`. `unchanged` holds documents that need not be parsed again."""
     if name is not None and name in layout.pages:
         return _check_page(layout, name, pins)
     analysis = read_analysis(layout, name, unchanged)
-    evidence = verify(analysis, pins)
+    evidence = verify(analysis, pins, detail)
     listed = [file for file in analysis.documents if name is None and file in layout.pages]
     for file in listed:
         evidence = _with_results_of(_check_page(layout, file, pins), evidence)

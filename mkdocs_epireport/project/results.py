@@ -10,7 +10,7 @@ from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.results import AnalysisSummary, Checked, UrlOwner
+from mkdocs_epireport.model.results import AnalysisSummary, Checked, Detail, UrlOwner
 from mkdocs_epireport.project import pin_states
 from mkdocs_epireport.project.inputs import Answers, Inputs, TracedLayout
 from mkdocs_epireport.project.store import Store, Stored
@@ -44,11 +44,15 @@ class Model(NamedTuple):
 
 
 def check_analysis(
-    layout: Layout, name: AnalysisName, pins: Pins, unchanged: Mapping[str, Document] | None = None
+    layout: Layout,
+    name: AnalysisName,
+    pins: Pins,
+    unchanged: Mapping[str, Document] | None = None,
+    detail: Detail = "everything",
 ) -> Checked:
     from mkdocs_epireport.project import pipeline  # slow to load
 
-    return pipeline.check_analysis(layout, name, pins, unchanged)
+    return pipeline.check_analysis(layout, name, pins, unchanged, detail)
 
 
 def check_doc_links(layout: Layout, pages: Iterable[str]) -> tuple[Finding, ...]:
@@ -65,7 +69,7 @@ class Results:
     pins: Pins
     store: Store
 
-    def check(self, name: AnalysisName, outdated: Model | None = None) -> Model:
+    def check(self, name: AnalysisName, outdated: Model | None = None, detail: Detail = "everything") -> Model:
         """The documents of an `outdated` model are not parsed again, unless their files changed."""
         layout = TracedLayout(self.answers)
         unchanged = {
@@ -73,7 +77,7 @@ class Results:
             for file, document in (outdated.checked.analysis.documents if outdated else {}).items()
             if outdated and layout.has_same_file(file, outdated.inputs)
         }
-        return Model(check_analysis(layout, name, self.pins, unchanged), layout.inputs)
+        return Model(check_analysis(layout, name, self.pins, unchanged, detail), layout.inputs)
 
     def at_hand(self, product: Product[T], name: AnalysisName) -> Stored[T] | None:
         """From the store, if it can be told to be right without opening a pin."""
@@ -86,7 +90,7 @@ class Results:
             if states != old.pins:
                 self._save(product, name, replace(old, pins=states))
             return old
-        checked, inputs = self.check(name)
+        checked, inputs = self.check(name, detail="verdicts" if product.name == SUMMARY.name else "everything")
         states = pin_states.pin_states(checked, self.pins) if self.store.is_in_use else None
         stored = Stored(inputs, states or [], product.make(checked))
         if states is not None:

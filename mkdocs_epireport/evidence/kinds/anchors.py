@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.kinds.base import EvidenceKind
@@ -20,6 +20,9 @@ class Anchors(EvidenceKind[Anchor, AnchorResult]):
     def items(self, document: Document) -> Iterable[Anchor]:
         return document.anchors
 
+    def likeness(self, item: Anchor) -> Hashable:
+        return item.citation, item.standing, item.beside
+
     def is_certain(self, item: Anchor) -> bool:
         return item.standing == "anchors-key"
 
@@ -36,6 +39,8 @@ class Anchors(EvidenceKind[Anchor, AnchorResult]):
             return _verify_lines(citation, source) if source.capture.is_html else None
         if snapshot is None:
             return source.unavailable(citation)
+        if citation.path in snapshot.entries and not (citation.ranges or citation.has_suffix):  # as most are
+            return AnchorResult(citation, "verified", source.url(citation))
         citation = source.as_in_tree(citation)
         if item.standing == "sentence" and not _is_like_files_of(snapshot, citation.path):
             return None

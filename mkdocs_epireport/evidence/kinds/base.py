@@ -1,7 +1,7 @@
 """What verification needs to know of a kind of evidence."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Generic, TypeVar
 
 from mkdocs_epireport.evidence.faults import Fault
@@ -29,6 +29,10 @@ class EvidenceKind(ABC, Generic[C, R]):
 
     @abstractmethod
     def failed(self, item: C, citation: Citation | None, fault: Fault) -> R: ...
+
+    def likeness(self, item: C) -> Hashable:
+        """Items with the same are bound to their source once. It covers all that the other methods ask of an item."""
+        return item
 
     def queries(self, item: C) -> Iterable[Query]:
         """They are run together, before any item is verified."""

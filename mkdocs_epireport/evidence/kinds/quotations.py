@@ -50,13 +50,15 @@ class Quotations(EvidenceKind[Quotation, QuotationResult]):
         found = locate(forms, source.capture.readings if source.capture else lambda: [text], ranges)
         if found and len(found.places) == 1:
             [place] = found.places
+            if source.detail == "verdicts":
+                return QuotationResult(citation, "verified", found.quoted, lines=place.lines)
             return QuotationResult(
                 citation,
                 "verified",
                 found.quoted,
                 source.url(citation, *(place.lain_on(ranges))),
                 lines=place.lines,
-                line_numbers=place.numbers,
+                line_numbers=place.numbers(),
                 surroundings=_around(found.text, place),
                 gaps=place.gaps,
                 definition=enclosing_definition(citation, text, place.lines) if source.snapshot else None,
