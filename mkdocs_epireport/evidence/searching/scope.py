@@ -23,9 +23,15 @@ class Scopes:
         self._snapshot = snapshot
         self._repository = repository
         self._kept: dict[tuple[str, ...], list[str]] = {}  # by the globs that left the others out
+        self._files: dict[tuple[tuple[str, ...], tuple[str, ...]], tuple[str, ...]] = {}  # by roots and globs
 
     def files(self, query: Query, seconds: float) -> tuple[str, ...]:
         """Without symlinks, which git does not search. Raises SearchFailed."""
+        if (scope := (query.roots, query.excluded)) not in self._files:
+            self._files[scope] = self._list(query, seconds)
+        return self._files[scope]
+
+    def _list(self, query: Query, seconds: float) -> tuple[str, ...]:
         entries = self._snapshot.entries
         prefixes = tuple(map(self._prefix, query.roots)) or ("",)
         if query.excluded not in self._kept:
