@@ -22,7 +22,8 @@ def bad_references(analysis: Analysis) -> Iterator[Finding]:
         if named and is_unknown and not analysis.may_declare_unread(named) and not (cites and named == MAIN_SOURCE):
             is_error = reference.formal or reference.href is not None or reference in binding
             code = "unknown-id" if is_error else "unknown-mention"
-            yield Finding(code, at, f"{shorten(named)} is not declared", suggestions.hint(named), reference.record)
+            hint = f"it is now {now}" if (now := analysis.former_ids.get(named)) else suggestions.hint(named)
+            yield Finding(code, at, f"{shorten(named)} is not declared", hint, reference.record)
         elif target.other_record and not is_unknown:
             message = f"the link says {named} but leads to {target.other_record}"
             hint = "correct the text or the target; a bare ID links by itself"

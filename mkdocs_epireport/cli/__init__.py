@@ -25,6 +25,8 @@ _COMMANDS = {
     "list": "asking",
     "new": "writing",
     "quote": "citing",
+    "rename": "upkeep",
+    "repin": "upkeep",
     "search": "citing",
     "schema": "writing",
     "show": "asking",

@@ -23,6 +23,8 @@ from mkdocs_epireport.project.project import Project
 @config_option
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option("--staged", is_flag=True, help="Check what is being committed, not the working tree.")
+@click.option("--fix", is_flag=True, help="First mend the findings that have one right answer.")
+@click.option("--dry-run", is_flag=True, help="With --fix: print the edits as a unified diff, and change nothing.")
 @offline_option
 @no_cache_option
 @format_option("text", "json", "github", "sarif", "gitlab")
@@ -31,6 +33,8 @@ def check(
     config_file: Path | None,
     strict: bool,
     staged: bool,
+    fix: bool,
+    dry_run: bool,
     offline: bool,
     no_cache: bool,
     form: str,
@@ -40,7 +44,15 @@ def check(
     \b
     Example: epireport check records/acme --strict
     """
+    if dry_run and not fix:
+        raise click.UsageError("--dry-run goes with --fix")
+    if fix and staged:
+        raise click.UsageError("--fix edits the working tree, so it does not go with --staged")
     settings = settings_from(config_file, offline, no_cache)
+    if fix:
+        from mkdocs_epireport.cli.edits import clear_up
+
+        clear_up(settings)
     project = _as_staged(config_file, settings) if staged else Project(settings)
     project.require_records()
     names = (
@@ -48,17 +60,23 @@ def check(
         if chosen
         else None
     )
+    if fix:
+        from mkdocs_epireport.cli.fixing import fix_findings
+
+        fix_findings(project, names, dry_run)
     results = project.summaries(names).values()
     project.require_analyses(results, ", ".join(chosen))
     findings = findings_of(results)
-    if form == "text":
+    if dry_run:
+        click.echo(summary_line(results), err=True)
+    elif form == "text":
         click.echo(finding_formats.as_text(results, project.layout.text_of))
     elif form == "json":
         click.echo(finding_formats.as_json(results))
     else:
         prefix = Repository.around(project.settings.root).prefix()
         click.echo(finding_formats.for_forge(form, findings, prefix, project.layout.text_of), nl=False)
-    if form != "text":
+    if form != "text" and not dry_run:
         click.echo(summary_line(results), err=form != "github")
     failing = ("error", "warning") if strict else ("error",)
     raise SystemExit(any(finding.level in failing for finding in findings))

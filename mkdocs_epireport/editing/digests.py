@@ -2,14 +2,12 @@
 
 import hashlib
 import posixpath
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from mkdocs_epireport.editing.plan import FileChange, Plan, as_listed, file_changes, unreadable
-from mkdocs_epireport.markdown.text import Text
-from mkdocs_epireport.markdown.yaml_tree import parse_mapping
+from mkdocs_epireport.editing.originals import yaml_keys
+from mkdocs_epireport.editing.plan import FileChange, Plan, file_changes
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.spans import Edit
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.reading.manifest import with_each_line_ending
@@ -17,23 +15,26 @@ from mkdocs_epireport.reading.manifest import with_each_line_ending
 
 def with_digests(layout: Layout, plan: Plan) -> Plan:
     """The plan, and its edits to the manifests. A digest that was wrong before stays wrong."""
-    changes = {change.path: change for change in file_changes(layout, plan)}
+    return replace(plan, edits=plan.edits + tuple(_digest_edits(layout, file_changes(layout, plan))))
+
+
+def manifest_changes(layout: Layout, changes: Iterable[FileChange]) -> list[FileChange]:
+    return file_changes(layout, Plan(tuple(_digest_edits(layout, changes))))
+
+
+def _digest_edits(layout: Layout, changes: Iterable[FileChange]) -> Iterator[Edit]:
+    changed = {change.path: change for change in changes}
     manifests = [path for path in layout.files if posixpath.basename(path) == paths.MANIFEST]
     # The deepest first: one above it may list it.
     for manifest in sorted(manifests, key=len, reverse=True):
-        if any(paths.under(paths.parent(manifest), path) for path in changes):
-            edits = tuple(_manifest_edits(layout, manifest, changes))
-            changes |= {change.path: change for change in file_changes(layout, Plan(edits))}
-            plan = replace(plan, edits=plan.edits + edits)
-    return plan
+        if any(paths.under(paths.parent(manifest), path) for path in changed):
+            edits = tuple(_manifest_edits(layout, manifest, changed))
+            changed |= {change.path: change for change in file_changes(layout, Plan(edits))}
+            yield from edits
 
 
 def _manifest_edits(layout: Layout, manifest: str, changes: Mapping[str, FileChange]) -> Iterator[Edit]:
-    try:
-        text = Text(manifest, as_listed(layout, manifest))
-        members = parse_mapping(text.content, text.locator(), []).get("members")
-    except Unreadable as error:
-        raise unreadable(error) from error
+    members = yaml_keys(layout, manifest).get("members")
     folder = paths.parent(manifest)
     for name, node in members.value.items() if members and isinstance(members.value, dict) else ():
         change = changes.get(paths.join(folder, name))

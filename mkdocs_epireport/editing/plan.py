@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import CannotRun, Unreadable
+from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.spans import Edit
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.trees.tree import read_bytes
@@ -65,14 +66,13 @@ def as_listed(layout: Layout, path: str) -> bytes:
     try:
         data = read_bytes(layout.tree, path, entry)
     except Unreadable as error:
-        raise unreadable(error) from error
+        raise unreadable(error.finding) from error
     if layout.tree.listing(paths.parent(path), follow_symlinks=path not in layout.files).get(path) != entry:
         raise changed_meanwhile(path)
     return data
 
 
-def unreadable(error: Unreadable) -> CannotRun:
-    finding = error.finding
+def unreadable(finding: Finding) -> CannotRun:
     return CannotRun(f"{finding.at}: {finding.message}, so no file was changed: {finding.hint}")
 
 

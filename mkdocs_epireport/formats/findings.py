@@ -11,7 +11,8 @@ from mkdocs_epireport.formats.underline import underlined
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.findings import Finding, errors_first, fingerprints
 from mkdocs_epireport.model.results import AnalysisSummary, findings_of, summarise, summary_line
-from mkdocs_epireport.model.wording import inert
+from mkdocs_epireport.model.spans import Edit, Span
+from mkdocs_epireport.model.wording import count, inert
 
 # The text of a file of the site, or None where it cannot be read.
 TextOf: TypeAlias = Callable[[str], str | None]
@@ -30,6 +31,8 @@ def as_text(results: Collection[AnalysisSummary], text_of: TextOf) -> str:
     lines: list[str] = []
     for finding in sorted(findings_of(results), key=lambda finding: finding.level != "notice"):
         lines += [*finding.lines(), *underlined(finding.at, lines_of(finding.at.file))]
+    if fixable := sum(bool(finding.edits) for finding in findings_of(results)):
+        lines.append(f"'epireport check --fix' mends {count(fixable, 'finding')}")
     return "\n".join([*lines, summary_line(results)])
 
 
@@ -45,6 +48,7 @@ def as_data(finding: Finding) -> dict[str, Any]:
         "message": finding.message,
         "hint": finding.hint,
         "record": finding.record,
+        "fixable": bool(finding.edits),
     }
 
 
@@ -62,12 +66,19 @@ def for_forge(form: str, findings: Iterable[Finding], prefix: str, text_of: Text
     """`prefix` leads from the root of the repository to the folder of `mkdocs.yml`."""
     findings = errors_first(findings)
     in_site = {paths.join(prefix, finding.at.file): finding.at.file for finding in findings}
-    from_root = [replace(each, at=each.at._replace(file=paths.join(prefix, each.at.file))) for each in findings]
+    from_root = [_from_root(finding, prefix) for finding in findings]
     if form == "github":
         return "".join(map(_annotation, from_root))
     if form == "gitlab":
         return dump(list(_code_quality(from_root))) + "\n"
     return dump(as_sarif(from_root, lambda file: text_of(in_site[file]))) + "\n"
+
+
+def _from_root(finding: Finding, prefix: str) -> Finding:
+    def moved(at: Span) -> Span:
+        return at._replace(file=paths.join(prefix, at.file))
+
+    return replace(finding, at=moved(finding.at), edits=tuple(Edit(moved(at), text) for at, text in finding.edits))
 
 
 def _annotation(finding: Finding) -> str:

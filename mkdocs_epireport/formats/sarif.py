@@ -54,6 +54,17 @@ def _result(finding: Finding, name: str, line_hash: str | None) -> dict[str, Any
         "message": {"text": inert(f"{finding.message} (hint: {finding.hint})").translate(_ESCAPES)},
         "locations": [{"physicalLocation": place}],
         "partialFingerprints": {"epireport/v1": name, "primaryLocationLineHash": line_hash or f"{name[:16]}:1"},
+        **({"fixes": [_fix(finding, place["artifactLocation"])]} if finding.edits else {}),
+    }
+
+
+def _fix(finding: Finding, artifact: object) -> dict[str, Any]:
+    """A fix stays within the file of its finding."""
+    edits = sorted(set(finding.edits), reverse=True)  # so that each leaves the regions of the next as they are
+    replacements = [{"deletedRegion": _region(at), "insertedContent": {"text": text}} for at, text in edits]
+    return {
+        "description": {"text": "The edit that 'epireport check --fix' makes"},
+        "artifactChanges": [{"artifactLocation": artifact, "replacements": replacements}],
     }
 
 

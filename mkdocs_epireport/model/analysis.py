@@ -1,5 +1,6 @@
 """The documents of one analysis, joined: its records, links and ledger."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -106,6 +107,13 @@ class Analysis:
 
     def declares(self, record_id: str | None) -> bool:
         return record_id in self.records or record_id in self.sources
+
+    @cached_property
+    def former_ids(self) -> dict[str, str]:
+        """The record that each now names. One that is declared again, or that two records claim, names none."""
+        claims = {(former, record.id) for record in self.records.values() for former in record.formerly}
+        times = Counter(former for former, _ in claims)
+        return {former: now for former, now in sorted(claims) if times[former] == 1 and not self.declares(former)}
 
     @cached_property
     def _unread_ids(self) -> list[frozenset[str] | None]:

@@ -1,0 +1,91 @@
+"""`repin` and `rename`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from mkdocs_epireport.cli.edits import carry_out, changes_for, project_to_edit, write_or_show
+from mkdocs_epireport.cli.options import config_option, dry_run_option, offline_option
+from mkdocs_epireport.editing.preview import preview
+from mkdocs_epireport.editing.rename import plan_rename
+from mkdocs_epireport.editing.repin import Repin, plan_repin
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.results import Checked
+from mkdocs_epireport.model.wording import count, inert
+
+
+@click.command()
+@click.argument("analysis")
+@click.option("--to", "revision", metavar="REV", help="Any commit of the source.  [default: its default branch]")
+@click.option("--source", metavar="ID", help="The source that moves.  [default: SRC-1 with --to, or else all]")
+@dry_run_option
+@config_option
+@offline_option
+def repin(
+    analysis: str, revision: str | None, source: str | None, dry_run: bool, config_file: Path | None, offline: bool
+) -> None:
+    """Move the pin, correct the paths and lines that moved, and list the records to reread.
+
+    The exit status is 1 when something is left for the author.
+
+    \b
+    Example:
+      epireport repin acme --to v2.0
+    """
+    project = project_to_edit(config_file, offline)
+    name = project.require_analysis(analysis)
+    planned = plan_repin(project, name, revision, source)
+    changes = changes_for(project, planned.plan)
+    failing = _failing_evidence(preview(project, changes).check_one(name)) if changes else []
+    write_or_show(project.settings, changes, dry_run)
+    for line in _repin_report(planned, failing, len(changes), dry_run):
+        click.echo(inert(line), err=dry_run)
+    raise SystemExit(bool(failing or planned.to_reread or planned.in_prose))
+
+
+def _failing_evidence(checked: Checked) -> list[Finding]:
+    of_evidence = {(finding.code, finding.at) for finding in checked.evidence.findings}
+    return [each for each in checked.findings if each.level != "notice" and (each.code, each.at) in of_evidence]
+
+
+def _repin_report(planned: Repin, failing: list[Finding], files: int, dry_run: bool) -> Iterator[str]:
+    for move in planned.moves:
+        yield (
+            f"{move.source} stays at {move.old}" if move.new == move.old else f"{move.source}: {move.old} → {move.new}"
+        )
+    for title, lines in (
+        ("Evidence that fails at the new pin", [line for finding in failing for line in finding.lines()]),
+        ("To reread, as listed in REREAD.yaml", planned.to_reread),
+        ("The old commit in prose, left as it is", [f"{word.at}: {word.text}" for word in planned.in_prose]),
+    ):
+        if lines:
+            yield from ("", f"{title}:", *(f"  {line}" for line in lines))
+    if files:
+        yield ""
+        yield (
+            f"{'Would change' if dry_run else 'Changed'} {count(files, 'file')}: "
+            f"{count(planned.corrected, 'citation')} corrected, {len(failing)} failing, "
+            f"{len(planned.to_reread)} to reread"
+        )
+
+
+@click.command()
+@click.argument("analysis")
+@click.argument("old")
+@click.argument("new")
+@dry_run_option
+@config_option
+def rename(analysis: str, old: str, new: str, dry_run: bool, config_file: Path | None) -> None:
+    """Give a record another ID, wherever it is declared, named or linked. Its old URL still leads to it.
+
+    \b
+    Example:
+      epireport rename acme RTE-3 RT-RTE-evict
+    """
+    project = project_to_edit(config_file, offline=True)
+    changes = carry_out(project, plan_rename(project, project.require_analysis(analysis), old, new), dry_run)
+    done = "Would rename" if dry_run else "Renamed"
+    click.echo(f"{done} {old} to {new} in {count(len(changes), 'file')}", err=dry_run)
+    for change in changes:
+        click.echo(inert(f"  {change.path}{f' → {change.moved_to}' if change.moved_to else ''}"), err=dry_run)

@@ -1,0 +1,16 @@
+"""The project as it would be after some changes, in memory."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from mkdocs_epireport.editing.plan import FileChange
+from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.trees.tree import UnsavedTree
+
+
+def preview(project: Project, changes: Iterable[FileChange]) -> Project:
+    """For changes that move no file."""
+    tree = UnsavedTree(project.layout.tree)
+    for change in changes:
+        tree.put(change.path, change.after)
+    return Project(replace(project.settings, use_store=False), tree, project.pins)

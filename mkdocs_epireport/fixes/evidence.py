@@ -1,0 +1,72 @@
+"""Fixes to citations: the spelling of a path, and the lines of a quotation."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+
+from mkdocs_epireport.evidence.locating import locate
+from mkdocs_epireport.evidence.matching import SourceText
+from mkdocs_epireport.evidence.open_source import Needs, OpenSource
+from mkdocs_epireport.evidence.sources.permalinks import Permalinks
+from mkdocs_epireport.evidence.sources.pins import Pins
+from mkdocs_epireport.evidence.sources.snapshot import Snapshot
+from mkdocs_epireport.fixes.citations import citation_edits
+from mkdocs_epireport.model.citations import Citation, Quotation
+from mkdocs_epireport.model.results import Checked
+from mkdocs_epireport.model.searches import Search
+from mkdocs_epireport.model.spans import Edit, Span, Written
+from mkdocs_epireport.model.wording import squeeze
+
+CODES = ("bad-range", "missing-path", "quote-not-found")
+
+_INSIDE_A_WORD = re.compile(r"(?<=\w)\w|(?<=\d)[.,]\d", re.ASCII)
+
+
+def evidence_fixes(
+    checked: Checked, faulty: Collection[Span], pins: Pins, file_of: Callable[[str], Written]
+) -> Iterator[tuple[Span, list[Edit]]]:
+    by_source = defaultdict(list)
+    for item, result in checked.evidence.results():
+        if item.at in faulty and not isinstance(item, Search) and (cited := result.citation):
+            is_missing = result.status == "missing-path"
+            if cited.source and (is_missing or (isinstance(item, Quotation) and cited.ranges)):
+                by_source[cited.source].append((item, cited, is_missing))
+    for name, items in by_source.items():
+        links = Permalinks(checked.analysis.sources[name], pins.settings)
+        source = OpenSource(links, pins, Needs(to_read=dict.fromkeys(cited.path for _, cited, _ in items)))
+        for item, cited, is_missing in items:
+            if is_missing:
+                right = source.snapshot and _respelt(cited, source.snapshot)
+            else:
+                right = _where_it_is(item, cited, source) if isinstance(item, Quotation) else None
+            if right:
+                yield item.at, citation_edits(item, cited, right._replace(revision=None), file_of(item.at.file), links)
+
+
+def _respelt(cited: Citation, snapshot: Snapshot) -> Citation | None:
+    path = cited.path.replace("\\", "/").removeprefix("./")
+    if not snapshot.find(path):
+        wanted = path.removesuffix("/").casefold()
+        alike = [other for other in snapshot.entries if other.casefold() == wanted]
+        path = alike[0] + "/" * path.endswith("/") if len(alike) == 1 else cited.path
+    return cited._replace(path=path) if path != cited.path and snapshot.find(path) else None
+
+
+def _where_it_is(quotation: Quotation, cited: Citation, source: OpenSource) -> Citation | None:
+    text = source.text(cited.with_lines())
+    if not isinstance(text, SourceText) or cited.has_suffix or (source.capture and source.capture.is_html):
+        return None
+    found = locate([quotation.text, quotation.content], lambda: [text], ())
+    if found is None or len(found.places) != 1:
+        return None
+    [place] = found.places
+    is_whole = _has_whole_words(squeeze(found.quoted), text.within([place.lines]).text)
+    return cited.with_lines(place.lines) if is_whole else None
+
+
+def _has_whole_words(quoted: str, lines: str) -> bool:
+    """`TTL = 60` is found in `TTL = 6000`. Whether that is the passage meant is for the author to say."""
+    start = lines.find(quoted)
+    if start < 0:  # it has gaps
+        return set(re.findall(r"\w+", quoted)) <= set(re.findall(r"\w+", lines))
+    return not any(_INSIDE_A_WORD.match(lines, offset) for offset in (start, start + len(quoted)))
