@@ -24,6 +24,7 @@ nav:
   - Getting started: index.md
   - Reading a site: reading.md
   - Reviewing: reviewing.md
+  - Upkeep: upkeep.md
   - Publishing: publishing.md
   - Other plugins: plugins.md
   - Trust and limits: trust.md

@@ -10,9 +10,11 @@ from mkdocs_epireport.cli.options import config_option, dry_run_option, offline_
 from mkdocs_epireport.editing.preview import preview
 from mkdocs_epireport.editing.rename import plan_rename
 from mkdocs_epireport.editing.repin import Repin, plan_repin
-from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.findings import Finding, errors_first
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.wording import count, inert
+
+_MAX_SHOWN = 25
 
 
 @click.command()
@@ -27,14 +29,14 @@ def repin(
 ) -> None:
     """Move the pin, correct the paths and lines that moved, and list the records to reread.
 
-    The exit status is 1 when something is left for the author.
+    ANALYSIS may be a page of check_pages. The exit status is 1 when something is left for the author.
 
     \b
     Example:
       epireport repin acme --to v2.0
     """
     project = project_to_edit(config_file, offline)
-    name = project.require_analysis(analysis)
+    name = project.require_analysis(analysis, or_page=True)
     planned = plan_repin(project, name, revision, source)
     changes = changes_for(project, planned.plan)
     failing = _failing_evidence(preview(project, changes).check_one(name)) if changes else []
@@ -49,14 +51,20 @@ def _failing_evidence(checked: Checked) -> list[Finding]:
     return [each for each in checked.findings if each.level != "notice" and (each.code, each.at) in of_evidence]
 
 
+def _first_of(findings: list[Finding]) -> Iterator[str]:
+    yield from (line for finding in errors_first(findings)[:_MAX_SHOWN] for line in finding.lines())
+    if len(findings) > _MAX_SHOWN:
+        yield f"and {len(findings) - _MAX_SHOWN} more, which 'epireport check' lists"
+
+
 def _repin_report(planned: Repin, failing: list[Finding], files: int, dry_run: bool) -> Iterator[str]:
     for move in planned.moves:
         yield (
             f"{move.source} stays at {move.old}" if move.new == move.old else f"{move.source}: {move.old} → {move.new}"
         )
     for title, lines in (
-        ("Evidence that fails at the new pin", [line for finding in failing for line in finding.lines()]),
-        ("To reread, as listed in REREAD.yaml", planned.to_reread),
+        ("Evidence that fails at the new pin", list(_first_of(failing))),
+        ("To reread", planned.to_reread),
         ("The old commit in prose, left as it is", [f"{word.at}: {word.text}" for word in planned.in_prose]),
     ):
         if lines:

@@ -13,6 +13,7 @@ from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import findings_of
 from mkdocs_epireport.model.spans import Edit
 from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.reading.layout import Layout
 
 _MAX_ROUNDS = 10
 
@@ -33,9 +34,14 @@ def fix_all(project: Project, names: Sequence[AnalysisName] | None) -> Fixed:
         total += len(fixes)
         changes |= {each.path: changes.get(each.path, each)._replace(after=each.after) for each in made}
         current = preview(project, changes.values())
-        if all(each.path in project.layout.files for each in made):
-            names = list({project.layout.owner(paths.parent(each.path)) for each in made})
+        names = _checked_with(project.layout, [each.path for each in made])
     return Fixed(total, [*changes.values(), *manifest_changes(project.layout, changes.values())])
+
+
+def _checked_with(layout: Layout, files: Iterable[str]) -> list[AnalysisName]:
+    """The analyses and pages whose findings an edit of these files may bring to light."""
+    in_reach = (file for file in files if file in layout.pages or file in layout.files)
+    return list(dict.fromkeys(file if file in layout.pages else layout.owner(paths.parent(file)) for file in in_reach))
 
 
 def _compatible(findings: Iterable[Finding]) -> list[Finding]:

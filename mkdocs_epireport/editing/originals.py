@@ -15,10 +15,9 @@ _HIDING_TEXT = ("unreadable-file", "bad-front-matter", "unclosed-fence")
 
 def require_readable(analysis: Analysis) -> None:
     """What was not read would be left out of the edit."""
-    for document in analysis.documents.values():
-        for finding in document.findings:
-            if finding.code in _HIDING_TEXT:
-                raise unreadable(finding)
+    for finding in analysis.findings:
+        if finding.code in _HIDING_TEXT:
+            raise unreadable(finding)
 
 
 def original(layout: Layout, path: str) -> Written:

@@ -49,7 +49,7 @@ def edited(data: bytes, edits: Iterable[Edit]) -> bytes:
 
 
 def file_changes(layout: Layout, plan: Plan) -> list[FileChange]:
-    """For files of the records or of `docs_dir`. Those that would stay as they are are left out."""
+    """The files that would stay as they are are left out."""
     edits: dict[str, list[Edit]] = defaultdict(list)
     for edit in plan.edits:
         edits[edit.at.file].append(edit)
@@ -62,12 +62,14 @@ def file_changes(layout: Layout, plan: Plan) -> list[FileChange]:
 
 def as_listed(layout: Layout, path: str) -> bytes:
     """The bytes that spans were taken from. The listing is older than any reading, so its stamp vouches for them."""
-    entry = layout.files.get(path) or layout.docs[path]
+    entry = layout.entry(path)
+    assert entry, "only a file that was listed can have been read"
     try:
         data = read_bytes(layout.tree, path, entry)
     except Unreadable as error:
         raise unreadable(error.finding) from error
-    if layout.tree.listing(paths.parent(path), follow_symlinks=path not in layout.files).get(path) != entry:
+    is_followed = path not in layout.files and path in layout.docs
+    if layout.tree.listing(paths.parent(path), follow_symlinks=is_followed, depth=1).get(path) != entry:
         raise changed_meanwhile(path)
     return data
 

@@ -20,7 +20,7 @@ from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Edit, Span, Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, names_commit
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.review.drift import AnalysisDrift, Move, Piece, measure_drift
+from mkdocs_epireport.review.drift import AnalysisDrift, Move, Piece, measure_drift, moving_sources
 
 
 @dataclass(frozen=True)
@@ -49,13 +49,13 @@ def plan_repin(project: Project, name: str, revision: str | None, only: str | No
         if move.new == move.old:
             continue
         edits += _declaration_edits(analysis, source, move.new, files)
-        links = Permalinks(source, project.settings)
+        links = Permalinks(source, project.settings, reads_folders=analysis.is_page)
         for piece in (each for each in drift.pieces if each.cited and each.cited.source == source.id):
             edits += _evidence_edits(piece, links, move.new, files[piece.item.at.file])
             corrected += _is_corrected(piece)
             for reader in _to_reread(piece, drift):
                 due[reader][source.id] = move.old
-    rereading = list_for_rereading(project.layout, analysis, due)
+    rereading = Plan() if analysis.is_page else list_for_rereading(project.layout, analysis, due)
     plan = replace(rereading, edits=(*edits, *rereading.edits))
     return Repin(plan, moves, corrected, sorted(due), list(_left_in_prose(checked, moves, files, edits)))
 
@@ -64,7 +64,9 @@ def _moving_sources(analysis: Analysis, revision: str | None, only: str | None) 
     """As for `drift`: a revision belongs to one source."""
     if only and only not in analysis.sources:
         raise CannotRun(f"{analysis.name} has no source {only}: it has {', '.join(analysis.sources)}")
-    chosen = [analysis.sources[only]] if only else list(analysis.sources.values())[: 1 if revision else None]
+    chosen = [analysis.sources[name] for name in moving_sources(analysis, revision, only)]
+    if not chosen:
+        raise CannotRun(f"{analysis.name} names no commit, so there is no pin to move")
     if not (in_git := [source for source in chosen if source.kind == "git"]):
         raise CannotRun(f"only a source in git has a pin to move: name one of {analysis.name} with --source")
     return in_git
@@ -107,7 +109,8 @@ def _to_reread(piece: Piece, drift: AnalysisDrift) -> tuple[str, ...]:
     item, cited, result, records = piece
     is_whole_file = isinstance(item, Anchor) and cited and not (cited.ranges or cited.has_suffix)
     if result.state in ("changed", "gone") or (is_whole_file and cited and cited.path in drift.edited_files):
-        return records or (paths.under(drift.analysis.folder, item.at.file) or item.at.file,)
+        report = None if drift.analysis.is_page else paths.under(drift.analysis.folder, item.at.file)
+        return records or (report or item.at.file,)
     return ()
 
 
@@ -115,7 +118,7 @@ def _left_in_prose(
     checked: Checked, moves: list[Move], files: Mapping[str, Written], edits: list[Edit]
 ) -> Iterator[Written]:
     analysis = checked.analysis
-    evidence = [item.at for item, _ in checked.evidence.results()] + [edit.at for edit in edits]
+    evidence = [each.at for each in (*checked.evidence.quotations, *checked.evidence.searches, *edits)]
     for path, document in analysis.documents.items():
         accounted = [at for at in evidence if at.file == path]
         accounted += [at for source_id in analysis.sources for at in _declarations(document, source_id)]

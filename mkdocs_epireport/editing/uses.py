@@ -57,7 +57,7 @@ class Uses:
 
     def _documents_that_may_use_it(self) -> Iterator[Document]:
         layout, vocabulary = self._layout, Vocabulary(self._layout.settings.kinds)
-        for path, entry in [*layout.files.items(), *layout.docs.items()]:
+        for path, entry in {**layout.pages, **layout.docs, **layout.files}.items():
             if paths.is_markdown(path) and not entry.symlink:
                 data = as_listed(layout, path)
                 if self._old.lower() in salvage(data).lower():

@@ -29,10 +29,12 @@ def evidence_fixes(
     for item, result in checked.evidence.results():
         if item.at in faulty and not isinstance(item, Search) and (cited := result.citation):
             is_missing = result.status == "missing-path"
-            if cited.source and (is_missing or (isinstance(item, Quotation) and cited.ranges)):
-                by_source[cited.source].append((item, cited, is_missing))
+            if cited.source in checked.analysis.sources and (
+                is_missing or (isinstance(item, Quotation) and cited.ranges)
+            ):
+                by_source[str(cited.source)].append((item, cited, is_missing))
     for name, items in by_source.items():
-        links = Permalinks(checked.analysis.sources[name], pins.settings)
+        links = Permalinks(checked.analysis.sources[name], pins.settings, reads_folders=checked.analysis.is_page)
         source = OpenSource(links, pins, Needs(to_read=dict.fromkeys(cited.path for _, cited, _ in items)))
         for item, cited, is_missing in items:
             if is_missing:

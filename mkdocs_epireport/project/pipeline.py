@@ -8,6 +8,7 @@ from mkdocs_epireport.checks.analysis import run_checks
 from mkdocs_epireport.evidence.linked_sources import with_linked_sources
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.verification import verify
+from mkdocs_epireport.fixes import with_fixes
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.documents import Document
@@ -34,12 +35,12 @@ def check_analysis(
     listed = [file for file in analysis.documents if name is None and file in layout.pages]
     for file in listed:
         evidence = _with_results_of(_check_page(layout, file, pins), evidence)
-    return run_checks(analysis, evidence, layout.settings, listed)
+    return with_fixes(run_checks(analysis, evidence, layout.settings, listed), layout, pins)
 
 
 def _check_page(layout: Layout, file: str, pins: Pins) -> Checked:
     page = with_linked_sources(read_page(layout, file), layout.settings)
-    return run_checks(page, verify(page, pins), layout.settings)
+    return with_fixes(run_checks(page, verify(page, pins), layout.settings), layout, pins)
 
 
 def _with_results_of(page: Checked, loose: Evidence) -> Evidence:

@@ -83,7 +83,7 @@ def measure_drift(
     analysis = checked.analysis
     if only and only not in analysis.sources:
         raise CannotRun(f"{analysis.name} has no source {only}: it has {', '.join(analysis.sources)}")
-    moving = _moving(analysis, revision, only)
+    moving = moving_sources(analysis, revision, only)
     evidence = dict(checked.evidence.results())
     results = {
         item: DriftResult("unchanged")
@@ -115,7 +115,7 @@ def measure_drift(
     return AnalysisDrift(analysis, moves, pieces, edited_files)
 
 
-def _moving(analysis: Analysis, revision: str | None, only: str | None) -> list[str]:
+def moving_sources(analysis: Analysis, revision: str | None, only: str | None) -> list[str]:
     if only or not revision:
         return [only] if only else list(analysis.sources)
     # A page may link to its repository at several commits.

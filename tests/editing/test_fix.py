@@ -109,3 +109,11 @@ def test_sarif_carries_the_fix(acme):
             "replacements": [{"deletedRegion": region, "insertedContent": {"text": "OBJ-2"}}],
         }
     ]
+
+
+@pytest.mark.parametrize("page", ["docs/note.md", "NOTES.md", "records/note.md"])
+def test_a_page_is_fixed(acme, page):
+    acme.configure({"check_pages": [page]})
+    (acme.root / page).write_text(f"{CLEAR}{IDENTITY}/blob/{acme.pin}/src/Evict.py#L2\n")
+    assert acme.run("check", "--fix").status == 0
+    assert (acme.root / page).read_text() == f"{CLEAR}{IDENTITY}/blob/{acme.pin}/src/evict.py#L12\n"

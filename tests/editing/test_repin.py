@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from tests.support import CLAIM_FILE, EVICT, IDENTITY, QUOTATION, SOURCE, commit, contents, git
+from tests.support import CLAIM_FILE, EVICT, IDENTITY, QUOTATION, SOURCE, commit, contents, git, write
 
 SHIFTED = "# A\n# B\n" + EVICT
 MOVED = {"src/evict.py": None, "lib/sweep.py": SHIFTED}
@@ -194,3 +194,29 @@ def test_an_error_changes_no_file(acme, arguments, files, message):
     before, (status, _, err) = contents(acme.folder), acme.run("repin", *arguments)
     assert status == 2 and message in err
     assert contents(acme.folder) == before
+
+
+@pytest.mark.parametrize("page", ["docs/note.md", "NOTES.md", "records/note.md"])
+def test_a_page_moves_with_all_its_commits_of_one_repository(acme, page):
+    def links(one, two, path, line):
+        return (
+            f"[a]({IDENTITY}/blob/{one}/{path}#L{line}), [at {acme.pin[:7]}]({IDENTITY}/tree/{two})\n\n"
+            f"> def evict(self, now):\n> --- <{IDENTITY}/blob/{two}/{path}#L{line}>\n"
+        )
+
+    acme.configure({"check_pages": [page]})
+    write(acme.root, {page: links(commit(acme.source), acme.pin, "src/evict.py", 4)})
+    before, pin = contents(acme.folder), commit(acme.source, MOVED)
+    status, out, _ = acme.run("repin", page, "--to", "main")
+    assert (acme.root / page).read_text() == links(pin, pin, "lib/sweep.py", 6)
+    assert status == 1 and f"{page}:1: {acme.pin[:7]}" in out
+    assert acme.findings() == [] and contents(acme.folder) == before
+
+
+def test_a_page_is_named_for_rereading_and_gets_no_list(acme):
+    acme.configure({"check_pages": ["docs/*.md"]})
+    write(acme.root, {"docs/a.md": with_pin(f"[a]({BLOB})\n", acme.pin)})
+    commit(acme.source, REWRITTEN)
+    assert "To reread:\n  docs/a.md\n" in acme.run("repin", "docs/a.md").out
+    assert not list(acme.root.rglob("REREAD.yaml"))
+    assert "names no commit" in acme.run("repin", "docs/index.md").err
