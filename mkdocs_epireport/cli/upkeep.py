@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.edits import carry_out, changes_for, project_to_edit, write_or_show
 from mkdocs_epireport.cli.options import config_option, dry_run_option, offline_option
 from mkdocs_epireport.editing.preview import preview
@@ -18,9 +19,14 @@ _MAX_SHOWN = 25
 
 
 @click.command()
-@click.argument("analysis")
+@click.argument("analysis", shell_complete=completion.analyses)
 @click.option("--to", "revision", metavar="REV", help="Any commit of the source.  [default: its default branch]")
-@click.option("--source", metavar="ID", help="The source that moves.  [default: SRC-1 with --to, or else all]")
+@click.option(
+    "--source",
+    metavar="ID",
+    shell_complete=completion.sources,
+    help="The source that moves.  [default: SRC-1 with --to, or else all]",
+)
 @dry_run_option
 @config_option
 @offline_option
@@ -32,8 +38,7 @@ def repin(
     ANALYSIS may be a page of check_pages. The exit status is 1 when something is left for the author.
 
     \b
-    Example:
-      epireport repin acme --to v2.0
+    Example: epireport repin acme --to v2.0
     """
     project = project_to_edit(config_file, offline)
     name = project.require_analysis(analysis, or_page=True)
@@ -79,8 +84,8 @@ def _repin_report(planned: Repin, failing: list[Finding], files: int, dry_run: b
 
 
 @click.command()
-@click.argument("analysis")
-@click.argument("old")
+@click.argument("analysis", shell_complete=completion.analyses)
+@click.argument("old", shell_complete=completion.ids)
 @click.argument("new")
 @dry_run_option
 @config_option
@@ -88,8 +93,7 @@ def rename(analysis: str, old: str, new: str, dry_run: bool, config_file: Path |
     """Give a record another ID, wherever it is declared, named or linked. Its old URL still leads to it.
 
     \b
-    Example:
-      epireport rename acme RTE-3 RT-RTE-evict
+    Example: epireport rename acme RTE-3 RT-RTE-evict
     """
     project = project_to_edit(config_file, offline=True)
     changes = carry_out(project, plan_rename(project, project.require_analysis(analysis), old, new), dry_run)

@@ -118,7 +118,8 @@ def _left_in_prose(
     checked: Checked, moves: list[Move], files: Mapping[str, Written], edits: list[Edit]
 ) -> Iterator[Written]:
     analysis = checked.analysis
-    evidence = [each.at for each in (*checked.evidence.quotations, *checked.evidence.searches, *edits)]
+    evidence = [item.at for item, _ in checked.evidence.results() if not isinstance(item, Anchor)]
+    evidence += [edit.at for edit in edits]
     for path, document in analysis.documents.items():
         accounted = [at for at in evidence if at.file == path]
         accounted += [at for source_id in analysis.sources for at in _declarations(document, source_id)]
