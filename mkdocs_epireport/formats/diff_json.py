@@ -8,7 +8,7 @@ from mkdocs_epireport.formats.findings import as_data
 from mkdocs_epireport.review.analysis_diff import AnalysisDiff, RecordSummary
 from mkdocs_epireport.review.changes import Change
 from mkdocs_epireport.review.diff import Diff
-from mkdocs_epireport.review.risks import Risk
+from mkdocs_epireport.review.risks.base import Risk
 
 
 def as_json(diff: Diff) -> dict[str, Any]:

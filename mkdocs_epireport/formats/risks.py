@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from mkdocs_epireport.formats.outline import Item, Line, Part, Styled, code, word_diff
 from mkdocs_epireport.model.spans import Span
-from mkdocs_epireport.review.risks import Risk
+from mkdocs_epireport.review.risks.base import Risk
 
 # The URL of a place, given whether it is in the base.
 UrlOf: TypeAlias = Callable[[Span, bool], str | None]

@@ -20,7 +20,9 @@ from mkdocs_epireport.review.pins import MovedPin, moved_pins
 from mkdocs_epireport.review.renames import renamed_reports
 from mkdocs_epireport.review.replacements import followed_evidence, followed_links
 from mkdocs_epireport.review.revisions import Revisions
-from mkdocs_epireport.review.risks import Risk, removed_records, risks_of
+from mkdocs_epireport.review.risks import risks_of
+from mkdocs_epireport.review.risks.base import Risk
+from mkdocs_epireport.review.risks.removals import removed_records
 from mkdocs_epireport.review.wording import Replacements, Wording, file_name
 from mkdocs_epireport.trees.tree import Overlay
 
@@ -148,9 +150,7 @@ def _affected_claims(old: Content, new: Content, events: Mapping[str, str]) -> d
 def _summaries(content: Content, without: Mapping[str, Record]) -> dict[str, RecordSummary]:
     texts = {section.record: section.text for section in content.sections.all if section.kind == "record"}
     return {
-        name: RecordSummary(
-            record, shorten(texts[name], _OPENING_CHARACTERS), list(dict.fromkeys(content.evidence[name]))
-        )
+        name: RecordSummary(record, shorten(texts[name], _OPENING_CHARACTERS), content.evidence_of(name))
         for name, record in sorted(content.records.items())
         if name not in without
     }

@@ -1,5 +1,6 @@
 """How two states of one analysis differ in meaning."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 from mkdocs_epireport.model.vocabulary import MENTIONS
 from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.review.content import Citing, RowContent
-from mkdocs_epireport.review.matching import Matches, evidence_likeness, matched
+from mkdocs_epireport.review.matching import Matches, evidence_likeness, matched, share_of
 from mkdocs_epireport.review.sections import Section
 
 
@@ -56,7 +57,7 @@ def _of_sections(matches: Matches) -> Iterator[tuple[str, Change]]:
 
 
 def _words(section: Section) -> str:
-    return " ".join(filter(None, [section.text, *section.unread_rows]))
+    return " ".join(filter(None, [section.text, *section.other_words]))
 
 
 def _of_section(old: Section, new: Section, name: str, matches: Matches) -> Iterator[Change]:
@@ -67,9 +68,27 @@ def _of_section(old: Section, new: Section, name: str, matches: Matches) -> Iter
         yield Change("place", new.title if new.kind != "record" else "", _place(old.parent), _place(new.parent))
     if old.headers and new.headers and old.headers != new.headers:
         yield Change("header", name, "; ".join(old.headers), "; ".join(new.headers))
-    for was, now in matched(old.code, new.code, [str, squeeze]):
-        if was and now and was != now:
+    for was, now in matched(old.code, new.code, [str, squeeze], _text_likeness):
+        if was and now and was != now and (squeeze(was) == squeeze(now) or _is_indented_anew(was, now)):
             yield Change("indentation", name, was, now)
+    yield from _exchanged_links(old, new)
+
+
+def _text_likeness(a: str, b: str) -> float:
+    return share_of(*(set(re.findall(r"\w+", text)) for text in (a, b)))
+
+
+def _is_indented_anew(old: str, new: str) -> bool:
+    """Whether a line that both have differs in its indentation alone."""
+    return any(was and now and was != now for was, now in matched(old.split("\n"), new.split("\n"), [str, str.strip]))
+
+
+def _exchanged_links(old: Section, new: Section) -> Iterator[Change]:
+    """An address that comes or goes is a change of its own. These are all still there, under other words."""
+    if sorted(address for _, address in old.links) == sorted(address for _, address in new.links):
+        for was, now in matched(old.links, new.links, [lambda link: link, lambda link: link[0]]):
+            if was and now and was != now:
+                yield Change("url", now[0], was[1], now[1])
 
 
 def _place(section: Section | None) -> str | None:
@@ -102,7 +121,7 @@ def _of_citing(matches: Matches) -> Iterator[tuple[str, Change]]:
         keys = [lambda each: (each.what, each.backs), lambda each: each.what]
         for old, new in matched(was, now, keys, lambda a, b: evidence_likeness(a.what, b.what)):
             if old and new:
-                yield from ((owner, change) for change in _of_citation(old, new, after.sections.sentences))
+                yield from ((owner, change) for change in _of_citation(old, new, after.sections.sentences[owner]))
             # With the same text on both sides, only the pin has changed whether it is a path.
             elif (only := old or new) and not (kind == "anchor" and (owner, only.what.place) in still_written):
                 yield owner, Change(kind, "", old and str(old.what), new and str(new.what))
@@ -119,9 +138,13 @@ def _of_citation(old: Citing, new: Citing, sentences: set[str]) -> Iterator[Chan
         yield Change(kind, "", str(old.what), str(new.what))
     elif old.what != new.what:
         yield Change(kind, place, old.what.text, new.what.text)
-    # Where the words that it backed are gone, their change is shown already.
-    if old.backs != new.backs and old.backs in sentences:
+    if old.backs and new.backs and old.backs != new.backs and not _is_reworded(old.backs, new.backs, sentences):
         yield Change("place", f"quotation of {place}", f"after: {old.backs}", f"after: {new.backs}")
+
+
+def _is_reworded(old: str, new: str, sentences: set[str]) -> bool:
+    """Whether the old sentence is gone, and none of its owner's is more like it than the new one."""
+    return old not in sentences and all(_text_likeness(old, each) <= _text_likeness(old, new) for each in sentences)
 
 
 def _of_links(matches: Matches) -> Iterator[tuple[str, Change]]:

@@ -24,6 +24,10 @@ class Described(NamedTuple):
         ends = {"search": r"(?<=')(?: in | except |, )", "url": ":"}
         return re.split(ends.get(self.kind, "[:#]"), self.place)[0]
 
+    @property
+    def words(self) -> set[str]:
+        return set(re.findall(r"\w+", self.text or ""))
+
     def is_part_of(self, other: "Described") -> bool:
         if self.kind == other.kind == "quotation":
             return self.file == other.file and (self.text or "") in (other.text or "")

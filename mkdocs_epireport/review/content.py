@@ -18,6 +18,7 @@ from mkdocs_epireport.review.cited import Described, describe, place_of
 from mkdocs_epireport.review.sections import Section, Sections
 from mkdocs_epireport.review.wording import Wording
 
+_EMPTY = "(empty)"  # its page still shows the name of such a field
 _BETWEEN_IDS = re.compile(r"[,;]? and |[,;] ?")
 
 
@@ -37,6 +38,13 @@ class Citing(NamedTuple):
     backs: str | None = None  # of a quotation: the words before it
 
 
+class Backing(NamedTuple):
+    """A piece of evidence for a record."""
+
+    what: Described
+    is_in_row: bool
+
+
 class Content:
     """An owner is a record's ID or, for what no record holds, the path of a file within the analysis."""
 
@@ -50,7 +58,7 @@ class Content:
         self.values = {name: self._values(record) for name, record in self.records.items()} | self._front_matter()
         self.rows: dict[tuple[str, str], list[RowContent]] = defaultdict(list)  # by owner and kind
         self.citing: dict[tuple[str, str], list[Citing]] = defaultdict(list)  # by owner and kind
-        self.evidence: dict[str, list[Described]] = defaultdict(list)  # all that backs each record
+        self.backing: dict[str, list[Backing]] = defaultdict(list)  # by record
         self.links = {
             (wording.id(link.origin), link.relation, wording.id(link.to)): wording.id(str(link.written_in))
             for link in analysis.links
@@ -59,6 +67,9 @@ class Content:
         self._add_rows()
         self._add_evidence(moved or {})
         self._add_urls()
+
+    def evidence_of(self, record: str) -> list[Described]:
+        return list(dict.fromkeys(each.what for each in self.backing[record]))
 
     def _owner(self, record: str | None, at: Span) -> str:
         return self.wording.id(record) if record and record in self.analysis.records else self.wording.file(at.file)
@@ -72,7 +83,7 @@ class Content:
             **{("remark", layer): self.wording.text(remark) for layer, remark in remarks.items()},
             ("field", FORMERLY): ", ".join(sorted(formerly)),
             ("label", ""): self.wording.text(record.title) if record.label else "",
-            **{("field", key): self._field_text(field) for key, field in record.fields.items()},
+            **{("field", key): self._field_text(field) or _EMPTY for key, field in record.fields.items()},
         }
 
     def _front_matter(self) -> dict[str, dict[tuple[str, str], str]]:
@@ -117,10 +128,11 @@ class Content:
         in_rows = set(self._lines_of_rows())
         for item, result in self.checked.evidence.results():
             what = moved.get(item) or describe(item, result)
+            is_in_row = (item.at.file, item.at.line) in in_rows
             for record in item.records:
-                self.evidence[self.wording.id(record)].append(what)
+                self.backing[self.wording.id(record)].append(Backing(what, is_in_row))
             # An anchor in a row changes with its cell.
-            if item.record or not (isinstance(item, Anchor) and (item.at.file, item.at.line) in in_rows):
+            if item.record or not (isinstance(item, Anchor) and is_in_row):
                 backs = self.sections.before_quotation.get(item.at) if isinstance(item, Quotation) else None
                 self.citing[self._owner(item.record, item.at), what.kind].append(Citing(what, item.at, backs))
 

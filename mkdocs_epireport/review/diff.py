@@ -19,7 +19,7 @@ from mkdocs_epireport.review.changes import Change
 from mkdocs_epireport.review.options import changed_options
 from mkdocs_epireport.review.renames import renamed_records
 from mkdocs_epireport.review.revisions import Revisions
-from mkdocs_epireport.review.risks import Risk, RiskKind
+from mkdocs_epireport.review.risks.base import Risk, RiskKind
 
 # Each includes those before it.
 FailOn: TypeAlias = Literal["new-errors", "new-warnings", "risks"]

@@ -42,15 +42,11 @@ def matched(
     return pairs + [(None, item) for item in free.values()]
 
 
-def matched_evidence(old: Iterable[Described], new: Iterable[Described]) -> Pairs[Described]:
-    """An edited piece is of the same file, or has most of the same words."""
-    return matched(list(dict.fromkeys(old)), list(dict.fromkeys(new)), [lambda each: each], evidence_likeness)
-
-
 def evidence_likeness(a: Described, b: Described) -> float:
+    """An edited piece is of the same file, or has most of the same words."""
     if a.kind != b.kind:
         return 0
-    shared = share_of(*(set((each.text or "").split()) for each in (a, b)))
+    shared = share_of(a.words, b.words)
     return shared + 1 if a.file == b.file else shared * (shared > 0.5)
 
 
@@ -63,6 +59,7 @@ def share_of(a: Set[T], b: Set[T]) -> float:
 class Matches:
     def __init__(self, before: Content, after: Content) -> None:
         self.before, self.after = before, after
+        self.staying = [name for name in after.records if name in before.records]
         self.sections = _matched_sections(before.sections.all, after.sections.all)
         self._successors = {old: new for old, new in self.sections if old}
         self.rows = {key: _matched_rows(before.rows[key], after.rows[key]) for key in {**before.rows, **after.rows}}

@@ -1,6 +1,7 @@
 """The text of an analysis by its headings, with what its words alone do not tell: what stands where."""
 
 import textwrap
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -27,7 +28,8 @@ class Section:
     parent: "Section | None"
     code: list[str] = field(default_factory=list)  # its code blocks, with their indentation
     headers: list[str] = field(default_factory=list)  # of its ledger, comparison or inventory
-    unread_rows: list[str] = field(default_factory=list)
+    other_words: list[str] = field(default_factory=list)  # on its page, and neither in its text nor in a row
+    links: list[tuple[str, str]] = field(default_factory=list)  # the text and the address of each
 
     @property
     def owner(self) -> str:
@@ -51,7 +53,7 @@ class Sections:
         self.all: list[Section] = []
         self.of_row: dict[Span, Section] = {}
         self.before_quotation: dict[Span, str] = {}  # the words that each one backs
-        self.sentences: set[str] = set()
+        self.sentences: dict[str, set[str]] = defaultdict(set)  # by owner
         self._wording = wording
         self._analysis = wording.analysis
         for document in self._analysis.documents.values():
@@ -82,6 +84,7 @@ class Sections:
                 open_sections = [each for each in open_sections if each[0] < heading.level]
                 parent = open_sections[-1][1]
                 open_sections.append((heading.level, section(heading.slug, heading.text.plain, parent) or parent))
+                top.other_words.extend(self._second_label(heading, document))
             else:
                 flow.setdefault(current, []).extend(self._mark(part, current))
         for each, items in flow.items():
@@ -111,6 +114,12 @@ class Sections:
         title = record.id if split_label(heading)[1] in ("", record.title) else heading
         return self._add("record", self._wording.id(record.id), title, passage, parent)
 
+    def _second_label(self, heading: Heading, document: Document) -> Iterator[str]:
+        """A record file may repeat its ID in a heading, with other words than its label."""
+        name, label = split_label(heading.text.plain)
+        if label and name == document.record_id and all(label != record.title for record in document.records):
+            yield self._wording.text(label)
+
     def _of_annotation(self, passage: Passage, heading: str, parent: Section | None) -> Section:
         if passage.owner in self._analysis.records:
             return self._add("annotation", self._wording.id(passage.owner), heading, passage, parent)
@@ -118,6 +127,9 @@ class Sections:
 
     def _block(self, block: Block, document: Document, section: Section) -> Iterator[_Sentence]:
         if block.kind == "paragraph":
+            text, address = self._wording.text, self._wording.address
+            links = (inline for inline in block.inlines if inline.kind == "link")
+            section.links.extend((text(plain_text(link.children)), address(link.value)) for link in links)
             yield _Sentence(self._wording.text(plain_text(block.inlines)), is_field=False)
         else:
             section.code.append(_code(document.body.text, block))
@@ -134,7 +146,7 @@ class Sections:
             for row in item.rows:
                 self.of_row[row.at] = section
                 if row.broken or self._analysis.name is None:
-                    section.unread_rows.append(text(" | ".join(cell.plain for cell in row.cells.values())))
+                    section.other_words.append(text(" | ".join(cell.plain for cell in row.cells.values())))
 
     def _place_quotations(self, section: Section, items: list[_Sentence | Quotation]) -> None:
         """Fields have no order, so a quotation below them all backs the prose."""
@@ -142,12 +154,12 @@ class Sections:
             (i for i, item in enumerate(items) if isinstance(item, _Sentence) and item.is_field), default=0
         )
         prose = last = section.title
-        self.sentences.add(section.title)
+        self.sentences[section.owner].add(section.title)
         for index, item in enumerate(items):
             if isinstance(item, Quotation):
                 self.before_quotation[item.at] = last if index < last_field else prose
             else:
-                self.sentences.add(last := item.text)
+                self.sentences[section.owner].add(last := item.text)
                 prose = prose if item.is_field else last
 
 

@@ -53,7 +53,10 @@ class Wording:
         return self._ids.get(record_id, record_id)
 
     def file(self, file: str) -> str:
-        name = file_name(self.analysis, file)
+        return self.report(file_name(self.analysis, file))
+
+    def report(self, name: str) -> str:
+        """By its path within the analysis."""
         return self._replacements.files.get(name, name)
 
     def address(self, href: str) -> str:

@@ -15,6 +15,7 @@ VERDICTS = "## Reads\n\n### Verdict\n\n{}\n\n## Writes\n\n### Verdict\n\n{}\n"
 FENCE = "## OBJ-a\n\n```\nif a:\n    b()\n{}c()\n```\n"
 FENCED = "## OBJ-a\n\n> ```\n> if entry.expired(now):\n> {}del self.items[key]\n> ```\n> --- `src/evict.py`\n"
 STATUS = "---\nid: OBJ-a\nstatus:\n  implementation: wired{}\n---\n"
+OWN = "---\nid: OBJ-a\nlabel: Index\n---\n# OBJ-a — {}\n"
 N = "note.md"
 
 CASES = {
@@ -48,6 +49,18 @@ CASES = {
     "a former ID": ("## OBJ-a\n", "## OBJ-a\nFormerly: OBJ-b\n", [("OBJ-a", "field")]),
     "indentation": (FENCE.format(""), FENCE.format("    "), [("OBJ-a", "indentation")]),
     "indentation of a fenced quotation": (FENCED.format(""), FENCED.format("    "), [("OBJ-a", "indentation")]),
+    "indentation beside a word": (FENCE.format(""), FENCE.format("    ").replace("if a", "if z"), [("OBJ-a", "text"), ("OBJ-a", "indentation")]),
+    "only a word of a fence": (FENCE.format(""), FENCE.format("").replace("if a", "if z"), [("OBJ-a", "text")]),
+    "quotations swapped, sentences edited": (
+        f"## OBJ-a\n\nIt ticks.\n\n{ONE}It stores.\n\n{TWO}",
+        f"## OBJ-a\n\nIt ticks on.\n\n{TWO}It stores all.\n\n{ONE}",
+        [("OBJ-a", "text"), ("OBJ-a", "place"), ("OBJ-a", "place")],
+    ),
+    "only a sentence edited": (f"## OBJ-a\n\nIt ticks.\n\n{ONE}It stores.\n", f"## OBJ-a\n\nIt ticks on.\n\n{ONE}It stores.\n", [("OBJ-a", "text")]),
+    "links swapped": ("[a](runtime.md) [b](index.md)", "[a](index.md) [b](runtime.md)", [(N, "url")] * 2),
+    "a record file's own heading": (OWN.format("Safe"), OWN.format("Unsafe"), [("OBJ-a", "text")]),
+    "a field with no value": ("---\nid: OBJ-a\n---\n", "---\nid: OBJ-a\naudited:\n---\n", [("OBJ-a", "field")]),
+    "no change: a heading that repeats the label": (OWN.format("Index"), OWN.partition("#")[0], []),
     "a header": (LEDGER, LEDGER.replace("Mismatch marker", "Mismatch or none"), [(N, "header")]),
     "a broken row": (LEDGER + "| a |\n", LEDGER + "| b |\n", [(N, "text")]),
     "the title of a link": ('[a](runtime.md "Safe")', '[a](runtime.md "Unsafe")', [(N, "url")]),

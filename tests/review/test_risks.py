@@ -6,11 +6,15 @@ import shutil
 import pytest
 
 from tests.review.support import C, O, R, diff, rename, risks
-from tests.support import CLAIM, CLAIM_FILE, LEDGER, QUOTATION, ROUTE, append, commit, edit, git, put, steps
+from tests.support import CLAIM, CLAIM_FILE, LEDGER, OBJECT, QUOTATION, ROUTE, append, commit, edit, git, put, steps
 
 RAISED = edit("runtime.md", "status: wired", "status: observed")
 ENTRY = LEDGER.splitlines(True)[2]
 SEARCH = "- Searched: `nightly`: no hits\n"
+OWN_LEDGER = (
+    "---\nid: RTE-a\nledger:\n  - function: retention\n    status: doctrine only\n    mismatch: peek skips it\n---\n"
+)
+OWN_ROW = f"---\nid: CLM-a\ncomparison:\n  routes: [{R}]\n  conclusion: Holds.\n  mismatch: peek skips it\n---\n"
 NOTHING = steps()
 
 
@@ -65,7 +69,24 @@ CASES = {
     "anchor": (NOTHING, edit("runtime.md", " SRC-1 `src/store.py:2-3`.", ""), [("evidence-removed", O)]),
     "search": (cite(SEARCH), edit("runtime.md", SEARCH, ""), [("evidence-removed", R)]),
     "anchor replaced": (NOTHING, edit("runtime.md", "src/store.py:2-3", "README.md"), [("evidence-removed", O)]),
-    "anchor still cited": (NOTHING, edit("runtime.md", " SRC-1 `src/evict.py`.", ""), []),
+    "anchor that its row still has": (NOTHING, edit("runtime.md", " SRC-1 `src/evict.py`.", ""), [("evidence-removed", R)]),
+    "anchor that its text still has": (NOTHING, edit("epistemic.md", "SRC-1 `src/evict.py`", ""), []),
+    "anchor of its row": (edit("epistemic.md", "src/evict.py", "README.md"), edit("epistemic.md", "SRC-1 `README.md`", ""), [("evidence-removed", R)]),
+    "anchor said twice": (cite("SRC-1 `src/evict.py`"), edit("runtime.md", "\nSRC-1 `src/evict.py`\n", ""), []),
+    "anchor moved to its row": (cite("SRC-1 `README.md:3`"), steps(edit("runtime.md", "SRC-1 `README.md:3`", ""), edit("epistemic.md", "evict.py`", "evict.py`, `README.md:3`")), []),
+    "quotation replaced": (NOTHING, edit("runtime.md", QUOTATION, "> import time\n> --- `src/evict.py`\n"), [("evidence-removed", R)]),
+    "symbol": (cite("SRC-1 `src/store.py::put`"), edit("runtime.md", "SRC-1 `src/store.py::put`", ""), [("evidence-removed", R)]),
+    "search narrowed": (cite(SEARCH), edit("runtime.md", "`nightly`", "`nightly` in `src/`"), []),
+    "front matter: architectural status": (put({"a.md": OWN_LEDGER}), edit("a.md", "doctrine only", "implemented"), [("status-raised", "RTE-a")]),
+    "front matter: ledger's mismatch": (put({"a.md": OWN_LEDGER}), edit("a.md", "peek skips it", "none"), [("mismatch-cleared", "RTE-a")]),
+    "front matter: claim's mismatch": (put({"a.md": OWN_ROW}), edit("a.md", "  mismatch: peek skips it\n", ""), [("mismatch-cleared", "CLM-a")]),
+    "front matter: conclusion": (put({"a.md": OWN_ROW}), edit("a.md", "Holds", "Fails"), [("conclusion-changed", "CLM-a")]),
+    "front matter: claim removed": (put({"a.md": OWN_ROW}), put({"a.md": None}), [("record-removed", "CLM-a")]),
+    "row of no claim": (edit("epistemic.md", f"| {C} | Reads", "| none | Reads"), edit("epistemic.md", "in time | A read between sweeps", "at once | none"), [("mismatch-cleared", None), ("conclusion-changed", None)]),
+    "object removed, its gap kept": (NOTHING, edit("runtime.md", OBJECT, ""), []),
+    "object removed with its gap": (NOTHING, steps(edit("runtime.md", OBJECT, ""), edit("epistemic.md", f"| {O} | A value | Its clock is unread |\n", "")), [("mismatch-cleared", O)]),
+    "numbered conclusion": (edit("epistemic.md", "## Bounded", "## 5. Bounded"), edit("epistemic.md", "is bounded", "is not bounded"), [("conclusion-changed", None)]),
+    "conclusion removed": (NOTHING, edit("epistemic.md", "## Bounded conclusion", "## Notes"), [("conclusion-changed", None)]),
     "evidence edited": (NOTHING, steps(edit("runtime.md", ":2-3", ":1-3"), edit("runtime.md", ">     del self.items[key]\n", "")), []),
     "supported conclusion": (NOTHING, edit("epistemic.md", "in time", "at once"), [("conclusion-changed", C)]),
     "bounded conclusion": (NOTHING, edit("epistemic.md", "is bounded", "is not bounded"), [("conclusion-changed", None)]),
@@ -85,6 +106,8 @@ CASES = {
     "pin, nothing cited changed": (NOTHING, lambda repo: repo.repin({"other": ""}), []),
     "pin that cannot be had": (NOTHING, lambda repo: repo.edit("index.md", repo.pin, "f" * 40), [("pin-moved", None)]),
     "reread": (reread(C, R), reread(C), [("reread-cleared", R)]),
+    "reread at another commit": (reread(R), put({"REREAD.yaml": f"{R}: {'a' * 40}\n"}), [("reread-cleared", R)]),
+    "reread for one source": (put({"REREAD.yaml": f"{R}:\n  SRC-1: {'a' * 40}\n  SRC-2: {'b' * 40}\n"}), edit("REREAD.yaml", f"  SRC-2: {'b' * 40}\n", ""), [("reread-cleared", R)]),
     "reread file": (reread("runtime.md"), reread(), [("reread-cleared", None)]),
     "reread, renamed": (reread(R), steps(rename(R, "RTE-sweep"), reread("RTE-sweep")), []),
 }  # fmt: skip
