@@ -1,14 +1,14 @@
 PYTHON ?= python3
-AXE := .tools/node_modules/axe-core/axe.min.js
+NODE_TOOLS := .tools/node_modules/axe-core/axe.min.js .tools/node_modules/.bin/prettier
 export NO_MKDOCS_2_WARNING := 1
 
-.PHONY: serve test lint bench docs axe
+.PHONY: serve test lint bench docs node-tools
 
 serve: .venv/ready
 	.venv/bin/mkdocs serve $(ARGS)
 
 test: .venv-dev/ready
-	@if command -v npm >/dev/null; then $(MAKE) -s axe || true; fi
+	@if command -v npm >/dev/null; then $(MAKE) -s node-tools || true; fi
 	.venv-dev/bin/pytest -q -n auto --maxprocesses 8 --dist loadgroup $(ARGS)
 
 lint: .venv-dev/ready
@@ -24,10 +24,8 @@ bench: .venv-dev/ready
 docs: .venv-dev/ready
 	.venv-dev/bin/python -m tests.generated_docs
 
-axe: $(AXE)
-
-$(AXE):
-	npm install --silent --no-save --no-audit --no-fund --prefix .tools axe-core@4
+node-tools:
+	ls $(NODE_TOOLS) >/dev/null 2>&1 || npm install --silent --no-save --no-audit --no-fund --prefix .tools axe-core@4 prettier@3
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

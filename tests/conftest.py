@@ -10,7 +10,7 @@ from tests.support import PROJECT, Acme, Site
 CORPUS = Path(os.environ.get("EPIREPORT_CORPUS", PROJECT.parent / "shared/corpus"))
 PHANTOM_CLONE = os.environ.get("EPIREPORT_PHANTOM_CLONE")
 PHANTOM, MENTISDB = "ghostwright--phantom", "cloudllm-ai--mentisdb"
-NO_BROWSER = "browser tests skipped: they need Chromium and axe-core (apt-get install chromium npm; make axe)"
+NO_BROWSER = "browser tests skipped: they need Chromium and axe-core (apt-get install chromium npm; make node-tools)"
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

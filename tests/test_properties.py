@@ -38,7 +38,7 @@ def test_the_matcher_agrees_with_a_naive_one(source, quoted):
     markdown.map(str.encode) | st.binary(max_size=40),
     st.integers(0, 9),
     st.integers(0, 9),
-    st.sampled_from(["a.py", "a b/`c`", "a:1"]),
+    st.sampled_from(["a.py", "a b/`c`", "a:b.py"]),
 )
 def test_whatever_quote_prints_verifies(data, start, length, path):
     text = SourceText(data.replace(b"\0", b""))
@@ -49,8 +49,8 @@ def test_whatever_quote_prints_verifies(data, start, length, path):
     assume(lines)
     block = as_block(text, Citation("SRC-1", path, ((first, last),)))
     [quotation] = read_document("a.md", f"- A list.\n\n{block}\nProse.\n".encode(), VOCABULARY).quotations
-    [place] = text.find(quotation.text, quotation.citation.ranges)
-    assert (quotation.citation.path, quotation.text.split()) == (path, lines)
+    [place] = text.find(quotation.content, quotation.citation.ranges)
+    assert (quotation.citation.path, quotation.content.split()) == (path, lines)
     assert first <= place.lines[0] <= place.lines[1] <= last
 
 

@@ -12,7 +12,7 @@ from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.errors import CannotRun
-from mkdocs_epireport.model.results import findings_of, summary_line
+from mkdocs_epireport.model.results import findings_of, skipped_in, summary_line
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import count, inert
 from mkdocs_epireport.project.project import Project
@@ -25,6 +25,9 @@ from mkdocs_epireport.project.project import Project
 @click.option("--staged", is_flag=True, help="Check what is being committed, not the working tree.")
 @click.option("--fix", is_flag=True, help="First mend the findings that have one right answer.")
 @click.option("--dry-run", is_flag=True, help="With --fix: print the edits as a unified diff, and change nothing.")
+@click.option(
+    "--show-skipped", is_flag=True, help="List the code spans in evidence positions that were judged no path."
+)
 @offline_option
 @no_cache_option
 @format_option("text", "json", "github", "sarif", "gitlab")
@@ -35,6 +38,7 @@ def check(
     staged: bool,
     fix: bool,
     dry_run: bool,
+    show_skipped: bool,
     offline: bool,
     no_cache: bool,
     form: str,
@@ -67,12 +71,15 @@ def check(
     results = project.summaries(names).values()
     project.require_analyses(results, ", ".join(chosen))
     findings = findings_of(results)
+    skipped = skipped_in(project.models(names).values()) if show_skipped else None
+    if skipped and form != "json":
+        click.echo(finding_formats.skipped_as_text(skipped), err=form != "text" or dry_run)
     if dry_run:
         click.echo(summary_line(results), err=True)
     elif form == "text":
         click.echo(finding_formats.as_text(results, project.layout.text_of))
     elif form == "json":
-        click.echo(finding_formats.as_json(results))
+        click.echo(finding_formats.as_json(results, skipped))
     else:
         prefix = Repository.around(project.settings.root).prefix()
         click.echo(finding_formats.for_forge(form, findings, prefix, project.layout.text_of), nl=False)

@@ -109,9 +109,9 @@ def _block(quoted: str, readings: Sequence[SourceText], cited: Citation, scope: 
     """With lines in its attribution only where they are needed."""
     attributions = (cited._replace(ranges=()), scope), (cited.with_lines(*cited.ranges), cited.ranges)
     for (attribution, ranges), fenced in product(attributions, (False, True)):
-        block = quotation_block(quoted, attribution, fenced=fenced)
+        block, written = quotation_block(quoted, attribution, fenced=fenced), attribution._replace(source=None)
         match read_document("", block.encode(errors="replace"), Vocabulary(DEFAULT_KINDS)).quotations:
-            case [Quotation(citation=Citation() as read) as quotation] if str(read) == str(attribution):
+            case [Quotation(citation=Citation() as read) as quotation] if read._replace(source=None) == written:
                 found = locate([quotation.text, quotation.content], lambda: readings, ranges)
                 if found and len(found.places) == 1:
                     return block

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 from mkdocs_epireport.formats.sarif import as_sarif
 from mkdocs_epireport.formats.underline import underlined
 from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.citations import Skipped
 from mkdocs_epireport.model.findings import Finding, errors_first, fingerprints
 from mkdocs_epireport.model.results import AnalysisSummary, findings_of, summarise, summary_line
 from mkdocs_epireport.model.spans import Edit, Span
@@ -57,9 +58,18 @@ def dump(data: object) -> str:
     return json.dumps(data, indent=1).replace("##[", "##\\u005b")
 
 
-def as_json(results: Collection[AnalysisSummary]) -> str:
+def as_json(results: Collection[AnalysisSummary], skipped: Iterable[Skipped] | None = None) -> str:
     findings = [as_data(finding) for finding in findings_of(results)]
-    return dump({"version": 1, "summary": summarise(results)._asdict(), "findings": findings})
+    asked_for = {} if skipped is None else {"skipped": skipped_as_data(skipped)}
+    return dump({"version": 1, "summary": summarise(results)._asdict(), "findings": findings, **asked_for})
+
+
+def skipped_as_text(skipped: Iterable[Skipped]) -> str:
+    return "\n".join(inert(f"{at}:{at.column}: skipped `{text}`: {reason}") for text, reason, at in skipped)
+
+
+def skipped_as_data(skipped: Iterable[Skipped]) -> list[dict[str, Any]]:
+    return [{"text": text, "reason": reason, "file": at.file, "line": at.line} for text, reason, at in skipped]
 
 
 def for_forge(form: str, findings: Iterable[Finding], prefix: str, text_of: TextOf) -> str:

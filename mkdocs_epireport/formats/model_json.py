@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from mkdocs_epireport.formats.findings import skipped_as_data
 from mkdocs_epireport.model.analysis import Assessment
 from mkdocs_epireport.model.documents import Row
 from mkdocs_epireport.model.results import Checked, Cited, Result, SearchResult
@@ -94,7 +95,7 @@ def as_data(checked: Checked) -> dict[str, Any]:
             for quotation, outcome in evidence.quotations.items()
         ],
         "searches": [_search(search, result) for search, result in evidence.searches.items()],
-        "skipped": [{"text": text, "reason": reason, **_at(at)} for text, reason, at in evidence.skipped],
+        "skipped": skipped_as_data(evidence.skipped),
     }
 
 

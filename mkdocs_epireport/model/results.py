@@ -155,6 +155,10 @@ def findings_of(results: Iterable[AnalysisSummary]) -> list[Finding]:
     return [finding for result in results for finding in result.findings]
 
 
+def skipped_in(results: Iterable[Checked]) -> list[Skipped]:
+    return sorted((each for result in results for each in result.evidence.skipped), key=lambda each: each.at)
+
+
 def summary_line(results: Collection[AnalysisSummary]) -> str:
     summary, levels = summarise(results), [finding.level for finding in findings_of(results)]
     shares = [

@@ -59,7 +59,7 @@ EPISTEMIC_SECTIONS = (
 SEE_RECORD = re.compile(r"see (?:the |cited )?(?:record|route)s?\.?", re.IGNORECASE)
 _NONE = (
     r"(?:(?:none|nothing|no(?: known)? mismatch(?:es)?)(?: (?:was |is )?(?:found|identified|known|noted|observed))?"
-    r"|no|nil|n/a|n\.a|not applicable|inapplicable)"
+    r"|no|false|nil|n/a|n\.a|not applicable|inapplicable)"
 )
 _NOTHING = re.compile(rf"{_NONE}[.!]?|[-—–]*", re.IGNORECASE)
 # "None" with its reason, but not with a reservation.

@@ -193,6 +193,20 @@ FAULTS = [
         steps(note(""), append("index.md", "Amendment: RT-OBJ-entry is superseded by RT-OBJ-note.")),
         "RT-OBJ-note",
     ),
+    ("unclosed-fence", append("runtime.md", "```python\nsweep()"), "end the code"),
+    ("unread-evidence", append("runtime.md", "> made_up()\n> - `src/evict.py`"), "---"),
+    ("needs-rereading", put({"REREAD.yaml": f"RT-RTE-evict: {'a' * 40}\n"}), "RT-RTE-evict"),
+    ("bad-front-matter", put({"REREAD.yaml": "RT-RTE-evict: main\n"}), "full commit"),
+    ("bad-front-matter", put({"REREAD.yaml": "RT-RTE-evict: [\n"}), ""),
+    ("status-conflict", edit("epistemic.md", "| implemented |", "| doctrine only |"), "ledger says 'doctrine only'"),
+    (
+        "status-conflict",
+        append("runtime.md", "#### On RT-RTE-evict\n- implementation conclusion status: absent"),
+        "both 'wired' and 'absent'",
+    ),
+    ("mismatch-conflict", edit("epistemic.md", "A read between sweeps", "none"), "EPI-CLM-fresh"),
+    ("misspelt-layer", edit(CLAIM_FILE, "doctrine:", "implementaton:"), "write 'implementation'"),
+    ("cut-value", edit(CLAIM_FILE, "Never stale", "Fixes #12"), "quotes"),
 ]
 
 
@@ -241,6 +255,12 @@ def test_a_finding_has_its_position_and_record(acme):
     assert acme.run("check").out.splitlines() == [
         f"records/acme/runtime.md:19:1: error[quote-not-found] not in src/evict.py at {acme.pin[:7]}",
         "  hint: closest is line 6: if entry.expired(now):",
+        "  19 | > if entry.expired(then):",
+        "     | ^^^^^^^^^^^^^^^^^^^^^^^^^",
+        "  20 | >     del self.items[key]",
+        "     | ^^^^^^^^^^^^^^^^^^^^^^^^^",
+        "  21 | > --- `src/evict.py`",
+        "     | ^^^^^^^^^^^^^^^^^^^^",
         "1 analysis, 3 records, 1 of 2 quotations and 3 of 3 anchors verified: 1 error, 0 warnings",
     ]
 

@@ -183,6 +183,11 @@ def test_what_was_judged_no_path_is_kept_with_the_reason(acme):
     skipped = acme.model()["skipped"]
     assert [each["text"] for each in skipped] == ["src/*.py", "read/write", "sweep()", "src/evict.py:sweep"]
     assert skipped[0] == {"text": "src/*.py", "reason": "it is a glob", "file": "records/acme/runtime.md", "line": 28}
+    assert acme.run("check", "--show-skipped", "--format", "json").json["skipped"] == skipped
+    line = "records/acme/runtime.md:28:7: skipped `src/*.py`: it is a glob\n"
+    assert acme.run("check", "--show-skipped").out.startswith(line)
+    assert acme.run("check", "--show-skipped", "--format", "sarif").err.startswith(line)
+    assert "skipped" not in acme.run("check").out
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from mkdocs_epireport.reading.document.citations import (
 MAX_LENGTH = 4096
 
 # A formatter may put a backslash before a hyphen.
-DASHES = r"(?:(?P<three>(?:\\?-){3})|\\?-\\?-|[—–])(?!\\?-)"
+DASHES = r"(?:(?P<three>(?:\\?-){3})|\\?-\\?-|[—–―]|&[mn]dash;)(?!\\?-)"
 _SOURCE = r"(?:[`\[]?(?P<source>SRC-\d++)(?:`|\]\([^()\s]*+\))?[:,]?\s++)?"
 _URL = r"https?://[^\s<>]+?"
 _ATTRIBUTION = re.compile(
@@ -29,9 +29,9 @@ _ATTRIBUTION = re.compile(
     \.?""",
     re.VERBOSE | re.DOTALL,
 )
-_MARKER = re.compile(rf"(?<![^\s*_]){DASHES}\s*+")
+_MARKER = re.compile(rf"(?:<br ?/?>\s*+|(?<![^\s*_])){DASHES}\s*+")
 _LINE_OPENING = re.compile(r"[ \t|*_]*+")
-_OPENS_WITH_PATH = re.compile(rf"{_SOURCE}`([^`]++)`")
+_OPENS_WITH_PATH = re.compile(rf"{_SOURCE}`++([^`]++)`")
 _LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*+\n\s*+")
 _KNOWN_FILE = re.compile(
     r"(?:\.(?:md|rst|txt|py|[cm]?[jt]sx?|json|toml|ya?ml|rs|go|java|rb|sh|c|h|cpp|html|css|sql)|^[A-Z]\w*file|^LICEN[CS]E)$"

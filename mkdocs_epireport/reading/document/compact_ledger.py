@@ -102,9 +102,13 @@ def _is_capital(text: str, start: int) -> bool:
 
 def _labels(text: str, block: Block, seen: set[str]) -> list[_Label]:
     """Those with a capital come first, and of them those at the start of a line. Others name a column that is left."""
+    within = _starts_within(text, block)
     starts = dict.fromkeys(line_starts(text, block))
+    for start in within:  # a formatter may break a line inside a label
+        if (wrapped := _LABELS.match(text, start, block.end)) and "\n" in wrapped[0]:
+            starts.pop(start + len(wrapped[0]) - len(wrapped[0].rpartition("\n")[2].lstrip()), None)
     places = sorted(
-        {**starts, **dict.fromkeys(_starts_within(text, block))},
+        {**starts, **dict.fromkeys(within)},
         key=lambda start: start != block.start and not _is_capital(text, start),
     )
     labels: list[_Label] = []

@@ -5,18 +5,18 @@ import re
 from mkdocs_epireport.markdown.blocks import Block
 from mkdocs_epireport.model.citations import Citation, PossibleQuotation
 from mkdocs_epireport.reading.document.attributions import DASHES, opens_with_path, read_attribution
-from mkdocs_epireport.reading.document.citations import read_place
+from mkdocs_epireport.reading.document.citations import looks_like_path, read_place
 from mkdocs_epireport.reading.document.inlines import Scanner
 from mkdocs_epireport.reading.document.quotations import BlockQuote
 
 QUOTATION_FORM = "start each quoted line with '> ', and end with a line such as: > --- `src/file.py`"
 
-_PATH = r"(?:SRC-\d++[:,]?\s)?\[?(?:`(?P<span>[^`]++)`|(?P<word>[\w./-]++(?::[\d,-]++)?))"
+_PATH = r"(?:SRC-\d++[:,]?\s)?\[?(?:`{1,3}+(?P<span>[^`]++)`++|(?P<word>[\w./-]++(?::[\d,-]++)?))"
 _POSSIBLE_ENDINGS = [
     re.compile(
         rf"(?:\n *+[*_(]*+|(?<!\S)[*_]*+(?:[-–—~]++\s?|\(|(?i:source|from|file):[*_]*+\s)){_PATH}(?:\]\(\S*)?\W*+$"
     ),
-    re.compile(rf"(?<!\S)(?<!> )---\s++{_PATH}"),
+    re.compile(rf"(?:(?<!\S)(?<![ >]> )|(?<=<br>)){DASHES}\s*+{_PATH}(?(three)|(?:\]\(\S*+)?\.? *+(?:\n|\(|\Z))"),
 ]
 _LONGEST_ENDING = 600
 _STRAY = re.compile(
@@ -29,20 +29,21 @@ _SWALLOWED = re.compile(r"^[ \t]*+(?:> ?(?:--|—)|#{2,6} [A-Z]++-)|SRC-\d", re.
 def check_ending(quote: BlockQuote, scanner: Scanner) -> None:
     """Of a block quote that has no attribution."""
     text, start = quote.visible()
-    for pattern in _POSSIBLE_ENDINGS:
-        if found := pattern.search(text, max(len(text) - _LONGEST_ENDING, 0)):
-            path = read_place(found["span"] or found["word"].rstrip("."), None).path
-            first, last = found.span("span" if found["span"] else "word")
-            scanner.collector.possible_quotations.append(
-                PossibleQuotation(path, scanner.locate(start + first, start + last))
-            )
-            return
+    endings = (
+        found for form in _POSSIBLE_ENDINGS for found in form.finditer(text, max(len(text) - _LONGEST_ENDING, 0))
+    )
+    places = [(read_place(found["span"] or found["word"].rstrip("."), None), found) for found in endings]
+    if places:
+        place, found = max(places, key=lambda each: looks_like_path(each[0]))
+        first, last = found.span("span" if found["span"] else "word")
+        at = scanner.locate(start + first, start + last)
+        scanner.collector.possible_quotations.append(PossibleQuotation(place.path, at))
 
 
 def check_stray_attribution(block: Block, above: Block | None, scanner: Scanner) -> None:
     """One that is outside any block quote, in a paragraph or in indented code."""
     written = scanner.text[block.start : block.end]
-    if block.quote or not ("--" in written or "—" in written or "–" in written):
+    if block.quote or not any(dash in written for dash in ("--", "—", "–", "―", "dash;")):
         return
     follows_quoted = above is not None and (above.quote is not None or above.kind in ("fence", "code"))
     for line in _STRAY.finditer(written):
