@@ -1,19 +1,19 @@
-"""The blocks and inlines of Markdown, with their offsets in characters."""
+"""The blocks and inlines of Markdown, with their offsets in characters. Structs, since they are quick to make."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Literal
+
+from msgspec import Struct, field
 
 from mkdocs_epireport.model.wording import squeeze
 
 _INDENT = re.compile(r"[ \t]*")
 
 
-@dataclass(slots=True)
-class Inline:
+class Inline(Struct, gc=False):
     """`value` is the text, or the target of a link, whose `](target)` starts at `tail`."""
 
     kind: Literal["text", "code", "break", "html", "link", "autolink", "image"]
@@ -25,8 +25,7 @@ class Inline:
     title: str = ""
 
 
-@dataclass(slots=True)
-class Block:
+class Block(Struct, gc=False):
     """A `verbatim` one is a part of a block quote that was not parsed."""
 
     kind: Literal["paragraph", "heading", "table", "row", "cell", "verbatim", "fence", "code", "comment"]

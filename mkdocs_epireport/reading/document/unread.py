@@ -19,6 +19,7 @@ _POSSIBLE_ENDINGS = [
     re.compile(rf"(?:(?<!\S)(?<![ >]> )|(?<=<br>)){DASHES}\s*+{_PATH}(?(three)|(?:\]\(\S*+)?\.? *+(?:\n|\(|\Z))"),
 ]
 _LONGEST_ENDING = 600
+_DASH_SIGNS = ("--", "—", "–", "―", "&")  # quicker to look for than an attribution
 _STRAY = re.compile(
     rf"(?:^|<(?:br|cite|footer) ?/?>)[ \t\\>]*+{DASHES}[ \t]*+(?P<rest>(?:[^<\n]|<(?=http))++)", re.MULTILINE
 )
@@ -43,7 +44,7 @@ def check_ending(quote: BlockQuote, scanner: Scanner) -> None:
 def check_stray_attribution(block: Block, above: Block | None, scanner: Scanner) -> None:
     """One that is outside any block quote, in a paragraph or in indented code."""
     written = scanner.text[block.start : block.end]
-    if block.quote or not any(dash in written for dash in ("--", "—", "–", "―", "dash;")):
+    if block.quote or not any(map(written.__contains__, _DASH_SIGNS)):
         return
     follows_quoted = above is not None and (above.quote is not None or above.kind in ("fence", "code"))
     for line in _STRAY.finditer(written):
