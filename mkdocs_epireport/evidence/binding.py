@@ -42,6 +42,8 @@ class Binder:
 
     def undeclared(self, name: str, *, is_mentioned: bool) -> Fault:
         """Where prose mentions the source's ID, that is reported as any other ID is."""
+        for cause in self._analysis.faults_hiding(name):
+            return Fault(f"{name} cannot be read from {cause.at}: {cause.message}")
         if self._analysis.may_declare_unread(name) or (is_mentioned and name != MAIN_SOURCE):
             return Fault(f"{name} is not declared")
         if name == MAIN_SOURCE:

@@ -14,6 +14,9 @@ from mkdocs_epireport.model.vocabulary import denies_mismatch
 # The pages outside every analysis are read and published together, as an analysis with no name.
 AnalysisName: TypeAlias = str | None
 
+# The findings after which a part of a file is not read.
+_HIDING = ("bad-front-matter", "malformed-id", "misspelt-key", "unclosed-fence", "unreadable-file")
+
 
 class Destination(NamedTuple):
     """A page or a file of the site, by its path under `site_path` or, if `in_docs`, under `docs_dir`."""
@@ -116,12 +119,20 @@ class Analysis:
         return {former: now for former, now in sorted(claims) if times[former] == 1 and not self.declares(former)}
 
     @cached_property
-    def _unread_ids(self) -> list[frozenset[str] | None]:
-        return [doc.unread_ids for doc in self.documents.values() if doc.unread_ids != frozenset()]
+    def _partly_read(self) -> list[Document]:
+        return [document for document in self.documents.values() if document.unread_ids != frozenset()]
+
+    def _may_declare(self, record_id: str) -> list[Document]:
+        return [each for each in self._partly_read if each.unread_ids is None or record_id in each.unread_ids]
 
     def may_declare_unread(self, record_id: str) -> bool:
         """Whether a file that could not be read, and is reported for that, may declare the ID."""
-        return any(ids is None or record_id in ids for ids in self._unread_ids)
+        return bool(self._may_declare(record_id))
+
+    def faults_hiding(self, record_id: str) -> list[Finding]:
+        """Why an ID that is not declared may only seem so."""
+        documents = () if self.declares(record_id) else self._may_declare(record_id)
+        return [finding for each in documents for finding in each.findings if finding.code in _HIDING]
 
     def declared_links(self) -> list[Link]:
         return [

@@ -188,7 +188,17 @@ class AnalysisIndex:
     def findings_of(self, record_id: str, at: Span) -> list[Finding]:
         has_own_file = self.analysis.documents[at.file].record_id == record_id
         here = self._findings_in[at.file] if has_own_file else self.findings_on_line[at[:2]]
-        return list(dict.fromkeys([*here, *self._findings_of[record_id]]))
+        return list(dict.fromkeys([*self._faults_elsewhere[record_id], *here, *self._findings_of[record_id]]))
+
+    @cached_property
+    def _faults_elsewhere(self) -> defaultdict[str | None, list[Finding]]:
+        """For each record, the faults that hide a source or a record which it uses."""
+        used = [(reference.record, target.record) for reference, target in self.analysis.targets.items()]
+        used += [(item.record, result.citation.source) for item, result in self.evidence.results() if result.citation]
+        hidden = {name: self.analysis.faults_hiding(name) for name in {name for _, name in used} if name}
+        shown = {(finding.code, finding.at): finding for finding in self.findings}  # at their configured levels
+        places = ((user, (fault.code, fault.at)) for user, name in used if name for fault in hidden[name])
+        return grouped((user, shown[place]) for user, place in places if place in shown)
 
     def register_rows(self, source_id: str) -> list[Assessment]:
         return [

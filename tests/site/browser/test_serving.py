@@ -49,6 +49,11 @@ def test_it_outlives_faults_outside_its_own_file(acme, visit):
         write(acme.root, {"mkdocs.yml": config})
         shows(page, "It looks.")
 
+        acme.edit("index.md", "Acme cache", "Acme: cache")
+        shows(page, "bad-front-matter", "index.md:2")
+        acme.edit("index.md", "Acme: cache", "Acme cache")
+        expect(page.locator("body")).not_to_contain_text("bad-front-matter", timeout=60_000)
+
         (acme.root / "records").rename(acme.root / "away")
         shows(page, "is not there now")
         (acme.root / "away").rename(acme.root / "records")
