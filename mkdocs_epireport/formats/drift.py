@@ -77,7 +77,9 @@ def drift_summary(drifts: Sequence[AnalysisDrift]) -> str:
 
 
 def _pins(drift: AnalysisDrift) -> Part:
-    moves = list(map(_move, drift.moves)) or [Item(["no source is declared: run 'epireport check'"])]
+    moves = list(map(_move, drift.moves))
+    if not moves and not drift.analysis.is_page:
+        moves = [Item(["no source is declared: run 'epireport check'"])]
     unread = [Item([code(file), " cannot be read in full: run 'epireport check'"]) for file in drift.unread_files]
     is_moving = any(move.new not in (None, move.old) for move in drift.moves)
     return Part(f"{'Pins' if is_moving else 'Sources'} of {drift.analysis.name}", [*moves, *unread])

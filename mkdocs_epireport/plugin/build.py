@@ -19,6 +19,7 @@ from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.plugin import other_plugins, search_index
 from mkdocs_epireport.plugin.doc_links import DocLinksExtension
 from mkdocs_epireport.plugin.docs_urls import DocsUrls
+from mkdocs_epireport.plugin.listed_pages import ListedPagesExtension
 from mkdocs_epireport.plugin.navigation import named_pages, outline, with_our_pages
 from mkdocs_epireport.plugin.pages import Pages, RecordPage, as_plugin_error, file_of, generated
 from mkdocs_epireport.project.project import Project
@@ -41,6 +42,9 @@ class Build:
         self.site_pages = SitePages(self.settings, options)
         self.pages = Pages(self._make_page)
         self.extension = DocLinksExtension(lambda: self.doc_links, self.settings, self.languages.folder)
+        self.listed_pages = ListedPagesExtension(
+            lambda: self.site_pages.listed, self.settings, config, self.languages.folder
+        )
         self._edit_url = options.edit_url
         self._added: list[RecordPage] = []
         self._withdrawn: list[RecordPage] = []
@@ -115,8 +119,15 @@ class Build:
         taken = taken_by_docs(self.project.layout.docs, self.settings)
         return (plan for plan in self.site_pages.plans() if not taken or place(plan.path, self.settings) not in taken)
 
+    @property
+    def _has_records(self) -> bool:
+        """A site that only has its pages checked keeps the navigation that it had."""
+        return bool(self.project.layout.files) or not self.settings.check_pages
+
     def _make_page(self, plan: PageInfo) -> RecordPage:
         file = file_of(plan, self.config, self.settings, self.languages.folder)
+        if not self._has_records:
+            file.inclusion = InclusionLevel.NOT_IN_NAV
         return RecordPage(plan, file, self.config, self._edit_url(plan.file) if plan.file else None, self._render)
 
     def _render(self, page: RecordPage) -> Rendered:
@@ -157,7 +168,7 @@ class Build:
         """All that the navigation of the pages of `docs_dir` shows of the records."""
         nav = with_our_pages(self._written_nav, self.site_pages) if self._written_nav else None
         named = filter(None, (paths.under(self.settings.site_path, path) for path in named_pages(nav)))
-        return outline(self.site_pages), nav, list(map(self.site_pages.find, named))
+        return self._has_records, outline(self.site_pages), nav, list(map(self.site_pages.find, named))
 
     def other_files(self) -> dict[str, Callable[[], bytes]]:
         """The files that are not pages, by their paths under `site_path`. Making one may raise OSError."""

@@ -35,7 +35,7 @@ class DocLinksExtension(Extension):
     def rewrite(self, file: File, element: Element, attribute: str) -> None:
         """A link that leads nowhere and that `check` cannot see is left for MkDocs to report."""
         links, href = self._links(), element.get(attribute, "")
-        for origin in self._origins(file):
+        for origin in origins(file, self._settings):
             target = self.followed[origin, href] = links.target(origin, href)
             if target and target.destination:
                 element.set(attribute, _FINISHED + self._url(target.destination, file))
@@ -45,17 +45,18 @@ class DocLinksExtension(Extension):
                 element.attrib = {"class": "epi-dead", "title": target.broken or "the file is not published"}
                 return
 
-    def _origins(self, file: File) -> list[str]:
-        """Its place under `docs_dir`, and then its real one, which differs for a project that monorepo includes."""
-        usual, root = paths.join(self._settings.docs_dir, file.src_uri), self._settings.root
-        if not file.abs_src_path or not Path(file.abs_src_path).is_relative_to(root):
-            return [usual]
-        return list(dict.fromkeys([usual, Path(os.path.relpath(file.abs_src_path, root)).as_posix()]))
-
     def _url(self, destination: Destination, origin: File) -> str:
         url = paths.site_url(self._settings.site_path, destination.path, self._settings.use_directory_urls)
         relative = paths.relative_url(self._language_folder + url, origin.url.removeprefix("./"))
         return relative + paths.url_fragment(destination.fragment)
+
+
+def origins(file: File, settings: Settings) -> list[str]:
+    """Its place under `docs_dir`, and then its real one, which differs for a project that monorepo includes."""
+    usual, root = paths.join(settings.docs_dir, file.src_uri), settings.root
+    if not file.abs_src_path or not Path(file.abs_src_path).is_relative_to(root):
+        return [usual]
+    return list(dict.fromkeys([usual, Path(os.path.relpath(file.abs_src_path, root)).as_posix()]))
 
 
 class _Rewrite(Treeprocessor):

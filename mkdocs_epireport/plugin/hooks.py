@@ -24,6 +24,7 @@ from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.plugin import internals, other_plugins, theme_cache
 from mkdocs_epireport.plugin.build import Build
 from mkdocs_epireport.plugin.doc_links import DocLinksExtension
+from mkdocs_epireport.plugin.listed_pages import ListedPagesExtension
 from mkdocs_epireport.plugin.log import log, log_findings
 from mkdocs_epireport.plugin.navigation import NavSection
 from mkdocs_epireport.plugin.pages import RecordPage, as_plugin_error
@@ -64,7 +65,8 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         site = {**config, "docs_dir": self._written_docs_dir[1]}
         with as_plugin_error():
             settings = make_settings(self.config, root, site, with_drafts=self._shows_drafts)
-        config.markdown_extensions = [e for e in config.markdown_extensions if not isinstance(e, DocLinksExtension)]
+        ours = DocLinksExtension, ListedPagesExtension
+        config.markdown_extensions = [each for each in config.markdown_extensions if not isinstance(each, ours)]
         options = replace(
             make_render_options(config, settings, config.theme.custom_dir),
             search_takes_html=other_plugins.find(config, other_plugins.MATERIAL_SEARCH) is not None,
@@ -77,7 +79,7 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         self._build = build = Build(project, options, config, on_request=on_request)
         if build.languages.is_default:
             self._main_build = build
-        config.markdown_extensions.append(build.extension)  # type: ignore[arg-type]
+        config.markdown_extensions.extend([build.extension, build.listed_pages])  # type: ignore[list-item]
         if build.in_site(STYLESHEET) not in config.extra_css:
             config.extra_css.insert(0, build.in_site(STYLESHEET))  # first, so that the user's own styles win
             config.extra_javascript.append(build.in_site(SCRIPT))
@@ -112,6 +114,10 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
         self._nav, self._section = nav, NavSection(nav, self._build.pages, self._build.site_pages)
         self._build.settle_files(files)
+
+    @event_priority(100)  # other plugins see the finished page
+    def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
+        return self._build.listed_pages.finished(page, html)
 
     @event_priority(-101)
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:

@@ -82,7 +82,8 @@ class RecordPage(Page):
             del self.toc
         else:
             # MkDocs reads the content next, and with no plugin to hand it to, only sets it again.
-            self._is_unseen = internals.current_page(config) is self and not internals.handlers(config, "page_content")
+            is_wanted = len(internals.handlers(config, "page_content")) > 1  # one is our own, which hands it back
+            self._is_unseen = internals.current_page(config) is self and not is_wanted
 
     @property
     def content(self) -> str | None:

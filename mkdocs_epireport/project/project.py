@@ -46,10 +46,7 @@ class Project:
 
     def require_records(self) -> None:
         """Or pages to check, in their place."""
-        for glob, matches in self.layout.page_matches.items():
-            if not matches:
-                remedy = "a glob starts at the folder of mkdocs.yml, as in 'docs/**/*.md'"
-                raise CannotRun(f"check_pages: '{glob}' matches no page: {remedy}")
+        self.require_pages()
         if self.layout.pages:
             return
         folder = self.settings.records_dir
@@ -59,6 +56,13 @@ class Project:
         if not any(map(paths.is_markdown, self.layout.files)):
             remedy = "run 'epireport init'" + ", or correct exclude_docs" * bool(self.settings.excluded)
             raise CannotRun(f"{folder}/ holds no Markdown, so there is nothing to check: {remedy}")
+
+    def require_pages(self) -> None:
+        """For each glob of `check_pages`."""
+        for glob, matches in self.layout.page_matches.items():
+            if not matches:
+                remedy = "a glob starts at the folder of mkdocs.yml, as in 'docs/**/*.md'"
+                raise CannotRun(f"check_pages: '{glob}' matches no page: {remedy}")
 
     def require_analyses(self, results: Collection[AnalysisSummary], place: str = "") -> None:
         """A tree of plain pages, with nothing to report either, has had nothing checked."""
@@ -103,9 +107,9 @@ class Project:
         """The results of the named pages of `check_pages`, or of all. They are kept apart from `results`."""
         return self._models(self.pages if files is None else files)
 
-    def check_page(self, file: str) -> Checked | None:
-        """None if `check_pages` does not list it."""
-        return self._models([file])[file] if file in self.layout.pages else None
+    def kept_models(self) -> dict[AnalysisName, Checked]:
+        """Those of `results`, and those of the pages that were asked for."""
+        return self.results | {name: kept.checked for name, kept in self._checked.items() if name in self.layout.pages}
 
     def _models(self, names: Iterable[AnalysisName]) -> dict[AnalysisName, Checked]:
         wanted = list(names)
@@ -149,9 +153,6 @@ class Project:
             summaries[_DOCS] = AnalysisSummary(links.value, Counts(), (), frozenset())
         return summaries
 
-    def page_summaries(self) -> list[AnalysisSummary]:
-        return list(self.make(SUMMARY, self.pages, "Checking pages").values())
-
     def _for_each(
         self, names: Sequence[AnalysisName], work: Callable[[AnalysisName], T], activity: str
     ) -> dict[AnalysisName, T]:
@@ -166,6 +167,8 @@ class Project:
     def forget(self, name: AnalysisName) -> None:
         """For an analysis whose source has arrived."""
         self._checked.pop(name, None)
+        for kept in self._products.values():
+            kept.pop(name, None)
 
     def refresh(self) -> bool:
         """List the tree again, and forget the results that it has outdated. Whether any file changed."""

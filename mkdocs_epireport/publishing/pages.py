@@ -13,6 +13,7 @@ from mkdocs_epireport.project.results import Product
 from mkdocs_epireport.runtime import cache
 from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages, RenderContext
+from mkdocs_epireport.site.pages.listed_page import ListedPage
 from mkdocs_epireport.site.pages.rendered_analysis import RenderedAnalysis
 from mkdocs_epireport.site.pages.site_pages import SitePages, render_context
 from mkdocs_epireport.site.text.render_cache import RenderCache
@@ -34,15 +35,31 @@ def render_all(site_pages: SitePages, project: Project) -> None:
             checked = replace(project.check_one(name), findings=summary.findings, displaced=summary.displaced)
             pages[name] = AnalysisPages(checked, context, RenderCache())
     site_pages.show(pages)
+    site_pages.show_listed(listed_pages(project, context, is_served=False))
+
+
+def listed_pages(project: Project, context: RenderContext, *, is_served: bool) -> dict[str, ListedPage]:
+    """Those of `check_pages`. A server keeps the model of one that lacks a source, to ask for that source again."""
+    render = Renderer(context, ListedPage.of)
+    product = Product("listed page", _key_of_templates(context), ListedPage, render, stays_in_memory=is_served)
+    made = project.make(product, project.pages, "Checking pages")
+    lacking = [file for file in project.pages if is_served and not made[file].has_every_source]
+    made |= {file: render(checked) for file, checked in project.check_pages(lacking).items()}
+    return {file: made[file] for file in project.pages}
 
 
 def key_of(context: RenderContext) -> str | None:
     """None with a Markdown extension that may read other files."""
-    if not context.converter.is_pure:
-        return None
+    return (
+        cache.digest(context.converter.fingerprint, _key_of_templates(context)) if context.converter.is_pure else None
+    )
+
+
+def _key_of_templates(context: RenderContext) -> str:
+    """For what is made without converting any Markdown."""
     options, records = context.render_options, context.settings.records_dir
     return cache.digest(
-        context.converter.fingerprint,
+        context.converter.libraries,
         cache.digest_of_folder(options.template_dir) if options.template_dir else repr(None),
         repr([getattr(options, field.name) for field in fields(options) if field.name not in _OPAQUE]),
         repr([options.heading_permalink, options.edit_url(f"{records}/a b/c.md")]),

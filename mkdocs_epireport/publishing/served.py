@@ -9,7 +9,7 @@ from mkdocs_epireport.model.paths import ROOT
 from mkdocs_epireport.model.results import AnalysisSummary
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.project.results import Product
-from mkdocs_epireport.publishing.pages import Renderer, key_of
+from mkdocs_epireport.publishing.pages import Renderer, key_of, listed_pages
 from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages
 from mkdocs_epireport.site.pages.rendered_analysis import RenderedAnalysis
 from mkdocs_epireport.site.pages.site_pages import SitePages
@@ -41,6 +41,7 @@ def update(site_pages: SitePages, project: Project, *also_open: AnalysisName) ->
             checked = replace(checked, findings=summary.findings, displaced=summary.displaced)
         pages[name] = site_pages.renewed(name, checked)
     site_pages.show(pages)
+    site_pages.show_listed(listed_pages(project, context, is_served=True))
 
 
 def open_analysis(site_pages: SitePages, project: Project, name: AnalysisName) -> None:

@@ -1,9 +1,16 @@
 """A page of `check_pages`, as an analysis of one document that has evidence and no records."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
+from html import unescape
 
+from mkdocs_epireport.markdown.parser import parse_blocks
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.citations import Anchor, UrlCitation
+from mkdocs_epireport.model.documents import Document
+from mkdocs_epireport.model.spans import Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, Vocabulary
 from mkdocs_epireport.reading.document.reader import load_document
 from mkdocs_epireport.reading.layout import Layout
@@ -11,6 +18,7 @@ from mkdocs_epireport.reading.sources import merge_sources
 
 # The faults that can hide evidence. The rest of a page is not ours to judge.
 _OF_ANY_PAGE = ("unreadable-file", "unclosed-fence", "bad-attribution", "unread-evidence")
+_HTML_LINK = re.compile(r"""<a\s[^<>]*?\bhref=(["'])(https?://[^<>\s]+?)\1""")
 
 
 def read_page(layout: Layout, file: str) -> Analysis:
@@ -19,6 +27,7 @@ def read_page(layout: Layout, file: str) -> Analysis:
     )
     # Many sites have a `source` key of their own, such as the name of a newspaper.
     declared = tuple(source for source in document.sources if source.identity or source.revision)
+    document = replace(document, anchors=(*document.anchors, *_html_links(document)))
     sources, conflicts = merge_sources([replace(document, sources=declared)])
     has_source = bool(sources) or MAIN_SOURCE in (document.unread_ids or ())
     codes = (*_OF_ANY_PAGE, *["bad-front-matter"] * has_source)
@@ -44,3 +53,14 @@ def read_page(layout: Layout, file: str) -> Analysis:
         findings=(*findings, *conflicts),
         is_page=True,
     )
+
+
+def _html_links(document: Document) -> Iterator[Anchor]:
+    """Raw HTML is only text in a report, but on a page it is a link like any other."""
+    body = Written(document.body.text, document.body.at)
+    blocks = parse_blocks(body.text) if _HTML_LINK.search(body.text) else []
+    cells = (cell for block in blocks for row in block.children for cell in row.children)
+    for inline in (inline for block in (*blocks, *cells) for inline in block.inlines):
+        if inline.kind == "html" and (link := _HTML_LINK.match(inline.value)):
+            at = body.span(inline.start + link.start(2), inline.start + link.end(2))
+            yield Anchor(UrlCitation(None, unescape(link[2])), at, link[2], "url", None, ())

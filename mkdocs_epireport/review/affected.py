@@ -23,7 +23,8 @@ class DocLinkFindings(NamedTuple):
 
 
 def changed_files(before: Layout, after: Layout) -> set[str]:
-    return {*_differing(before.files, after.files, after), *_differing(before.docs, after.docs, after)}
+    listings = (before.files, after.files), (before.docs, after.docs), (before.pages, after.pages)
+    return {path for old, new in listings for path in _differing(old, new, after)}
 
 
 def check_affected(before: Project, after: Project, changed: set[str], *, is_reconfigured: bool) -> DocLinkFindings:

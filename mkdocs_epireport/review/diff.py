@@ -17,6 +17,7 @@ from mkdocs_epireport.review.analysis_diff import (
 )
 from mkdocs_epireport.review.changes import Change
 from mkdocs_epireport.review.options import changed_options
+from mkdocs_epireport.review.pages import changed_pages
 from mkdocs_epireport.review.renames import renamed_records
 from mkdocs_epireport.review.revisions import Revisions
 from mkdocs_epireport.review.risks.base import Risk, RiskKind
@@ -54,7 +55,7 @@ def compare(revisions: Revisions, config_file: str) -> Diff:
     risks = [*changed_options(revisions, config_file), *(risk for each in analyses for risk in each.risks)]
 
     new_findings, fixed_findings = findings.of_doc_links(revisions)
-    for old, new in pairs:
+    for old, new in (*pairs, *changed_pages(revisions)):
         brought, fixed = findings.of_analysis(old, new, ids.get(new.analysis.name, {}) if new else {}, revisions)
         new_findings += brought
         fixed_findings += fixed

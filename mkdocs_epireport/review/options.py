@@ -16,6 +16,7 @@ _OPTIONS = {
     "kinds": ("kinds",),
     "mirrors": ("mirrors",),
     "fetch": ("fetch",),
+    "check_pages": ("check_pages",),
     "allow_html": ("allow_html",),
     "excluded": ("exclude_docs", "draft_docs"),
 }

@@ -28,6 +28,7 @@ class Revisions(NamedTuple):
     changed_files: set[str]
     broken_doc_links: DocLinkFindings
     configured: tuple[Settings, Settings]  # as each side's own file has them
+    is_reconfigured: bool  # so that even what is not edited may have other results
 
 
 def check_both(today: Settings, settings_in: SettingsIn, base: str, head: str | None) -> Revisions:
@@ -45,14 +46,15 @@ def check_both(today: Settings, settings_in: SettingsIn, base: str, head: str | 
         old_settings = with_moved_mirrors(confined(old, today), today)
         is_reconfigured = old_settings != after.settings
         before = Project(old_settings, old_tree, Pins(old_settings) if is_reconfigured else after.pins)
-        if not any(map(paths.is_markdown, [*before.layout.files, *after.layout.files])):
+        after.require_pages()
+        if not any(map(paths.is_markdown, [*before.layout.files, *after.layout.files, *before.pages, *after.pages])):
             raise CannotRun(f"neither revision has records in {today.records_dir}/: correct records_dir")
         changed = changed_files(before.layout, after.layout)
         is_reconfigured |= (old.fetch, old.mirrors) != (new.fetch, new.mirrors)
         broken = check_affected(before, after, changed, is_reconfigured=is_reconfigured)
     except GitFailed as error:
         raise CannotRun(str(unreadable_clone(error, "this repository"))) from error
-    return Revisions(before, after, fork, head_commit if head else None, changed, broken, (old, new))
+    return Revisions(before, after, fork, head_commit if head else None, changed, broken, (old, new), is_reconfigured)
 
 
 def _commit(repository: Repository, revision: str) -> str:

@@ -12,6 +12,7 @@ from mkdocs_epireport.model.results import Checked, findings_of, summary_line
 from mkdocs_epireport.plugin import internals
 from mkdocs_epireport.plugin.build import Build
 from mkdocs_epireport.plugin.log import log, log_findings
+from mkdocs_epireport.site.pages.listed_page import ListedPage
 
 _POLL_SECONDS = 0.15
 _RETRY_SECONDS = 20
@@ -28,6 +29,7 @@ class Watcher:
         self._lock = lock
         self._stopped = threading.Event()
         self._followed: dict[tuple[str, str], Target | None] = {}  # kept across builds, since `--dirty` skips pages
+        self._listed: dict[str, ListedPage] = {}  # as the pages of `docs_dir` show them; kept in the same way
         self._wants_full_build = self._has_failed = False
         self._asked: Pins | None = None
 
@@ -45,7 +47,7 @@ class Watcher:
         is_full = self._wants_full_build or self._has_failed
         self._wants_full_build = self._has_failed = False
         if is_full:
-            self._followed = {}
+            self._followed, self._listed = {}, {}
         return is_full
 
     def follow(self, build: Build) -> None:
@@ -54,7 +56,9 @@ class Watcher:
         self._build, self._shown = build, build.shown_in_docs()
         self._followed |= build.extension.followed
         # The build itself may have been the first to see a save, and under `--dirty` have kept old pages.
-        if kept and self._has_outdated_links():
+        self._listed = {file: page for file, page in self._listed.items() if file in build.site_pages.listed}
+        self._listed |= build.listed_pages.shown
+        if (kept and self._has_outdated_links()) or self._has_outdated_evidence():
             self._rebuild()
 
     def note_failure(self) -> None:
@@ -95,7 +99,7 @@ class Watcher:
     def _check_unavailable_sources(self) -> None:
         with self._lock:
             project = self._build.project
-            waiting = {name: each for name, each in project.results.items() if _lacks_a_source(each)}
+            waiting = {name: each for name, each in project.kept_models().items() if _lacks_a_source(each)}
         changed = [name for name, before in waiting.items() if _outcome(project.check_one(name)) != _outcome(before)]
         with self._lock:
             if changed and project is self._build.project:
@@ -108,14 +112,16 @@ class Watcher:
         if not build.on_request:
             self._rebuild()
             return
-        before = build.site_pages.analysis_pages
+        before, listed = build.site_pages.analysis_pages, build.site_pages.listed
         build.check()
         results = build.site_pages.analysis_pages
         changed = [each.contents.summary for name, each in results.items() if before.get(name) is not each]
+        changed += [page.summary for file, page in build.site_pages.listed.items() if listed.get(file) != page]
         if changed:
             log_findings(findings_of(changed))
             log.info(summary_line(build.summaries()))
-        if self._has_failed or build.shown_in_docs() != self._shown or self._has_outdated_links():
+        is_outdated = self._has_outdated_links() or self._has_outdated_evidence()
+        if self._has_failed or build.shown_in_docs() != self._shown or is_outdated:
             self._rebuild()
         elif changed or before.keys() != results.keys():
             internals.reload_browsers(self._server)
@@ -123,6 +129,13 @@ class Watcher:
     def _has_outdated_links(self) -> bool:
         links = self._build.doc_links
         return [links.target(*link) for link in self._followed] != list(self._followed.values())
+
+    def _has_outdated_evidence(self) -> bool:
+        """A page whose own text has changed is rebuilt by MkDocs, unasked."""
+        now = self._build.site_pages.listed
+        return any(
+            file in now and now[file] != page and now[file].lines == page.lines for file, page in self._listed.items()
+        )
 
     def _rebuild(self) -> None:
         self._wants_full_build = True

@@ -38,7 +38,7 @@ class AnalysisPages:
         self.tools = tools
         self.render_cache = render_cache
         self.texts = AnalysisTexts(self.analysis.documents, tools.converter, render_cache)
-        self._hide_paths = CapturePaths(checked.analysis).hide
+        self.hide_paths = CapturePaths(checked.analysis).hide
 
     @cached_property
     def analysis_index(self) -> AnalysisIndex:
@@ -53,14 +53,14 @@ class AnalysisPages:
         return contents_of(self.checked)
 
     def model(self) -> str:
-        return self._hide_paths(model_json.of_analysis(self.checked))
+        return self.hide_paths(model_json.of_analysis(self.checked))
 
     def search_entries(self) -> str:
         as_html = self.tools.render_options.search_takes_html
-        return self._hide_paths(search.entries(self.checked, self.contents, self.tools.settings, as_html=as_html))
+        return self.hide_paths(search.entries(self.checked, self.contents, self.tools.settings, as_html=as_html))
 
     def cards(self) -> str:
-        return cards_script(self.analysis_index, self.tools.settings, self._hide_paths)
+        return cards_script(self.analysis_index, self.tools.settings, self.hide_paths)
 
     def render(self, plan: PageInfo) -> Rendered:
         urls = Urls(self.tools.settings, plan.path)
@@ -82,7 +82,7 @@ class AnalysisPages:
             return fill(self.tools.templates, template, context | values)
 
         writer = context["write"] = Writer(links, self.texts, render, self.tools.render_options.heading_permalink)
-        html = urls.with_bare_fragments(self._hide_paths(render(f"{plan.kind}.html", **self._subject_of(plan))))
+        html = urls.with_bare_fragments(self.hide_paths(render(f"{plan.kind}.html", **self._subject_of(plan))))
         cards = f' data-epi-cards="{urls.to(cards_path(self.analysis.name))}"' if self.analysis.name is not None else ""
         return Rendered(f'<div class="epi" id="epi-page"{cards}>{html}{self._pins}</div>', writer.sections)
 

@@ -14,6 +14,7 @@ from mkdocs_epireport.site.contents import Contents, PageInfo, Rendered
 from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages, RenderContext
 from mkdocs_epireport.site.pages.cards import cards_path
+from mkdocs_epireport.site.pages.listed_page import ListedPage
 from mkdocs_epireport.site.pages.rendered_analysis import RenderedAnalysis
 from mkdocs_epireport.site.pages.templating import fill, make_environment
 from mkdocs_epireport.site.text.converter import Converter
@@ -38,6 +39,7 @@ class SitePages:
         self.tools = render_context(settings, render_options)
         self.analysis_pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis] = {}
         self.analyses: list[Contents] = []  # those that are listed
+        self.listed: dict[str, ListedPage] = {}  # those of `check_pages`, by their files
         self.top: Contents | None = None  # the records tree's own, which stands above the list
 
     def renewed(self, name: AnalysisName, checked: Checked) -> AnalysisPages:
@@ -57,9 +59,13 @@ class SitePages:
         ]
         self.top = next((analysis_pages[name].contents for name in (ROOT, None) if name in analysis_pages), None)
 
+    def show_listed(self, listed: dict[str, ListedPage]) -> None:
+        self.listed = listed
+
     @property
     def summaries(self) -> list[AnalysisSummary]:
-        return [pages_of_analysis.contents.summary for pages_of_analysis in self.analysis_pages.values()]
+        analyses = (pages_of_analysis.contents.summary for pages_of_analysis in self.analysis_pages.values())
+        return [*analyses, *(page.summary for page in self.listed.values())]
 
     def _heading_of_list(self) -> PageInfo | None:
         return self.top.plans.get(paths.LIST_PAGE) if self.top else None
@@ -96,7 +102,8 @@ class SitePages:
         return published(path, data, allow_html=self.settings.allow_html)
 
     def model(self) -> str:
-        return model_json.document(pages_of_analysis.model() for pages_of_analysis in self.analysis_pages.values())
+        analyses = (pages_of_analysis.model() for pages_of_analysis in self.analysis_pages.values())
+        return model_json.document(analyses, (page.model for page in self.listed.values()))
 
     def search_entries(self) -> Iterator[str]:
         return (pages_of_analysis.search_entries() for pages_of_analysis in self.analysis_pages.values())

@@ -58,7 +58,8 @@ class Converter:
         # An unknown extension may read other files, so that the text alone does not settle the result.
         self.is_pure = (_FORMATTING | _REWORDING | {"attr_list", "md_in_html"}).issuperset(self._extensions)
         used = {name: self._options.get(name) for name in self._extensions if isinstance(name, str)}
-        self.fingerprint = _describe([allow_html, used, [version(library) for library in _LIBRARIES]])
+        self.libraries = _describe([version(library) for library in _LIBRARIES])
+        self.fingerprint = _describe([allow_html, used, self.libraries])
 
     def _disarm_options(self) -> None:
         # Its older output is a script element.

@@ -1,0 +1,95 @@
+"""What a page of `check_pages` shows of its evidence. The rest of that page is MkDocs' own."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.citations import Anchor, UrlCitation
+from mkdocs_epireport.model.results import AnalysisSummary, AnchorResult
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.site.analysis_index import AnalysisIndex
+from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages
+from mkdocs_epireport.site.pages.templating import fill
+from mkdocs_epireport.site.text.links import Links, Urls
+from mkdocs_epireport.site.text.writer import Writer
+
+# Stands for the way up to the site's root. Other plugins can move a page, so only the build knows it.
+SITE_ROOT = "epireport-root:"
+
+
+class ShownAnchor(NamedTuple):
+    status: str
+    title: str
+    url: str | None
+    fault: tuple[str, str] | None  # the code and the level of its finding
+
+
+@dataclass(frozen=True)
+class ListedPage:
+    file: str
+    summary: AnalysisSummary
+    model: str  # as JSON
+    has_every_source: bool
+    first_line: int
+    lines: list[str]  # the body that was checked
+    blocks: dict[Span, str]  # the HTML of each quotation and search
+    paths: dict[Span, ShownAnchor]
+    urls: dict[str, ShownAnchor]
+
+    @classmethod
+    def of(cls, pages: AnalysisPages) -> "ListedPage":
+        checked = pages.checked
+        [document] = checked.analysis.documents.values()
+        anchors = {
+            anchor: _shown(anchor, result, pages.analysis_index) for anchor, result in checked.evidence.anchors.items()
+        }
+        return cls(
+            document.path,
+            checked.summary,
+            pages.model(),
+            all(state.available for state in checked.evidence.sources.values()),
+            document.body.at.line,
+            document.body.text.split("\n"),
+            _blocks(pages),
+            {anchor.at: shown for anchor, shown in anchors.items() if not isinstance(anchor.citation, UrlCitation)},
+            {a.citation.url: shown for a, shown in anchors.items() if isinstance(a.citation, UrlCitation)},
+        )
+
+
+def _shown(anchor: Anchor, result: AnchorResult, index: AnalysisIndex) -> ShownAnchor:
+    if result.status == "verified":
+        return ShownAnchor(result.status, "verified at the pin", result.url, None)
+    own = (each for each in index.findings_on_line.get(anchor.at[:2], ()) if each.at == anchor.at)
+    fault = next(((each.code, each.level) for each in own if each.code not in ("bad-pin", "source-unavailable")), None)
+    return ShownAnchor(result.status, f"{result.status}: {result.reason}", result.url, fault)
+
+
+def _blocks(pages: AnalysisPages) -> dict[Span, str]:
+    index, tools = pages.analysis_index, pages.tools
+    urls = _UrlsFromRoot(tools.settings, paths.LIST_PAGE)
+    links = _LinksWithoutPages(index, urls, {})
+    context: dict[str, Any] = {"analysis": index.analysis, "analysis_index": index, "links": links, "urls": urls}
+
+    def render(template: str, **values: Any) -> str:
+        return fill(tools.templates, template, context | values | {"dossier": index, "write": writer})
+
+    writer = Writer(links, pages.texts, render, "")
+    blocks = {each.at: str(writer.quotation(each)) for each in index.evidence.quotations}
+    for search, result in index.evidence.searches.items():
+        blocks[search.at] = render("search.html", search=search, result=result, element_id=index.search_ids[search.at])
+    return {at: f'<div class="epi">{pages.hide_paths(html)}</div>' for at, html in blocks.items()}
+
+
+class _UrlsFromRoot(Urls):
+    def to(self, path: str, fragment: str = "", in_docs: bool = False) -> str:
+        folder = paths.ROOT if in_docs else self.settings.site_path
+        return SITE_ROOT + paths.site_url(folder, path, self.settings.use_directory_urls) + paths.url_fragment(fragment)
+
+
+class _LinksWithoutPages(Links):
+    """The sources of a page have no pages of their own."""
+
+    def id(self, record_id: str, url: str | None = None) -> Markup:
+        return Markup('<span class="epi-id">{}</span>').format(record_id)
