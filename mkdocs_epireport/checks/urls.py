@@ -38,7 +38,12 @@ def url_owners(analysis: Analysis, settings: Settings) -> tuple[UrlOwner, ...]:
         if analysis.name is None or analysis.documents[file].record_id is None:
             wanted.append((page, file, Span(file)))
     wanted += [(path, file, Span(file)) for path, file in analysis.attachments.items()]
-    return tuple(UrlOwner(place(path, settings), path, name, at) for path, name, at in wanted)
+    owners = [UrlOwner(place(path, settings), path, name, at) for path, name, at in wanted]
+    taken = {owner.place for owner in owners} if analysis.former_ids else set()
+    for former, now in analysis.former_ids.items():
+        if (where := place(path := paths.record_page(analysis.name, former), settings)) not in taken:
+            owners.append(UrlOwner(where, path, former, analysis.records[now].at, is_former=True))
+    return tuple(owners)
 
 
 def taken_by_docs(docs: Iterable[str], settings: Settings) -> dict[str, str]:
@@ -58,11 +63,16 @@ def url_conflicts(
         hint = f"move it to {settings.records_dir}/index.md, where it heads the list, or choose another site_path"
         yield Conflict(next(iter(wanted)), None, Finding("url-conflict", taken[""].at, message, hint))
     folders: dict[str, str] = {}
+    current = {owner.place for listed in wanted.values() for owner in listed if not owner.is_former}
     for name, listed in wanted.items():
         # Two analyses whose folders differ by case alone are one fault, not one for each page.
         twin = name and folders.setdefault(name.casefold(), name)
         is_twin, is_reported = twin != name, False
         for url_owner in listed:
+            if url_owner.is_former:
+                if url_owner.place in current or taken.setdefault(url_owner.place, url_owner) is not url_owner:
+                    yield Conflict(name, url_owner.path, None)
+                continue
             holder = taken.setdefault(url_owner.place, url_owner)
             if holder is url_owner or (holder.path, holder.name) == (url_owner.path, url_owner.name):
                 continue  # or one file, to which two analyses link

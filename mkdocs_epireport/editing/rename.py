@@ -63,5 +63,5 @@ def _require_free(analysis: Analysis, record: Record, new: str, settings: Settin
         raise CannotRun(f"{new} is taken: it is a former ID of {successor}, and still leads there; {remedy}")
     wanted = place(paths.record_page(analysis.name, new), settings)
     for owner in url_owners(analysis, settings):
-        if owner.place == wanted and new not in record.formerly:
+        if owner.place == wanted and not owner.is_former:
             raise CannotRun(f"{new} would have the same URL as {owner.name}: choose another ID")

@@ -10,7 +10,6 @@ from mkdocs_epireport.editing.rereading import list_for_rereading
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.fixes.citations import citation_edits
 from mkdocs_epireport.fixes.written import commit_edits, mentions_of_commit, overlap, within
-from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Anchor
 from mkdocs_epireport.model.documents import Document, Source
@@ -109,8 +108,7 @@ def _to_reread(piece: Piece, drift: AnalysisDrift) -> tuple[str, ...]:
     item, cited, result, records = piece
     is_whole_file = isinstance(item, Anchor) and cited and not (cited.ranges or cited.has_suffix)
     if result.state in ("changed", "gone") or (is_whole_file and cited and cited.path in drift.edited_files):
-        report = None if drift.analysis.is_page else paths.under(drift.analysis.folder, item.at.file)
-        return records or (report or item.at.file,)
+        return drift.analysis.to_reread_for(records, item.at)
     return ()
 
 

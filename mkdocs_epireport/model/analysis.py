@@ -1,11 +1,12 @@
 """The documents of one analysis, joined: its records, links and ledger."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
+from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.documents import Document, Passage, Prose, Record, Reference, Row, Source
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.spans import Span
@@ -117,6 +118,11 @@ class Analysis:
         claims = {(former, record.id) for record in self.records.values() for former in record.formerly}
         times = Counter(former for former, _ in claims)
         return {former: now for former, now in sorted(claims) if times[former] == 1 and not self.declares(former)}
+
+    def to_reread_for(self, records: Iterable[str], at: Span) -> tuple[str, ...]:
+        """Who is listed for a piece of evidence: the records that it backs, or else its report."""
+        report = None if self.is_page else paths.under(self.folder, at.file)
+        return tuple(filter(self.records.__contains__, records)) or (report or at.file,)
 
     @cached_property
     def _partly_read(self) -> list[Document]:

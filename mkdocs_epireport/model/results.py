@@ -8,6 +8,7 @@ from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Anchor, Citation, Lines, Quotation, Skipped
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.searches import Matches, Search
+from mkdocs_epireport.model.source_changes import SourceChanges
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.wording import count
 
@@ -90,6 +91,13 @@ class Evidence:
     skipped: tuple[Skipped, ...]
     permalinks: Mapping[str, str]  # other code spans that are paths at the pin
     findings: tuple[Finding, ...]
+    source_changes: tuple[SourceChanges, ...] = ()  # for the lines of `REREAD.yaml`
+
+    @property
+    def lacks_a_commit(self) -> bool:
+        """A pin, or one at which a record was last read."""
+        has_pins = all(state.available for state in self.sources.values())
+        return not has_pins or any(changes.problem for changes in self.source_changes)
 
     def results(self) -> list[tuple[Cited, Result]]:
         """Of every kind."""
@@ -115,6 +123,7 @@ class UrlOwner(NamedTuple):
     path: str
     name: str
     at: Span
+    is_former: bool = False  # a record's old URL, which gives way to any page without a finding
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What a result rests on outside the tree: whether each pin could be read."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from mkdocs_epireport.evidence.sources.errors import Unavailable
@@ -29,6 +30,11 @@ def pin_states(checked: Checked, pins: Pins) -> list[PinState] | None:
             if not state.available and problem is None:
                 return None
             states.append(PinState(source, state.files_read, pins.stamp(source), problem))
+    if any(changes.problem for changes in evidence.source_changes):
+        return None
+    for source_id, commit in dict.fromkeys((each.source, each.commit) for each in evidence.source_changes):
+        earlier = replace(checked.analysis.sources[source_id], revision=commit)
+        states.append(PinState(earlier, (), pins.stamp(earlier), None))
     codes = [finding.code for finding in evidence.findings]
     is_explained = codes.count("source-unavailable") <= sum(state.problem is not None for state in states)
     # A search can fail for want of time.

@@ -6,6 +6,7 @@ from dataclasses import replace
 from mkdocs_epireport.checks import with_levels
 from mkdocs_epireport.checks.analysis import run_checks
 from mkdocs_epireport.evidence.linked_sources import with_linked_sources
+from mkdocs_epireport.evidence.rereading import source_changes
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.verification import verify
 from mkdocs_epireport.fixes import with_fixes
@@ -32,6 +33,8 @@ def check_analysis(
         return _check_page(layout, name, pins)
     analysis = read_analysis(layout, name, unchanged)
     evidence = verify(analysis, pins, detail)
+    if analysis.reread and detail == "everything":
+        evidence = replace(evidence, source_changes=tuple(source_changes(analysis, evidence, pins)))
     listed = [file for file in analysis.documents if name is None and file in layout.pages]
     for file in listed:
         evidence = _with_results_of(_check_page(layout, file, pins), evidence)

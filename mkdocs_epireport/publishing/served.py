@@ -52,5 +52,4 @@ def open_analysis(site_pages: SitePages, project: Project, name: AnalysisName) -
 
 def _outline(pages: AnalysisPages) -> RenderedAnalysis | None:
     """All but the pages themselves. None while a source is lacking: the server asks for it again, with the model."""
-    is_whole = all(state.available for state in pages.checked.evidence.sources.values())
-    return RenderedAnalysis.of(pages, with_pages=False) if is_whole else None
+    return None if pages.checked.evidence.lacks_a_commit else RenderedAnalysis.of(pages, with_pages=False)

@@ -17,7 +17,7 @@ class PageInfo(NamedTuple):
     """What is known of a page before it is made. `path` is under `site_path`."""
 
     path: str
-    kind: Literal["list", "legend", "analysis", "report", "record", "source"]
+    kind: Literal["list", "legend", "analysis", "report", "record", "source", "former"]
     title: str
     analysis: str | None = None
     subject: str = ""  # the ID, or the file of a report
@@ -77,6 +77,7 @@ def contents_of(checked: Checked) -> Contents:
             PageInfo(paths.record_page(name, record.id), "record", record.title, name, record.id, record.at.file)
         )
     plans += [PageInfo(analysis.pages[doc.path], "report", doc.title, name, doc.path, doc.path) for doc in reports]
+    plans += [PageInfo(url.path, "former", url.name, name, url.name) for url in checked.url_owners if url.is_former]
     kept: dict[str, PageInfo] = {}
     for plan in plans:
         if plan.path not in checked.displaced:

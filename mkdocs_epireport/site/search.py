@@ -20,7 +20,7 @@ def entries(checked: Checked, contents: Contents, settings: Settings, *, as_html
     """The items of a JSON list. Material's search takes titles and texts as HTML, that of MkDocs as text."""
     texts = _Texts(checked)
     found = []
-    for plan in contents.plans.values():
+    for plan in (each for each in contents.plans.values() if each.kind != "former"):
         url = paths.site_url(settings.site_path, plan.path, settings.use_directory_urls)
         for slug, title, words in texts.of(plan):
             text = squeeze(" ".join(words))

@@ -143,7 +143,7 @@ class Watcher:
 
 
 def _lacks_a_source(checked: Checked) -> bool:
-    return not all(state.available for state in checked.evidence.sources.values())
+    return checked.evidence.lacks_a_commit
 
 
 def _outcome(checked: Checked) -> object:

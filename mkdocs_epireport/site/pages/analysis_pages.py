@@ -101,6 +101,8 @@ class AnalysisPages:
             return {"document": documents.get(plan.subject), "diagram": self._maps.whole()}
         if plan.kind == "report":
             return {"document": documents[plan.subject]}
+        if plan.kind == "former":
+            return {"record": self.analysis.records[self.analysis.former_ids[plan.subject]]}
         own_file: Document | None = documents[plan.file or ""]
         own_file = own_file if own_file and own_file.record_id == plan.subject else None
         if plan.kind == "source":

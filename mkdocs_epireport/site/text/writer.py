@@ -74,7 +74,9 @@ class Writer:
         if first is None or first.level != 1 or first.text.plain.casefold() not in names:
             return Markup("<h1>{}</h1>").format(shown or title)
         self._title = first
-        return Markup('<h1 id="{}">{}</h1>').format(first.slug, shown or self.prose(first.text))
+        return self._former_anchors(first) + Markup('<h1 id="{}">{}</h1>').format(
+            first.slug, shown or self.prose(first.text)
+        )
 
     def label_with_links(self, record: Record) -> Markup | None:
         """None if the record's label has no link."""
@@ -209,13 +211,21 @@ class Writer:
         html = Markup(_OWN_SLUG.sub("", html))
         if self._lift is None:
             title = _OWN_SLUG.sub("", heading.text.plain)
-            tag = self._heading_tag(Section(max(heading.level, 2), heading.slug, title), html)
+            section = Section(max(heading.level, 2), heading.slug, title)
+            tag = self._former_anchors(heading) + self._heading_tag(section, html)
         else:
             tag = Markup(f"<h{heading.level - self._lift}>{html}</h{heading.level - self._lift}>")
         notes = self.notes(heading.text)
         return str(tag) + (
             self._render("declaration.html", record_id=declared, notes=notes) if declared or notes else ""
         )
+
+    def _former_anchors(self, heading: Heading) -> Markup:
+        """The slugs that a record's heading had under its former IDs."""
+        analysis = self.analysis_index.analysis
+        slugs = [former.lower() for former, now in analysis.former_ids.items() if now == heading.declares]
+        taken = {each.slug for each in analysis.documents[heading.text.at.file].headings} if slugs else set()
+        return Markup().join(Markup("<span{}></span>").format(self.once(slug)) for slug in slugs if slug not in taken)
 
     def _heading_tag(self, section: Section, html: str) -> Markup:
         self.sections.append(section)
