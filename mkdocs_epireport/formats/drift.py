@@ -122,7 +122,8 @@ def _items(pieces: list[Piece]) -> Iterator[Item]:
     """A path that is cited in many places is listed once."""
     alike = defaultdict(list)
     for piece in pieces:
-        alike[piece.cited if isinstance(piece.item, Anchor) else piece.item].append(piece)
+        path = piece.cited if isinstance(piece.item, Anchor) else None
+        alike[(path._replace(revision=None), piece.result.state) if path else piece.item].append(piece)
     for (item, cited, result, _), *others in alike.values():
         what = (
             ("for ", item.query.text) if isinstance(item, Search) else ("of ", str(cited or "no readable attribution"))
@@ -136,7 +137,8 @@ def _items(pieces: list[Piece]) -> Iterator[Item]:
             *((", now ", code(str(result.now))) if result.now and result.now != cited else ()),
             f" ({result.note})" if result.note else "",
         ]
-        details: list[Line] = [["also at ", ", ".join(str(other.item.at) for other in others)]] if others else []
+        elsewhere = list(dict.fromkeys(str(each.at) for each in (item, *(other.item for other in others))))[1:]
+        details: list[Line] = [["also at ", ", ".join(elsewhere)]] if elsewhere else []
         passage = enumerate((result.passage or "").split("\n"), result.first_line)
         details += [[f"{number} | ", code(text)] for number, text in passage if text]
         hits = result.matches.hits[:_SHOWN_HITS] if result.matches else ()

@@ -37,10 +37,16 @@ def followed_evidence(
             if successors := written.get((record, corrected)):
                 successor = successors.pop(0) if len(successors) > 1 else successors[0]
                 found.moved[item] = corrected
-                if isinstance(item, Anchor) and isinstance(successor, Anchor) and item.text != successor.text:
-                    found.phrases.setdefault(*(squeeze(each.text.replace("`", "")) for each in (item, successor)))
+                if isinstance(item, Anchor) and isinstance(successor, Anchor):
+                    for old, new in zip(_phrases(item, described), _phrases(successor, corrected), strict=True):
+                        found.phrases.update({old: new} if old != new and old not in found.phrases else {})
                 break
     return found
+
+
+def _phrases(anchor: Anchor, described: Described) -> tuple[str, str, str]:
+    """The ways in which it may stand in a text: as written, by its address, or in the words of a link."""
+    return squeeze(anchor.text.replace("`", "")), str(anchor.citation), described.place
 
 
 def followed_links(before: Analysis, after: Analysis, pages: Mapping[str, str]) -> Iterator[tuple[str, str]]:

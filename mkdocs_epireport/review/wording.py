@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from mkdocs_epireport.model import paths
@@ -10,7 +11,8 @@ from mkdocs_epireport.model.vocabulary import names_commit
 from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.reading.document.ids import ID_WORD
 
-_HEX_WORD = re.compile(r"\b[0-9a-f]{7,64}\b")
+_HEX_WORD = r"\b[0-9a-f]{7,64}\b"
+_CONTEXT_CHARACTERS = (40, 12, 3)
 _LOWER_WORD = re.compile(r"(?<![\w-])(on-)?([a-z0-9]+(?:-[a-z0-9]+)++)")
 
 
@@ -31,7 +33,7 @@ def with_new_ids(text: str, ids: Mapping[str, str]) -> str:
 
 
 class Wording:
-    """Both sides get the new IDs. The old one also gets `replacements`, unless the new one has kept that very text."""
+    """Both sides get the new IDs. The old one also gets `replacements`, wherever the new one has made them."""
 
     def __init__(
         self,
@@ -47,7 +49,9 @@ class Wording:
         self._replacements = replacements or Replacements()
         self._new_texts = new_texts
         phrases = "|".join(map(re.escape, sorted(self._replacements.phrases, key=len, reverse=True)))
-        self._phrase = re.compile(rf"(?<![\w/.-])(?:{phrases})(?![\w/-]|[:,.]\w)") if phrases else None
+        patterns = [rf"(?<![\w/.-])(?:{phrases})(?![\w/-]|[:,.]\w)"] if phrases else []
+        patterns += [_HEX_WORD] if self._replacements.commits else []
+        self._replaceable = re.compile(f"({'|'.join(patterns)})") if patterns else None
 
     def id(self, record_id: str) -> str:
         return self._ids.get(record_id, record_id)
@@ -65,17 +69,30 @@ class Wording:
         return self.text(href)
 
     def text(self, text: str) -> str:
-        written = with_new_ids(squeeze(text), self._ids)
-        replaced = self._replaced(written)
-        text = written if written in self._new_texts and replaced not in self._new_texts else replaced
+        text = with_new_ids(squeeze(text), self._ids)
+        if self._replaceable and len(parts := self._replaceable.split(text)) > 1:
+            text = self._followed(parts)
         self.texts.add(text)
         return text
 
-    def _replaced(self, text: str) -> str:
-        if self._phrase:
-            text = self._phrase.sub(lambda phrase: self._replacements.phrases[phrase[0]], text)
-        return _HEX_WORD.sub(self._new_commit, text) if self._replacements.commits else text
+    def _followed(self, parts: list[str]) -> str:
+        """Every second part can be replaced. It is, unless the words around it show that the new side has kept it."""
+        replaced = [self._replacement(part) if index % 2 else part for index, part in enumerate(parts)]
+        for whole in map("".join, (replaced, parts)):
+            if whole in self._new_texts:
+                return whole
+        done = f"\n{parts[0]}"
+        for kept, new, after in zip(parts[1::2], replaced[1::2], parts[2::2], strict=True):
+            contexts = ((done[-size:], after[:size]) for size in (len(done), *_CONTEXT_CHARACTERS))
+            found = ([each for each in (new, kept) if left + each + right in self._new] for left, right in contexts)
+            done += next(filter(None, found), [new])[0] + after
+        return done[1:]
 
-    def _new_commit(self, word: re.Match[str]) -> str:
+    @cached_property
+    def _new(self) -> str:
+        return "".join(f"\n{text}" for text in self._new_texts)
+
+    def _replacement(self, part: str) -> str:
         commits = self._replacements.commits.items()
-        return next((new[: len(word[0])] for old, new in commits if names_commit(word[0], old)), word[0])
+        commit = next((new[: len(part)] for old, new in commits if names_commit(part, old)), part)
+        return self._replacements.phrases.get(part, commit)
