@@ -23,6 +23,7 @@ from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.model.wording import count, inert
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.analysis import read_analysis
+from mkdocs_epireport.runtime.drives import relative_path
 
 _source_option = click.option(
     "--source",
@@ -130,7 +131,7 @@ def _deliver(text: str, project: Project, analysis: Analysis, record_id: str | N
     edit = append_to_record(project.layout, analysis, record_id, text)
     carry_out(project, Plan((edit,)), dry_run)
     if not dry_run:
-        click.echo(inert(f"Added to {record_id} in {os.path.relpath(project.settings.root / edit.at.file)}"))
+        click.echo(inert(f"Added to {record_id} in {relative_path(project.settings.root / edit.at.file)}"))
 
 
 def _print(text: str) -> None:

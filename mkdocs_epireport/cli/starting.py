@@ -1,6 +1,5 @@
 """`init`."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,7 @@ from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.layout import printable
+from mkdocs_epireport.runtime.drives import relative_path
 
 _THEME = {"name": "material", "features": ["navigation.indexes", "navigation.prune"]}
 _HOME_PAGE = "# Epistemic reports\n\nStart at [the list of analyses](../records/).\n"
@@ -38,7 +38,7 @@ def init(name: str, repo: str, rev: str | None, configure: bool, dry_run: bool, 
     \b
     Example: epireport init cache --repo ../cache --configure
     """
-    file = find_file(config_file) or Path("mkdocs.yml")
+    file = config_file or _site_here()
     root = file.absolute().parent
     settings = settings_from(file, offline=False) if file.exists() else Settings(root, root / ".cache/plugin/epireport")
     layout = Project(settings).layout
@@ -48,12 +48,12 @@ def init(name: str, repo: str, rev: str | None, configure: bool, dry_run: bool, 
         analysis = plan_analysis(layout, name, repo, rev)
         mirrors = analysis.mirrors
         changes.append(_new_file(analysis.path, analysis.text))
-        messages += [f"Created {os.path.relpath(root / analysis.path)}, pinned at {analysis.commit}", analysis.advice]
+        messages += [f"Created {relative_path(root / analysis.path)}, pinned at {analysis.commit}", analysis.advice]
     lacking = _lacking(read_file(file), mirrors) if file.exists() else None
     if not file.exists():
         site = _new_site(file, mirrors)
         changes += site
-        messages += [f"Created {os.path.relpath(root / change.path)}" for change in site]
+        messages += [f"Created {relative_path(root / change.path)}" for change in site]
     elif lacking and configure:
         changes.append(_configured(file, mirrors, lacking[0]))
         messages.append(f"Added {', '.join(mirrors) or 'the plugin'} to {file}")
@@ -65,6 +65,13 @@ def init(name: str, repo: str, rev: str | None, configure: bool, dry_run: bool, 
     if lacking and not configure and not dry_run:
         click.echo(inert(f"{file} is left as it is. Run this again with --configure, or add {lacking[0]}:"))
         click.echo(f"\n{as_yaml(lacking[1])}")
+
+
+def _site_here() -> Path:
+    """A site further up counts only if it lists the plugin."""
+    file = find_file(None)
+    is_ours = file and (".." not in file.parts or plugin_options(read_file(file)) is not None)
+    return file if file and is_ours else Path("mkdocs.yml")
 
 
 def _new_file(path: str, text: str) -> FileChange:

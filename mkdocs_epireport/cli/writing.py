@@ -1,7 +1,6 @@
 """`new` and `schema`."""
 
 import json
-import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -20,6 +19,7 @@ from mkdocs_epireport.model.vocabulary import CLAIM, OBJECT, ROUTE
 from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.analysis import read_analysis
+from mkdocs_epireport.runtime.drives import relative_path
 
 
 def _link_option(name: str, kind: str, meaning: str) -> Callable[[Any], Any]:
@@ -70,7 +70,7 @@ def _read(project: Project, name: str) -> Analysis:
 
 
 def _shown(file: Path) -> str:
-    return os.path.relpath(file)
+    return relative_path(file)
 
 
 def _say(message: str) -> None:

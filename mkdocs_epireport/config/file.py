@@ -26,17 +26,21 @@ class PythonTag(NamedTuple):
 
 
 def find_file(given: Path | None) -> Path | None:
-    """The nearest one, from the current folder up. A folder with a records tree needs none."""
+    """The nearest one, from the current folder up. A folder with a records tree of its own needs none."""
     if given:
         return given
-    here = Path.cwd()
-    for steps, folder in enumerate((here, *here.parents)):
-        for name in FILE_NAMES:
-            if (folder / name).is_file():
-                return Path(*[".."] * steps, name)
-        if (folder / Settings.records_dir).is_dir() and not steps:
-            break
-    return None
+    candidates = (Path(*[".."] * steps, name) for steps in range(len(Path.cwd().parts)) for name in FILE_NAMES)
+    file, tree = next(filter(Path.is_file, candidates), None), Path(Settings.records_dir)
+    return None if file and ".." in file.parts and tree.is_dir() and not _is_part_of(tree, file) else file
+
+
+def _is_part_of(folder: Path, file: Path) -> bool:
+    """Whether a folder is among the records or the pages of a site that lists the plugin."""
+    site = read_file(file)
+    if not isinstance(options := plugin_options(site), dict):
+        return False
+    own = options.get("records_dir") or Settings.records_dir, site.get("docs_dir") or Settings.docs_dir
+    return any(folder.resolve().is_relative_to((file.parent / str(each)).resolve()) for each in own)
 
 
 def read_file(file: Path | None, tree: Tree | None = None, *, import_tags: bool = False) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.rules import LEVELS, RULES
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, SOURCE, Kind, field_key
+from mkdocs_epireport.runtime.drives import relative_path
 from mkdocs_epireport.trees.tree import Tree
 
 
@@ -77,8 +78,8 @@ def make_settings(
     return Settings(
         root=root,
         cache_dir=root / Path(options["cache_dir"]).expanduser(),
-        records_dir=_from_root(options["records_dir"], root),
-        docs_dir=_from_root(str(site.get("docs_dir") or "docs"), root),
+        records_dir=relative_path(root / options["records_dir"], root),
+        docs_dir=relative_path(root / str(site.get("docs_dir") or "docs"), root),
         excluded=_patterns(site.get("exclude_docs")) + _patterns(None if with_drafts else site.get("draft_docs")),
         site_path=site_path,
         check_pages=_globs(options["check_pages"]),
@@ -123,10 +124,6 @@ def _patterns(option: Any) -> tuple[str, ...]:
         except ValueError as error:
             raise CannotRun(f"exclude_docs or draft_docs: {error}") from error
     return tuple(each.pattern for each in getattr(option, "patterns", ()))
-
-
-def _from_root(folder: str, root: Path) -> str:
-    return Path(os.path.relpath(root / folder, root)).as_posix()
 
 
 def _kind(key: str, given: Mapping[str, Any]) -> Kind:

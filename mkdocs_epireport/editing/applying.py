@@ -14,6 +14,7 @@ from mkdocs_epireport.editing.plan import FileChange, changed_meanwhile
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.runtime.cache import digest, prepare
+from mkdocs_epireport.runtime.drives import relative_path
 
 
 def apply_changes(settings: Settings, changes: Sequence[FileChange]) -> None:
@@ -31,7 +32,7 @@ def apply_changes(settings: Settings, changes: Sequence[FileChange]) -> None:
             _require_as_read(root, changes)
             journal.replace_all(root, contents, partial(_require_as_read, root, changes))
     except OSError as error:
-        name = os.path.relpath(error.filename2 or error.filename or root, root)
+        name = relative_path(error.filename2 or error.filename or root, root)
         raise CannotRun(f"{name} cannot be written ({error.strerror}), so no file was changed") from error
 
 

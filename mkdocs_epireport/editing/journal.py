@@ -21,7 +21,7 @@ _OPEN, _DONE = ".epireport-edit.json", ".epireport-edit-done.json"
 
 def replace_all(root: Path, contents: Mapping[Path, bytes | None], last_check: Callable[[], None]) -> None:
     """None removes a file. The caller holds the lock."""
-    entries = {os.path.relpath(file, root): [_digest(read(file)), _digest(new)] for file, new in contents.items()}
+    entries = {_name(file, root): [_digest(read(file)), _digest(new)] for file, new in contents.items()}
     try:
         _write(root / _OPEN, json.dumps(entries).encode())
         for file, new in contents.items():
@@ -66,6 +66,11 @@ def locked(lock_file: str) -> contextlib.AbstractContextManager[object]:
 
 def read(file: Path) -> bytes | None:
     return file.read_bytes() if file.exists() else None
+
+
+def _name(file: Path, root: Path) -> str:
+    """Relative, so that the journal holds in a copy of the site, unless the file is on another drive."""
+    return os.path.relpath(file, root) if file.drive == root.drive else str(file)
 
 
 def _prepare(file: Path, new: bytes | None) -> None:

@@ -92,3 +92,21 @@ def test_a_command_in_a_subfolder_finds_the_site(acme):
 def test_a_folder_with_records_of_its_own_is_a_site(acme):
     write(acme.root, {"inner/records/page.md": "# Plain"})
     assert "no analysis to check" in epireport(acme.root / "inner", "check").err
+
+
+def test_a_folder_named_records_within_the_site_is_no_site_of_its_own(acme):
+    acme.write({"records/notes.md": "# Notes"})
+    assert epireport(acme.folder, "check") == acme.run("check")
+    (acme.root / "records").rename(acme.root / "docs/records")
+    acme.configure({"records_dir": "docs/records"})
+    assert (run := epireport(acme.root / "docs", "check")) == acme.run("check")
+    assert run.status == 0
+
+
+def test_init_in_a_subfolder_joins_only_a_site_that_lists_the_plugin(acme):
+    assert epireport(acme.root / "docs", "init", "second", "--repo", acme.source).status == 0
+    assert (acme.root / "records/second/index.md").exists()
+    write(acme.root, {"mkdocs.yml": "site_name: Other\n", "study/notes.txt": ""})
+    assert epireport(acme.root / "study", "init", "third", "--repo", acme.source).status == 0
+    assert epireport(acme.root / "study", "check", "--offline").out.startswith("1 analysis, 0 records")
+    assert not (acme.root / "records/third").exists()

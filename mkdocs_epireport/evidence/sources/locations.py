@@ -1,9 +1,10 @@
 """Where a mirror is, as people write it: a URL, an SSH address or a path."""
 
-import os
 import re
 from pathlib import Path
 from urllib.parse import unquote
+
+from mkdocs_epireport.runtime.drives import relative_path
 
 # One letter before the colon is a drive.
 _REMOTE = re.compile(r"(?!file:)(?:\w[\w+]+://|[\w.-]+@[\w.-]+:|[\w.-]{2,}:)")
@@ -29,7 +30,4 @@ def path_of(location: str) -> str:
 
 def as_mirror(folder: Path, root: Path) -> str:
     """The way from the site to a clone, or its whole path where it is on another drive."""
-    try:
-        return Path(os.path.relpath(folder, root.resolve())).as_posix()
-    except ValueError:
-        return folder.as_posix()
+    return relative_path(folder, root.resolve())
