@@ -1,6 +1,9 @@
 """A saved document: its text, what a reader sees of it, and the places that a fragment can name."""
 
+import codecs
+import contextlib
 import difflib
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
@@ -12,11 +15,14 @@ from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.model.wording import shorten
 
 _COMPARED_IDS = 3000
+_CHARSET = re.compile(rb"""<(?:meta|\?xml)\s[^>]{0,200}?(?:charset|encoding)\s?=\s?["']?([\w-]+)""", re.IGNORECASE)
 
 
 class Capture:
     def __init__(self, data: bytes, file_name: str) -> None:
+        data = _as_utf8(data)
         self.text = SourceText(data)
+        self.is_pdf = data.startswith(b"%PDF-")
         self.is_html = html_text.is_html(file_name, data[:1024].decode(errors="replace"))
 
     def readings(self) -> Iterator[SourceText]:
@@ -51,3 +57,23 @@ class Capture:
 
     def _as_lines(self, text: str) -> SourceText:
         return SourceText(f"{text}\n".encode(errors="replace"))
+
+
+def _as_utf8(data: bytes) -> bytes:
+    """What is not UTF-8 is read as its byte order mark or its own header says, as a browser would."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace").encode()
+    declared = _CHARSET.search(data, 0, 4096)
+    if declared and not _is_utf8(data):
+        with contextlib.suppress(LookupError, UnicodeError):
+            name = codecs.lookup(declared[1].decode()).name
+            return data.decode("cp1252" if name in ("ascii", "iso8859-1") else name, errors="replace").encode()
+    return data
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True

@@ -15,6 +15,7 @@ MAX_GAPS = 100
 # A formatter may escape the brackets.
 _MARK = r"\\?\[(?:\.\.\.|…)\\?\]"
 _GAP = re.compile(rf"(?<!\S){_MARK}(?:\s++{_MARK})*+(?![^\s.,;:!?])")
+_OTHER_MARK = re.compile(r"(?:(?://|#) ?)?[\[(<]? ?(?:\.\.\.|…) ?[\])>]?")
 _MAX_STEPS = 200_000
 
 
@@ -25,6 +26,11 @@ def find_with_gaps(text: SourceText, quoted: str, ranges: Sequence[Lines]) -> li
     haystack = text.within(ranges)
     passages = _shortest_passages([piece.words for piece in pieces], haystack)
     return [_place(text, haystack, quoted, marks, dict(zip(pieces, offsets, strict=True))) for offsets in passages]
+
+
+def with_gap_marks(quoted: str) -> str:
+    """With the mark of a gap in place of other ways to write one, such as `(…)` or `// ...`."""
+    return _OTHER_MARK.sub(" [...] ", quoted)
 
 
 def why_not_found(text: SourceText, quoted: str, ranges: Sequence[Lines]) -> tuple[str, str | None] | None:

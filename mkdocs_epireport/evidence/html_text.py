@@ -16,6 +16,7 @@ _TAG = re.compile(rf"<[/!?]?[A-Za-z]{_ATTRIBUTES}>?")
 _BLOCK_TAG = re.compile(rf"<(?=/?(?:{_BLOCKS})[\s/>])", re.IGNORECASE)
 _ID = re.compile(r"""\s(?:(id)|name)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]++))|"[^"]*+"|'[^']*+'""", re.IGNORECASE)
 _HTML_START = re.compile(r"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060-\u2064]")
 _DROPPED_LINE = "\0"
 
 
@@ -24,8 +25,8 @@ def is_html(name: str, text: str) -> bool:
 
 
 def visible_text(page: str) -> str:
-    """As a browser lays it out: blocks stand apart, and the TeX beside a formula is not shown."""
-    return without_tags(_BLOCK_TAG.sub(" <", _FORMULA_SOURCE.sub(_keep_lines, page)))
+    """As a browser lays it out: blocks stand apart, and soft hyphens and the TeX beside a formula are not shown."""
+    return _INVISIBLE.sub("", without_tags(_BLOCK_TAG.sub(" <", _FORMULA_SOURCE.sub(_keep_lines, page))))
 
 
 def without_tags(page: str) -> str:

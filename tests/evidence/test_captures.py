@@ -45,6 +45,34 @@ def test_a_quotation_is_of_its_bytes_or_of_its_visible_text(paper):
     assert paper.findings()[0]["hint"].startswith("closest is line 4: The agent rewrites")
 
 
+def saved_as(paper, data, quoted):
+    index = (paper.root / "records/paper/index.md").read_text(encoding="utf-8")
+    index = index.replace(hashlib.sha256(PAGE.encode()).hexdigest(), hashlib.sha256(data).hexdigest())
+    write(paper.root, {"saved": data, "records/paper/index.md": f"{index}\n> {quoted}\n> --- `paper.html`\n"})
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [
+        ("cp1252", '<meta charset="ISO-8859-1">'),
+        ("mac-roman", '<meta http-equiv="Content-Type" content="text/html; charset=macintosh">'),
+        ("utf-16", ""),
+        ("utf-8", "<meta charset=latin1>"),
+    ],
+)
+def test_a_page_is_read_in_its_own_encoding_without_its_soft_hyphens(paper, encoding, header):
+    saved_as(paper, f"<html>{header}<p>Un “<em>ca&shy;fé</em>” noir".encode(encoding), "Un “café” noir")
+    assert [each["status"] for each in paper.model()["quotations"]] == ["verified"]
+
+
+@pytest.mark.parametrize(
+    ("data", "words"), [(b"%PDF-1.7\n\xff\0", "pdftotext"), (b"<html><meta charset=hex>caf\xe9", "closest is line 1")]
+)
+def test_a_capture_whose_text_cannot_be_read(paper, data, words):
+    saved_as(paper, data, "café")
+    assert words in paper.only_finding()
+
+
 def test_a_fragment_is_an_anchor(paper):
     text = f"SRC-1 `paper.html#S3`, `{SAVED}#notes`, `paper.html`, `Agent.run`.\n\nSee {URL}#S3 and, in SRC-1, also `paper.html#S4`.\n\n"
     text += "SRC-1 `paper.html#S5`, `paper.html#S6`\n\n> its own\n> --- `paper.html#S3`\n\n> its own\n> --- `paper.html#S9`\n"

@@ -29,6 +29,7 @@ def get(): ...
 def load(a: str): ...
 if TTL:
     type Key = str
+LOW, (HIGH) = 1, 2
 """
 JAVASCRIPT = """\
 export const get = async (key) => {
@@ -50,6 +51,12 @@ module.exports.open = () => {};
 const one = () => 1,
   two = () => 2;
 function* walk() {}
+export const {left, was: right, up = 1} = sides;
+const config = {
+  port: 1,
+  retry: {limit: 2, wait() {}},
+};
+start({port: 2, onError: () => {}});
 """
 TYPESCRIPT = """\
 @sealed
@@ -66,8 +73,9 @@ export function load(a: unknown) {
 export interface Options { ttl: number; check(): void }
 namespace Tools.Text { export const trim = (a: string) => a; }
 export type Key = string;
-enum Mode { Fast = 1 }
+enum Mode { Fast = 1, Slow }
 export default () => 1;
+function all(): import("./a").Entry[] {}
 """
 RUST = """\
 /// A cache.
@@ -85,6 +93,7 @@ mod inner { pub fn run() {} const MAX: u8 = 1; }
 impl Elsewhere {}
 macro_rules! retry { () => {} }
 enum Mode { Fast }
+impl Store for &str { fn r#try() {} }
 """
 GO = """\
 package cache
@@ -113,7 +122,7 @@ public class Cache {
         void age() {}
     }
     enum Mode { FAST }
-    record Pair(int a) {}
+    record Pair(int a) { Pair {} }
 }
 """
 CASES = {
@@ -129,6 +138,7 @@ CASES = {
         "get": "16",
         "load": "14-15,17-18",
         "Key": "20",
+        "LOW": "21",
         "local": "",
         "Other.age": "",
     },
@@ -146,6 +156,16 @@ CASES = {
         "open": "16",
         "two": "18",
         "walk": "19",
+        "Cache.prototype.clear": "15",
+        "module.exports.open": "16",
+        "Cache#put": "7",
+        "left": "20",
+        "right": "20",
+        "up": "20",
+        "was": "",
+        "port": "22",
+        "config.retry.wait": "23",
+        "onError": "25",
     },
     ("a.ts", TYPESCRIPT): {
         "Store": "1-8",
@@ -157,7 +177,9 @@ CASES = {
         "Tools.Text.trim": "13",
         "Key": "14",
         "Mode.Fast": "15",
+        "Mode.Slow": "15",
         "default": "16",
+        "all": "17",
     },
     ("a.tsx", "export const View = () => (\n  <p>{1}</p>\n);\n"): {"View": "1-3"},
     ("a.rs", RUST): {
@@ -170,6 +192,9 @@ CASES = {
         "MAX": "12",
         "Elsewhere": "13",
         "retry": "14",
+        "retry!": "14",
+        "crate::Cache<T>::len": "5-8",
+        "str::r#try": "16",
         "Mode::Fast": "15",
     },
     ("a.go", GO): {
@@ -188,6 +213,7 @@ CASES = {
         "TTL": "3",
         "Cache.Cache": "4",
         "get": "5-6,7",
+        "Cache#get(int)": "5-6,7",
         "Cache.Entry.age": "9",
         "Mode.FAST": "11",
         "Pair": "12",

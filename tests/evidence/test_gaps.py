@@ -30,7 +30,11 @@ def test_the_pieces_occur_in_order_and_the_shortest_passage_is_unique(acme):
         ("first [...] far", "long.py"): "within 200 lines",
         ("near [...] first", "long.py"): "not in this order",
         ("import time [...] def clean(self):", "src/evict.py"): "is not there; closest is line 11",
-        ("A read[...]entry.", "README.md"): "closest",
+        ("A read[...]entry.", "README.md"): "between spaces",
+        ("import time\n# ...\ndef clear(self):", "src/evict.py"): "write [...] on a line",
+        ("A read (…) stale entry.", "README.md"): "write [...] on a line",
+        ("A read … fresh entry.", "README.md"): "closest",
+        ("first [...] near", "long.py:1-9"): "outside those lines: write --- `long.py:1-200`",
         ("[...]", "README.md"): "some text",
     }
     quote(acme, *cases)

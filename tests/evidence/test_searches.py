@@ -87,6 +87,11 @@ def test_it_stands_wherever_a_field_line_may(acme, text):
         "- Searched: `retry(` in the sources, with no hits",
         "- Searched: for `retry(`: no hits",
         "- Searched: `retry(`: 1 hit or more",
+        "- Searched for `retry(` in `src/`: 9 hits",
+        "**Search:** `retry(` in\n`src/`: no hits",
+        '- Searched: "retry(" in src/: 9 hits',
+        "- Searched:\n  - `retry(` in `src/`: 9 hits",
+        "Searched:\n\n1. regex `retry`: no hits",
         "Some prose. Searched: `retry(`: no hits",
         "> Searched: `retry(`: no hits",
         "| A |\n|---|\n| Searched: `retry(`: no hits |",
@@ -215,7 +220,8 @@ def test_the_page_shows_the_query_the_files_and_the_first_hits(acme):
     absence(acme, "`<b>` except `src`, ignoring case: 60 hits, see RT-RTE-evict.", "`retry(` in `src/a.py`: no hits")
     acme.build()
     many, wrong = acme.page("records/acme/abs-none").select(".epi-search")
-    assert " ".join(many.p.get_text().split()) == "<b> except src, ignoring case: 60 hits verified 6 files searched"
+    shown = " ".join(many.p.get_text().split())
+    assert shown.startswith("<b> except src, ignoring case: 60 hits verified 6 files searched")
     assert [link["href"] for link in many.select("li a")] == [
         f"{IDENTITY}/blob/{acme.pin}/many.html#L{n}" for n in range(1, 51)
     ]

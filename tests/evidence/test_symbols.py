@@ -81,15 +81,22 @@ def test_each_name_that_cannot_be_verified_gets_its_finding(acme):
         "GUIDE.md#not-a-heading": ("missing-symbol", "no heading"),
         "bad.py::never": ("missing-symbol", "no definition"),
         "bad.py::Lost": ("uncheckable-evidence", "does not parse"),
+        "open.py::half": ("uncheckable-evidence", "the parser stops at line 1"),
         "a.c::main": ("uncheckable-evidence", "is not Python"),
         "twins.py#A": ("uncheckable-evidence", "twins.py::Name"),
         "GUIDE.md::Guide": ("uncheckable-evidence", "GUIDE.md#heading"),
         "src/gone.py::get": ("missing-path", "no file"),
     }
+    acme.repin({"open.py": "def half(:\n    pass\n"})
     acme.write({"z.md": "".join(f"- SRC-1 `{name}`\n" for name in cases)})
     for finding, (code, words) in zip(acme.findings(), cases.values(), strict=True):
         assert (finding["code"], words in finding["message"] + finding["hint"]) == (code, True), finding
-    assert "3 of 12 anchors" in acme.run("check").out
+    assert "3 of 13 anchors" in acme.run("check").out
+
+
+def test_an_invented_quotation_fails_although_its_symbol_cannot_be_found(acme):
+    acme.write({"z.md": "> main\n> --- `a.c::main`\n\n> invented\n> --- `a.c::main`\n"})
+    assert acme.codes() == ["uncheckable-evidence", "quote-not-found"]
 
 
 CLEAR = EVICT[EVICT.index("def clear") :]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from mkdocs_epireport.evidence import formatted, hints
 from mkdocs_epireport.evidence.faults import Fault
-from mkdocs_epireport.evidence.gaps import why_not_found
+from mkdocs_epireport.evidence.gaps import find_with_gaps, why_not_found, with_gap_marks
 from mkdocs_epireport.evidence.kinds.base import EvidenceKind
 from mkdocs_epireport.evidence.locating import locate
 from mkdocs_epireport.evidence.matching import MAX_PLACES, Place, SourceText
@@ -44,9 +44,12 @@ class Quotations(EvidenceKind[Quotation, QuotationResult]):
         if isinstance(text, Fault):
             return text
         ranges = source.ranges(citation, text)
-        if isinstance(ranges, Fault):
-            return ranges
         forms = [item.text, item.fenced] if item.fenced else [item.text]
+        if isinstance(ranges, Fault):
+            # Text that is nowhere in the file is not in a part of it either.
+            if ranges.code != "uncheckable-evidence" or locate(forms, lambda: [text], ()):
+                return ranges
+            ranges = ()
         found = locate(forms, source.capture.readings if source.capture else lambda: [text], ranges)
         if found and len(found.places) == 1:
             [place] = found.places
@@ -76,8 +79,14 @@ class Quotations(EvidenceKind[Quotation, QuotationResult]):
 
 def _hint(item: Quotation, citation: Citation, text: SourceText, source: OpenSource) -> str:
     others = source.other_texts(citation.path)
+    if source.capture and source.capture.is_pdf:
+        return "a PDF does not hold its text as it is read: save the text, say with pdftotext, and pin that file"
     if hint := formatted.hint(item, citation, text):
         return hint
+    if citation.ranges and (places := find_with_gaps(text, item.content, ())):
+        return f"it is outside those lines: {hints.attributions(citation, places)}"
+    if find_with_gaps(text, with_gap_marks(item.content), citation.ranges):
+        return "to leave text out, write [...] on a line of its own or between spaces"
     if with_gaps := why_not_found(text, item.content, citation.ranges):
         cause, piece = with_gaps
         return f"{cause}; {hints.closest_passage(piece, citation, text, others)}" if piece else cause

@@ -24,7 +24,12 @@ _NAME_FIELDS = {
     "assignment_expression": "left",
     "type_alias_statement": "left",
     "field_definition": "property",
+    "pair": "key",
 }
+_BRACKETS = {")", "]", "}"}
+# TypeScript's grammar fails on `import("./a").Type[]`, so the parser is given a name in its place.
+_INLINE_IMPORT = re.compile(r"""\bimport\((?:"[^"\n]*+"|'[^'\n]*+')\)(?=\.)""")
+_BOUND_NAME = {"identifier", "shorthand_property_identifier_pattern"}
 
 
 class _Scope(NamedTuple):
@@ -36,9 +41,11 @@ class _Scope(NamedTuple):
 def outline_of_code(text: str, language: Language) -> Outline | NoOutline:
     from ast_grep_py import SgRoot
 
-    root = SgRoot(text, language.name).root()
+    root = SgRoot(_INLINE_IMPORT.sub("_", text), language.name).root()
     kinds = sorted(language.functions | language.types | language.minor | {"ERROR"})
-    definitions, broken_lines = [], []
+    definitions = []
+    # The parser makes up a bracket that is missing, as a node with no text.
+    broken_lines = [node.range().start.line + 1 for node in root.find_all(regex="^$") if node.kind() in _BRACKETS]
     scopes = [_Scope(len(text) + 1, (), False)]
     for node in root.find_all(any=[{"kind": kind} for kind in kinds]):  # each before those that it holds
         kind, place = node.kind(), node.range()
@@ -50,13 +57,17 @@ def outline_of_code(text: str, language: Language) -> Outline | NoOutline:
         if kind == "ERROR":
             broken_lines.append(place.start.line + 1)
             continue
+        if kind == "enum_body":
+            members = node.field_children("name")
+            definitions += [Definition((*outer.name, each.text()), _lines(each, language), True) for each in members]
+            continue
         is_minor = kind in language.minor and not _holds_function(node, language)
-        is_hidden = is_minor and outer.is_local and kind != "impl_item"
+        is_hidden = is_minor and ((outer.is_local and kind != "impl_item") or (kind == "pair" and not outer.name))
         names = [] if is_hidden else list(_names(node, kind, language))
         definitions += [Definition(outer.name + name, _lines(node, language), is_minor) for name in names]
         is_local = kind in language.functions or (outer.is_local and is_minor)
         scopes.append(_Scope(place.end.index, outer.name + (names[0] if names else ()), is_local))
-    return Outline(definitions, broken_lines)
+    return Outline(definitions, sorted(broken_lines))
 
 
 def serve_parent() -> None:
@@ -76,22 +87,27 @@ def _names(node: SgNode, kind: str, language: Language) -> Iterator[tuple[str, .
         yield _type_name(node.field("type"))
         return
     owner = _type_name(receiver) if language.name == "go" and (receiver := node.field("receiver")) else ()
-    written = [each.text() for each in node.field_children(_NAME_FIELDS.get(kind, "name"))]
-    if not written and kind not in language.minor and (parent := node.parent()):
-        if parent.kind() == "pair" and (key := parent.field("key")):  # `{get: () => …}`
-            written = [key.text()]
-        elif parent.kind() == "export_statement":
-            written = ["default"]
+    written = [name for each in node.field_children(_NAME_FIELDS.get(kind, "name")) for name in _bound_by(each)]
+    if not written and (parent := node.parent()) and parent.kind() == "export_statement":
+        written = ["default"]
     for text in written:
         name = text.strip("'\"").removeprefix("r#")
         if _NAME.fullmatch(name := _PLUMBING.sub("", name) if "." in name else name):
             yield (*owner, *name.split("."))
 
 
+def _bound_by(target: SgNode) -> list[str]:
+    """Several for `a, b = …` or `const {a, b} = …`."""
+    if "pattern" not in target.kind():
+        return [target.text()]
+    parts = (part.field("value") or part.field("left") or part for part in target.children())
+    return [part.text() for part in parts if part.kind() in _BOUND_NAME]
+
+
 def _type_name(node: SgNode | None) -> tuple[str, ...]:
     """`Cache`, of Rust's `impl<T> crate::Cache<T>` or of Go's receiver `(c *Cache[T])`."""
     named = node and (node.find(kind="type_identifier") or node)
-    return (named.text(),) if named else ()
+    return (named.text().removeprefix("&"),) if named else ()
 
 
 def _lines(node: SgNode, language: Language) -> Lines:

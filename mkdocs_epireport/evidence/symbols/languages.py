@@ -21,7 +21,7 @@ _JS_FUNCTIONS = (
     "function_declaration generator_function_declaration method_definition "
     "arrow_function function_expression generator_function"
 )
-_JS_MINOR = "variable_declarator assignment_expression"
+_JS_MINOR = "variable_declarator assignment_expression pair"
 _JS_WRAPPERS = "export_statement lexical_declaration variable_declaration"
 
 _PYTHON = _language(
@@ -35,7 +35,7 @@ _TYPESCRIPT = _language(
     f"{_JS_FUNCTIONS} function_signature method_signature abstract_method_signature",
     "class_declaration class abstract_class_declaration interface_declaration type_alias_declaration "
     "enum_declaration internal_module module",
-    f"{_JS_MINOR} public_field_definition property_signature enum_assignment",
+    f"{_JS_MINOR} public_field_definition property_signature enum_assignment enum_body",
     f"{_JS_WRAPPERS} ambient_declaration",
     "decorator",
 )

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from mkdocs_epireport.model.citations import Lines
 
 _COMPARED_NAMES = 2000
+_SIGNS = re.compile(r"(?<=\w)\([^()]*+\)$|[(*)!]|<[^<>]*+>|\[[^][]*+\]|\br#")
+_PLUMBING = re.compile(r"^(?:crate|self|this|(?:module\.)?exports)(?:\.|::)|\.prototype(?=\.)")
 
 
 class Definition(NamedTuple):
@@ -29,8 +31,8 @@ class NoOutline(NamedTuple):
 
 
 def name_parts(written: str) -> tuple[str, ...]:
-    """Without the signs of a call, of type parameters or of Go's `(*Cache).Get`."""
-    return tuple(re.split(r"\.|::", re.sub(r"[(*)]|<[^<>]*+>|\[[^][]*+\]", "", written)))
+    """As each language's users write one: `get(int)`, `(*Cache).Get`, `Cache<T>::get`, `Cache#get`, `retry!`."""
+    return tuple(re.split(r"\.|::|(?<=\w)#", _PLUMBING.sub("", _SIGNS.sub("", written))))
 
 
 class Outline:
@@ -45,10 +47,15 @@ class Outline:
         """What has this whole name, or else a name that ends so."""
         parts = name_parts(written)
         ending = [each for each in self._by_last_part.get(parts[-1], ()) if each.name[-len(parts) :] == parts]
-        best = min(((each.name != parts, each.is_minor) for each in ending), default=None)
+
+        def rank(each: Definition) -> tuple[bool, bool, bool]:
+            is_constructor = each.name[-2:] == (parts[-1], parts[-1])
+            return each.name != parts, each.is_minor, is_constructor
+
+        best = min(map(rank, ending), default=None)
         ranges = defaultdict(list)
         for each in ending:
-            if (each.name != parts, each.is_minor) == best:
+            if rank(each) == best:
                 ranges[".".join(each.name)].append(each.lines)
         return [Symbol(name, tuple(dict.fromkeys(lines))) for name, lines in ranges.items()]
 

@@ -26,6 +26,10 @@ _FORM = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _LABEL = re.compile(r"(?<![^\W_])searched[*_]{0,3}+ ?:[*_]{0,3}+", re.IGNORECASE)
+# Without the label, or without a code span, a count of hits still makes it look like a search.
+_LOOK_ALIKE = re.compile(r"(?<![^\W_])search(?:ed)?(?![^\W_])", re.IGNORECASE)
+_COUNT_OF_HITS = re.compile(r"[^\n]{1,400}?(?:\n[^\n]{0,400}?)?:\s*+[*_]{0,2}(?:no|\d++)\s++hits?(?![^\W_])")
+_LIST_FOLLOWS = re.compile(r"\s{1,20}(?:[-*+]|\d{1,3}[.)]) ++(?:SRC-\d++ )?(?:regex )?`")
 _MAX_LENGTH = 4096
 UNREAD = (
     "this search is not in the form that is run, so it is not checked",
@@ -94,17 +98,24 @@ class SearchLines:
         self._scanner = scanner
         self._unread: dict[int, int] = {}  # the start of each label, by its end
         self.by_value_start: dict[int, SearchLine] = {}
-        for block in blocks if SEARCHED in scanner.text.lower() else ():
+        lowered = scanner.text.lower()
+        for block in blocks if SEARCHED in lowered or ("search" in lowered and " hit" in lowered) else ():
             for part in [cell for row in block.children for cell in row.children] or [block]:
                 self._find(part.inlines)
 
     def _find(self, inlines: Sequence[Inline]) -> None:
         last_code = max((each.start for each in inlines if each.kind == "code"), default=-1)
-        for label in matches_in_text(_LABEL, self._scanner.text, inlines):
-            if label.end() <= last_code:
+        text = self._scanner.text
+        for word in matches_in_text(_LOOK_ALIKE, text, inlines):
+            label = _LABEL.match(text, word.start())
+            if label and (label.end() <= last_code or _LIST_FOLLOWS.match(text, label.end())):
                 self._unread[label.end()] = label.start()
                 if line := read_search_line(self._scanner, inlines, label.end()):
                     self.by_value_start[label.end()] = line
+            elif not text[inlines[0].start : word.start()].strip("*_") and _COUNT_OF_HITS.match(
+                text, word.end(), inlines[-1].end
+            ):
+                self._unread[word.end()] = word.start()
 
     def read(self, inlines: Sequence[Inline], start: int, end: int) -> Prose | None:
         """The value of a field line, if that is a search."""
