@@ -91,11 +91,14 @@ def check(
 
 def _as_staged(config_file: Path | None, today: Settings) -> Project:
     from mkdocs_epireport.config.revision import settings_in
+    from mkdocs_epireport.evidence.sources.pins import Pins
+    from mkdocs_epireport.review.captures import other_captures
     from mkdocs_epireport.review.configuration import confined
     from mkdocs_epireport.trees.git_tree import GitTree
 
     tree = GitTree.staged(Repository.around(today.root / today.records_dir), today.root)
-    return Project(confined(settings_in(config_file, tree) or today, today), tree)
+    settings = confined(settings_in(config_file, tree) or today, today)
+    return Project(settings, tree, Pins(settings, captures=other_captures(tree, settings)))
 
 
 def _analyses_at(written: str, project: Project) -> list[AnalysisName]:

@@ -73,7 +73,8 @@ def _analysis(found: AnalysisDiff) -> Iterator[Item]:
         else:
             yield Item([name, f": {pin.source} is {'' if new else 'no longer '}pinned at ", code(new or old or "")])
     if found.unverified:
-        warning = f"{found.unverified} of its anchors and quotations could not be checked"
+        kinds = "anchors, quotations and searches" if found.unverified["search"] else "anchors and quotations"
+        warning = f"{found.unverified.total()} of its {kinds} could not be checked"
         yield Item([name, ": ", Styled("strong", warning)])
 
 

@@ -1,6 +1,7 @@
 """What a change means for one analysis: its pins, its records, and the claims that rest on them."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
@@ -12,7 +13,7 @@ from mkdocs_epireport.model.wording import shorten
 from mkdocs_epireport.project.project import check_analysis
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.review.changes import Change, changes_by_owner
-from mkdocs_epireport.review.cited import Described
+from mkdocs_epireport.review.cited import Described, describe
 from mkdocs_epireport.review.content import Content
 from mkdocs_epireport.review.impact import affected_claims
 from mkdocs_epireport.review.matching import Matches
@@ -47,7 +48,7 @@ class AnalysisDiff:
     pins: Sequence[MovedPin]
     risks: Sequence[Risk]
     affected_claims: Mapping[str, list[str]]
-    unverified: int  # pieces of evidence that could not be checked after the change
+    unverified: Counter[str]  # by kind, the pieces of evidence that could not be checked after the change
     added: Mapping[str, RecordSummary]
     removed: Mapping[str, RecordSummary]
     renamed_from: str | None = None
@@ -74,7 +75,7 @@ def added_or_removed(before: Checked | None, after: Checked | None, revisions: R
         pins=list(moved_pins(before, after, revisions.after.pins)),
         risks=list(removed_records(content, None)) if before else [],
         affected_claims=affected_claims([checked.analysis], dict.fromkeys(summaries, f"was {state}")),
-        unverified=_unverified(after) if after else 0,
+        unverified=_unverified(after) if after else Counter(),
         added=summaries if after else {},
         removed=summaries if before else {},
         reports={} if checked.analysis.name else _whole_pages(content, is_added=bool(after)),
@@ -88,7 +89,9 @@ def compare_analysis(
     pins = list(moved_pins(before, after, revisions.after.pins))
     files = renamed_reports(before.analysis, after.analysis)
     followed = followed_evidence(before, after, pins, ids)
-    commits = {pin.old.revision: pin.new.revision for pin in pins if pin.old and pin.new}
+    commits = {
+        pin.old.sha256 or pin.old.revision: pin.new.sha256 or pin.new.revision for pin in pins if pin.old and pin.new
+    }
     phrases = followed.phrases | dict(followed_links(before.analysis, after.analysis, pages))
     new = Content(after, Wording(after.analysis, ids))
     wording = Wording(before.analysis, ids, Replacements(files, commits, phrases), new.wording.texts)
@@ -169,8 +172,9 @@ def _whole_pages(content: Content, *, is_added: bool) -> dict[str, list[Change]]
     return {name: [Change("file", "name", *((None, name) if is_added else (name, None)))] for name in names}
 
 
-def _unverified(checked: Checked) -> int:
-    return sum(result.status == "unverified" for _, result in checked.evidence.results())
+def _unverified(checked: Checked) -> Counter[str]:
+    results = checked.evidence.results()
+    return Counter(describe(item, result).kind for item, result in results if result.status == "unverified")
 
 
 def _renamed_files(files: Mapping[str, str]) -> Iterator[tuple[str, Change]]:

@@ -102,8 +102,13 @@ def _is_out_of_sight(finding: Finding, old: Checked, new: Checked, revisions: Re
     is_of_evidence = finding.code not in ("bad-pin", "source-unavailable") and any(
         (finding.code, finding.at) == (other.code, other.at) for other in old.evidence.findings
     )
+    is_still_unavailable = finding.code == "source-unavailable" and any(
+        source.at == finding.at and name in new.evidence.sources and not new.evidence.sources[name].available
+        for name, source in old.analysis.sources.items()
+    )
     is_ignored = revisions.after.settings.levels.get(finding.code) == "ignore"
-    return is_ignored or (is_unchecked and is_of_evidence) or (document is not None and not document.readable)
+    is_unread = document is not None and not document.readable
+    return is_ignored or is_unread or is_still_unavailable or (is_unchecked and is_of_evidence)
 
 
 def _unverifiable(old: Checked | None, new: Checked, brought: list[Finding]) -> Iterator[Finding]:

@@ -12,6 +12,7 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.review.affected import DocLinkFindings, changed_files, check_affected
+from mkdocs_epireport.review.captures import other_captures
 from mkdocs_epireport.review.configuration import SettingsIn, confined, with_moved_mirrors
 from mkdocs_epireport.trees.git_tree import GitTree
 
@@ -42,10 +43,12 @@ def check_both(today: Settings, settings_in: SettingsIn, base: str, head: str | 
         old = new = (new_tree and settings_in(new_tree)) or today
         with contextlib.suppress(CannotRun):
             old = settings_in(old_tree) or new
-        after = Project(confined(new, today), new_tree)
-        old_settings = with_moved_mirrors(confined(old, today), today)
-        is_reconfigured = old_settings != after.settings
-        before = Project(old_settings, old_tree, Pins(old_settings) if is_reconfigured else after.pins)
+        old_settings, new_settings = with_moved_mirrors(confined(old, today), today), confined(new, today)
+        old_captures, new_captures = other_captures(old_tree, old_settings), other_captures(new_tree, new_settings)
+        is_reconfigured = (old_settings, old_captures) != (new_settings, new_captures)
+        after = Project(new_settings, new_tree, Pins(new_settings, captures=new_captures))
+        old_pins = Pins(old_settings, captures=old_captures) if is_reconfigured else after.pins
+        before = Project(old_settings, old_tree, old_pins)
         after.require_pages()
         if not any(map(paths.is_markdown, [*before.layout.files, *after.layout.files, *before.pages, *after.pages])):
             raise CannotRun(f"neither revision has records in {today.records_dir}/: correct records_dir")

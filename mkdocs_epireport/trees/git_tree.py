@@ -101,10 +101,15 @@ class GitTree:
         oids = {entry.stamp for entry in entries if entry.size <= MAX_FILE_BYTES} - self._blobs.keys() - self._absent
         self._blobs |= self.repository.blobs(sorted(oids))
 
+    def entry(self, path: str) -> Entry | None:
+        """Of any file that the commit has."""
+        found = self._find(path)
+        return Entry(found.size, found.oid) if found and not found.is_folder else None
+
     def read(self, path: str) -> bytes:
         """Also of a file that was not listed, such as `mkdocs.yml`."""
-        if path not in self._listed and (found := self._find(path)) and not found.is_folder:
-            self._listed[path] = Entry(found.size, found.oid)
+        if path not in self._listed and (entry := self.entry(path)):
+            self._listed[path] = entry
         if path in self._on_disk or (path not in self._listed and self._is_outside(path)):
             return self._disk.read(path)
         if path not in self._listed or self._listed[path].size > MAX_FILE_BYTES:

@@ -87,6 +87,13 @@ def test_an_error_that_the_configuration_brings(acme, old, fault, new, codes):
     assert verdict(acme, base, head, "--offline") == (int(bool(codes)), codes)
 
 
+def test_a_source_that_is_still_unavailable_at_another_pin_is_not_fixed(acme):
+    acme.configure({"mirrors": {}})
+    commit(acme.root)
+    acme.repin()
+    assert (verdict(acme), "Fixed" in acme.run("diff", "HEAD").out) == ((1, ["source-unavailable"]), False)
+
+
 def test_an_ignored_fault_is_not_fixed(repo):
     repo.append("runtime.md", "[a](gone.md)")
     commit(repo.root)

@@ -15,6 +15,11 @@ def read_capture(file: Path, written: str, sha256: str) -> bytes:
         data = file.read_bytes()
     except OSError as error:
         raise Unavailable(f"has no file at {written}", "correct its path in mirrors") from error
+    return as_captured(data, written, sha256)
+
+
+def as_captured(data: bytes, written: str, sha256: str) -> bytes:
+    """Raises WrongCapture."""
     if (digest := hashlib.sha256(data).hexdigest()) == sha256:
         return data
     # With core.autocrlf, git converts the line endings of a text file as it is committed or checked out.

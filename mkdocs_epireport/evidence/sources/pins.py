@@ -2,10 +2,10 @@
 
 import contextlib
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from mkdocs_epireport.evidence.sources.capture_file import read_capture
+from mkdocs_epireport.evidence.sources.capture_file import as_captured, read_capture
 from mkdocs_epireport.evidence.sources.clone import Clone
 from mkdocs_epireport.evidence.sources.errors import Unavailable
 from mkdocs_epireport.evidence.sources.fetcher import Fetcher
@@ -24,9 +24,15 @@ _DIGEST = re.compile(r"[0-9a-f]{64}")
 
 
 class Pins:
-    def __init__(self, settings: Settings, *, defer_fetches: bool = False) -> None:
-        """With `defer_fetches`, asking for a pin never waits for a server: `fetch_deferred` does that."""
+    def __init__(
+        self, settings: Settings, *, defer_fetches: bool = False, captures: Mapping[str, bytes] | None = None
+    ) -> None:
+        """With `defer_fetches`, asking for a pin never waits for a server: `fetch_deferred` does that.
+
+        `captures` has, by mirror, those that are not to be read from the disk.
+        """
         self.settings = settings
+        self._captures = captures or {}
         self._mirrors = {identity_key(identity): mirror for identity, mirror in settings.mirrors.items()}
         self._fetcher = Fetcher(settings, self._mirrors, defers=defer_fetches)
         self.failures = self._fetcher.failures
@@ -83,6 +89,8 @@ class Pins:
         mirror = self.mirror(source.identity)
         if mirror is None or is_remote(mirror):
             raise Unavailable("has no file", f"name the saved file in mirrors, under {shorten(source.identity)}")
+        if mirror in self._captures:
+            return as_captured(self._captures[mirror], mirror, source.sha256)
         return read_capture(self.local_path(mirror), mirror, source.sha256)
 
     def stamp(self, source: Source) -> str | None:
@@ -92,7 +100,7 @@ class Pins:
         """
         mirror = self.mirror(source.identity)
         with contextlib.suppress(OSError, GitMissing):
-            if self.objection(source):
+            if self.objection(source) or mirror in self._captures:
                 return None
             if source.kind == "capture":
                 file = self.local_path(mirror).stat() if mirror else None

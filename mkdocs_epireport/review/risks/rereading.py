@@ -11,7 +11,7 @@ from mkdocs_epireport.review.risks.base import Risk, risk_of
 
 
 def unread_records(matches: Matches, pin: MovedPin, edited: Container[str]) -> Iterator[Risk]:
-    if not (pin.old and pin.new):
+    if not (pin.old and pin.new) or (pin.old.kind == pin.new.kind == "capture" and pin.old.sha256 == pin.new.sha256):
         return
     if pin.drift is None:
         message = f"the pin of {pin.source} moved, and what that does to the evidence cannot be told"
