@@ -22,6 +22,7 @@ plugins:
       fetch: false
 nav:
   - Getting started: index.md
+  - Writing an analysis: writing.md
   - Checking any page: pages.md
   - Reading a site: reading.md
   - Reviewing: reviewing.md

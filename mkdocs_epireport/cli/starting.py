@@ -55,7 +55,7 @@ def init(name: str, repo: str, rev: str | None, configure: bool, dry_run: bool, 
         changes += site
         messages += [f"Created {relative_path(root / change.path)}" for change in site]
     elif lacking and configure:
-        changes.append(_configured(file, mirrors, lacking[0]))
+        changes.append(_configured(file, mirrors))
         messages.append(f"Added {', '.join(mirrors) or 'the plugin'} to {file}")
     for change in () if dry_run else changes:
         (root / change.path).parent.mkdir(parents=True, exist_ok=True)
@@ -101,7 +101,7 @@ def _lacking(site: Mapping[str, Any], mirrors: Mapping[str, str]) -> tuple[str, 
     )
 
 
-def _configured(file: Path, mirrors: Mapping[str, str], where: str) -> FileChange:
+def _configured(file: Path, mirrors: Mapping[str, str]) -> FileChange:
     before = file.read_bytes()
     try:
         edit = configuration_edit(file.name, before.decode("utf-8-sig"), mirrors)
@@ -110,7 +110,7 @@ def _configured(file: Path, mirrors: Mapping[str, str], where: str) -> FileChang
     except (UnicodeDecodeError, yaml.YAMLError):
         edit = options = None
     if edit is None or options is None or not mirrors.items() <= (options.get("mirrors") or {}).items():
-        remedy = f"run this without --configure, which prints what to add, and add {where} by hand"
+        remedy = "run this without --configure, and add what it prints by hand"
         raise CannotRun(
             f"{file} is written so that no one place is right for the edit, so nothing was changed: {remedy}"
         )

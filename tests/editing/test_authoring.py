@@ -148,3 +148,8 @@ def test_the_schema(acme, text, is_valid):
     schema = acme.run("schema").json
     jsonschema.Draft7Validator.check_schema(schema)
     assert jsonschema.Draft7Validator(schema).is_valid(yaml.safe_load(text.split("\n---\n")[0])) == is_valid
+
+
+def test_a_local_identity_with_no_mirror_is_told_its_entry(acme):
+    acme.run("init", "second", "--repo", "../source")
+    assert "add 'local:second: PATH_OF_THE_CLONE' to mirrors" in acme.only_finding()

@@ -53,6 +53,8 @@ class Pins:
         if not (source.identity == OWN_REPOSITORY or is_plain_https(source.identity) or self.mirror(source.identity)):
             shown = shorten(without_credentials(source.identity))
             remedy = "write '.' or a plain https URL with no user name or query; anything else needs a mirrors entry"
+            if source.identity.startswith("local:"):
+                remedy = f"add '{shown}: PATH_OF_THE_CLONE' to mirrors in mkdocs.yml, or write its https URL"
             return f"has the identity '{shown}', which a record may not name", remedy
         if not FULL_COMMIT.fullmatch(source.revision):
             is_short = re.fullmatch("[0-9a-f]{4,63}", source.revision)
