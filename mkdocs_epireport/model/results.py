@@ -41,6 +41,19 @@ class Gap(NamedTuple):
         return None if self.words is None else count(self.words, "word")
 
 
+def between_gaps(quoted: str, gaps: Iterable[Gap]) -> list[str]:
+    """One more than there are gaps."""
+    bounds = [0, *(offset for gap in gaps for offset in (gap.start, gap.end)), len(quoted)]
+    return [quoted[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True)]
+
+
+class LeadIn(NamedTuple):
+    """As much of a file before a piece of quoted text as decides its colours, and the rest of its last line."""
+
+    before: str = ""
+    after: str = ""
+
+
 class AnchorResult(NamedTuple):
     citation: Citation | None  # None: it names no place of any source
     status: Verdict
@@ -60,6 +73,7 @@ class QuotationResult(NamedTuple):
     surroundings: Excerpt | None = None
     gaps: tuple[Gap, ...] = ()
     definition: str | None = None  # that it lies in, where that is known
+    lead_ins: tuple[LeadIn, ...] = ()  # for each piece of text between its gaps
 
 
 class SearchResult(NamedTuple):

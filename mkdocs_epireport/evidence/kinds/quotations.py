@@ -6,6 +6,7 @@ from mkdocs_epireport.evidence import formatted, hints
 from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.gaps import find_with_gaps, why_not_found, with_gap_marks
 from mkdocs_epireport.evidence.kinds.base import EvidenceKind
+from mkdocs_epireport.evidence.lead_ins import lead_ins
 from mkdocs_epireport.evidence.locating import locate
 from mkdocs_epireport.evidence.matching import MAX_PLACES, Place, SourceText
 from mkdocs_epireport.evidence.open_source import OpenSource
@@ -64,6 +65,7 @@ class Quotations(EvidenceKind[Quotation, QuotationResult]):
                 line_numbers=place.numbers(),
                 surroundings=_around(found.text, place),
                 gaps=place.gaps,
+                lead_ins=lead_ins(text, citation.path, found.quoted, place) if source.snapshot else (),
                 definition=enclosing_definition(citation, text, place.lines) if source.snapshot else None,
             )
         where, url = f"{shorten(str(citation))} at {source.pin}", source.url(citation)

@@ -6,20 +6,25 @@ from html import escape
 from markupsafe import Markup
 
 from mkdocs_epireport.model.citations import Lines
-from mkdocs_epireport.model.results import Excerpt, QuotationResult
+from mkdocs_epireport.model.results import Excerpt, Gap, LeadIn, QuotationResult, between_gaps
 
 
 def quoted(result: QuotationResult, highlight: Callable[[str, str, str, str], str]) -> Iterable[tuple[int | None, str]]:
     """A gap keeps its mark as text, so that copying gives the quotation. The stylesheet adds its size."""
-    path, html, offset = result.citation.path if result.citation else "", "", 0
-    for gap in result.gaps:
-        title = f' title="{gap.size} left out"' if gap.size else ""
-        marks = result.text[gap.start : gap.end].split("\n")
-        html += highlight(result.text[offset : gap.start], path, "", "")
-        html += f'<span class="epi-gap"{title}>{escape(marks[0])}</span>' + escape("".join(f"\n{m}" for m in marks[1:]))
-        offset = gap.end
-    lines = (html + highlight(result.text[offset:], path, "", "")).split("\n")
+    path, lead_ins = result.citation.path if result.citation else "", iter(result.lead_ins)
+    first, *others = (
+        highlight(piece, path, *next(lead_ins, LeadIn())) if piece.strip() else piece
+        for piece in between_gaps(result.text, result.gaps)
+    )
+    rest = (_gap(gap, result.text) + piece for gap, piece in zip(result.gaps, others, strict=True))
+    lines = "".join([first, *rest]).split("\n")
     return zip(result.line_numbers or [None] * len(lines), lines, strict=True)
+
+
+def _gap(gap: Gap, quoted: str) -> str:
+    title = f' title="{gap.size} left out"' if gap.size else ""
+    mark, line_break, more = escape(quoted[gap.start : gap.end]).partition("\n")
+    return f'<span class="epi-gap"{title}>{mark}</span>{line_break}{more}'
 
 
 def numbered(lines: Iterable[tuple[int | None, str]]) -> Markup:

@@ -9,6 +9,8 @@ from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename
 
 _MAX_CHARACTERS = 20_000
+# Many lexers know a comment, a string or a fence only once they have seen its end.
+_CLOSERS = "\n```\n*/ --></script></style> \"\"\"## '''\n"
 _CLASSES = (
     (token.Comment, "c"),
     (token.String, "s"),
@@ -45,10 +47,10 @@ def _class_of(kind: token._TokenType) -> str:
 
 def highlight(text: str, name: str, before: str = "", after: str = "") -> str:
     """`text` as it is coloured between `before` and `after`. No element spans a line break."""
-    whole, end = f"{before}{text}{after}\n", len(before) + len(text)
+    whole, end = f"{before}{text}{after}{_CLOSERS}", len(before) + len(text)
     lexer = _lexer(name) if len(whole) <= _MAX_CHARACTERS else None
     pieces, offset = [], len(before)
-    for style, first, last in _coloured(lexer, whole) if lexer else ():
+    for style, first, last in _coloured(lexer, whole, end) if lexer else ():
         first, last = max(first, offset), min(last, end)
         if first < last:
             opening = f'<span class="epi-{style}">'
@@ -58,8 +60,8 @@ def highlight(text: str, name: str, before: str = "", after: str = "") -> str:
     return "".join([*pieces, escape(whole[offset:end], quote=False)])
 
 
-def _coloured(lexer: Lexer, text: str) -> Iterator[tuple[str, int, int]]:
-    """The class, start and end of each stretch that has a colour."""
+def _coloured(lexer: Lexer, text: str, limit: int) -> Iterator[tuple[str, int, int]]:
+    """The class, start and end of each stretch that has a colour and starts before `limit`."""
     style, start, end = "", 0, 0
     for _, kind, value in lexer.get_tokens_unprocessed(text):
         if (next_style := _class_of(kind)) != style:
@@ -67,5 +69,7 @@ def _coloured(lexer: Lexer, text: str) -> Iterator[tuple[str, int, int]]:
                 yield style, start, end
             style, start = next_style, end
         end += len(value)
+        if end >= limit:
+            break
     if style:
         yield style, start, end

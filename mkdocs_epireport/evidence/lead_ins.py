@@ -1,0 +1,58 @@
+"""The text around a quotation that a highlighter needs in order to colour it as in its file.
+
+Running a highlighter over each whole file would take longer than the rest of a build. So for common languages one
+pattern skips all that is closed before the quotation, and only the string or comment that is still open is kept.
+"""
+
+import re
+from functools import cache
+
+from mkdocs_epireport.evidence.matching import Place, SourceText
+from mkdocs_epireport.model.results import LeadIn, between_gaps
+
+_MAX_CHARACTERS = 8000
+_MAX_OF_LINE = 400
+
+_ONE_LINE = r""" "(?:[^"\\\n]++|\\.)*+" | '(?:[^'\\\n]++|\\.)*+' """
+_TRIPLE = r""" \"\"\"(?:[^"\\]++|\\.|"(?!""))*+\"\"\" """
+_COMMENT = r"//[^\n]*+ | /\*(?:[^*]++|\*(?!/))*+\*/"
+_INNER_TEMPLATE = r"`(?:[^`\\]++|\\.)*+`"
+_TEMPLATE = rf"`(?:[^`\\$]++ | \\. | \$(?!\{{) | \$\{{(?:[^`{{}}]++|{_INNER_TEMPLATE}|\{{[^`{{}}]*+\}})*+\}} | \$)*+`"
+_REGEX = r"(?:(?<=[(,=:\[!&|?])|(?<=[,=:&|?n>]\ ))/(?![*/])(?:[^/\\\n\[]++|\\.|\[(?:[^\]\\\n]|\\.){0,99}+\]){1,99}+/"
+# Each matches one piece of a file that leaves nothing open.
+_CLOSED = {
+    "js jsx mjs cjs ts tsx mts cts": rf"""[^"'`/]++ | {_ONE_LINE} | {_COMMENT} | {_TEMPLATE} | {_REGEX} | /(?!\*) | ["']""",
+    "py pyi toml": rf"""[^"'\#]++ | \#[^\n]*+ | {_TRIPLE} | {_TRIPLE.replace('"', "'")}
+        | (?!\"\"\"|''')(?:{_ONE_LINE}|["'])""",
+    "c cc cpp cs css dart h hpp java kt scala scss swift": rf"""[^"'/]++ | {_COMMENT} | {_TRIPLE} | /(?!\*)
+        | (?!\"\"\")(?:{_ONE_LINE}|["'])""",
+    "go": rf"""[^"'`/]++ | {_ONE_LINE} | {_COMMENT} | `[^`]*+` | /(?!\*) | ["']""",
+    "rs": rf"""[^"'/r]++ | {_COMMENT} | \bb?r"[^"]*+" | r\#".*?"\# | r\#\#".*?"\#\# | \Br | r(?!\#*+")
+        | "(?:[^"\\]++|\\.)*+" | '(?:\\?.')? | /(?!\*)""",
+    "md markdown": r"(?![ \t]*+```)[^\n]*+\n | [ \t]*+```[^\n]*+\n(?:(?![ \t]*+```)[^\n]*+\n)*+[ \t]*+```[^\n]*+\n",
+}
+
+
+def lead_ins(text: SourceText, path: str, quoted: str, place: Place) -> tuple[LeadIn, ...]:
+    """For each piece of text between the gaps of a quotation."""
+    closed = _closed_text(path.rpartition(".")[2].lower())
+    pieces = zip(filter(str.strip, between_gaps(quoted, place.gaps)), place.pieces, strict=False)
+    return tuple(_lead_in(text.lines, closed, piece, *lines) for piece, lines in pieces)
+
+
+@cache
+def _closed_text(extension: str) -> re.Pattern[str] | None:
+    piece = next((piece for names, piece in _CLOSED.items() if extension in names.split()), None)
+    return re.compile(f"(?:{piece})*+", re.VERBOSE | re.DOTALL) if piece else None
+
+
+def _lead_in(lines: list[str], closed: re.Pattern[str] | None, quoted: str, first: int, last: int) -> LeadIn:
+    above = "\n".join([*lines[: first - 1], ""])
+    if closed and (skipped := closed.match(above)):
+        above = above[skipped.end() :]
+    if len(above) > _MAX_CHARACTERS:
+        above = above[:_MAX_OF_LINE].partition("\n")[0] + "\n" if closed else ""
+    words = quoted.strip().split("\n")
+    before = lines[first - 1].rpartition(words[0].strip())[0]
+    after = lines[last - 1].partition(words[-1].strip())[2]
+    return LeadIn(above + before[-_MAX_OF_LINE:] * (not before.isspace()), after[:_MAX_OF_LINE])
