@@ -43,3 +43,7 @@ def nav(site, url=""):
     """The words of the links in Material's navigation."""
     links = site.page(url).select(".md-nav--primary a.md-nav__link")
     return [" ".join(link.get_text().split()) for link in links if "#" not in link["href"]]
+
+
+def words_of(element):
+    return " ".join(element.get_text(" ").split())

@@ -21,7 +21,8 @@ _TEMPLATE = rf"`(?:[^`\\$]++ | \\. | \$(?!\{{) | \$\{{(?:[^`{{}}]++|{_INNER_TEMP
 _REGEX = r"(?:(?<=[(,=:\[!&|?])|(?<=[,=:&|?n>]\ ))/(?![*/])(?:[^/\\\n\[]++|\\.|\[(?:[^\]\\\n]|\\.){0,99}+\]){1,99}+/"
 # Each matches one piece of a file that leaves nothing open.
 _CLOSED = {
-    "js jsx mjs cjs ts tsx mts cts": rf"""[^"'`/]++ | {_ONE_LINE} | {_COMMENT} | {_TEMPLATE} | {_REGEX} | /(?!\*) | ["']""",
+    "js jsx mjs cjs ts tsx mts cts": rf"""[^"'`/]++ | {_ONE_LINE} | {_COMMENT} | {_TEMPLATE} | {_REGEX}
+        | /(?!\*) | ["']""",
     "py pyi toml": rf"""[^"'\#]++ | \#[^\n]*+ | {_TRIPLE} | {_TRIPLE.replace('"', "'")}
         | (?!\"\"\"|''')(?:{_ONE_LINE}|["'])""",
     "c cc cpp cs css dart h hpp java kt scala scss swift": rf"""[^"'/]++ | {_COMMENT} | {_TRIPLE} | /(?!\*)

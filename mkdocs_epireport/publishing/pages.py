@@ -62,7 +62,7 @@ def _key_of_templates(context: RenderContext) -> str:
         context.converter.libraries,
         cache.digest_of_folder(options.template_dir) if options.template_dir else repr(None),
         repr([getattr(options, field.name) for field in fields(options) if field.name not in _OPAQUE]),
-        repr([options.heading_permalink, options.edit_url(f"{records}/a b/c.md")]),
+        repr([options.toc, options.edit_url(f"{records}/a b/c.md")]),
     )
 
 

@@ -3,11 +3,20 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 
 def no_edit_url(_file: str) -> None:
     return None
+
+
+class TocOptions(NamedTuple):
+    """Of Python-Markdown's `toc`. The pages write their headings themselves."""
+
+    permalink: str
+    levels: range
+    marker: str
+    title: str
 
 
 @dataclass(frozen=True)
@@ -20,6 +29,13 @@ class RenderOptions:
     navigates_instantly: bool = True  # unless the site is known not to
 
     @property
-    def heading_permalink(self) -> str:
-        sign = self.extension_options.get("toc", {}).get("permalink")
-        return "¶" if sign is True else str(sign or "")
+    def toc(self) -> TocOptions:
+        options = self.extension_options.get("toc") or self.extension_options.get("markdown.extensions.toc") or {}
+        sign = options.get("permalink")
+        top, _, bottom = str(options.get("toc_depth", 6)).rpartition("-")
+        return TocOptions(
+            permalink="¶" if sign is True else str(sign or ""),
+            levels=range(int(top or 1), int(bottom) + 1),
+            marker=str(options.get("marker", "[TOC]") or ""),
+            title=str(options.get("title") or ""),
+        )

@@ -19,6 +19,7 @@ from mkdocs_epireport.site.pages.maps import Maps
 from mkdocs_epireport.site.pages.templating import fill
 from mkdocs_epireport.site.text.analysis_texts import AnalysisTexts
 from mkdocs_epireport.site.text.converter import Converter
+from mkdocs_epireport.site.text.headings import Headings
 from mkdocs_epireport.site.text.links import Links, Urls
 from mkdocs_epireport.site.text.render_cache import RenderCache
 from mkdocs_epireport.site.text.writer import Writer
@@ -37,7 +38,8 @@ class AnalysisPages:
         self.analysis = checked.analysis
         self.tools = tools
         self.render_cache = render_cache
-        self.texts = AnalysisTexts(self.analysis.documents, tools.converter, render_cache)
+        self._toc = tools.render_options.toc
+        self.texts = AnalysisTexts(self.analysis.documents, tools.converter, render_cache, self._toc.marker)
         self.hide_paths = CapturePaths(checked.analysis).hide
 
     @cached_property
@@ -81,10 +83,11 @@ class AnalysisPages:
         def render(template: str, **values: Any) -> str:
             return fill(self.tools.templates, template, context | values)
 
-        writer = context["write"] = Writer(links, self.texts, render, self.tools.render_options.heading_permalink)
+        headings = Headings(self._toc)
+        context["write"] = Writer(links, self.texts, render, headings)
         html = urls.with_bare_fragments(self.hide_paths(render(f"{plan.kind}.html", **self._subject_of(plan))))
         cards = f' data-epi-cards="{urls.to(cards_path(self.analysis.name))}"' if self.analysis.name is not None else ""
-        return Rendered(f'<div class="epi" id="epi-page"{cards}>{html}{self._pins}</div>', writer.sections)
+        return Rendered(f'<div class="epi" id="epi-page"{cards}>{html}{self._pins}</div>', headings.sections)
 
     @cached_property
     def _has_own_templates(self) -> bool:

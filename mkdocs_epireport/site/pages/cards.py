@@ -30,7 +30,10 @@ def _of_source(source: Source, index: AnalysisIndex) -> list[str]:
 
 def _of_record(record: Record, index: AnalysisIndex, settings: Settings, hide_paths: Callable[[str], str]) -> list[str]:
     """Kind, label, statuses and opening words."""
-    statuses = [f"{layer}: {value}" for layer, value in record.status.items()]
+    statuses = [
+        shorten(f"{layer}: {value} {record.remarks.get(layer, '')}".strip(), 100)
+        for layer, value in record.status.items()
+    ]
     statuses += ["superseded"] * index.is_superseded(record.id)
     opening = record.text.plain or " ".join(field.value.plain for field in record.fields.values())
     kind = settings.kinds[record.kind].name

@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from mkdocs_epireport.model import vocabulary
+from mkdocs_epireport.model import definitions, vocabulary
 from mkdocs_epireport.model.columns import LEDGER
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import errors_first
@@ -53,6 +53,7 @@ def make_environment(settings: Settings, render_options: RenderOptions) -> jinja
         ROOT=ROOT,
         RULES=RULES,
         column_title=column_title,
+        definitions=definitions,
         edit_url=render_options.edit_url,
         file_tree=file_tree,
         first_cell=first_cell,

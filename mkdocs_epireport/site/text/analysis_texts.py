@@ -6,19 +6,24 @@ from functools import partial
 
 from markupsafe import Markup
 
-from mkdocs_epireport.model.documents import Document
+from mkdocs_epireport.model.documents import Document, Heading
 from mkdocs_epireport.site.text.conversion import Conversion
 from mkdocs_epireport.site.text.converter import Converter
+from mkdocs_epireport.site.text.headings import usual_slugs
 from mkdocs_epireport.site.text.highlight import file_type, highlight
 from mkdocs_epireport.site.text.render_cache import RenderCache
 
 
 class AnalysisTexts:
-    def __init__(self, documents: Mapping[str, Document], converter: Converter, render_cache: RenderCache) -> None:
+    def __init__(
+        self, documents: Mapping[str, Document], converter: Converter, render_cache: RenderCache, toc_marker: str
+    ) -> None:
         self._documents = documents
         self._render_cache = render_cache
         self._convert = partial(render_cache.recall, converter.convert) if converter.is_pure else converter.convert
         self._conversions: dict[str, Conversion] = {}
+        self._usual_slugs: dict[str, dict[str, str]] = {}
+        self._toc_marker = toc_marker
         # Finished HTML, for all the pages whose links start from one `Urls.base`.
         self.pieces: dict[str, dict[Hashable, Markup]] = defaultdict(dict)
 
@@ -26,6 +31,19 @@ class AnalysisTexts:
         if file not in self._conversions:
             self._conversions[file] = Conversion(self._documents[file], self._convert)
         return self._conversions[file]
+
+    def toc_paragraph(self, file: str) -> str | None:
+        """The `[TOC]` of a file as it is converted. None if the file has none."""
+        is_there = self._toc_marker and self._toc_marker in self._documents[file].body.text
+        return self._convert(self._toc_marker) if is_there else None
+
+    def usual_slugs(self, heading: Heading) -> list[str]:
+        """The slug that it would have without the site's `toc` options, if that is another."""
+        file = heading.text.at.file
+        if file not in self._usual_slugs:
+            self._usual_slugs[file] = usual_slugs(self._documents[file].headings)
+        slug = self._usual_slugs[file][heading.slug]
+        return [slug] * (slug != heading.slug)
 
     def highlighted(self, text: str, path: str, before: str, after: str) -> str:
         return self._render_cache.recall(highlight, text, file_type(path), before, after)

@@ -30,6 +30,7 @@ from mkdocs_epireport.site.text import code_lines, see_record
 from mkdocs_epireport.site.text.analysis_texts import AnalysisTexts
 from mkdocs_epireport.site.text.conversion import Conversion
 from mkdocs_epireport.site.text.fragments import has_own_ids, with_own_ids
+from mkdocs_epireport.site.text.headings import Headings
 from mkdocs_epireport.site.text.links import ON_REFERENCES, Links
 from mkdocs_epireport.site.text.tokens import Expansion
 
@@ -49,15 +50,14 @@ _MARKED_ON_THE_WORD = (
 class Writer:
     """Templates know it as `write`."""
 
-    def __init__(self, links: Links, texts: AnalysisTexts, render: Callable[..., str], permalink: str) -> None:
+    def __init__(self, links: Links, texts: AnalysisTexts, render: Callable[..., str], headings: Headings) -> None:
         self.links = links
         self.analysis_index = self.dossier = links.analysis_index  # users' templates may have the earlier name
-        self.sections: list[Section] = []
         self.noted: list[Finding] = []  # those that are shown in their places
         self._texts = texts
         self._pieces = links.pieces
         self._render = render
-        self._permalink = permalink
+        self._headings = headings
         self._title: Heading | None = None
         self._lift: int | None = None  # while a passage is shown away from its report: how far its headings rise
         self._copies = 0  # of text from other pages
@@ -65,7 +65,7 @@ class Writer:
 
     def section(self, slug: str, title: str) -> Markup:
         """One of the page's own headings."""
-        return self._heading_tag(Section(2, f"epi-{slug}", title), escape(title))
+        return self._headings.tag(Section(2, f"epi-{slug}", title), escape(title))
 
     def title(self, document: Document | None, title: str, shown: str = "", *others: str) -> Markup:
         """The page's first heading. It stands in for the document's own, if that says the same."""
@@ -74,9 +74,8 @@ class Writer:
         if first is None or first.level != 1 or first.text.plain.casefold() not in names:
             return Markup("<h1>{}</h1>").format(shown or title)
         self._title = first
-        return self._former_anchors(first) + Markup('<h1 id="{}">{}</h1>').format(
-            first.slug, shown or self.prose(first.text)
-        )
+        html = self._other_anchors(first) + (shown or self.prose(first.text))
+        return Markup('<h1 id="{}">{}</h1>').format(first.slug, html)
 
     def label_with_links(self, record: Record) -> Markup | None:
         """None if the record's label has no link."""
@@ -89,7 +88,11 @@ class Writer:
 
     def body(self, document: Document) -> Markup:
         conversion = self._texts.conversion(document.path)
-        return self._expand(conversion.body, conversion)
+        first = len(self._headings.sections)
+        html = self._expand(conversion.body, conversion)
+        if marker := self._texts.toc_paragraph(document.path):
+            return Markup(str(html).replace(marker, self._headings.table_of_contents(first)))
+        return html
 
     def passage(self, passage: Passage) -> Markup:
         document = self.analysis_index.analysis.documents[passage.at.file]
@@ -97,8 +100,9 @@ class Writer:
             return self.body(document)
         conversion = self._texts.conversion(document.path)
         self._lift = next(heading.level for heading in document.headings if heading.slug == passage.slug) - 2
+        html = conversion.passage(passage).replace(self._texts.toc_paragraph(document.path) or "", "")
         try:
-            return self._expand(self._copied(conversion.passage(passage), document.path), conversion)
+            return self._expand(self._copied(html, document.path), conversion)
         finally:
             self._lift = None
 
@@ -108,7 +112,7 @@ class Writer:
             return known
         conversion = self._texts.conversion(prose.at.file)
         html = conversion.inline(prose)
-        if not has_own_ids(html):
+        if not has_own_ids(html) and not any(isinstance(mark.item, Search) for mark in prose.marks):
             return self._pieces.setdefault(key, self._expand(html, conversion))
         is_home = self.analysis_index.analysis.pages[prose.at.file] == self.links.urls.path
         return self._expand(html if is_home else self._copied(html, prose.at.file), conversion)
@@ -183,9 +187,7 @@ class Writer:
         if isinstance(item, Quotation):
             return self.quotation(item)
         if isinstance(item, Search):
-            element_id = self.analysis_index.search_ids[item.at]
-            result = self.analysis_index.evidence.searches[item]
-            return self._render("search.html", search=item, result=result, element_id=element_id)
+            return self._search(item)
         if isinstance(item, FieldLines):
             return self._render("fields.html", fields=[field for field in item.fields if not self._heads_page(field)])
         if isinstance(item, Table):
@@ -196,6 +198,10 @@ class Writer:
         if isinstance(item, CodeSpan):
             return self.links.code(item)
         return escape(written) if item.form in ("link", "image") else self.links.word(item, written)
+
+    def _search(self, search: Search) -> str:
+        result, element_id = self.analysis_index.evidence.searches[search], self.analysis_index.search_ids[search.at]
+        return self._render("search.html", search=search, result=result, element_id=element_id)
 
     def _heads_page(self, field: Field) -> bool:
         return field.key == "label" and self._lift is not None
@@ -212,7 +218,7 @@ class Writer:
         if self._lift is None:
             title = _OWN_SLUG.sub("", heading.text.plain)
             section = Section(max(heading.level, 2), heading.slug, title)
-            tag = self._former_anchors(heading) + self._heading_tag(section, html)
+            tag = self._headings.tag(section, self._other_anchors(heading) + html)
         else:
             tag = Markup(f"<h{heading.level - self._lift}>{html}</h{heading.level - self._lift}>")
         notes = self.notes(heading.text)
@@ -220,19 +226,10 @@ class Writer:
             self._render("declaration.html", record_id=declared, notes=notes) if declared or notes else ""
         )
 
-    def _former_anchors(self, heading: Heading) -> Markup:
-        """The slugs that a record's heading had under its former IDs."""
+    def _other_anchors(self, heading: Heading) -> Markup:
+        """For links made under a record's former IDs, or without the site's `toc` options."""
         analysis = self.analysis_index.analysis
         slugs = [former.lower() for former, now in analysis.former_ids.items() if now == heading.declares]
+        slugs += self._texts.usual_slugs(heading)
         taken = {each.slug for each in analysis.documents[heading.text.at.file].headings} if slugs else set()
         return Markup().join(Markup("<span{}></span>").format(self.once(slug)) for slug in slugs if slug not in taken)
-
-    def _heading_tag(self, section: Section, html: str) -> Markup:
-        self.sections.append(section)
-        slug = escape(section.slug)
-        sign = (
-            f'<a class="headerlink" href="#{slug}" title="Permanent link">{self._permalink}</a>'
-            if self._permalink
-            else ""
-        )
-        return Markup(f'<h{section.level} id="{slug}">{html}{sign}</h{section.level}>')
