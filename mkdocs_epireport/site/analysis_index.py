@@ -14,6 +14,7 @@ from mkdocs_epireport.model.citations import Quotation
 from mkdocs_epireport.model.documents import Heading, Passage, Prose, Record, Row, Table
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import Checked, Cited
+from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import (
     ACTS_ON,
@@ -150,8 +151,8 @@ class AnalysisIndex:
 
     def claimed_operation(self, claim: str) -> Prose | None:
         """As the comparison words it, unless it leaves that to the record."""
-        cells = (cell for each in self.comparison[claim] for key, cell in each.row.cells.items() if "claimed" in key)
-        return next((cell for cell in cells if cell.plain and not SEE_RECORD.fullmatch(cell.plain)), None)
+        cells = (each.row.cells.get("operation") for each in self.comparison[claim])
+        return next((cell for cell in cells if cell and cell.plain and not SEE_RECORD.fullmatch(cell.plain)), None)
 
     def is_compared(self, claim: str, route: str) -> bool:
         references = (reference for each in self.comparison[claim] for reference in each.row.references("routes"))
@@ -167,6 +168,9 @@ class AnalysisIndex:
 
     def cited_in(self, source_id: str) -> list[CitedFile]:
         return [file for file in cited_files(self.evidence.results()) if file.source == source_id]
+
+    def searches_in(self, source_id: str) -> list[Search]:
+        return [search for search in self.evidence.searches if search.source == source_id]
 
     def citers(self, file: CitedFile) -> Citers:
         return file.citers(self._citers_of)

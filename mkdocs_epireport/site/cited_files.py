@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 from mkdocs_epireport.model.analysis import ReportSection
 from mkdocs_epireport.model.citations import Quotation
 from mkdocs_epireport.model.results import Cited, QuotationResult, Result
+from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.site.element_ids import file_id
 from mkdocs_epireport.site.grouping import grouped
@@ -65,7 +66,8 @@ class Folder(NamedTuple):
 
 def cited_files(results: Iterable[tuple[Cited, Result]]) -> list[CitedFile]:
     """In the order of a file tree: in each folder, its files and then its folders."""
-    uses = grouped(((place.source or "", place.path), use) for use in results if (place := use[1].citation))
+    of_files = (use for use in results if not isinstance(use[0], Search))
+    uses = grouped(((place.source or "", place.path), use) for use in of_files if (place := use[1].citation))
     order = sorted(uses, key=lambda key: (key[0], posixpath.dirname(key[1]).split("/"), key[1]))
     return [CitedFile(source, path, uses[source, path]) for source, path in order if path]
 

@@ -87,7 +87,7 @@ def test_front_matter_shows_what_a_report_would(varied, front):
     assert all(text in words_of(varied.page("records/acme/clm-peek")) for text in texts)
 
 
-@pytest.mark.parametrize(("url", "remark"), [("rte-peek", "but never called"), ("rt-rte-long", "for reads only")])
+@pytest.mark.parametrize(("url", "remark"), [("rte-peek", "but never called"), ("rt-rte-long", "(for reads only)")])
 def test_a_status_keeps_its_remark(varied, front, url, remark):
     assert words_of(varied.page(f"records/acme/{url}").select_one(".epi-head")).endswith(remark)
     assert remark in words_of(front.select_one(".epi-records"))

@@ -40,7 +40,6 @@ def test_the_source_page_lists_the_searches(varied):
     page = varied.page("records/acme/src-1")
     searches = [words_of(item) for item in page.select(".epi-searches li")]
     assert "lock in src/ : no hits verified RT-ABS-lock" in searches
-    assert "RT-ABS-lock" in words_of(page.select(".epi-file")[-1].select_one(".epi-cited-by")) or searches
 
 
 def test_see_record_leads_to_the_field_of_each_route_but_not_to_this_page(varied):

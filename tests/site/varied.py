@@ -15,7 +15,7 @@ _RECORDS = f"""\
 #### RT-RTE-long
 Label: {LONG_LABEL}
 
-- implementation conclusion status: wired for reads only
+- implementation conclusion status: wired (for reads only)
 - Activation or effect: a read is refused.
 
 #### RT-OBJ-old — The **old** [store](https://example.org/store)

@@ -13,6 +13,7 @@ from mkdocs_epireport.model.analysis import Destination, LedgerEntry
 from mkdocs_epireport.model.citations import Quotation
 from mkdocs_epireport.model.documents import CodeSpan, Reference
 from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.wording import without_credentials
@@ -105,6 +106,9 @@ class Links:
 
     def quotation_url(self, quotation: Quotation) -> str:
         return self.urls.to(self.analysis.pages[quotation.at.file], self.analysis_index.quotation_ids[quotation.at])
+
+    def search_url(self, search: Search) -> str:
+        return self.urls.to(self.analysis.pages[search.at.file], self.analysis_index.search_ids[search.at])
 
     def place_url(self, at: Span) -> str | None:
         """The nearest place in the site to a line of a file."""

@@ -46,7 +46,7 @@ def test_a_card_shows_on_hover_and_focus_after_instant_navigation(rich, visit):
     page.keyboard.press("Escape")
     expect(card).to_have_count(0)
     page.go_back()
-    page.locator("svg a[data-epi-id='RT-OBJ-entry']").click()
+    page.get_by_role("group", name="Map", exact=True).locator("a[data-epi-id='RT-OBJ-entry']").click()
     expect(page.locator("h1")).to_have_text("Cache entry")
 
 
