@@ -13,7 +13,7 @@ pytestmark = pytest.mark.xdist_group("browser")
 WIDTHS = pytest.mark.parametrize("width", [390, 1400])
 THEMES = {
     "material": THEME | {"features": ["navigation.instant"]},
-    "mkdocs": {"name": "mkdocs", "highlightjs": False, "color_mode": "dark"},
+    "mkdocs": {"name": "mkdocs", "highlightjs": False},
     "readthedocs": {"name": "readthedocs", "highlightjs": False},
 }
 OVERFLOWS = "box => box.scrollWidth > box.clientWidth + 1"
@@ -112,6 +112,7 @@ def test_print_is_whole_and_dark_on_white(tmp_path, visit, theme):
     with published(acme) as url:
         page = visit(f"{url}records/acme/epistemic/?status=doctrine+only", color_scheme="dark")
         expect(page.locator(".epi-entry:visible")).to_have_count(1)
+        page.evaluate("document.documentElement.dataset.bsTheme = 'dark'")  # as the switch of the mkdocs theme does
         page.emulate_media(media="print")
         fields = page.locator(".epi dd")
         assert all(fields.evaluate_all("fields => fields.map(field => field.checkVisibility())"))

@@ -5,7 +5,9 @@ import pytest
 from tests.crawling import broken_links, words_of
 from tests.support import write
 
-TEXT = "# Über notes\n\n{marker}\n\n## First part\n\n### Deep down\n\n#### Deeper still\n\n## First part\n\n`{marker}`\n"
+TEXT = (
+    "# Über notes\n\n{marker}\n\n## First part\n\n### Deep down\n\n#### Deeper still\n\n## First part\n\n`{marker}`\n"
+)
 
 
 def outline(listing):
@@ -14,7 +16,11 @@ def outline(listing):
 
 @pytest.mark.parametrize(
     "options",
-    [{"toc_depth": "2-6"}, {"toc_depth": "2-3", "separator": "_"}, {"toc_depth": "3-4", "marker": "[CONTENTS]", "title": "A"}],
+    [
+        {"toc_depth": "2-6"},
+        {"toc_depth": "2-3", "separator": "_"},
+        {"toc_depth": "3-4", "marker": "[CONTENTS]", "title": "A"},
+    ],
 )
 def test_a_report_has_the_contents_of_an_ordinary_page(acme, options):
     text = TEXT.format(marker=options.get("marker", "[TOC]"))

@@ -54,6 +54,8 @@ function readUrl() {
   document.querySelectorAll("[data-epi-filter]").forEach(filter);
 }
 
+let clicked = null; // the link to a fragment of another page that is being followed
+
 // What a fragment names is shown, even if it is filtered out or folded, or stands in a tab.
 function reveal(fragment) {
   const target = document.getElementById(decodeURIComponent(fragment.slice(1).replace(/%(?![\da-f]{2})/gi, "%25")));
@@ -74,11 +76,14 @@ function reveal(fragment) {
   }
   if (target.matches(".epi-entry")) target.querySelector("details")?.setAttribute("open", "");
   if (wasHidden) target.scrollIntoView();
+  // After a click that closely follows a scroll, instant navigation keeps the old page's position.
+  if (clicked === location.href) setTimeout(() => target.scrollIntoView());
 }
 
 function followUrl() {
   readUrl();
   reveal(location.hash);
+  clicked = null;
 }
 
 on("input", "[data-epi-filter]", (list) => {
@@ -89,6 +94,7 @@ on("input", "[data-epi-filter]", (list) => {
 document.addEventListener("click", ({ target }) => {
   const link = target.closest?.(".epi a[href*='#']");
   if (link?.pathname === location.pathname) reveal(link.hash);
+  else clicked = link?.href;
 }, { capture: true });
 onPage(followUrl);
 for (const type of ["pageshow", "popstate", "hashchange"]) addEventListener(type, followUrl);
