@@ -12,6 +12,7 @@ from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.site.analysis_index import AnalysisIndex
 from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages
 from mkdocs_epireport.site.pages.templating import fill
+from mkdocs_epireport.site.text.headings import Headings
 from mkdocs_epireport.site.text.links import Links, Urls
 from mkdocs_epireport.site.text.writer import Writer
 
@@ -75,7 +76,7 @@ def _blocks(pages: AnalysisPages) -> dict[Span, str]:
     def render(template: str, **values: Any) -> str:
         return fill(tools.templates, template, context | values | {"dossier": index, "write": writer})
 
-    writer = Writer(links, pages.texts, render, "")
+    writer = Writer(links, pages.texts, render, Headings(pages.tools.render_options.toc))
     blocks = {each.at: str(writer.quotation(each)) for each in index.evidence.quotations}
     for search, result in index.evidence.searches.items():
         blocks[search.at] = render("search.html", search=search, result=result, element_id=index.search_ids[search.at])
