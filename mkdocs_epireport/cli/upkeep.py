@@ -6,14 +6,15 @@ from pathlib import Path
 import click
 
 from mkdocs_epireport.cli import completion
-from mkdocs_epireport.cli.edits import carry_out, changes_for, project_to_edit, write_or_show
+from mkdocs_epireport.cli.edits import changes_for, project_to_edit, write_or_show
 from mkdocs_epireport.cli.options import config_option, dry_run_option, offline_option
+from mkdocs_epireport.config import find_file
 from mkdocs_epireport.editing.preview import preview
-from mkdocs_epireport.editing.rename import plan_rename
+from mkdocs_epireport.editing.rename import plan_rename, renamed_in_configuration
 from mkdocs_epireport.editing.repin import Repin, plan_repin
 from mkdocs_epireport.model.findings import Finding, errors_first
-from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.wording import count, inert
+from mkdocs_epireport.project.project import Project, check_analysis
 
 _MAX_SHOWN = 25
 
@@ -44,14 +45,15 @@ def repin(
     name = project.require_analysis(analysis, or_page=True)
     planned = plan_repin(project, name, revision, source)
     changes = changes_for(project, planned.plan)
-    failing = _failing_evidence(preview(project, changes).check_one(name)) if changes else []
+    failing = _failing_evidence(preview(project, changes), name) if changes else []
     write_or_show(project.settings, changes, dry_run)
     for line in _repin_report(planned, failing, len(changes), dry_run):
         click.echo(inert(line), err=dry_run)
     raise SystemExit(bool(failing or planned.to_reread or planned.in_prose))
 
 
-def _failing_evidence(checked: Checked) -> list[Finding]:
+def _failing_evidence(project: Project, name: str) -> list[Finding]:
+    checked = check_analysis(project.layout, name, project.pins, detail="verdicts")
     of_evidence = {(finding.code, finding.at) for finding in checked.evidence.findings}
     return [each for each in checked.findings if each.level != "notice" and (each.code, each.at) in of_evidence]
 
@@ -96,7 +98,12 @@ def rename(analysis: str, old: str, new: str, dry_run: bool, config_file: Path |
     Example: epireport rename acme RTE-3 RT-RTE-evict
     """
     project = project_to_edit(config_file, offline=True)
-    changes = carry_out(project, plan_rename(project, project.require_analysis(analysis), old, new), dry_run)
+    name = project.require_analysis(analysis)
+    plan = plan_rename(project, name, old, new)
+    changes = changes_for(project, plan)
+    if configuration := find_file(config_file):
+        changes += renamed_in_configuration(configuration, project.layout, name, old, new, plan)
+    write_or_show(project.settings, changes, dry_run)
     done = "Would rename" if dry_run else "Renamed"
     click.echo(f"{done} {old} to {new} in {count(len(changes), 'file')}", err=dry_run)
     for change in changes:

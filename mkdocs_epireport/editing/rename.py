@@ -1,10 +1,14 @@
 """Giving a record another ID."""
 
+import os
+import re
+from pathlib import Path
+
 from mkdocs_epireport.checks.suggestions import IdSuggestions
 from mkdocs_epireport.checks.urls import place, url_owners
 from mkdocs_epireport.editing.formerly import formerly_edit
 from mkdocs_epireport.editing.originals import require_readable, yaml_keys
-from mkdocs_epireport.editing.plan import Plan
+from mkdocs_epireport.editing.plan import FileChange, Plan
 from mkdocs_epireport.editing.uses import Uses, moved_file
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
@@ -16,6 +20,7 @@ from mkdocs_epireport.model.vocabulary import SOURCE, Vocabulary, kind_of
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.analysis import read_analysis
 from mkdocs_epireport.reading.document.ids import malformed_id
+from mkdocs_epireport.reading.layout import Layout
 
 
 def plan_rename(project: Project, name: str, old: str, new: str) -> Plan:
@@ -34,6 +39,17 @@ def plan_rename(project: Project, name: str, old: str, new: str) -> Plan:
     if moved_to and moved_to.casefold() in map(str.casefold, layout.files):
         raise CannotRun(f"{moved_to} is there already: move it away, or choose another ID")
     return Plan(tuple(dict.fromkeys(edits)), {record.at.file: moved_to} if moved_to else {})
+
+
+def renamed_in_configuration(file: Path, layout: Layout, name: str, old: str, new: str, plan: Plan) -> list[FileChange]:
+    """`nav` names a record by its file or by its page, as the target of a redirect does."""
+    pairs = [(layout.relative(path), layout.relative(moved_to)) for path, moved_to in plan.moves.items()]
+    pairs.append((paths.record_page(name, old), paths.record_page(name, new)))
+    before = after = file.read_bytes()
+    for pair in pairs:
+        was, now = (paths.join(layout.settings.site_path, str(path)).encode() for path in pair)
+        after = now.join(re.split(rb"(?<![\w./-])%b(?![\w./-])" % re.escape(was), after))
+    return [FileChange(os.path.relpath(file, layout.settings.root), before, after)] if after != before else []
 
 
 def _declared_once(analysis: Analysis, record_id: str) -> Record:

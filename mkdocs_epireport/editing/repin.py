@@ -18,7 +18,7 @@ from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Edit, Span, Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, names_commit
-from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.project.project import Project, check_analysis
 from mkdocs_epireport.review.drift import AnalysisDrift, Move, Piece, measure_drift, moving_sources
 
 
@@ -32,7 +32,7 @@ class Repin:
 
 
 def plan_repin(project: Project, name: str, revision: str | None, only: str | None) -> Repin:
-    checked = project.check_one(name)
+    checked = check_analysis(project.layout, name, project.pins, detail="verdicts")
     analysis = checked.analysis
     require_readable(analysis)
     files = {path: original(project.layout, path) for path in analysis.documents}

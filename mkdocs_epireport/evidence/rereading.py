@@ -1,7 +1,8 @@
 """For each line of `REREAD.yaml`: the source's diff of what that record or report cites."""
 
+import functools
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from mkdocs_epireport.evidence.drift.renames import find_renames
@@ -15,7 +16,6 @@ from mkdocs_epireport.evidence.symbols.naming import find_named
 from mkdocs_epireport.git.diffs import diff_lines
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Citation, Lines
-from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.results import Evidence, QuotationResult, SearchResult
 from mkdocs_epireport.model.source_changes import FileDiff, FileState, Hunk, SourceChanges
 
@@ -48,9 +48,10 @@ def source_changes(analysis: Analysis, evidence: Evidence, pins: Pins) -> Iterat
             if source and source.kind == "git" and evidence.sources[source_id].available:
                 listed[source_id, commit][name] = uses.get((name, source_id), [])
     for (source_id, commit), readers in listed.items():
-        cited = sorted({use.cited.path for own in readers.values() for use in own})
+        cited = tuple(sorted({use.cited.path for own in readers.values() for use in own}))
+        source = analysis.sources[source_id]
         try:
-            files = _changed_files(analysis.sources[source_id], commit, cited, pins)
+            files = _changed_files(source.identity, commit, source.revision, cited, pins)
         except Unavailable as error:
             yield from (SourceChanges(name, source_id, commit, (), str(error)) for name in readers)
             continue
@@ -70,17 +71,18 @@ def _uses(analysis: Analysis, evidence: Evidence) -> dict[tuple[str, str | None]
     return uses
 
 
-def _changed_files(source: Source, commit: str, cited: Collection[str], pins: Pins) -> dict[str, _File]:
+@functools.lru_cache(maxsize=4)  # a server asks after each save
+def _changed_files(identity: str, commit: str, pin: str, cited: tuple[str, ...], pins: Pins) -> Mapping[str, _File]:
     """A path is cited by its new name if it was corrected, and by its old one if it was left. Raises Unavailable."""
 
     def load(revision: str, wanted: Collection[str]) -> Snapshot:
-        snapshot = pins.snapshot(source.identity, revision, wanted)
+        snapshot = pins.snapshot(identity, revision, wanted)
         if snapshot.shortfall:
             raise snapshot.shortfall
         return snapshot
 
-    old, new = load(commit, cited), load(source.revision, cited)
-    earlier, later = (find_renames(cited, *sides, source.identity, pins) for sides in ((new, old), (old, new)))
+    old, new = load(commit, cited), load(pin, cited)
+    earlier, later = (find_renames(cited, *sides, identity, pins) for sides in ((new, old), (old, new)))
     names = {path: (earlier.get(path, path), later.get(path, path)) for path in cited}
     if earlier or later:
         old, new = (load(each.commit, [pair[i] for pair in names.values()]) for i, each in enumerate((old, new)))

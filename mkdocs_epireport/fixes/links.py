@@ -2,28 +2,42 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from urllib.parse import quote, unquote
 
 from mkdocs_epireport.fixes.ids import text_edits
 from mkdocs_epireport.fixes.written import link_target, replaced
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Analysis, AnalysisName
 from mkdocs_epireport.model.documents import Record, Reference
 from mkdocs_epireport.model.spans import Edit, Span, Written
+from mkdocs_epireport.reading.analysis import read_analysis
+from mkdocs_epireport.reading.doc_links import linked_path
 from mkdocs_epireport.reading.layout import Layout
-from mkdocs_epireport.reading.targets import is_relative
 
 CODES = ("broken-link", "unknown-id", "unknown-mention", "wrong-link")
 
 
 def link_fixes(
-    analysis: Analysis, faulty: Collection[Span], layout: Layout, file_of: Callable[[str], Written]
+    faulty: Mapping[Reference, bool], own: Analysis | None, layout: Layout, file_of: Callable[[str], Written]
 ) -> Iterator[tuple[Span, list[Edit]]]:
-    fixer = _Fixer(analysis, layout)
-    for reference in analysis.targets:
-        if reference.at in faulty:
-            yield reference.at, fixer.edits(reference, file_of(reference.at.file))
+    """`faulty` says of each whether it is a broken link. `own` is the analysis that holds them, if one does."""
+
+    @cache
+    def fixer(name: AnalysisName) -> _Fixer:
+        return _Fixer(own if own and own.name == name else read_analysis(layout, name), layout)
+
+    for reference, is_broken in faulty.items():
+        # An ID belongs to the analysis that its link leads into.
+        path = linked_path(reference.at.file, (reference.href or "").replace("\\", "/"))
+        if path and layout.relative(path) is not None:
+            name = layout.owner(paths.parent(path))
+        elif own:
+            name = own.name
+        else:
+            continue
+        yield reference.at, fixer(name).edits(reference, is_broken, file_of(reference.at.file))
 
 
 class _Fixer:
@@ -38,9 +52,9 @@ class _Fixer:
         for path in layout.files_of(analysis.name):
             self._by_folded_path[path.casefold()].append(path)
 
-    def edits(self, reference: Reference, file: Written) -> list[Edit]:
+    def edits(self, reference: Reference, is_broken: bool, file: Written) -> list[Edit]:
         named, href, edits = reference.id, reference.href, []
-        if href and is_relative(href) and self._analysis.targets[reference].broken:
+        if href and is_broken:
             target = link_target(file, reference.at, href)
             right = target and (self._respelt(reference, target.text) or self._to_record(reference, target.text))
             edits += replaced(target, right) if target and right else []

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 FileState: TypeAlias = Literal["edited", "added", "deleted", "unreadable"]
 
+_SHORT_LINES = 30
+
 
 class DiffLine(NamedTuple):
     """A line that was added has no `old` number, and one that was deleted no `new` one."""
@@ -43,3 +45,8 @@ class SourceChanges(NamedTuple):
     commit: str  # at which it was last read
     files: tuple[FileDiff, ...]
     problem: str | None = None  # why that commit cannot be had
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it can be shown unfolded, above the record's text."""
+        return sum(len(hunk.lines) for file in self.files for hunk in file.hunks) <= _SHORT_LINES

@@ -109,7 +109,9 @@ class Build:
         """Once the navigation is made, and every file has its place."""
         self._files = files
         ours = [page for page in self._added if files.src_uris.get(page.file.src_uri) is page.file]
-        records = ((page.plan.subject, page) for page in ours if page.plan.kind == "record")
+        records = [(page.plan.subject, page) for page in ours if page.plan.kind == "record"]
+        ids = {record_id for record_id, _ in records}
+        records += [(p.plan.subject, p) for p in ours if p.plan.kind == "former" and p.plan.subject not in ids]
         other_plugins.register_cross_references(self.config, records)
         if self.on_request:
             for page in ours:

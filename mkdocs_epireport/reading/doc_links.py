@@ -63,11 +63,11 @@ class DocLinks:
 
     def is_checked(self, origin: str, href: str) -> bool:
         """Whether `findings` covers the link. One that a snippet or a macro brings in is not in the file."""
-        return any(link.href == href for link in self._links_in(origin))
+        return any(link.href == href for link in self.links_in(origin))
 
     def links(self) -> Iterator[tuple[Reference, Target]]:
         for origin in filter(paths.is_markdown, self._layout.docs):
-            for link in () if why_unpublished(self._layout, origin) else self._links_in(origin):
+            for link in () if why_unpublished(self._layout, origin) else self.links_in(origin):
                 if target := self.target(origin, link.href or ""):
                     yield link, target
 
@@ -75,7 +75,7 @@ class DocLinks:
         for link, target in self.links():
             yield from _faults(link, target)
 
-    def _links_in(self, origin: str) -> list[Reference]:
+    def links_in(self, origin: str) -> list[Reference]:
         if origin not in self._written:
             try:
                 data = read_bytes(self._layout.tree, origin, self._layout.docs[origin])

@@ -117,3 +117,13 @@ def test_a_page_is_fixed(acme, page):
     (acme.root / page).write_text(f"{CLEAR}{IDENTITY}/blob/{acme.pin}/src/Evict.py#L2\n")
     assert acme.run("check", "--fix").status == 0
     assert (acme.root / page).read_text() == f"{CLEAR}{IDENTITY}/blob/{acme.pin}/src/evict.py#L12\n"
+
+
+@pytest.mark.parametrize(("file", "folder"), [("docs/a.md", "../records/acme"), ("records/other/a.md", "../acme")])
+def test_a_link_from_outside_the_analysis_is_fixed(acme, file, folder):
+    acme.add_analysis("other")
+    wrong = "[OBJ-1](@/OBJ-1.md), [OBJ-1](@/OBJ-2.md), [a](@/old.md#obj-3), [b](@/Runtime.md)"
+    right = "[OBJ-2](@/OBJ-2.md), [OBJ-2](@/OBJ-2.md), [a](@/old.md#obj-4), [b](@/runtime.md)"
+    (acme.root / file).write_text(wrong.replace("@", folder))
+    assert acme.run("check", "--fix").status == 0
+    assert (acme.root / file).read_text() == right.replace("@", folder)

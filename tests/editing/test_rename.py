@@ -151,3 +151,13 @@ def test_an_error_changes_no_file(acme, old, new, files, message):
     before, (status, _, err) = contents(acme.folder), acme.run("rename", "acme", old, new)
     assert status == 2 and message in err
     assert contents(acme.folder) == before
+
+
+def test_the_navigation_follows(acme):
+    nav = ["index.md", f"records/acme/{CLAIM_FILE}", {"Route": "records/acme/rt-rte-evict.md"}]
+    acme.configure(nav=nav)
+    before = (acme.root / "mkdocs.yml").read_text()
+    rename(acme, *CLAIM)
+    rename(acme, *ROUTE)
+    assert (acme.root / "mkdocs.yml").read_text() == before.replace(*CLAIM).replace("rt-rte-evict", "rt-rte-sweep")
+    acme.build(strict=True)

@@ -40,3 +40,12 @@ def test_any_other_page_keeps_its_url(renamed, files):
     assert "url-conflict" not in renamed.codes()
     renamed.build()
     assert renamed.page("records/acme/rte-1").h1.text == "Mine"
+
+
+def test_a_cross_reference_to_a_former_id_still_leads_there(renamed):
+    pytest.importorskip("mkdocs_autorefs")
+    renamed.plugins.append("autorefs")
+    renamed.configure()
+    write(renamed.root, {"docs/index.md": "[It][RTE-1]\n"})
+    renamed.build(strict=True)
+    assert renamed.page("").find("a", string="It")["href"].startswith("records/acme/rte-1/")
