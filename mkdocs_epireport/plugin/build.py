@@ -25,8 +25,9 @@ from mkdocs_epireport.plugin.pages import Pages, RecordPage, as_plugin_error, fi
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.doc_links import DocLinks
 from mkdocs_epireport.site.assets import SCRIPT, STYLESHEET, asset
-from mkdocs_epireport.site.contents import PageInfo, Rendered
+from mkdocs_epireport.site.contents import PageInfo, Rendered, Section
 from mkdocs_epireport.site.options import RenderOptions
+from mkdocs_epireport.site.pages.rendered_analysis import RenderedAnalysis
 from mkdocs_epireport.site.pages.site_pages import LOOKUP_SCRIPT, SitePages
 
 
@@ -130,7 +131,14 @@ class Build:
         file = file_of(plan, self.config, self.settings, self.languages.folder)
         if not self._has_records:
             file.inclusion = InclusionLevel.NOT_IN_NAV
-        return RecordPage(plan, file, self.config, self._edit_url(plan.file) if plan.file else None, self._render)
+        edit_url = self._edit_url(plan.file) if plan.file else None
+        return RecordPage(plan, file, self.config, edit_url, self._render, self._sections)
+
+    def _sections(self, page: RecordPage) -> list[Section]:
+        """Without unpacking a stored page."""
+        stored = self.site_pages.analysis_pages.get(page.plan.analysis)
+        known = stored.sections if isinstance(stored, RenderedAnalysis) else {}
+        return known[page.plan.path] if page.plan.path in known else self._render(page).sections
 
     def _render(self, page: RecordPage) -> Rendered:
         """MkDocs, the theme and each plugin read a page in turn, so the last one is kept."""

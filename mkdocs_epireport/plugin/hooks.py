@@ -32,6 +32,7 @@ from mkdocs_epireport.plugin.serve.on_request import LastBuild
 from mkdocs_epireport.plugin.serve.session import Session
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.project.protected import Protected
+from mkdocs_epireport.runtime.workers import collect_garbage_seldom
 from mkdocs_epireport.site.assets import SCRIPT, STYLESHEET
 
 
@@ -44,6 +45,8 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def on_startup(self, *, command: str, dirty: bool) -> None:
         """Material's `group` plugin calls this before every build."""
         self._shows_drafts = command == "serve"
+        if command != "serve":
+            collect_garbage_seldom()
         if self._session is None and (command == "serve" or internals.serve_options()):
             self._session = Session()
 
@@ -122,7 +125,7 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     @event_priority(-101)
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         if not self._build.on_request:
-            theme_cache.install(env, config, self._section)
+            theme_cache.install(env, config, self._section, self._build.project.store)
         if self._session and self._build is self._main_build:
             self._session.note_build(LastBuild(self._build, self._nav, files, env))
 

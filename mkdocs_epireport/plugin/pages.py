@@ -3,15 +3,15 @@
 import contextlib
 import os
 import zlib
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
 from typing import Any, cast
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
-from mkdocs.structure.toc import TableOfContents, get_toc
+from mkdocs.structure.toc import AnchorLink, TableOfContents, get_toc
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import CannotRun
@@ -54,14 +54,17 @@ class RecordPage(Page):
         config: MkDocsConfig,
         edit_url: str | None,
         fetch: Callable[["RecordPage"], Rendered],
+        fetch_sections: Callable[["RecordPage"], list[Section]],
     ) -> None:
         self.plan = plan
         self._fetch = fetch
+        self._fetch_sections = fetch_sections
         self._is_rendered = self._is_unseen = False
         self._changed: bytes | None = None  # compressed
         super().__init__(as_title(plan.title), file, config)
         self.edit_url = edit_url
         self.read_source(config)
+        self._own_attributes = _shared(frozenset([*vars(self), "_as_made", "_own_attributes", "parent", "toc"]))
         self._as_made = self._shown_around()
 
     def read_source(self, config: MkDocsConfig) -> None:
@@ -104,7 +107,7 @@ class RecordPage(Page):
 
     @property
     def sections(self) -> list[Section]:
-        return self._fetch(self).sections
+        return self._fetch_sections(self)
 
     @cached_property
     def toc(self) -> TableOfContents:  # type: ignore[override]
@@ -126,6 +129,13 @@ class RecordPage(Page):
         is_untouched = self._changed is None and "toc" not in vars(self)
         return is_untouched and self.meta == self._own_meta() and self._shown_around() == self._as_made
 
+    def as_themes_see_it(self) -> object:
+        """All but the content and the parent. Its `repr` is the same in each build in which these are."""
+        toc = [(each.title, each.url, each.level) for each in _entries(self.toc)] if "toc" in vars(self) else None
+        neighbours = [each and (each.title, each.url) for each in (self.previous_page, self.next_page)]
+        added = {name: value for name, value in vars(self).items() if name not in self._own_attributes}
+        return self.title, self.url, self.canonical_url, self.edit_url, self.meta, self.sections, toc, neighbours, added
+
     def _shown_around(self) -> object:
         attributes = vars(self).keys() - {"_as_made", "parent"}
         return (
@@ -137,6 +147,18 @@ class RecordPage(Page):
             self.next_page,
             len(attributes),
         )
+
+
+@cache
+def _shared(names: frozenset[str]) -> frozenset[str]:
+    """One object for all the pages that have the same."""
+    return names
+
+
+def _entries(toc: Iterable[AnchorLink]) -> Iterator[AnchorLink]:
+    for entry in toc:
+        yield entry
+        yield from _entries(entry.children)
 
 
 class Pages:

@@ -1,48 +1,36 @@
-"""Material's frame around our pages, printed ahead on a spare processor, and once for the records that share one.
+"""Material's frames around our pages: taken from the store, or else printed ahead by workers.
 
-The theme takes longer than all the rest of a warm build. A frame is its output with a token for the content.
-Between the records of an analysis it differs only by title and URL, so a shared frame has tokens for those too.
+The theme would take longer than all the rest of a warm build.
 """
 
-import copy
-import posixpath
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 import jinja2
-from mkdocs.commands.build import get_context
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.structure.files import InclusionLevel
 from mkdocs.utils.templates import TemplateContext
 
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.plugin import internals
+from mkdocs_epireport.plugin.frame_keys import key_of_pages, key_of_site
+from mkdocs_epireport.plugin.frames import Frame, FrameMaker, PrintByTheme, pack, unpack
 from mkdocs_epireport.plugin.navigation import NavSection
 from mkdocs_epireport.plugin.other_plugins import AUTOREFS, MATERIAL, is_from
-from mkdocs_epireport.plugin.pages import RecordPage, generated
+from mkdocs_epireport.plugin.pages import RecordPage
+from mkdocs_epireport.project.store import Store, Stored
 from mkdocs_epireport.runtime.workers import in_order
-from mkdocs_epireport.site.contents import Rendered
-from mkdocs_epireport.site.text.fragments import as_title
 
-_STEM = "epireport-frame-stem"
-# It has what any filter would alter, so that a theme which filters titles fails the comparison with a real page.
-_TITLE = "epireport Frame & <title> 'é'" + "." * 300
-_CONTENT = "<h1>epireport-frame</h1>"
-_TOKENS = re.compile(f"({'|'.join(map(re.escape, (_STEM, as_title(_TITLE), _CONTENT)))})")
 # Those that are known to change nothing from one of our pages to the next, but for adding to the context.
 _KNOWN_PLUGINS = (MATERIAL, AUTOREFS, "mkdocstrings.", "mkdocs_section_index.", "mkdocs_epireport.")
 
-PrintByTheme = Callable[[TemplateContext], str]
 
-
-def install(env: jinja2.Environment, config: MkDocsConfig, section: NavSection) -> None:
+def install(env: jinja2.Environment, config: MkDocsConfig, section: NavSection, store: Store) -> None:
     """Unless a user's own template, a hook or another plugin may print a page unlike its frame."""
     handlers = (each for event in ("env", "page_context") for each in internals.handlers(config, event))
     if config.theme.name != "material" or config.theme.custom_dir or not all(map(_is_known, handlers)):
         return
-    printer = _Printer(section)
+    printer = _Printer(section, store)
 
     class Template(env.template_class):  # type: ignore[name-defined, misc]
         def render(self, *args: Any, **kwargs: Any) -> Any:
@@ -51,6 +39,8 @@ def install(env: jinja2.Environment, config: MkDocsConfig, section: NavSection) 
             return super().render(*args, **kwargs)
 
     env.template_class = Template
+    # Jinja's chain of mappings is slow to copy, which it does for each include.
+    env.make_globals = lambda own: {**env.globals, **own} if own else env.globals  # type: ignore[method-assign, assignment]
 
 
 def _is_known(handler: internals.Handler) -> bool:
@@ -58,20 +48,12 @@ def _is_known(handler: internals.Handler) -> bool:
     return is_from(plugin, _KNOWN_PLUGINS) if plugin else handler.__module__.startswith(_KNOWN_PLUGINS)
 
 
-class _Frame(NamedTuple):
-    pieces: list[str]  # text and tokens in turn
-    is_shared: bool
-
-    def around(self, page: RecordPage, content: str) -> str:
-        values = {_STEM: page.file.name, as_title(_TITLE): str(page.title), _CONTENT: content}
-        return "".join([values[piece] if index % 2 else piece for index, piece in enumerate(self.pieces)])
-
-
 class _Printer:
-    def __init__(self, section: NavSection) -> None:
+    def __init__(self, section: NavSection, store: Store) -> None:
         self._section = section
-        self._coming: Iterator[dict[str, _Frame]] | None = None
-        self._frames: dict[str, _Frame | None] = {}  # by page, until it is printed; None while still to come
+        self._store = store
+        self._coming: Iterator[dict[str, Frame]] | None = None
+        self._frames: dict[str, Frame | None] = {}  # by page, until it is printed; None while still to come
         self._fits: dict[bool, bool] = {}  # whether the first shared frame, and the first other, gave the real page
 
     def print(self, by_theme: PrintByTheme, context: TemplateContext) -> str:
@@ -87,16 +69,11 @@ class _Printer:
             self._fits[frame.is_shared] = html == by_theme(context)
         return html if self._fits[frame.is_shared] else by_theme(context)
 
-    def _take_frame(self, page: RecordPage, by_theme: PrintByTheme, context: TemplateContext) -> _Frame | None:
+    def _take_frame(self, page: RecordPage, by_theme: PrintByTheme, context: TemplateContext) -> Frame | None:
         if self._coming is None:
-            groups: dict[AnalysisName, list[RecordPage]] = defaultdict(list)
-            for each in (file.page for file in context["pages"]):
-                if isinstance(each, RecordPage):
-                    groups[each.plan.analysis].append(each)
-                    self._frames[each.plan.path] = None
-            page.active = False
-            maker = _FrameMaker(self._section, by_theme, context)
-            self._coming = in_order(lambda name: maker.frames_of(groups[name]), list(groups), in_background=True)
+            pages = [each for each in (file.page for file in context["pages"]) if isinstance(each, RecordPage)]
+            self._frames = dict.fromkeys(each.plan.path for each in pages)
+            self._coming = self._all_frames(pages, by_theme, context)
         if page.plan.path in self._frames and self._frames[page.plan.path] is None:
             page.active = False  # without workers, the frames are made here
             while self._frames[page.plan.path] is None:
@@ -107,40 +84,28 @@ class _Printer:
             next(self._coming, None)  # which lets the workers go
         return frame
 
-
-class _FrameMaker:
-    def __init__(self, section: NavSection, by_theme: PrintByTheme, context: TemplateContext) -> None:
-        self._section = section
-        self._by_theme = by_theme
-        self._nav, self._files, self._config = context["nav"], context["pages"], context["config"]
-        self._in_nav = {page.url for page in self._nav.pages}
-
-    def frames_of(self, pages: list[RecordPage]) -> dict[str, _Frame]:
-        """For the pages of one analysis."""
-        frames: dict[str, _Frame] = {}
-        shared: dict[object, _Frame] = {}
+    def _all_frames(
+        self, pages: list[RecordPage], by_theme: PrintByTheme, context: TemplateContext
+    ) -> Iterator[dict[str, Frame]]:
+        """Those of one analysis at a time."""
+        groups: dict[AnalysisName, list[RecordPage]] = defaultdict(list)
         for page in pages:
-            self._section.show(page)
-            if page.plan.kind in ("record", "source") and page.is_as_made and page.url not in self._in_nav:
-                key = page.edit_url, *page.sections
-                frames[page.plan.path] = shared[key] = shared.get(key) or self._shared_frame(page)
-            else:
-                frames[page.plan.path] = self._own_frame(page)
-            page.active = False
-        return frames
+            groups[page.plan.analysis].append(page)
+        site_key = key_of_site(context["config"]) if self._store.is_in_use else None
+        keys = {name: self._key(site_key, group, context) for name, group in groups.items()} if site_key else {}
+        stored = {name: found for name in keys if (found := self._store.load(f"frames {name!r}", keys[name], bytes))}
+        maker = FrameMaker(self._section, by_theme, context)
+        made = in_order(lambda name: pack(maker.frames_of(groups[name])), [n for n in groups if n not in stored])
+        for name, group in groups.items():
+            packed = stored.pop(name).value if name in stored else None
+            if packed is None:
+                packed = next(made)
+                if name in keys:
+                    self._store.save(f"frames {name!r}", keys[name], Stored({}, [], packed))
+            yield dict(zip((page.plan.path for page in group), unpack(packed), strict=True))
+        next(made, None)
 
-    def _own_frame(self, page: RecordPage) -> _Frame:
-        blank = copy.copy(page)
-        blank.content = _CONTENT
-        return _Frame(re.split(f"({_CONTENT})", self._print(blank)), is_shared=False)
-
-    def _shared_frame(self, page: RecordPage) -> _Frame:
-        path = posixpath.join(posixpath.dirname(page.file.src_uri), f"{_STEM}.md")
-        file = generated(self._config, path, b"", InclusionLevel.NOT_IN_NAV)
-        rendered = Rendered(_CONTENT, page.sections)
-        blank = RecordPage(page.plan._replace(title=_TITLE), file, self._config, page.edit_url, lambda _page: rendered)
-        blank.content, blank.parent, blank.active = _CONTENT, page.parent, True
-        return _Frame(_TOKENS.split(self._print(blank)), is_shared=True)
-
-    def _print(self, page: RecordPage) -> str:
-        return self._by_theme(get_context(self._nav, self._files, self._config, page))
+    def _key(self, site_key: str, pages: list[RecordPage], context: TemplateContext) -> str:
+        self._section.show(pages[0])
+        pages[0].active = False
+        return key_of_pages(site_key, context["nav"], pages)

@@ -38,7 +38,8 @@ class Project:
         self.pins = pins or Pins(settings)
         self.layout = Layout(tree or DiskTree(settings.root), settings)
         self.results: dict[AnalysisName, Checked] = {}
-        self._results = Results(Answers(self.layout), self.pins, Store(settings))
+        self.store = Store(settings)
+        self._results = Results(Answers(self.layout), self.pins, self.store)
         self._checked: dict[AnalysisName, Model] = {}  # before the rule that spans analyses
         self._outdated: dict[AnalysisName, Model] = {}
         self._products: dict[tuple[str, str | None], dict[AnalysisName, Stored[Any]]] = {}
@@ -133,7 +134,7 @@ class Project:
         kept |= {name: found for name in wanted if name not in kept and (found := self._results.at_hand(product, name))}
         if due := [name for name in wanted if name not in kept]:
             kept |= self._for_each(due, partial(self._results.get, product), activity)
-            self._results.store.prune()
+            self.store.prune()
         return {name: kept[name].value for name in wanted}
 
     def read(self, names: Sequence[AnalysisName]) -> dict[AnalysisName, Stored[tuple[UrlOwner, ...]]]:
@@ -179,7 +180,7 @@ class Project:
         elif (old.files, old.docs, old.pages) == (new.files, new.docs, new.pages):
             return False
         answers = Answers(new, self._results.answers)
-        self.layout, self._results = new, Results(answers, self.pins, self._results.store)
+        self.layout, self._results = new, Results(answers, self.pins, self.store)
         outdated = {name: model for name, model in self._checked.items() if not answers.agree_with(model.inputs)}
         self._checked = {name: model for name, model in self._checked.items() if name not in outdated}
         self._outdated = {name: model for name, model in (self._outdated | outdated).items() if name in new.units}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from operator import attrgetter
 from typing import Generic, NamedTuple, TypeVar
 
@@ -61,6 +62,12 @@ def check_doc_links(layout: Layout, pages: Iterable[str]) -> tuple[Finding, ...]
     return pipeline.check_doc_links(layout, pages)
 
 
+def _wanted_urls(name: AnalysisName, layout: Layout) -> tuple[UrlOwner, ...]:
+    from mkdocs_epireport.reading.analysis import read_analysis
+
+    return url_owners(read_analysis(layout, name), layout.settings)
+
+
 @dataclass(frozen=True)
 class Results:
     """All that a worker process needs."""
@@ -103,10 +110,7 @@ class Results:
         """What reading alone tells of an analysis: its inputs, and the URLs that it wants. No pin is opened."""
         if summary := self._load(SUMMARY, name):
             return Stored(summary.inputs, [], summary.value.url_owners)
-        from mkdocs_epireport.reading.analysis import read_analysis
-
-        layout = TracedLayout(self.answers)
-        return Stored(layout.inputs, [], url_owners(read_analysis(layout, name), layout.settings))
+        return self.from_tree(f"urls {name!r}", "urls", tuple[UrlOwner, ...], partial(_wanted_urls, name))
 
     def from_tree(self, slot: str, key: str, value_type: type[T], make: Callable[[Layout], T]) -> Stored[T]:
         """A result that needs no pin."""

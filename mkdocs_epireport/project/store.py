@@ -25,7 +25,10 @@ _FOLDER = "results"
 _SUFFIX = ".msgpack"
 _SEAL_BYTES = hashlib.sha256().digest_size
 # As their `.dist-info` folders begin.
-_LIBRARIES = ("ast_grep_py-", "markdown-", "pathspec-", "pymdown_extensions-", "pyromark-", "pyyaml-")
+_LIBRARIES = (
+    *("ast_grep_py-", "markdown-", "pathspec-", "pymdown_extensions-", "pyromark-", "pyyaml-"),
+    *("jinja2-", "mkdocs", "properdocs"),  # with themes and plugins
+)
 
 
 @dataclass(frozen=True)

@@ -23,12 +23,9 @@ _MAX_WORKERS = 8
 _work: Callable[[Any], Any]
 
 
-def in_order(work: Callable[[N], T], names: Sequence[N], *, in_background: bool = False) -> Iterator[T]:
-    """`map`, with the workers already started. Where they cannot be had, the work is done in this process.
-
-    `in_background` is for a caller that has work of its own meanwhile, and so keeps a processor.
-    """
-    size = min(processors() - in_background, len(names), _MAX_WORKERS)
+def in_order(work: Callable[[N], T], names: Sequence[N]) -> Iterator[T]:
+    """`map`, with the workers already started. Where they cannot be had, the work is done in this process."""
+    size = min(processors(), len(names), _MAX_WORKERS)
     if processors() < 2 or len(names) < min(MIN_NAMES.values()):
         return map(work, names)
     import multiprocessing

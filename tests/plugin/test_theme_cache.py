@@ -2,7 +2,7 @@
 
 import pytest
 
-from mkdocs_epireport.plugin import navigation, theme_cache
+from mkdocs_epireport.plugin import frames, navigation, theme_cache
 from tests.support import contents, write
 
 FEATURES = ["navigation.path", "navigation.footer", "navigation.tabs", "content.action.edit"]
@@ -32,7 +32,8 @@ def compare(acme, monkeypatch):
         site_url="https://example.org/a/",
         repo_url="https://github.com/a/b",
     )
-    shared, print_page = [], theme_cache._Printer.print
+    shared, print_page, install = [], theme_cache._Printer.print, theme_cache.install
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
 
     def noting(printer, by_theme, context):
         printed = []
@@ -43,6 +44,8 @@ def compare(acme, monkeypatch):
 
     def run(**config):
         acme.configure(**config)
+        shared.clear()
+        monkeypatch.setattr(theme_cache, "install", install)
         monkeypatch.setattr(theme_cache._Printer, "print", noting)
         with_cache = contents(acme.build())
         monkeypatch.setattr(theme_cache, "install", lambda *_: None)
@@ -64,6 +67,32 @@ def test_past_twenty_analyses_too(acme, compare, monkeypatch):
     monkeypatch.setattr(navigation, "MAX_LISTED", 1)
     acme.add_analysis("other")
     assert {"obj-0", "runtime"} <= set(compare(nav=["index.md", "records/", "records/acme/obj-1.md"]))
+
+
+def test_frames_are_stored_for_as_long_as_the_theme_would_print_the_same(acme, compare, monkeypatch):
+    """The first pages of a build are compared with the theme's own, so each edit concerns a later one alone."""
+    monkeypatch.setattr(navigation, "MAX_LISTED", 1)
+    acme.add_analysis("other")
+    made, frames_of = [], frames.FrameMaker.frames_of
+
+    def noting(maker, pages):
+        made.append(pages[0].plan.analysis)
+        return frames_of(maker, pages)
+
+    def made_again(**config):
+        made.clear()
+        assert "rt-rte-evict" in compare(**config)
+        return set(made) - {None}
+
+    monkeypatch.setattr(frames.FrameMaker, "frames_of", noting)
+    assert made_again() == {"acme", "other"}
+    acme.append("../other/runtime.md", "More words.")
+    assert made_again() == set()
+    acme.append("../other/runtime.md", "## Another heading")
+    assert made_again() == {"other"}
+    write(acme.root, {"docs/index.md": "---\nicon: material/check\n---\n# Home\n"})
+    assert made_again() == {"acme", "other"}
+    assert made_again(extra={"generator": False}) == {"acme", "other"}
 
 
 def test_a_theme_that_filters_titles_prints_every_record(compare):

@@ -1,0 +1,96 @@
+"""A frame is the theme's output for a page, with a token for the content.
+
+Between the records of an analysis it differs only by title and URL, so a shared frame has tokens for those too.
+"""
+
+import copy
+import posixpath
+import re
+import zlib
+from collections.abc import Callable
+from typing import NamedTuple
+
+import msgspec
+from mkdocs.commands.build import get_context
+from mkdocs.structure.files import InclusionLevel
+from mkdocs.utils.templates import TemplateContext
+
+from mkdocs_epireport.plugin.navigation import NavSection
+from mkdocs_epireport.plugin.pages import RecordPage, generated
+from mkdocs_epireport.site.contents import Rendered
+from mkdocs_epireport.site.text.fragments import as_title
+
+_STEM = "epireport-frame-stem"
+# It has what any filter would alter, so that a theme which filters titles fails the comparison with a real page.
+_TITLE = "epireport Frame & <title> 'é'" + "." * 300
+_TITLE_TOKEN = as_title(_TITLE)
+_CONTENT = "<h1>epireport-frame</h1>"
+_TOKENS = re.compile(f"({'|'.join(map(re.escape, (_STEM, _TITLE_TOKEN, _CONTENT)))})")
+
+PrintByTheme = Callable[[TemplateContext], str]
+
+
+class Frame(NamedTuple):
+    pieces: tuple[str, ...]  # text and tokens in turn
+    is_shared: bool
+
+    def around(self, page: RecordPage, content: str) -> str:
+        values = {_STEM: page.file.name, _TITLE_TOKEN: str(page.title), _CONTENT: content}
+        return "".join([values[piece] if index % 2 else piece for index, piece in enumerate(self.pieces)])
+
+
+def pack(frames: list[Frame]) -> bytes:
+    """For the store, and to leave a worker. A shared frame is there once."""
+    numbers = {frame: number for number, frame in enumerate(dict.fromkeys(frames))}
+    distinct = [([piece.encode(errors="surrogatepass") for piece in each.pieces], each.is_shared) for each in numbers]
+    return zlib.compress(msgspec.msgpack.encode((distinct, [numbers[frame] for frame in frames])), level=1)
+
+
+def unpack(packed: bytes) -> list[Frame]:
+    distinct, numbers = msgspec.msgpack.decode(zlib.decompress(packed))
+    frames = [
+        Frame(tuple(each.decode(errors="surrogatepass") for each in pieces), shared) for pieces, shared in distinct
+    ]
+    return [frames[number] for number in numbers]
+
+
+class FrameMaker:
+    def __init__(self, section: NavSection, by_theme: PrintByTheme, context: TemplateContext) -> None:
+        self._section = section
+        self._by_theme = by_theme
+        self._nav, self._files, self._config = context["nav"], context["pages"], context["config"]
+        self._in_nav = {page.url for page in self._nav.pages}
+
+    def frames_of(self, pages: list[RecordPage]) -> list[Frame]:
+        """For the pages of one analysis."""
+        frames = []
+        shared: dict[object, Frame] = {}
+        for page in pages:
+            self._section.show(page)
+            if page.plan.kind in ("record", "source") and page.is_as_made and page.url not in self._in_nav:
+                key = page.edit_url, *page.sections
+                frame = shared[key] = shared.get(key) or self._shared_frame(page)
+            else:
+                frame = self._own_frame(page)
+            frames.append(frame)
+            page.active = False
+        return frames
+
+    def _own_frame(self, page: RecordPage) -> Frame:
+        blank = copy.copy(page)
+        blank.content = _CONTENT
+        return Frame(tuple(re.split(f"({_CONTENT})", self._print(blank))), is_shared=False)
+
+    def _shared_frame(self, page: RecordPage) -> Frame:
+        path = posixpath.join(posixpath.dirname(page.file.src_uri), f"{_STEM}.md")
+        file = generated(self._config, path, b"", InclusionLevel.NOT_IN_NAV)
+        rendered = Rendered(_CONTENT, page.sections)
+        title = page.plan._replace(title=_TITLE)
+        blank = RecordPage(
+            title, file, self._config, page.edit_url, lambda _page: rendered, lambda _page: page.sections
+        )
+        blank.content, blank.parent, blank.active = _CONTENT, page.parent, True
+        return Frame(tuple(_TOKENS.split(self._print(blank))), is_shared=True)
+
+    def _print(self, page: RecordPage) -> str:
+        return self._by_theme(get_context(self._nav, self._files, self._config, page))
