@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from mkdocs_epireport.model.analysis import Analysis, LedgerEntry
 from mkdocs_epireport.model.documents import Status
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.vocabulary import STATUSES
+from mkdocs_epireport.model.vocabulary import LAYERS, STATUSES
 from mkdocs_epireport.model.wording import is_near_miss, shorten
 
 _CONNECTED = ("wired", "observed", "causally supported")
 _NOT_IN_CODE = ("doctrine only", "no route found within boundary")
-_USUAL_LAYERS = ("doctrine", "implementation", "operation")
 _MAX_LAYERS = 50
 
 
@@ -50,7 +49,7 @@ def misspelt_layers(analysis: Analysis) -> Iterator[Finding]:
     """Of two layers that are nearly the same word, the usual one is right, or else the more frequent."""
     statuses = _statuses(analysis)
     uses = Counter(status.layer for status in statuses)
-    layers = sorted(uses, key=lambda layer: (layer not in _USUAL_LAYERS, -uses[layer]))[:_MAX_LAYERS]
+    layers = sorted(uses, key=lambda layer: (layer not in LAYERS, -uses[layer]))[:_MAX_LAYERS]
     meant = {
         layer: other
         for index, layer in enumerate(layers)

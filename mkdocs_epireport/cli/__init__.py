@@ -23,6 +23,7 @@ _COMMANDS = {
     "export": "checking",
     "init": "starting",
     "list": "asking",
+    "lsp": "editor",
     "new": "writing",
     "quote": "citing",
     "rename": "upkeep",

@@ -1,4 +1,7 @@
-"""Adding a quotation or a search line at the end of a record's own text."""
+"""Adding a quotation or a search line at the end of a record's own text, or below a block."""
+
+import re
+from itertools import islice
 
 from mkdocs_epireport.checks.suggestions import IdSuggestions
 from mkdocs_epireport.editing.plan import as_listed, edited
@@ -9,6 +12,10 @@ from mkdocs_epireport.model.spans import Edit, Span
 from mkdocs_epireport.model.vocabulary import Vocabulary
 from mkdocs_epireport.reading.document.reader import read_document
 from mkdocs_epireport.reading.layout import Layout
+
+# The end of a line after which a block opens that belongs to nothing above it.
+_BLOCK_END = re.compile(r"(?<=\S)[ \t]*+(?=\r?\n\s*\n\S|\r?\n#+ |\s*\Z)")
+_MAX_PLACES = 5
 
 
 def append_to_record(layout: Layout, analysis: Analysis, record_id: str, block: str) -> Edit:
@@ -35,6 +42,26 @@ def append_to_record(layout: Layout, analysis: Analysis, record_id: str, block: 
             f"{document.path}:{number}: text here would not be read, so none was added: run 'epireport check'"
         )
     return edit
+
+
+def append_to_block(layout: Layout, analysis: Analysis, at: Span, block: str) -> Edit:
+    """A quotation below the paragraph, list or table that holds `at`. A record's front matter is part of its text."""
+    document, data = analysis.documents[at.file], as_listed(layout, at.file)
+    if document.record_id and at < document.body.at:
+        return append_to_record(layout, analysis, document.record_id, block)
+    lines = data.decode("utf-8-sig").split("\n")
+    first = max(at.end_line, document.body.at.line - 1)
+    below = "\n".join(lines[first - 1 :])
+    # The first such place may be in a fence or a comment.
+    for end in islice(_BLOCK_END.finditer(below), _MAX_PLACES):
+        number = first + below.count("\n", 0, end.end())
+        ending = "\n" * (number == len(lines) or bool(lines[number].strip()))
+        place = Span.point(at.file, number, len(lines[number - 1].removesuffix("\r")) + 1)
+        edit = Edit(place, "\n\n" + block.rstrip("\n") + ending)
+        after = read_document(at.file, edited(data, [edit]), Vocabulary(layout.settings.kinds))
+        if len(after.quotations) == len(document.quotations) + 1:
+            return edit
+    raise CannotRun(f"{at}: text below this would not be read, so none was added: run 'epireport check'")
 
 
 def _next_heading_line(document: Document, record: Record) -> int | None:

@@ -27,7 +27,7 @@ def fix_all(project: Project, names: Sequence[AnalysisName] | None) -> Fixed:
     changes: dict[str, FileChange] = {}
     current, total = project, 0
     for _ in range(_MAX_ROUNDS):
-        fixes = _compatible(findings_of(current.summaries(names).values()))
+        fixes = compatible(findings_of(current.summaries(names).values()))
         plan = Plan(tuple(edit for finding in fixes for edit in finding.edits))
         if not (made := file_changes(current.layout, plan)):
             break
@@ -44,7 +44,7 @@ def _checked_with(layout: Layout, files: Iterable[str]) -> list[AnalysisName]:
     return list(dict.fromkeys(file if file in layout.pages else layout.owner(paths.parent(file)) for file in in_reach))
 
 
-def _compatible(findings: Iterable[Finding]) -> list[Finding]:
+def compatible(findings: Iterable[Finding]) -> list[Finding]:
     """A fix that would edit the same text as another, and differently, waits for the next round."""
     kept: list[Finding] = []
     taken: dict[tuple[str, int], set[Edit]] = {}

@@ -33,6 +33,15 @@ _ENDS = {"claims": (ROUTE, CLAIM), "routes": (CLAIM, ROUTE), "objects": (ROUTE, 
 def new_record(
     settings: Settings, analysis: Analysis, record_id: str, label: str, links: Mapping[str, Sequence[str]]
 ) -> Path:
+    path, text = record_to_create(settings, analysis, record_id, label, links)
+    create(settings.root / path, text)
+    return settings.root / path
+
+
+def record_to_create(
+    settings: Settings, analysis: Analysis, record_id: str, label: str, links: Mapping[str, Sequence[str]]
+) -> tuple[str, str]:
+    """The path of its file, and the text."""
     vocabulary = Vocabulary(settings.kinds)
     if not vocabulary.is_id(record_id):
         raise CannotRun(f"'{record_id}' is not an ID: {malformed_id(record_id, Span(''), vocabulary).hint}")
@@ -49,9 +58,7 @@ def new_record(
             front[key] = list(names)
     for key in ("identity", "revision") if kind == SOURCE else settings.kinds[kind].required:
         front.setdefault(key, {"implementation": "uninspected"} if key == "status" else "")
-    file = settings.root / analysis.folder / _FOLDERS.get(kind, kind.lower()) / f"{record_id}.md"
-    create(file, record_file(kind, front))
-    return file
+    return paths.join(analysis.folder, _FOLDERS.get(kind, kind.lower()), f"{record_id}.md"), record_file(kind, front)
 
 
 def new_report(settings: Settings, analysis: Analysis, name: str, title: str) -> Path:

@@ -1,6 +1,7 @@
 """A part of a source as a quotation block that verifies."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 from mkdocs_epireport.editing.pinned_source import cannot_be_had, snapshot_at
@@ -17,7 +18,7 @@ from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.paths import file_name
 from mkdocs_epireport.model.quoting import quotation_block
-from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, Vocabulary
+from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, MAIN_SOURCE, Vocabulary
 from mkdocs_epireport.model.wording import count, shorten, squeeze
 from mkdocs_epireport.reading.document.citations import read_place
 from mkdocs_epireport.reading.document.reader import read_document
@@ -52,6 +53,12 @@ def quote(source: Source, pins: Pins, place: str, *, match: str | None = None, r
         cited._replace(ranges=(lines,)),
         scope,
     )
+
+
+def quote_at_url(source: Source, pins: Pins, cited: Citation, url: str) -> str:
+    """For a page that declares no source, where only the link can say which one is meant."""
+    *quoted, _ = quote(replace(source, id=MAIN_SOURCE), pins, str(cited)).removesuffix("\n").split("\n")
+    return "\n".join([*quoted, f"> --- <{url}>\n"])
 
 
 def as_block(text: SourceText, cited: Citation, scope: Sequence[Lines] = ()) -> str:

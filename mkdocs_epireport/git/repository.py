@@ -22,7 +22,8 @@ def blob_id(data: bytes, digits: int) -> str:
 class Repository:
     def __init__(self, options: Sequence[str], env: Environment | None = None) -> None:
         """`options` come before each command, and tell git where the repository is."""
-        self._options = options
+        # The monitor is a command that the repository's own configuration names, and that reading its index runs.
+        self._options = ["-c", "core.fsmonitor=", *options]
         self._env = env or {}
 
     @classmethod

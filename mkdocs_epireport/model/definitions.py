@@ -16,6 +16,17 @@ KEYS = {
     "comparison": "How this claim stands against its routes.",
     "identity": "An https URL, or '.' for the repository of the records.",
     "revision": "The full commit, or the label of a capture.",
+    "kind": "git, or capture for a saved document.",
+    "sha256": "The digest of a capture's file.",
+}
+REPORT_KEYS = {
+    "source": "SRC-1: the identity of the system's repository, and the revision that is the pin.",
+    "system": "The name of the system, which is the title of the analysis.",
+    "description": "What the system is, in one line.",
+    "title": "The title of this page, in place of its first heading.",
+    "type": "If it ends in epistemic-report.md, the page must have the sections of an epistemic report.",
+    "reviewed-boundary": "The pin, repeated. It agrees across the analysis.",
+    "run-id": "The run that wrote the report. It agrees across the analysis.",
 }
 FIELDS = {
     "immediate-return": "What does the caller get back when the route ends?",

@@ -20,6 +20,7 @@ SUPERSEDED_BY = "superseded-by"
 MENTIONS = "mentions"
 FORMERLY = "formerly"
 
+LAYERS = ("doctrine", "implementation", "operation")  # the usual ones
 STATUSES = {
     "absent": "Looked for within the boundary, and not there.",
     "inapplicable": "The question does not arise for this record.",

@@ -1,6 +1,6 @@
 """A site's records and their results. The analysis is the unit: it is checked again only when its inputs change."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -144,10 +144,16 @@ class Project:
     def summaries(self, names: Iterable[AnalysisName] | None = None) -> dict[AnalysisName, AnalysisSummary]:
         """As `check`, without the models. The whole includes the listed pages, and the links from `docs_dir`."""
         wanted = [*self.layout.units, *self.pages] if names is None else names
-        summaries = self.make(SUMMARY, wanted)
+        return self.with_site_rules(self.make(SUMMARY, wanted), doc_links=names is None)
+
+    def with_site_rules(
+        self, made: Mapping[AnalysisName, AnalysisSummary], *, doc_links: bool
+    ) -> dict[AnalysisName, AnalysisSummary]:
+        """With what no analysis can tell alone: shared URLs, and if asked for, faults of the links from `docs_dir`."""
+        summaries = dict(made)
         analyses = {name: summary for name, summary in summaries.items() if name not in self.layout.pages}
         summaries |= with_conflicts(analyses, self.layout.docs, self.settings)
-        if names is None:
+        if doc_links:
             pages = sorted({owner.path for summary in summaries.values() for owner in summary.url_owners})
             check = partial(check_doc_links, pages=pages)
             links = self._results.from_tree("links from docs", digest(*pages), tuple[Finding, ...], check)

@@ -68,13 +68,21 @@ class Fetcher:
 
     def fetch_deferred(self, *, failed: bool) -> list[bool]:
         """Those that have failed before, or else the others. For each, whether it now succeeds."""
-        due = [(pin, wanted) for pin, wanted in list(self._deferred.items()) if bool(self._failure(*pin)) == failed]
-        for pin, wanted in due:
-            self._try_fetch(*pin, wanted)
-            with _deferred_lock:
-                if not self._failure(*pin) and self._deferred.get(pin) == wanted:  # more may be asked for meanwhile
-                    del self._deferred[pin]
-        return [not self._failure(*pin) for pin, _ in due]
+        due = [pin for pin in list(self._deferred) if bool(self._failure(*pin)) == failed]
+        return [self.fetch_deferred_pin(*pin) for pin in due]
+
+    def is_deferred(self, identity: str, commit: str) -> bool:
+        return (identity, commit) in self._deferred and not self._failure(identity, commit)
+
+    def fetch_deferred_pin(self, identity: str, commit: str) -> bool:
+        """Whether it succeeds."""
+        wanted = self._deferred.get((identity, commit), frozenset())
+        self._try_fetch(identity, commit, wanted)
+        with _deferred_lock:
+            # More may be asked for meanwhile.
+            if not self._failure(identity, commit) and self._deferred.get((identity, commit)) == wanted:
+                del self._deferred[identity, commit]
+        return not self._failure(identity, commit)
 
     def commit_of(self, identity: str, revision: str | None) -> str | None:
         if revision and FULL_COMMIT.fullmatch(revision.lower()):

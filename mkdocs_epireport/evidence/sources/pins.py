@@ -130,6 +130,14 @@ class Pins:
         """Wait for the fetches that were put off and have not failed before. Whether there were any."""
         return bool(self._fetcher.fetch_deferred(failed=False))
 
+    def is_deferred(self, source: Source) -> bool:
+        """Whether a fetch for it was put off, and has not failed."""
+        return self._fetcher.is_deferred(source.identity, source.revision)
+
+    def fetch_deferred_pin(self, source: Source) -> None:
+        """As `fetch_deferred`, for one source."""
+        self._fetcher.fetch_deferred_pin(source.identity, source.revision)
+
     def retry_failures(self) -> bool:
         """Try the deferred fetches that failed again. Whether one of them now succeeds."""
         return any(self._fetcher.fetch_deferred(failed=True))

@@ -92,6 +92,11 @@ def read_entry(blocks: Sequence[Block], scanner: Scanner) -> Row:
     return row
 
 
+def labels_in(line: str) -> list[tuple[int, list[str]]]:
+    """Where each label of a line ends, and the columns that it names."""
+    return [(found.end(), _column_keys(found[1])) for found in _LABELS.finditer(line)]
+
+
 def _starts_within(text: str, block: Block) -> list[int]:
     return [space.end() for space in matches_in_text(_WITHIN, text, block.inlines)]
 

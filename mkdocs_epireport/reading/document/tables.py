@@ -16,7 +16,7 @@ from mkdocs_epireport.reading.document.columns import column_keys, standing_in, 
 from mkdocs_epireport.reading.document.inlines import Scanner
 from mkdocs_epireport.reading.document.rows import check_ids, subjects_in
 
-_PIPE = re.compile(r"(?<!\\)\|")
+PIPE = re.compile(r"(?<!\\)\|")
 _SOURCE = re.compile(r"\bSRC-\d+\b")
 _IN_BRACKETS = re.compile(r"\((SRC-\d+)\)")
 _CODE_OR_PIPE = re.compile(r"\\.|`[^`]*+`|\|")
@@ -80,7 +80,7 @@ def check_loose_rows(block: Block, scanner: Scanner, *, follows_table: bool) -> 
 
 
 def _cells(row: str) -> list[str]:
-    cells = _PIPE.split(row.removeprefix("|"))
+    cells = PIPE.split(row.removeprefix("|"))
     return cells[:-1] if len(cells) > 1 and not cells[-1] else cells
 
 

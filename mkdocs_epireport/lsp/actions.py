@@ -1,0 +1,95 @@
+"""Code actions: the fixes of `check --fix`, `new` for an ID that is not declared, and `quote` for an anchor."""
+
+import contextlib
+import os
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lsprotocol import types
+from lsprotocol.types import CodeActionKind
+
+from mkdocs_epireport.editing.appending import append_to_block
+from mkdocs_epireport.editing.fix import compatible
+from mkdocs_epireport.editing.new_record import record_to_create
+from mkdocs_epireport.editing.plan import Plan
+from mkdocs_epireport.editing.quotation import quote, quote_at_url
+from mkdocs_epireport.lsp.diagnostics import diagnostic
+from mkdocs_epireport.lsp.edits import workspace_edit
+from mkdocs_epireport.lsp.pinned_files import cited_text, source_of
+from mkdocs_epireport.lsp.positions import touches
+from mkdocs_epireport.lsp.workspace import Page
+from mkdocs_epireport.model.citations import UrlCitation
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.wording import count, shorten, squeeze
+
+KINDS = [CodeActionKind.QuickFix, CodeActionKind.Refactor, CodeActionKind.SourceFixAll]
+
+_MAX_QUOTATIONS = 5  # for a selection with many anchors
+
+
+class _Action(NamedTuple):
+    title: str
+    kind: CodeActionKind
+    plan: Plan
+    mends: Sequence[Finding] = ()
+
+
+def code_actions(page: Page, at: Span, only: Sequence[str], *, has_versions: bool) -> list[types.CodeAction]:
+    """Those of the kinds in `only`. Without it, those that concern `at`."""
+    only = [kind.value if isinstance(kind, CodeActionKind) else kind for kind in only]
+    positions, found = page.site.positions(page.path), []
+    for title, kind, plan, mends in (*_fixes(page, at), *_new_records(page, at), *_quotations(page, at)):
+        is_asked_for = any(f"{kind.value}.".startswith(f"{wanted}.") for wanted in only)
+        if is_asked_for or not (only or kind == CodeActionKind.SourceFixAll):
+            with contextlib.suppress(CannotRun):
+                edit = workspace_edit(page.site, plan, has_versions=has_versions)
+                mended = [diagnostic(finding, positions) for finding in mends]
+                found.append(types.CodeAction(title, kind, mended or None, edit=edit))
+    return found
+
+
+def _fixes(page: Page, at: Span) -> Iterator[_Action]:
+    fixable = [finding for finding in page.checked.findings if finding.edits and finding.at.file == page.path]
+    for finding in fixable:
+        if touches(finding.at, at):
+            written = ", ".join(dict.fromkeys(squeeze(edit.text) for edit in finding.edits if edit.text))
+            title = f"Fix {finding.code}" + f": write {shorten(written, 60)}" * bool(written)
+            yield _Action(title, CodeActionKind.QuickFix, Plan(finding.edits), [finding])
+    if together := compatible(fixable):
+        edits = tuple(edit for finding in together for edit in finding.edits)
+        title = f"Fix {count(len(together), 'finding')} in this file"
+        yield _Action(title, CodeActionKind.SourceFixAll, Plan(edits), together)
+
+
+def _new_records(page: Page, at: Span) -> Iterator[_Action]:
+    site, analysis = page.site, page.checked.analysis
+    unknown = {
+        each.at: each
+        for each in page.checked.findings
+        if each.code in ("unknown-id", "unknown-mention") and touches(each.at, at)
+    }
+    wanted = {target.record: unknown[each.at] for each, target in analysis.targets.items() if each.at in unknown}
+    for record_id, finding in wanted.items():
+        with contextlib.suppress(CannotRun):
+            path, text = record_to_create(site.project.settings, analysis, record_id or "", "", {})
+            if path not in site.project.layout.files and not os.path.lexists(site.root / path):
+                title = f"Create this record: {record_id}"
+                yield _Action(title, CodeActionKind.QuickFix, Plan(new_files={path: text}), [finding])
+
+
+def _quotations(page: Page, at: Span) -> Iterator[_Action]:
+    project, checked = page.site.project, page.checked
+    anchors = [
+        (each, result) for each, result in checked.evidence.anchors.items() if result.lines and touches(each.at, at)
+    ]
+    for anchor, result in anchors[:_MAX_QUOTATIONS]:
+        if (cited := result.citation) and (source := source_of(page, cited.source)) and cited_text(page, cited):
+            with contextlib.suppress(CannotRun):
+                if checked.analysis.is_page and isinstance(anchor.citation, UrlCitation):
+                    block = quote_at_url(source, project.pins, cited, anchor.citation.url)
+                else:
+                    block = quote(source, project.pins, str(cited))
+                edit = append_to_block(project.layout, checked.analysis, anchor.at, block)
+                yield _Action(f"Quote these lines: {shorten(str(cited), 60)}", CodeActionKind.Refactor, Plan((edit,)))

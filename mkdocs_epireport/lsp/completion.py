@@ -1,0 +1,153 @@
+"""Completion. It waits for no check: the sources are those of the last one, and the IDs are read as typed."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from lsprotocol import types
+from lsprotocol.types import CompletionItemKind as Icon
+
+from mkdocs_epireport.evidence.symbols.outline import Outline
+from mkdocs_epireport.evidence.symbols.parsing import has_headings, outline_of
+from mkdocs_epireport.lsp import terms
+from mkdocs_epireport.lsp.overview import declarations
+from mkdocs_epireport.lsp.pinned_files import cited_text, tree_at_pin
+from mkdocs_epireport.lsp.slots import Slot, key_within, rest_of_line, slot_at
+from mkdocs_epireport.lsp.workspace import Page
+from mkdocs_epireport.model.citations import Citation
+from mkdocs_epireport.model.documents import Document
+from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, SOURCE, kind_of
+
+TRIGGERS = ["`", "/", ":", "#", "-"]
+MAX_PATHS = 200
+
+_SOURCE = re.compile(r"\bSRC-\d+\b")
+_NAMED = re.compile(r"(.+?)(::|#)(\S*)")
+
+
+class _Choice(NamedTuple):
+    text: str
+    icon: Icon
+    detail: str | None = None
+    ending: str = ""
+
+
+def complete(page: Page, position: types.Position, *, is_asked_for: bool) -> types.CompletionList:
+    """Unless it `is_asked_for`, a sign has set it off, and that sign may be prose."""
+    return _Completion(page, position).choices(is_asked_for)
+
+
+class _Completion:
+    def __init__(self, page: Page, position: types.Position) -> None:
+        self._page = page
+        self._positions = page.site.positions(page.path)
+        self._text, self._cursor = self._positions.text, self._positions.offset(position)
+        self._analysis = page.checked.analysis
+        self._kinds = page.site.project.settings.kinds
+
+    def choices(self, is_asked_for: bool) -> types.CompletionList:
+        slot = slot_at(self._text, self._cursor)
+        if slot is None:
+            return self._list(self._cursor, [])
+        typed = self._text[slot.start : self._cursor]
+        word = re.split(r"[^\w-]", typed)[-1]
+        if slot.role == "value" and (values := terms.values(slot.keys)):
+            choices = (_Choice(value, Icon.EnumMember, meaning) for value, meaning in values.items())
+            return self._list(slot.code_start or slot.start, choices)
+        if slot.keys == ("anchors",) and slot.code_start is None:
+            prefix = re.match(r"(?:SRC-\d+[:,]?\s+)?", typed)
+            return self._places(slot.start + len(prefix[0] if prefix else ""))
+        if slot.code_start is not None and self._is_path(slot, word):
+            return self._places(slot.code_start)
+        if not (is_asked_for or word[:1].isupper()):
+            return self._list(self._cursor, [])
+        if slot.role == "key":
+            return self._list(slot.start, self._keys(slot), rest=r"[\w-]*")
+        labels = self._list(slot.start, self._labels(slot) if slot.role == "label" else [])
+        takes_ids = terms.named_kind(slot.keys) or terms.is_relation(slot.keys) or not word[:1].islower()
+        ids = self._list(self._cursor - len(word), self._ids(slot) if takes_ids else [], rest=r"[\w-]*")
+        return types.CompletionList(is_incomplete=False, items=[*labels.items, *ids.items])
+
+    def _is_path(self, slot: Slot, word: str) -> bool:
+        """Or else the code span may be an ID."""
+        typed = self._text[slot.code_start : self._cursor]
+        is_id = word == typed and re.match(r"[A-Z][A-Z0-9]*-", word)
+        return not is_id and terms.named_kind(slot.keys) in (None, SOURCE)
+
+    @cached_property
+    def _documents(self) -> Mapping[str, Document]:
+        return self._page.site.documents_as_typed(self._page.owner)
+
+    @cached_property
+    def _own_id(self) -> str | None:
+        """Of the record in whose text the cursor is. Front matter that is being typed in seldom parses."""
+        if written := re.match(r"(?s)\W*?---(?:(?!\n---).)*?\nid: *[\"']?([\w-]+)", self._text):
+            return written[1]
+        line, document = self._positions.span(self._cursor, self._cursor).line, self._documents.get(self._page.path)
+        above = [each for each in document.headings if each.text.at.line <= line] if document else []
+        level = 7
+        for heading in reversed(above):
+            if heading.level < level and heading.declares:
+                return heading.declares
+            level = min(level, heading.level)
+        return None
+
+    def _keys(self, slot: Slot) -> Iterable[_Choice]:
+        has_colon = re.match(r"[\w-]*:", rest_of_line(self._text, self._cursor))
+        for key in terms.front_keys(slot.keys, self._own_id and kind_of(self._own_id), self._kinds):
+            meaning = terms.definition(slot.keys, key_within(slot.keys, key))
+            yield _Choice(key, Icon.Property, meaning, "" if has_colon else ": ")
+
+    def _labels(self, slot: Slot) -> Iterable[_Choice]:
+        typed = self._text[slot.start : self._cursor].lower()
+        for label in terms.line_labels(slot.keys, self._own_id and kind_of(self._own_id), self._kinds):
+            if label.lower().startswith(typed):
+                yield _Choice(label, Icon.Property, terms.definition(slot.keys, key_within(slot.keys, label)), ": ")
+
+    def _ids(self, slot: Slot) -> Iterable[_Choice]:
+        if self._analysis.name is None or slot.keys in (("id",), ("formerly",)):
+            return
+        documents = self._documents.values()
+        labels = {source.id: source.identity for each in documents for source in each.sources}
+        labels |= {record.id: record.label for each in documents for record in each.records}
+        # A file that does not parse just now still declares its records.
+        unread = {name for each in documents for name in each.unread_ids or ()}
+        earlier = declarations(self._page.site.last_whole(self._page.owner)).values()
+        labels = {name: label for name, label, _ in earlier if name in unread} | labels
+        kind = SOURCE if slot.role == "attribution" else terms.named_kind(slot.keys)
+        for name, label in labels.items():
+            is_other = name != self._own_id and kind_of(name) != SOURCE if terms.is_relation(slot.keys) else True
+            if kind in (None, kind_of(name)) and is_other:
+                yield _Choice(name, Icon.Reference, label or None)
+
+    def _places(self, start: int) -> types.CompletionList:
+        typed = self._text[start : self._cursor]
+        line = re.split(r"[\r\n|]", self._text[max(start - 2000, 0) : start])[-1]
+        source = [MAIN_SOURCE, *_SOURCE.findall(line)][-1]
+        if named := _NAMED.fullmatch(typed):
+            return self._list(
+                start + named.start(3), self._names(Citation(source, named[1]), named[2]), rest=r"[\w.-]*"
+            )
+        tree, wanted = tree_at_pin(self._page, source), typed.lower()
+        found = [path if entry.is_file else f"{path}/" for path, entry in tree.items() if wanted in f"{path.lower()}/"]
+        found.sort(key=lambda path: (not path.lower().startswith(wanted), path.rstrip("/").count("/"), path))
+        choices = (_Choice(path, Icon.Folder if path.endswith("/") else Icon.File) for path in found[:MAX_PATHS])
+        return self._list(start, choices, rest=r"[\w./-]*", is_incomplete=True)
+
+    def _names(self, cited: Citation, sign: str) -> Iterable[_Choice]:
+        text = cited_text(self._page, cited) if (sign == "#") == has_headings(cited.path) else None
+        if text and isinstance(outline := outline_of(cited.path, text), Outline):
+            yield from (_Choice(name, Icon.Function) for name in outline.names())
+
+    def _list(
+        self, start: int, choices: Iterable[_Choice], *, rest: str = "", is_incomplete: bool = False
+    ) -> types.CompletionList:
+        """Each choice replaces the text from `start` to the cursor, and what matches `rest` after it."""
+        after = re.match(rest, rest_of_line(self._text, self._cursor))
+        replaced = types.Range(*map(self._positions.position, (start, self._cursor + (after.end() if after else 0))))
+        items = [
+            types.CompletionItem(text, kind=icon, detail=detail, text_edit=types.TextEdit(replaced, text + ending))
+            for text, icon, detail, ending in choices
+        ]
+        return types.CompletionList(is_incomplete=is_incomplete, items=items)

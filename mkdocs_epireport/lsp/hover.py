@@ -1,0 +1,100 @@
+"""Hover: a record's card, the cited lines, or the definition of a field or a status."""
+
+import posixpath
+import re
+
+from lsprotocol import types
+
+from mkdocs_epireport.lsp import terms
+from mkdocs_epireport.lsp.pinned_files import cited_text, source_of
+from mkdocs_epireport.lsp.positions import Positions
+from mkdocs_epireport.lsp.slots import key_within, rest_of_line, slot_at
+from mkdocs_epireport.lsp.subjects import Cited, Named, subject_at
+from mkdocs_epireport.lsp.workspace import Page
+from mkdocs_epireport.model.definitions import SECTIONS
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.vocabulary import MENTIONS
+from mkdocs_epireport.model.wording import code_span, count, shorten, without_credentials
+
+MAX_LINES = 60
+
+_OPENING_LINES = 12  # of a file that is cited whole
+_MAX_LINKS = 12
+_SIGN = re.compile(r"[\\`*_\[\]<>&#~|$]")
+
+
+def hover(page: Page, cursor: Span) -> types.Hover | None:
+    positions = page.site.positions(page.path)
+    found = _definition(positions, positions.offsets(cursor)[0]) if page.is_in_records else None
+    match None if found else subject_at(page, cursor):
+        case Named() as named:
+            found = _card(page, named), named.at
+        case Cited() as cited:
+            found = _cited_lines(page, cited), cited.at
+    if found is None:
+        return None
+    content = types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(filter(None, found[0])))
+    return types.Hover(content, positions.range(found[1]))
+
+
+def _as_text(words: str) -> str:
+    """An editor would load an image, or follow a link."""
+    return _SIGN.sub(r"\\\g<0>", shorten(words, 400))
+
+
+def _card(page: Page, named: Named) -> list[str]:
+    analysis = named.analysis
+    if source := analysis.sources.get(named.id):
+        identity = code_span(without_credentials(source.identity))
+        return [f"**{source.id}** · Source", f"{identity} at {code_span(source.revision)}"]
+    record = analysis.records[named.id]
+    links = [link for link in analysis.declared_links() if link.relation != MENTIONS and record.id in link[:2]]
+    lines = [
+        *(f"{_as_text(layer)}: {_as_text(value)}" for layer, value in record.status.items()),
+        *(f"{_as_text(each.label)}: {_as_text(each.value.plain)}" for each in record.fields.values() if each.data),
+        *list(dict.fromkeys(f"{link.origin} {link.relation} {link.to}" for link in links))[:_MAX_LINKS],
+    ]
+    kind = page.site.project.settings.kinds[record.kind].name
+    return [
+        f"**{_as_text(record.title)}**",
+        f"{record.id} · {_as_text(kind)} · {code_span(str(record.at))}",
+        _as_text(record.text.plain),
+        "\n".join(f"- {line}" for line in lines),
+    ]
+
+
+def _cited_lines(page: Page, cited: Cited) -> list[str]:
+    result, citation = cited.result, cited.result.citation
+    verdict = result.status + (f": {_as_text(result.reason)}" if result.reason else "")
+    if citation is None or (source := source_of(page, citation.source)) is None:
+        return [verdict]
+    place = citation.with_lines(result.lines) if result.lines and not citation.ranges else citation
+    heading = f"{code_span(str(place))} at {code_span(source.revision[:7])} · {verdict}"
+    text = cited_text(page, citation) if result.status == "verified" else None
+    if text is None or any("\0" in line for line in text.lines[:MAX_LINES]):
+        return [heading]
+    lines = [line for first, last in place.ranges or [(1, len(text.lines))] for line in text.lines[first - 1 : last]]
+    shown = [shorten(line.rstrip(), 200) for line in lines[: MAX_LINES if place.ranges else _OPENING_LINES]]
+    fence = "`" * max(3, *(len(ticks) + 1 for ticks in re.findall("`+", "\n".join([*shown, "`"]))))
+    language = re.sub(r"\W", "", posixpath.splitext(citation.path)[1])
+    more = f"and {count(len(lines) - len(shown), 'more line')}" * (len(lines) > len(shown))
+    return [heading, "\n".join([fence + language, *shown, fence]), more]
+
+
+def _definition(positions: Positions, offset: int) -> tuple[list[str], Span] | None:
+    slot = slot_at(positions.text, offset)
+    if slot is None:
+        return None
+    rest = rest_of_line(positions.text, slot.start)
+    if slot.role == "value":
+        known = {**terms.values(slot.keys), **{f"## {title}": meaning for title, meaning in SECTIONS.items()}}
+        written = next((value for value in known if rest.lower().startswith(value.lower())), "")
+        meaning = known.get(written)
+    else:
+        name = re.match(r"[^|]*" if slot.role == "header" else r"[^:]*(?=:)", rest)
+        written = name[0].rstrip(" *_\"'") if name else ""
+        meaning = terms.definition(slot.keys, key_within(slot.keys, written.lstrip("*_"))) if written else None
+    if meaning is None or offset > slot.start + len(written):
+        return None
+    shown = [f"**{_as_text(written.lstrip('#*_ '))}**", _as_text(meaning)]
+    return shown, positions.span(slot.start, slot.start + len(written))

@@ -1,0 +1,205 @@
+"""One site as the editor shows it: the files on disk, under the text of the open ones."""
+
+import codecs
+import contextlib
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from lsprotocol import types
+from pygls.uris import from_fs_path
+
+from mkdocs_epireport.config import load_settings, make_settings
+from mkdocs_epireport.config.file import FILE_NAMES
+from mkdocs_epireport.evidence.sources.pins import Pins
+from mkdocs_epireport.lsp.overview import OVERVIEW, Overview, overview_of
+from mkdocs_epireport.lsp.positions import BOM, Positions
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import Analysis, AnalysisName
+from mkdocs_epireport.model.documents import Document
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.results import Checked
+from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.vocabulary import Vocabulary
+from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.reading.doc_links import DocLinks
+from mkdocs_epireport.reading.document.reader import read_document
+from mkdocs_epireport.reading.globs import Glob
+from mkdocs_epireport.trees.tree import MAX_FILE_BYTES, DiskTree, UnsavedTree
+
+
+class Buffer(NamedTuple):
+    uri: str
+    text: str
+    version: int
+
+
+class OpenSite:
+    """Paths start at `root`, as a `Span`'s do. The configuration is read as it was saved."""
+
+    def __init__(self, root: Path, config_file: Path | None, *, offline: bool, encoding: str) -> None:
+        self.root = root
+        self.buffers: dict[str, Buffer] = {}
+        self.config_fault: str | None = None
+        self.changes = 0  # grows whenever the findings may have changed
+        self.texts_put = 0
+        self.encoding = encoding
+        self._given_config = config_file
+        self._offline = offline
+        self._tree = UnsavedTree(DiskTree(root))
+        self._edited: set[str] = set()  # since the last refresh
+        self._opened: set[AnalysisName] = set()
+        self._last_whole: dict[AnalysisName, Analysis] = {}
+        # Nothing is fetched before the configuration could be read, since it may forbid that.
+        self.project = self._project(self._read_settings() or replace(make_settings({}, root, {}), offline=True))
+
+    @property
+    def config_file(self) -> Path | None:
+        return self._given_config or config_in(self.root)
+
+    @property
+    def is_ours(self) -> bool:
+        """Not so in another MkDocs site, or beside some other folder named `records`."""
+        if any(name is not None for name in self.project.layout.units):
+            return True
+        with contextlib.suppress(OSError):
+            return (file := self.config_file) is not None and b"epireport" in file.read_bytes()
+        return False
+
+    @property
+    def has_new_text(self) -> bool:
+        return bool(self._edited)
+
+    def path_of(self, file: Path) -> str:
+        with contextlib.suppress(ValueError):  # on another drive
+            file = Path(os.path.relpath(file, self.root))
+        return file.as_posix()
+
+    def holds(self, file: Path) -> bool:
+        settings, path = self.project.settings, self.path_of(file)
+        is_listed = any(Glob(written).matches(path) for written in settings.check_pages)
+        return is_listed or any(paths.under(folder, path) for folder in (settings.records_dir, settings.docs_dir))
+
+    @property
+    def units(self) -> dict[AnalysisName, list[str]]:
+        """The files of each analysis, and each page of `check_pages`, which is checked as one is."""
+        return self.project.layout.units | {page: [page] for page in self.project.pages}
+
+    def is_checked(self, path: str) -> bool:
+        return path in self.project.layout.files or path in self.project.layout.pages
+
+    def owner(self, path: str) -> AnalysisName:
+        layout = self.project.layout
+        return path if path in layout.pages else layout.owner(paths.parent(path))
+
+    def put(self, file: Path, buffer: Buffer) -> None:
+        path, content = self.path_of(file), buffer.text.encode(errors="replace")
+        # Editors hide a byte order mark, which a digest in ARTIFACT.yaml covers.
+        has_hidden_bom = not buffer.text.startswith(BOM) and _starts_with_bom(file)
+        self._tree.put(path, codecs.BOM_UTF8 * has_hidden_bom + content)
+        self.buffers[path] = buffer
+        self._edited.add(path)
+        self.texts_put += 1
+
+    def drop(self, file: Path) -> None:
+        self._tree.drop(self.path_of(file))
+        self.buffers.pop(self.path_of(file), None)
+        self._edited.add(self.path_of(file))
+
+    def was_only_typed_in(self) -> bool:
+        """Since the last refresh. Otherwise a file was closed, or one was opened that may be new."""
+        return all(path in self.buffers and self.is_checked(path) for path in self._edited)
+
+    def refresh(self) -> None:
+        """Take in what was typed, and what has changed on disk."""
+        fault, settings = self.config_fault, self._read_settings()
+        if settings and settings != self.project.settings:
+            self.project = self._project(settings)
+            self.changes += 1
+        elif self.project.refresh() or fault != self.config_fault:
+            self.changes += 1
+        self._edited.clear()
+        self._opened |= {self.owner(path) for path in self.buffers if self.is_checked(path)}
+        self._opened &= self.units.keys()
+
+    def checked(self, name: AnalysisName) -> Checked:
+        self._opened.add(name)
+        checked = self.project.models([name])[name]
+        if all(document.unread_ids == frozenset() for document in checked.analysis.documents.values()):
+            self._last_whole[name] = checked.analysis
+        return checked
+
+    def last_whole(self, name: AnalysisName) -> Analysis:
+        """As it was when all its files last parsed, if they ever did."""
+        analysis = self.checked(name).analysis
+        return self._last_whole.get(name, analysis)
+
+    def doc_links(self) -> DocLinks:
+        return DocLinks(self.project.layout, ())
+
+    def opened(self) -> dict[AnalysisName, Checked]:
+        return {name: self.checked(name) for name in self.units if name in self._opened}
+
+    def overviews(self) -> Iterator[tuple[AnalysisName, Overview]]:
+        """One at a time, so that a caller can do other things between two."""
+        for name in self.units:
+            if name in self._opened:
+                yield name, overview_of(self.checked(name))
+            else:
+                yield name, self.project.make(OVERVIEW, [name])[name]
+
+    def documents_as_typed(self, name: AnalysisName) -> dict[str, Document]:
+        """Quicker than a refresh and a check: only what was typed in since then is read again."""
+        documents, vocabulary = dict(self.checked(name).analysis.documents), Vocabulary(self.project.settings.kinds)
+        for path in self._edited & self.buffers.keys() & documents.keys():
+            if len(content := self._tree.read(path)) <= MAX_FILE_BYTES:
+                documents[path] = read_document(path, content, vocabulary)
+        return documents
+
+    def look_at_sources_again(self) -> None:
+        """After a fetch, or whatever else may have brought a source that was lacking."""
+        for name, checked in self.opened().items():
+            if not all(state.available for state in checked.evidence.sources.values()):
+                self.project.forget(name)
+                self.changes += 1
+
+    def uri(self, path: str) -> str:
+        return self.buffers[path].uri if path in self.buffers else uri_of(self.root / path)
+
+    def positions(self, path: str) -> Positions:
+        if path in self.buffers:
+            return Positions(path, self.buffers[path].text, self.encoding)
+        return Positions(path, (self.project.layout.text_of(path) or "").removeprefix(BOM), self.encoding)
+
+    def locations(self, spans: list[Span]) -> list[types.Location]:
+        files = {path: (self.uri(path), self.positions(path)) for path in {at.file for at in spans}}
+        return [types.Location(files[at.file][0], files[at.file][1].range(at)) for at in spans]
+
+    def _project(self, settings: Settings) -> Project:
+        return Project(settings, self._tree, Pins(settings, defer_fetches=True))
+
+    def _read_settings(self) -> Settings | None:
+        """None while the configuration is at fault."""
+        file, self.config_fault = self.config_file, None
+        try:
+            return replace(load_settings(file) if file else make_settings({}, self.root, {}), offline=self._offline)
+        except CannotRun as error:
+            self.config_fault = str(error).replace(f"{self.root}{os.sep}", "")
+            return None
+
+
+def config_in(folder: Path) -> Path | None:
+    return next((folder / name for name in FILE_NAMES if os.path.isfile(folder / name)), None)  # noqa: PTH113
+
+
+def uri_of(file: Path) -> str:
+    return from_fs_path(os.path.normpath(file)) or file.as_uri()
+
+
+def _starts_with_bom(file: Path) -> bool:
+    with contextlib.suppress(OSError), file.open("rb") as stream:
+        return stream.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8
+    return False

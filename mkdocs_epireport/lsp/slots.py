@@ -1,0 +1,145 @@
+"""What belongs at the cursor, told from the text before it: what is half typed is not in the model yet."""
+
+import re
+from typing import Literal, NamedTuple
+
+from mkdocs_epireport.model.documents import TableKind
+from mkdocs_epireport.model.vocabulary import field_key
+from mkdocs_epireport.reading.document.columns import column_keys, table_kind
+from mkdocs_epireport.reading.document.compact_ledger import labels_in
+from mkdocs_epireport.reading.document.fields import status_layer
+from mkdocs_epireport.reading.document.tables import PIPE
+
+_TABLES: dict[str, TableKind] = {"ledger": "ledger", "comparison": "comparison"}
+_MAPPINGS = ((), ("status",), ("source",), ("ledger",), ("comparison",))
+_LOOKS_BACK = 2000  # characters of one line
+
+_FRONT_OPENS = re.compile(r"\ufeff?\s*---[ \t]*")
+_FRONT_CLOSES = re.compile(r"(?:---|\.\.\.)[ \t]*")
+_INDENT = re.compile(r" *(?:- +)*")
+_YAML_KEY = r"""["']?(\w[\w /-]{0,80})["']?:"""
+_YAML_SIGN = re.compile(rf"{_YAML_KEY} +|[\[\]{{}},]")
+_FENCE = re.compile(r"\s*(?:[-*+] +)?(`{3,}(?!.*`)|~{3,})(.*)")
+_BULLET = re.compile(r"\s*(?:(?:[-*+]|\d+[.)]) +)?[*_]*")
+_LABEL = re.compile(r"([^\W_][\w /,-]{0,80}?)[*_]*:[*_]* +")
+_ENTRY_OPENS = re.compile(rf"{_BULLET.pattern}route id", re.IGNORECASE)
+_ATTRIBUTION = re.compile(r"(?:^\s*>[> ]*| )(?:--+|[—–]) ")
+_CODE = re.compile(r"\\.|(`+)(?!`).*?(?<!`)\1(?!`)|(`+)")
+
+
+class Slot(NamedTuple):
+    """`keys` lead to it as they would in front matter, such as `ledger` and `claims` for a column of a ledger."""
+
+    role: Literal["key", "label", "header", "value", "attribution"]  # the first three name a field, each in its form
+    keys: tuple[str, ...]
+    start: int  # the offset of the key or the value
+    code_start: int | None = None  # that of the text of a code span which is still open
+
+
+def slot_at(text: str, offset: int) -> Slot | None:
+    """None in a fence, in quoted text and in a comment of the front matter."""
+    *above, line = re.split(r"\r\n?|\n", text[:offset])
+    if len(line) > _LOOKS_BACK and not line.startswith("|"):
+        return Slot("value", (), offset)
+    opening = next((number for number, each in enumerate(above) if each.strip("\ufeff \t")), 0)
+    if above and _FRONT_OPENS.fullmatch(above[opening]) and not any(map(_FRONT_CLOSES.fullmatch, above[opening + 1 :])):
+        slot = _in_front_matter(above[opening + 1 :], line)
+    else:
+        slot = None if _is_fenced(above) else _in_body(_paragraph(above), line, rest_of_line(text, offset))
+    if slot is None:
+        return None
+    start = offset - len(line)
+    open_code = next((found for found in _CODE.finditer(line, slot.start) if found[2]), None)
+    return slot._replace(start=start + slot.start, code_start=start + open_code.end() if open_code else None)
+
+
+def rest_of_line(text: str, offset: int) -> str:
+    return re.split(r"[\r\n]", text[offset : offset + _LOOKS_BACK], maxsplit=1)[0]
+
+
+def key_within(keys: tuple[str, ...], written: str) -> str:
+    """The model's key for a key, a label or a header."""
+    if len(keys) == 1 and (kind := _TABLES.get(keys[0])):
+        return column_keys(kind, [written.strip()])[0]
+    return field_key(written)
+
+
+def _in_front_matter(above: list[str], line: str) -> Slot | None:
+    if line.lstrip().startswith("#"):
+        return None
+    start = _indent(line)
+    keys, depths = _parents(above, start), []
+    for sign in _YAML_SIGN.finditer(line, start):
+        if sign[1]:
+            keys = (*keys, key_within(keys, sign[1]))
+        elif sign[0] in "[{":
+            depths.append(len(keys))
+        elif not depths or line.count("`", start, sign.start()) % 2:
+            continue
+        else:
+            keys = keys[: depths[-1] if sign[0] == "," else depths.pop()]
+        start = sign.end()
+    start += len(line[start:]) - len(line[start:].lstrip(" \"'"))
+    if keys and (layer := status_layer(keys[0])):
+        keys = ("status", layer)
+    return Slot("key" if keys in _MAPPINGS else "value", keys, start)
+
+
+def _indent(line: str) -> int:
+    return found.end() if (found := _INDENT.match(line)) else 0
+
+
+def _parents(above: list[str], indent: int) -> tuple[str, ...]:
+    written: list[str] = []
+    for line in reversed(above):
+        if _indent(line) < indent and (key := re.match(rf"{_YAML_KEY}(?!\S)", line[_indent(line) :])):
+            written.insert(0, key[1])
+            indent = _indent(line)
+    keys: tuple[str, ...] = ()
+    for name in written:
+        keys = (*keys, key_within(keys, name))
+    return keys
+
+
+def _is_fenced(above: list[str]) -> bool:
+    fence = None
+    for found in filter(None, map(_FENCE.match, above)):
+        if fence is None:
+            fence = found[1]
+        elif found[1].startswith(fence) and not found[2].strip():
+            fence = None
+    return fence is not None
+
+
+def _paragraph(above: list[str]) -> list[str]:
+    """The lines since the last blank one, or the last heading."""
+    ends = (number for number in range(len(above), 0, -1) if above[number - 1].lstrip()[:1] in ("", "#"))
+    return above[next(ends, 0) :]
+
+
+def _in_body(paragraph: list[str], line: str, rest: str) -> Slot | None:
+    if line.lstrip().startswith(">"):
+        marks = list(_ATTRIBUTION.finditer(line))
+        return Slot("attribution", (), marks[-1].end()) if marks else None
+    if line.lstrip().startswith("|"):
+        return _in_table(next((each for each in paragraph if each.lstrip().startswith("|")), None), line, rest)
+    start = found.end() if (found := _BULLET.match(line)) else 0
+    is_entry = any(map(_ENTRY_OPENS.match, [*paragraph, line]))
+    if is_entry and (labels := labels_in(line)):
+        end, keys = labels[-1]
+        return Slot("value", ("ledger", keys[0]), len(line) - len(line[end:].lstrip()))
+    if label := _LABEL.match(line, start):
+        layer = status_layer(field_key(label[1]))
+        return Slot("value", ("status", layer) if layer else (field_key(label[1]),), label.end())
+    if re.fullmatch(r"[\w /-]{0,80}", line[start:]):
+        return Slot("label", ("ledger",) * is_entry, start)
+    return Slot("value", (), start)
+
+
+def _in_table(header: str | None, line: str, rest: str) -> Slot:
+    titles = [cell.strip(" *_`") for cell in PIPE.split(header or line + rest)[1:]]
+    pipes = list(PIPE.finditer(line))
+    kind, start = table_kind(titles), len(line) - len(line[pipes[-1].end() :].lstrip())
+    if header is None:
+        return Slot("header", (kind,), start)
+    return Slot("value", (kind, *column_keys(kind, titles)[len(pipes) - 1 : len(pipes)]), start)
