@@ -21,6 +21,9 @@ def closest_path(path: str, snapshot: Snapshot) -> str:
         return "this is a folder: name a file in it"
     name, folder = posixpath.basename(path.rstrip("/")).lower(), posixpath.dirname(path)
     namesakes = [other for other in snapshot.entries if other.lower().rpartition("/")[2] == name]
+    # A file that has moved is most often still under the folders that it was in.
+    folders = set(folder.lower().split("/"))
+    namesakes = [other for other in namesakes if folders.issubset(other.lower().split("/"))] or namesakes
     candidates = namesakes or sorted(snapshot.entries, key=lambda other: not other.startswith(folder))
     closest = difflib.get_close_matches(path[:200], candidates[:_COMPARED_PATHS], 1, 0 if namesakes else 0.6)
     return f"closest is {closest[0]}" if closest else "give the path from the root of the source, as it is at the pin"

@@ -209,3 +209,9 @@ def test_many_failed_quotations_in_a_large_file_each_get_their_hint(acme):
     assert [finding["hint"] for finding in acme.findings()] == [
         f"closest is line {n + 1}: value_{n} = compute({n})" for n in range(40_000, 40_050)
     ]
+
+
+def test_the_closest_path_is_under_the_same_folders(acme):
+    acme.repin({"src/evidence/sources/deep/pins.py": "", "src/review/pins.py": ""})
+    acme.append("runtime.md", "SRC-1 `src/evidence/pins.py`")
+    assert acme.only_finding().endswith("closest is src/evidence/sources/deep/pins.py")
