@@ -1,6 +1,5 @@
 """The word that an author probably meant."""
 
-import difflib
 from collections.abc import Collection
 
 from mkdocs_epireport.model.wording import shorten
@@ -9,7 +8,7 @@ _DECLARE = "correct the ID, or declare it under a heading or in a record file"
 
 
 def one_of(value: str, allowed: Collection[str]) -> str:
-    closest = difflib.get_close_matches(shorten(value).lower(), allowed, 1, 0.7)
+    closest = _closest(shorten(value).lower(), allowed, 0.7)
     return f"did you mean '{closest[0]}'?" if closest else f"write one of: {'; '.join(allowed)}"
 
 
@@ -25,7 +24,13 @@ class IdSuggestions:
 
     def hint(self, unknown: str, otherwise: str = _DECLARE) -> str:
         if unknown not in self._known and len(self._known) < self._MAX_SEARCHES:
-            self._known[unknown] = difflib.get_close_matches(shorten(unknown), self._declared, 1, 0.8)
+            self._known[unknown] = _closest(shorten(unknown), self._declared, 0.8)
         if closest := self._known.get(unknown):
             return f"did you mean {closest[0]}?"
         return otherwise
+
+
+def _closest(word: str, others: Collection[str], least_likeness: float) -> list[str]:
+    import difflib  # slow to load
+
+    return difflib.get_close_matches(word, others, 1, least_likeness)

@@ -1,5 +1,7 @@
 """The `epireport` command."""
 
+import atexit
+import gc
 import importlib
 import io
 import sys
@@ -47,6 +49,7 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         collect_garbage_seldom()
+        atexit.register(gc.freeze)  # or else Python looks for garbage once more as it ends
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         try:

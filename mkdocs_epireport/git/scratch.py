@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -22,6 +21,8 @@ def create_bare(folder: Path, digits: int) -> None:
 @contextlib.contextmanager
 def scratch_repository(object_folders: Sequence[Path], digits: int) -> Iterator[Repository]:
     """A repository that reads the objects of others, and nothing else of them. It never fetches what they lack."""
+    import tempfile  # slow to load
+
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         create_bare(folder, digits)

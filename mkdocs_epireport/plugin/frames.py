@@ -26,6 +26,7 @@ _TITLE = "epireport Frame & <title> 'é'" + "." * 300
 _TITLE_TOKEN = as_title(_TITLE)
 _CONTENT = "<h1>epireport-frame</h1>"
 _TOKENS = re.compile(f"({'|'.join(map(re.escape, (_STEM, _TITLE_TOKEN, _CONTENT)))})")
+_INDENTATION = re.compile(r"(<(pre|script|textarea)\b.*?(?:</\2>|\Z))|\n[ \t\n]+", re.DOTALL)
 
 PrintByTheme = Callable[[TemplateContext], str]
 
@@ -37,6 +38,14 @@ class Frame(NamedTuple):
     def around(self, page: RecordPage, content: str) -> str:
         values = {_STEM: page.file.name, _TITLE_TOKEN: str(page.title), _CONTENT: content}
         return "".join([values[piece] if index % 2 else piece for index, piece in enumerate(self.pieces)])
+
+
+def without_indentation(html: str, content: str) -> str:
+    """Around the content, where it is a third of what Material prints."""
+    before, _, after = html.partition(content) if content else (html, "", "")
+    if len(before) == len(html):
+        return html
+    return content.join(_INDENTATION.sub(lambda found: found[1] or "\n", part) for part in (before, after))
 
 
 def pack(frames: list[Frame]) -> bytes:

@@ -124,8 +124,7 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
     @event_priority(-101)
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
-        if not self._build.on_request:
-            theme_cache.install(env, config, self._section, self._build.project.store)
+        theme_cache.install(env, config, self._section, None if self._build.on_request else self._build.project.store)
         if self._session and self._build is self._main_build:
             self._session.note_build(LastBuild(self._build, self._nav, files, env))
 

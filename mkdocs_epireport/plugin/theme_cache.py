@@ -14,7 +14,7 @@ from mkdocs.utils.templates import TemplateContext
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.plugin import internals
 from mkdocs_epireport.plugin.frame_keys import key_of_pages, key_of_site
-from mkdocs_epireport.plugin.frames import Frame, FrameMaker, PrintByTheme, pack, unpack
+from mkdocs_epireport.plugin.frames import Frame, FrameMaker, PrintByTheme, pack, unpack, without_indentation
 from mkdocs_epireport.plugin.navigation import NavSection
 from mkdocs_epireport.plugin.other_plugins import AUTOREFS, MATERIAL, is_from
 from mkdocs_epireport.plugin.pages import RecordPage
@@ -25,22 +25,31 @@ from mkdocs_epireport.runtime.workers import in_order
 _KNOWN_PLUGINS = (MATERIAL, AUTOREFS, "mkdocstrings.", "mkdocs_section_index.", "mkdocs_epireport.")
 
 
-def install(env: jinja2.Environment, config: MkDocsConfig, section: NavSection, store: Store) -> None:
-    """Unless a user's own template, a hook or another plugin may print a page unlike its frame."""
-    handlers = (each for event in ("env", "page_context") for each in internals.handlers(config, event))
-    if config.theme.name != "material" or config.theme.custom_dir or not all(map(_is_known, handlers)):
+def install(env: jinja2.Environment, config: MkDocsConfig, section: NavSection, store: Store | None) -> None:
+    """Without a store, as for pages that are made on request, no frame is used."""
+    if config.theme.name != "material":
         return
-    printer = _Printer(section, store)
+    printer = _Printer(section, store) if store and _prints_pages_alike(config) else None
 
     class Template(env.template_class):  # type: ignore[name-defined, misc]
         def render(self, *args: Any, **kwargs: Any) -> Any:
-            if self.name == "main.html" and len(args) == 1 and not kwargs:
-                return printer.print(super().render, args[0])
-            return super().render(*args, **kwargs)
+            is_page = self.name == "main.html" and len(args) == 1 and not kwargs
+            if not (is_page and isinstance(args[0].get("page"), RecordPage)):
+                return super().render(*args, **kwargs)
+            return printer.print(self._by_theme, args[0]) if printer else self._by_theme(args[0])
+
+        def _by_theme(self, context: Any) -> str:
+            return without_indentation(super().render(context), context["page"].content or "")
 
     env.template_class = Template
-    # Jinja's chain of mappings is slow to copy, which it does for each include.
-    env.make_globals = lambda own: {**env.globals, **own} if own else env.globals  # type: ignore[method-assign, assignment]
+    if printer:  # Jinja's chain of mappings is slow to copy, which it does for each include
+        env.make_globals = lambda own: {**env.globals, **own} if own else env.globals  # type: ignore[method-assign, assignment]
+
+
+def _prints_pages_alike(config: MkDocsConfig) -> bool:
+    """A user's own template, a hook or another plugin may print a page unlike its frame."""
+    handlers = (each for event in ("env", "page_context") for each in internals.handlers(config, event))
+    return not config.theme.custom_dir and all(map(_is_known, handlers))
 
 
 def _is_known(handler: internals.Handler) -> bool:
@@ -57,9 +66,8 @@ class _Printer:
         self._fits: dict[bool, bool] = {}  # whether the first shared frame, and the first other, gave the real page
 
     def print(self, by_theme: PrintByTheme, context: TemplateContext) -> str:
-        page = context.get("page")
-        if not isinstance(page, RecordPage):
-            return by_theme(context)
+        page = context["page"]
+        assert isinstance(page, RecordPage)
         frame, content = self._take_frame(page, by_theme, context), page.content or ""
         # The theme adds a heading to a page that has none.
         if frame is None or "<h1" not in content or context.keys() != TemplateContext.__annotations__.keys():

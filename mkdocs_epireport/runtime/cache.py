@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import os
-import shutil
 import stat
 import time
 from pathlib import Path
@@ -48,6 +47,8 @@ def mark_used(path: Path) -> None:
 
 def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
+        import shutil  # slow to load
+
         shutil.rmtree(path, ignore_errors=True)
         if path.exists():
             _make_writable(path)  # git's packs are read-only, and Windows removes no such file

@@ -32,7 +32,7 @@ def compare(acme, monkeypatch):
         site_url="https://example.org/a/",
         repo_url="https://github.com/a/b",
     )
-    shared, print_page, install = [], theme_cache._Printer.print, theme_cache.install
+    shared, print_page, is_alike = [], theme_cache._Printer.print, theme_cache._prints_pages_alike
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
 
     def noting(printer, by_theme, context):
@@ -45,10 +45,10 @@ def compare(acme, monkeypatch):
     def run(**config):
         acme.configure(**config)
         shared.clear()
-        monkeypatch.setattr(theme_cache, "install", install)
+        monkeypatch.setattr(theme_cache, "_prints_pages_alike", is_alike)
         monkeypatch.setattr(theme_cache._Printer, "print", noting)
         with_cache = contents(acme.build())
-        monkeypatch.setattr(theme_cache, "install", lambda *_: None)
+        monkeypatch.setattr(theme_cache, "_prints_pages_alike", lambda _: False)
         by_theme = contents(acme.build())
         assert [name for name in with_cache | by_theme if with_cache.get(name) != by_theme.get(name)] == []
         return shared
@@ -93,6 +93,13 @@ def test_frames_are_stored_for_as_long_as_the_theme_would_print_the_same(acme, c
     write(acme.root, {"docs/index.md": "---\nicon: material/check\n---\n# Home\n"})
     assert made_again() == {"acme", "other"}
     assert made_again(extra={"generator": False}) == {"acme", "other"}
+
+
+def test_indentation_goes_only_where_it_means_nothing(acme):
+    acme.configure(copyright="<pre>a\n  b</pre>\n  c")
+    page = (acme.build() / "records/acme/rt-rte-evict/index.html").read_text(encoding="utf-8")
+    assert "<pre>a\n  b</pre>\nc" in page
+    assert "\n    del self.items[key]" in acme.page("records/acme/rt-rte-evict").select_one(".epi-quote pre").text
 
 
 def test_a_theme_that_filters_titles_prints_every_record(compare):

@@ -1,7 +1,6 @@
 """Sources on a server: what may be fetched, fetching it into the cache, and what has failed."""
 
 import contextlib
-import tempfile
 import threading
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
@@ -99,6 +98,8 @@ class Fetcher:
         """Yields a place for a repository that is not kept."""
         self._require_fetching(identity)
         try:
+            import tempfile  # slow to load
+
             with tempfile.TemporaryDirectory() as scratch, progress(f"Asking {without_credentials(identity)}"):
                 yield Path(scratch, "history")
         except GitFailed as error:

@@ -4,7 +4,6 @@ Git is never run in one of them. It is lent their objects alone, so that no conf
 """
 
 import contextlib
-import tempfile
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
@@ -67,6 +66,7 @@ class PinCache:
         if not self.is_committed and (folder := cache.prepare(self._cache_dir, _PART)):
             return folder
         # This folder is removed at exit even in a worker process, unlike those of `tempfile`.
+        import tempfile
         from multiprocessing.util import get_temp_dir
 
         self._temporary = self._temporary or Path(tempfile.mkdtemp(dir=get_temp_dir()))

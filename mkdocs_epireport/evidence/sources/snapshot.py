@@ -5,11 +5,14 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.evidence.sources.errors import Unavailable
 from mkdocs_epireport.git.objects import DIRECTORY, SUBMODULE, SYMLINK, TreeEntry
 from mkdocs_epireport.git.repository import Repository
+
+if TYPE_CHECKING:
+    from mkdocs_epireport.evidence.matching import SourceText
 
 __all__ = ["Snapshot", "Unavailable"]
 
@@ -27,7 +30,7 @@ class Snapshot:
     absent: set[str]  # wanted blobs that the repository lacks
     objects_folder: Callable[[], Path]  # where git finds the objects of this commit
     shortfall: Unavailable | None = None  # why some are absent
-    _texts: dict[str, SourceText] = field(default_factory=dict)
+    _texts: "dict[str, SourceText]" = field(default_factory=dict)
 
     @cached_property
     def extensions(self) -> set[str]:
@@ -55,11 +58,13 @@ class Snapshot:
         is_pointer = folder == path and self.blobs.get(entry.oid, b"").startswith(LFS_POINTER)
         return f"{path} is a Git LFS pointer" if is_pointer else None
 
-    def text(self, path: str) -> SourceText | None:
+    def text(self, path: str) -> "SourceText | None":
         entry = self.entries.get(path)
         if entry is None or entry.oid not in self.blobs or self.obstacle(path):
             return None
         if entry.oid not in self._texts:
+            from mkdocs_epireport.evidence.matching import SourceText  # a run with nothing to do reads no text
+
             self._texts[entry.oid] = SourceText(self.blobs[entry.oid])
         return self._texts[entry.oid]
 
