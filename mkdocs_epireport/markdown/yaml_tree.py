@@ -37,9 +37,9 @@ class Node(NamedTuple):
 
     def locator(self, text: str) -> Locate:
         """For a scalar's text as it is used, which may have lost line breaks, spaces and escapes."""
-        written = self.written
+        written, locate = self.written, self.written.locator()
         if (shift := written.text.find(text)) >= 0:
-            return lambda start, end: written.span(start + shift, end + shift)
+            return lambda start, end: locate(start + shift, end + shift)
         offsets, offset = [], 0
         for character in text:
             ahead = _AHEAD.match(written.text, offset)
@@ -47,7 +47,7 @@ class Node(NamedTuple):
             offsets.append(offset if found < 0 else found)
             offset = offset if found < 0 else found + 1
         offsets.append(offset)
-        return lambda start, end: written.span(offsets[start], offsets[end - 1] + 1 if end > start else offsets[start])
+        return lambda start, end: locate(offsets[start], offsets[end - 1] + 1 if end > start else offsets[start])
 
     def data(self) -> Data:
         if isinstance(self.value, dict):

@@ -1,5 +1,8 @@
 """Places in the files of a site, and edits to them."""
 
+import re
+from bisect import bisect_right
+from collections.abc import Callable
 from typing import NamedTuple
 
 
@@ -32,11 +35,18 @@ class Written(NamedTuple):
 
     def span(self, start: int, end: int) -> Span:
         """Of `text[start:end]`."""
-        return Span(self.at.file, *self._place(start), *self._place(end))
+        return self.locator()(start, end)
 
-    def _place(self, offset: int) -> tuple[int, int]:
-        breaks = self.text.count("\n", 0, offset) if self.at.line < self.at.end_line else 0
-        return self.at.line + breaks, offset - self.text.rindex("\n", 0, offset) if breaks else self.at.column + offset
+    def locator(self) -> Callable[[int, int], Span]:
+        """As `span`, for many spans."""
+        file, line, column, end_line, _ = self.at
+        starts = [1 - column, *(found.end() for found in re.finditer("\n", self.text if line < end_line else ""))]
+
+        def place(offset: int) -> tuple[int, int]:
+            below = bisect_right(starts, offset) - 1
+            return line + below, offset - starts[below] + 1
+
+        return lambda start, end: Span(file, *place(start), *place(end))
 
 
 class Edit(NamedTuple):

@@ -1,9 +1,12 @@
 """Front matter says all that a report can."""
 
+import re
+
 import jsonschema
 import pytest
 import yaml
 
+from tests.recipes import manual
 from tests.support import CLAIM, CLAIM_FILE, OBJECT, ROUTE, Acme
 
 LEDGER = """\
@@ -111,3 +114,13 @@ def test_new_scaffolds_a_report_with_its_sections_and_tables(acme):
 def test_a_report_that_cannot_be_made(acme, arguments, words):
     run = acme.run("new", "acme", *arguments, "--report", "epistemic")
     assert (run.status, words in run.err) == (2, True)
+
+
+def test_the_examples_of_the_manual(in_files):
+    page = manual("format.md")
+    for file, keys in ((ROUTE_FILE, LEDGER), (CLAIM_FILE, COMPARISON)):
+        in_files.edit(file, keys, re.search(rf"(?s)# {file}\n(.*?)```", page)[1])
+    in_files.write({"a.md": "\n".join(text for _, text in re.findall(r"(?sm)^(`+)markdown\n(>.*?)^\1$", page))})
+    model = in_files.model()
+    assert in_files.findings(notices=True) == []
+    assert [len(model[key]) for key in ("ledger", "comparison", "quotations")] == [1, 1, 4]

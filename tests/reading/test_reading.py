@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, Vocabulary
+from mkdocs_epireport.reading.document.reader import read_document
 from tests.support import CLAIM_FILE, COMPACT_LEDGER, IDENTITY, LEDGER, QUOTATION, RUNTIME, edit
 
 
@@ -315,3 +317,15 @@ def test_the_paths_of_a_web_framework_are_checked(acme):
     acme.repin({"app/(shop)/[id]/page.py": "a\n", "routes/$id.py": "a\n"})
     acme.append("runtime.md", "SRC-1 `app/(shop)/[id]/page.py`, `routes/$id.py:2`, `app/(shop)/gone.py`")
     assert acme.codes() == ["bad-range", "missing-path"]
+
+
+@pytest.mark.parametrize("run", [" ", "*", "- ", "`", "\n> ", "(", "SRC-1 ", "http://a\n\n"])
+@pytest.mark.parametrize(
+    "text",
+    ["SRC-1 `src/evict.py`§`src/store.py`", "> a\n> --- `a.py`§x", "## RTE-a\nLabel: §x", "---\nnote: 'a§'\n---"],
+)
+def test_a_long_run_is_read_to_its_end(text, run):
+    """A pattern that backtracks over it would not end."""
+    written = text.replace("§", run * (100_000 // len(run))) + "\n\n## OBJ-last\n"
+    document = read_document("a.md", written.encode(), Vocabulary(DEFAULT_KINDS))
+    assert "OBJ-last" in [record.id for record in document.records] or "limit" in document.findings[0].message
