@@ -51,6 +51,7 @@ def diff(
     if form == "github":
         prefix = Repository.around(settings.root).prefix()
         click.echo(for_forge(form, found.new_findings, prefix, revisions.after.layout.text_of), nl=False)
+        click.echo("".join(diff_formats.risk_annotations(found, prefix)) if fail_on == "risks" else "", nl=False)
     elif form == "json":
         click.echo(dump(diff_json.as_json(found)))
     elif form == "markdown":

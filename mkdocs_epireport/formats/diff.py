@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from mkdocs_epireport.formats.diff_opening import UrlOf, claim_parts, linked_record, risk_parts
 from mkdocs_epireport.formats.drift import drift_summary, evidence_parts
-from mkdocs_epireport.formats.outline import Item, Line, Outline, Part, Styled, code, named, word_diff
-from mkdocs_epireport.formats.risks import UrlOf, risk_parts
+from mkdocs_epireport.formats.findings import annotation
+from mkdocs_epireport.formats.outline import Item, Line, Outline, Part, Styled, code, word_diff
+from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.wording import count, shorten
 from mkdocs_epireport.review.analysis_diff import AnalysisDiff, RecordSummary
 from mkdocs_epireport.review.changes import Change
 from mkdocs_epireport.review.diff import Diff
 
 _UNFOLDED = 6  # changes that fit on a screen are shown at once
-_BRIEF_REASONS = 2
 
 
 def as_outline(diff: Diff, url_of: UrlOf, *, is_brief: bool) -> Outline:
@@ -20,19 +22,29 @@ def as_outline(diff: Diff, url_of: UrlOf, *, is_brief: bool) -> Outline:
     problems = [finding for finding in diff.new_findings if finding.level != "notice"]
     notices, fixed = diff.new_findings[len(problems) :], diff.fixed_findings
     risks, risks_in_detail = risk_parts(diff.risks, url_of, is_brief=is_brief)
+    claims, claims_in_detail = claim_parts(diff.analyses, url_of, is_brief=is_brief)
     parts = [
         risks,
-        *(_claims(found, url_of, is_brief) for found in diff.analyses),
+        *claims,
         Part("New errors and warnings", [_finding(f, url_of(f.at, False), f.hint) for f in problems]),
         Part("Analyses and pins", [item for found in diff.analyses for item in _analysis(found)]),
         *(part for found in diff.analyses for part in _records(found, url_of)),
         risks_in_detail,
+        *claims_in_detail,
         *(part for found in diff.analyses for part in _drift(found)),
         Part(f"Pages outside any analysis ({len(diff.pages)})", _files(diff.pages), is_folded=True),
         Part(f"New notices ({len(notices)})", [_finding(f, url_of(f.at, False)) for f in notices], is_folded=True),
         Part(f"Fixed findings ({len(fixed)})", [_finding(f, None) for f in fixed], is_folded=True),
     ]
     return Outline("Changes to the records", _summary(diff), parts)
+
+
+def risk_annotations(diff: Diff, prefix: str) -> Iterator[str]:
+    """For GitHub, which has no lines of the base: what was removed is marked at the top of its file."""
+    for risk in diff.risks:
+        file = paths.join(prefix, risk.at.file)
+        at = Span(file) if risk.is_in_base else risk.at._replace(file=file)
+        yield annotation("warning", at, risk.kind, ": ".join(filter(None, (risk.record, risk.message))))
 
 
 def _summary(diff: Diff) -> str:
@@ -85,33 +97,17 @@ def _drift(found: AnalysisDiff) -> Iterator[Part]:
             yield part._replace(title=f"At the new pin of {pin.source} in {found.name}: {part.title}")
 
 
-def _named(found: AnalysisDiff, name: str, url_of: UrlOf) -> Line:
-    record = found.records[name]
-    return named(name, record.title if record.label else None, url_of(record.at, name in found.removed))
-
-
-def _claims(found: AnalysisDiff, url_of: UrlOf, is_brief: bool) -> Part:
-    items = []
-    for claim, reasons in found.affected_claims.items():
-        if is_brief:
-            more = f"; and {len(reasons) - _BRIEF_REASONS} more" if len(reasons) > _BRIEF_REASONS else ""
-            items.append(Item([*_named(found, claim, url_of), ": ", "; ".join(reasons[:_BRIEF_REASONS]), more]))
-        else:
-            items.append(Item(_named(found, claim, url_of), [[reason] for reason in reasons]))
-    return Part(f"Affected claims in {found.name}", items, is_folded=found.state == "added")
-
-
 def _records(found: AnalysisDiff, url_of: UrlOf) -> Iterator[Part]:
     def part(title: str, items: Sequence[Item], size: int = _UNFOLDED + 1) -> Part:
         return Part(f"{title} in {found.name} ({len(items)})", items, is_folded=size > _UNFOLDED)
 
-    changed = [Item(_named(found, name, url_of), _lines(changes)) for name, changes in found.changed.items()]
+    changed = [Item(linked_record(found, name, url_of), _lines(changes)) for name, changes in found.changed.items()]
     yield part("Changed records", changed, sum(map(len, found.changed.values())))
     for title, summaries in (("Removed records", found.removed), ("Added records", found.added)):
-        items = [Item(_named(found, name, url_of), list(_about(each))) for name, each in summaries.items()]
+        items = [Item(linked_record(found, name, url_of), list(_about(each))) for name, each in summaries.items()]
         yield part(title, items, 2 * len(items))
     yield part("Other text", _files(found.reports))
-    renamed = [Item([code(old), " → ", *_named(found, new, url_of)]) for old, new in found.renamed.items()]
+    renamed = [Item([code(old), " → ", *linked_record(found, new, url_of)]) for old, new in found.renamed.items()]
     yield part("Renamed records", renamed, len(renamed))
     moves = found.moved.items()
     yield part("Moved records", [Item([code(name), ": ", code(old), " → ", code(new)]) for name, (old, new) in moves])

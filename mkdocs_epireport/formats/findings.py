@@ -92,16 +92,21 @@ def _from_root(finding: Finding, prefix: str) -> Finding:
 
 
 def _annotation(finding: Finding) -> str:
+    return annotation(finding.level, finding.at, finding.code, f"{finding.message}\nhint: {finding.hint}")
+
+
+def annotation(level: str, at: Span, title: str, message: str) -> str:
+    """For GitHub. `at` is from the root of the repository."""
+
     def escaped(text: str) -> str:
         return inert(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
 
-    at = finding.at
     file = escaped(at.file).replace(":", "%3A").replace(",", "%2C")
     # GitHub's runner drops the columns of an annotation that has several lines.
     return (
-        f"::{finding.level} file={file},line={at.line},col={at.column},"
-        f"endLine={at.end_line},endColumn={at.end_column},title={finding.code}"
-        f"::{escaped(finding.message)}%0Ahint: {escaped(finding.hint)}\n"
+        f"::{level} file={file},line={at.line},col={at.column},"
+        f"endLine={at.end_line},endColumn={at.end_column},title={title}"
+        f"::{escaped(message)}\n"
     )
 
 

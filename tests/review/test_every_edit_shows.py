@@ -1,12 +1,14 @@
 """An edit that changes the words of a page, or the record that they belong to, shows in `diff`."""
 
+import itertools
 import re
 
 import pytest
 from bs4 import BeautifulSoup
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from tests.conftest import MENTISDB, PHANTOM, corpus_site
 from tests.review.support import C, O, R, changes, diff
 from tests.support import LEDGER, Acme, commit
 
@@ -119,12 +121,25 @@ BLOCKS = [
     "```\nrun once\n```", "> A plain quote.", f"### On {C} — Doubts", "Perhaps not.", "## Tables", "| Call | Safe |\n|---|---|\n| put | yes |",
     LEDGER.replace(R, "RTE-b").strip(), "| Object ID | Content | Gap |\n|---|---|---|\n| OBJ-a | Keys | Its order |",
 ]  # fmt: skip
-POSITION = st.integers(0, len(BLOCKS) - 1)
-EDITS = st.tuples(st.sampled_from(["move", "swap", "copy", "drop", "word", "level"]), POSITION, POSITION)
+RECORD_FILE = [
+    "---\nid: RTE-b", "label: Sweep", "status:\n  implementation: wired (in tests)\n  operation: uninspected", "formerly: [RTE-old]",
+    f"claims: [{C}]", "anchors: [src/store.py]", "immediate-return: a count", "reviewer: {name: Ann, asked: [why, how]}",
+    "searched: '`nightly` in `src/`: no hits, so far'", f"ledger:\n  - function: retention\n    status: implemented\n    objects: [{O}]",
+    "    mismatch: peek skips it", "    timing: on each write", "---", "# RTE-b — Sweeping", "First sentence.", ONE.strip(),
+    "Evidence limits: not run.", "## Detail", "- Searched: `weekly`: no hits", "### OBJ-a — Index", "Second sentence.", TWO.strip(),
+]  # fmt: skip
 
 
-def edited(kind, here, there):
-    blocks = list(BLOCKS)
+def edits(blocks):
+    """Within the front matter or within the body: a field that goes from one to the other only changes its notation."""
+    end = blocks.index("---") if "---" in blocks else -1
+    parts = [st.sampled_from(part) for part in (range(1, end), range(end + 1, len(blocks))) if part]
+    kinds = st.sampled_from(["move", "swap", "copy", "drop", "word", "level"])
+    return st.one_of(st.tuples(kinds, position, position) for position in parts)
+
+
+def edited(blocks, kind, here, there):
+    blocks = list(blocks)
     if kind in ("move", "copy", "drop"):
         block = blocks[here] if kind == "copy" else blocks.pop(here)
         blocks[there:there] = [block] * (kind != "drop")
@@ -146,18 +161,39 @@ def words_by_page(acme):
     return {page: sorted(re.findall(r"[^\W\d]+", text)) for page, text in texts.items()}
 
 
-def test_any_edit_that_changes_a_page_shows(tmp_path):
+@pytest.mark.parametrize("blocks", [BLOCKS, RECORD_FILE], ids=["report", "record file"])
+def test_any_edit_that_changes_a_page_shows(tmp_path, blocks):
     acme = Acme(tmp_path)
-    commit(acme.root, {f"records/acme/{N}": edited("swap", 0, 0)})
+    commit(acme.root, {f"records/acme/{N}": edited(blocks, "swap", 0, 0)})
     before, compared = words_by_page(acme), []
 
-    @settings(max_examples=60)
-    @given(EDITS)
+    @settings(max_examples=60, phases=[Phase.generate])
+    @given(edits(blocks))
     def check(edit):
-        acme.write({N: edited(*edit)})
+        acme.write({N: edited(blocks, *edit)})
         found = diff(acme, "HEAD")
         compared.append(bool(found["analyses"]))
-        assert found["analyses"] or words_by_page(acme) == before
+        is_unreadable = any(finding["code"] == "bad-front-matter" for finding in found["new_findings"])
+        assert found["analyses"] or is_unreadable or words_by_page(acme) == before
 
     check()
     assert set(compared) == {True, False}
+
+
+@pytest.mark.parametrize("name", [PHANTOM, MENTISDB])
+@pytest.mark.parametrize("where", [0, 0.5, 0.999])
+def test_a_word_put_into_any_line_of_a_real_analysis_shows(tmp_path, name, where):
+    site, numbers = corpus_site(tmp_path, name), itertools.count()
+    commit(site.root)
+
+    def with_a_word(line):
+        ends = [word.end() for word in re.finditer(r"(?<= )[a-z]+(?=[ .,]|$)", line[0])]
+        at = ends[int(where * len(ends))] if ends else None
+        return line[0] if at is None else f"{line[0][:at]} zq{next(numbers)}{line[0][at:]}"
+
+    for file in (site.root / "records").rglob("*.md"):
+        file.write_text(re.sub(".+", with_a_word, file.read_text(encoding="utf-8")), encoding="utf-8")
+    site.run("export", "markdown", "pages")
+    pages = "".join(page.read_text(encoding="utf-8") for page in (site.root / "pages").rglob("*.md"))
+    on_pages, shown = (set(re.findall(r"zq\d+", text)) for text in (pages, str(diff(site, "HEAD")["analyses"])))
+    assert (len(on_pages) > 100, on_pages - shown) == (True, set())

@@ -200,3 +200,25 @@ def test_a_change_of_fifty_records_opens_with_one_screen(acme):
         C,
     ]
     assert (screen.count("](records/acme/many.md#L"), shown.count("it lost 1 quotation")) == (50, 50)
+
+
+def test_fifty_affected_claims_share_a_line(acme):
+    claims = "".join(f"## CLM-{number}\n\nIt holds.\n\n" for number in range(50))
+    commit(acme.root, {"records/acme/many.md": claims})
+    acme.write({"many.md": claims.replace("holds", "fails")})
+    shown = acme.run("diff", "HEAD", "--format", "markdown").out
+    [line] = re.findall(r"(?m)^- .*", shown[: shown.index("<details>")])
+    assert (line.count("](records/acme/many.md#L"), shown.count("it changed")) == (50, 50)
+
+
+def test_risks_that_fail_a_job_are_annotated(repo):
+    steps(RAISED, put({CLAIM_FILE: None}))(repo)
+    annotated = [
+        re.findall(r"::warning file=(.*?),line=(\d+),.*title=(status-raised|record-removed)::([\w-]+)", run.out)
+        for run in (repo.run("diff", "main", "--format", "github", *level) for level in ([], ["--fail-on", "risks"]))
+    ]
+    risky = [
+        ("records/acme/runtime.md", "10", "status-raised", R),
+        (f"records/acme/{CLAIM_FILE}", "1", "record-removed", C),
+    ]
+    assert annotated == [[], risky]
