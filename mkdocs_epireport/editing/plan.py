@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from mkdocs_epireport.model import paths
@@ -54,24 +55,29 @@ def file_changes(layout: Layout, plan: Plan) -> list[FileChange]:
     for edit in plan.edits:
         edits[edit.at.file].append(edit)
     changes = [FileChange(path, None, text.encode()) for path, text in plan.new_files.items()]
-    for path in sorted({*edits, *plan.moves}):
-        before = as_listed(layout, path)
+    originals = {path: as_listed(layout, path) for path in sorted({*edits, *plan.moves})}
+    _require_same_stamps(layout, originals)
+    for path, before in originals.items():
         changes.append(FileChange(path, before, edited(before, edits[path]), plan.moves.get(path)))
     return [change for change in changes if change.moved_to or change.after != change.before]
 
 
 def as_listed(layout: Layout, path: str) -> bytes:
-    """The bytes that spans were taken from. The listing is older than any reading, so its stamp vouches for them."""
     entry = layout.entry(path)
     assert entry, "only a file that was listed can have been read"
     try:
-        data = read_bytes(layout.tree, path, entry)
+        return read_bytes(layout.tree, path, entry)
     except Unreadable as error:
         raise unreadable(error.finding) from error
-    is_followed = path not in layout.files and path in layout.docs
-    if layout.tree.listing(paths.parent(path), follow_symlinks=is_followed, depth=1).get(path) != entry:
-        raise changed_meanwhile(path)
-    return data
+
+
+def _require_same_stamps(layout: Layout, files: Iterable[str]) -> None:
+    """The listing is older than any reading, so its stamps vouch for the bytes that spans were taken from."""
+    listing = cache(layout.tree.listing)
+    for path in files:
+        is_followed = path not in layout.files and path in layout.docs
+        if listing(paths.parent(path), follow_symlinks=is_followed, depth=1).get(path) != layout.entry(path):
+            raise changed_meanwhile(path)
 
 
 def unreadable(finding: Finding) -> CannotRun:

@@ -1,5 +1,6 @@
 """Edits that make a citation name another place, in the style in which its author wrote it."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from urllib.parse import quote
@@ -13,6 +14,10 @@ from mkdocs_epireport.reading.document.citations import citation_spans
 _NUMBER = re.compile(r"(?<![C:\d])\d++")  # not the column in L7C3 or 7:3
 _NUMBER_IN_URL = re.compile(r"(?<![C\d])\d++")  # where 7:9 is a range
 _RANGE = re.compile(r"L?\d[^,]*+")
+_LINES_IN_TEXT = re.compile(
+    r"(?:(?<=\w:)|(?<=[Ll]ine )|(?<=[Ll]ines )|(?<![\w/-])(?=L))"
+    r"L?(?P<first>\d{1,9}+)(?:[-–]L?(?P<last>\d{1,9}+))?+(?![\w/]|\.\w)"
+)
 _ENDS_CODE = set("`|\n")  # a code span, or the table cell around it
 _ENDS_YAML = set("'\"\\,[]{}#:")
 
@@ -82,11 +87,13 @@ def _url(url: str, old: Citation, new: Citation, links: Permalinks) -> str:
 
 
 def _link_text_edits(link: Written, old: Citation, new: Citation) -> list[Edit]:
-    """The text of a link often repeats the place that its URL names."""
-    pattern = rf"(?<![\w/.-])({re.escape(old.path)})(?![\w/-])(?:[:#](L?\d++(?:[-–]L?\d++)?+))?"
-    found = re.compile(pattern).search(link.text, 0, max(link.text.find("]("), 0))
-    if found is None:
-        return []
-    has_moved = found[2] and len(new.ranges) == 1 and new.ranges != old.ranges
-    lines = _range_edits(piece(link, *found.span(2)), new.ranges) if has_moved else []
-    return replaced(piece(link, *found.span(1)), new.path) + lines
+    """The text of a link often repeats the place that its URL names: the path or the file's name, and the lines."""
+    text, edits = piece(link, 0, max(link.text.find("]("), 0)), []
+    for was, now in ((old.path, new.path), (posixpath.basename(old.path), posixpath.basename(new.path))):
+        if was and (found := re.search(rf"(?<![\w/.-]){re.escape(was)}(?![\w/-])", text.text)):
+            edits += replaced(piece(text, *found.span()), now)
+            break
+    for found in _LINES_IN_TEXT.finditer(text.text) if len(new.ranges) == 1 and new.ranges != old.ranges else ():
+        if ((int(found["first"]), int(found["last"] or found["first"])),) == old.ranges:
+            edits += _range_edits(piece(text, *found.span()), new.ranges)
+    return edits

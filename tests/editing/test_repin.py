@@ -47,6 +47,9 @@ def test_the_same_commit_changes_no_byte(acme):
         (f"<{BLOB}#L4-L8>", f"<{IDENTITY}/blob/PIN/lib/sweep.py#L6-L10>"),
         (f"See {BLOB}?plain=1#L4.", f"See {IDENTITY}/blob/PIN/lib/sweep.py?plain=1#L6."),
         (f'[`src/evict.py:4`]({BLOB}#L4 "t")', f'[`lib/sweep.py:6`]({IDENTITY}/blob/PIN/lib/sweep.py#L6 "t")'),
+        (f"[evict.py#L4 of 4]({BLOB}#L4)", f"[sweep.py#L6 of 4]({IDENTITY}/blob/PIN/lib/sweep.py#L6)"),
+        (f"[lines 4-8, line 5]({BLOB}#L4-L8)", f"[lines 6-10, line 5]({IDENTITY}/blob/PIN/lib/sweep.py#L6-L10)"),
+        (f"<{IDENTITY}/src/SHORT/src/evict.py#lines-4:8>", f"<{IDENTITY}/src/SHORT/lib/sweep.py#lines-6:10>"),
         (f"[a][b] [c][b]\n\n[b]: {BLOB}#L4", f"[a][b] [c][b]\n\n[b]: {IDENTITY}/blob/PIN/lib/sweep.py#L6"),
         ("| A |\n|---|\n| x \\| SRC-1 `src/evict.py:4` |", "| A |\n|---|\n| x \\| SRC-1 `lib/sweep.py:6` |"),
         ("> return None\n> --- `src/evict.py:13` @ `PIN`", "> return None\n> --- `lib/sweep.py:15` @ `PIN`"),
@@ -220,3 +223,24 @@ def test_a_page_is_named_for_rereading_and_gets_no_list(acme):
     assert "To reread:\n  docs/a.md\n" in acme.run("repin", "docs/a.md").out
     assert not list(acme.root.rglob("REREAD.yaml"))
     assert "names no commit" in acme.run("repin", "docs/index.md").err
+
+
+def test_a_path_that_would_break_its_code_span_is_left(acme):
+    commit(acme.source, {"src/store.py": None, "src/st`ore.py": SOURCE["src/store.py"]})
+    status, out, _ = acme.run("repin", "acme")
+    assert status == 1 and "missing-path" in out and "`src/store.py:2-3`" in text(acme, "runtime.md")
+
+
+def test_a_template_of_the_sites_own_is_kept(acme):
+    acme.configure({"permalinks": {"github.com": "{repo}/view?at={revision}&file={path}&from={first}&to={last}"}})
+    acme.write({"a.md": f"<{IDENTITY}/view?at={acme.pin}&file=src/evict.py&from=4&to=8>\n"})
+    pin = commit(acme.source, MOVED)
+    acme.run("repin", "acme")
+    assert text(acme, "a.md") == f"<{IDENTITY}/view?at={pin}&file=lib/sweep.py&from=6&to=10>\n"
+
+
+def test_a_capture_has_no_pin_to_move(acme):
+    acme.write({"SRC-2.md": "---\nid: SRC-2\nkind: capture\nidentity: https://example.invalid/a\n---\n"})
+    assert "only a source in git" in acme.run("repin", "acme", "--source", "SRC-2").err
+    commit(acme.source)
+    assert acme.run("repin", "acme").status == 0
