@@ -15,6 +15,7 @@ from mkdocs_epireport.editing.repin import Repin, plan_repin
 from mkdocs_epireport.model.findings import Finding, errors_first
 from mkdocs_epireport.model.wording import count, inert
 from mkdocs_epireport.project.project import Project, check_analysis
+from mkdocs_epireport.review.drift import Move
 
 _MAX_SHOWN = 25
 
@@ -45,16 +46,21 @@ def repin(
     name = project.require_analysis(analysis, or_page=True)
     planned = plan_repin(project, name, revision, source)
     changes = changes_for(project, planned.plan)
-    failing = _failing_evidence(preview(project, changes), name) if changes else []
+    failing = _failing_evidence(preview(project, changes), name, planned.moves) if changes else []
     write_or_show(project.settings, changes, dry_run)
     for line in _repin_report(planned, failing, len(changes), dry_run):
         click.echo(inert(line), err=dry_run)
     raise SystemExit(bool(failing or planned.to_reread or planned.in_prose))
 
 
-def _failing_evidence(project: Project, name: str) -> list[Finding]:
+def _failing_evidence(project: Project, name: str, moves: list[Move]) -> list[Finding]:
     checked = check_analysis(project.layout, name, project.pins, detail="verdicts")
-    of_evidence = {(finding.code, finding.at) for finding in checked.evidence.findings}
+    staying = set(checked.analysis.sources) - {move.source for move in moves if move.new != move.old}
+    if checked.analysis.is_page:  # its sources are named anew after the edit
+        staying = set()
+    cited = ((item, result.citation) for item, result in checked.evidence.results())
+    at_pin = {item.at for item, citation in cited if citation and citation.source not in staying}
+    of_evidence = {(finding.code, finding.at) for finding in checked.evidence.findings if finding.at in at_pin}
     return [each for each in checked.findings if each.level != "notice" and (each.code, each.at) in of_evidence]
 
 

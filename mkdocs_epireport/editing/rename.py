@@ -31,7 +31,7 @@ def plan_rename(project: Project, name: str, old: str, new: str) -> Plan:
     record = _declared_once(analysis, old)
     _require_free(analysis, record, new, project.settings)
     edits = [Edit(record.id_at, new), formerly_edit(layout, analysis.documents[record.at.file], record, new)]
-    edits += [edit for _, found in Uses(layout, analysis, record, new).with_edits() for edit in found]
+    edits += Uses(layout, analysis, record, new).edits()
     rereading = paths.join(analysis.folder, paths.REREAD)
     if rereading in layout.files and (listed := yaml_keys(layout, rereading).get(old)):
         edits.append(Edit(listed.at, new))

@@ -14,17 +14,11 @@ from mkdocs_epireport.markdown.text import salvage
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.documents import Document, Record, Reference
-from mkdocs_epireport.model.spans import Edit, Span, Written
+from mkdocs_epireport.model.spans import Edit, Written
 from mkdocs_epireport.model.vocabulary import Vocabulary
 from mkdocs_epireport.reading.doc_links import linked_path
 from mkdocs_epireport.reading.document.reader import read_document
 from mkdocs_epireport.reading.layout import Layout
-
-
-def uses_of(layout: Layout, analysis: Analysis, record_id: str) -> list[Span]:
-    """Each reference to the record that has its ID in its text or its target."""
-    # Any other ID would do: what counts is whether a reference would have to change.
-    return [reference.at for reference, _ in Uses(layout, analysis, analysis.records[record_id], "X").with_edits()]
 
 
 def moved_file(analysis: Analysis, record: Record, new: str) -> str | None:
@@ -48,12 +42,12 @@ class Uses:
         self._documents = {paths.join(pages, page): analysis.documents[path] for path, page in analysis.pages.items()}
         self._documents |= analysis.documents
 
-    def with_edits(self) -> Iterator[tuple[Reference, list[Edit]]]:
+    def edits(self) -> Iterator[Edit]:
         for document in self._documents_that_may_use_it():
             file = original(self._layout, document.path)
             for reference in dict.fromkeys(document.references):
-                if (reference.href or reference.id == self._old) and (edits := self._edits(reference, file)):
-                    yield reference, edits
+                if reference.href or reference.id == self._old:
+                    yield from self._edits(reference, file)
 
     def _documents_that_may_use_it(self) -> Iterator[Document]:
         layout, vocabulary = self._layout, Vocabulary(self._layout.settings.kinds)

@@ -70,6 +70,13 @@ def test_a_file_that_changed_since_it_was_read_stops_everything(acme, planned_fi
     assert contents(acme.folder) == before
 
 
+def test_a_read_only_file_stops_everything(acme, monkeypatch):
+    before = contents(acme.folder)
+    monkeypatch.setattr(os, "access", lambda file, _: not str(file).endswith("runtime.md"))  # root may write any
+    status, _, err = acme.run("rename", "acme", "RT-RTE-evict", "RTE-1")
+    assert status == 2 and "runtime.md is read-only" in err and contents(acme.folder) == before
+
+
 @pytest.mark.parametrize(("call", "times"), [("fsync", 9), ("replace", 4)])
 def test_a_disk_that_fills_up_at_any_step_changes_nothing(acme, monkeypatch, call, times):
     before, real = contents(acme.folder), getattr(os, call)

@@ -55,7 +55,7 @@ def test_a_fix_mends_its_finding_once(acme, wrong, right):
         "> self.items.purge()\n> --- `src/evict.py:12`",
         "> return None\n> --- `src/evict.py:2`",
         "> TTL = 60\n> --- `conf.py:1`",
-        "> TTL = 60\n> [...]\n> --- `conf.py:1`",
+        "> x = 1\n> [...]\n> TTL = 60\n> --- `conf.py:1`",
         f"{CLEAR}`src/store.py:1`",
         f"{CLEAR}`src/evict.py::evict`",
         "SRC-1 `src/evict.py:90`.",

@@ -112,6 +112,15 @@ def test_the_old_id_is_noted(acme, before, after):
     assert next(each for each in acme.model()["records"] if each["id"] == "OBJ-2")["formerly"][-1] == "OBJ-1"
 
 
+def test_a_file_named_in_lower_case_stays_so_and_its_sections_keep_their_names(acme):
+    links = "---\nid: OBJ-7\npart-of: obj-1.md\n---\n[a](obj-1.md#why), [OBJ-1](../other/gone.md)\n"
+    acme.add_analysis("other")
+    acme.write({"obj-1.md": "---\nid: OBJ-1\n---\n## Why {#why}\n", "a.md": links})
+    rename(acme, "OBJ-1", "OBJ-2")
+    assert (acme.folder / "a.md").read_text() == links.replace("obj-1", "obj-2")
+    assert (acme.folder / "obj-2.md").exists()
+
+
 def test_a_record_that_is_to_be_reread_stays_so(acme):
     acme.write({"REREAD.yaml": f"RT-RTE-evict: {acme.pin} # soon\n"})
     rename(acme, *ROUTE)
