@@ -4,6 +4,8 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from bs4 import BeautifulSoup
 
+LEGEND = "How to read these pages"
+
 
 def pages_of(site):
     files = (file for file in site.rglob("*.html") if file.name != "404.html")

@@ -55,7 +55,7 @@ def url_conflicts(
     wanted: Mapping[AnalysisName, Sequence[UrlOwner]], docs: Iterable[str], settings: Settings
 ) -> Iterator[Conflict]:
     """Each tenant that must give way. A page of `docs_dir` never does."""
-    own = (paths.LEGEND_PAGE, paths.MODEL_FILE, paths.ASSETS)
+    own = {*settings.own_paths, paths.ASSETS} - {paths.LIST_PAGE}
     taken = {place(path, settings): UrlOwner("", "", f"the plugin's own {path}", Span("")) for path in own}
     taken |= {key: UrlOwner(key, "", file, Span(file)) for key, file in taken_by_docs(docs, settings).items()}
     if wanted and "" in taken and not any(url_owner.place == "" for listed in wanted.values() for url_owner in listed):

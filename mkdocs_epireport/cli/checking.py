@@ -164,7 +164,7 @@ def export_pages(folder: Path, config_file: Path | None, offline: bool, no_cache
     """
     from mkdocs_epireport.config.site import load_render_options
     from mkdocs_epireport.project.protected import Protected
-    from mkdocs_epireport.publishing import render_all
+    from mkdocs_epireport.publishing import backlinks_in, doc_links_of, render_all
     from mkdocs_epireport.site.export import export_markdown
     from mkdocs_epireport.site.pages.site_pages import SitePages
 
@@ -173,7 +173,11 @@ def export_pages(folder: Path, config_file: Path | None, offline: bool, no_cache
     protected = Protected(project.layout)
     protected.check_cache_dir()
     protected.check_export([folder])
-    site_pages = SitePages(settings, load_render_options(config_file, settings))
+    site_pages: SitePages = SitePages(
+        settings,
+        load_render_options(config_file, settings),
+        lambda: backlinks_in(doc_links_of(site_pages, project), settings.docs_dir),
+    )
     render_all(site_pages, project)
     project.require_analyses(site_pages.summaries)
     written = export_markdown(site_pages, project.layout.tree.read, folder, protected.check_export)

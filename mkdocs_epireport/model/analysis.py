@@ -35,6 +35,7 @@ class Target(NamedTuple):
     broken: str = ""  # why a relative link leads nowhere
     remedy: str = ""
     other_record: str | None = None  # the record that the link leads to, where its text names another
+    foreign_record: str | None = None  # the record of another analysis on whose page the link ends
 
 
 class ReportSection(NamedTuple):

@@ -7,7 +7,11 @@ from urllib.parse import quote
 ROOT = "."  # a folder, as seen from itself
 LIST_PAGE = "index.md"
 LEGEND_PAGE = "epireport-legend.md"
+CLAIMS_PAGE = "epireport-claims.md"
+ENTRIES_PAGE = "epireport-ledger.md"
+SIDES_PAGE = "epireport-compare.md"
 MODEL_FILE = "index.json"
+INVENTORY = "objects.inv"
 ASSETS = "epireport-assets"
 MANIFEST = "ARTIFACT.yaml"
 REREAD = "REREAD.yaml"

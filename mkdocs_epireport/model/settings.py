@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, USUAL_SLUGS, Kind, SlugStyle
 
 
@@ -30,3 +31,9 @@ class Settings:
     repo_url: str | None = None
     use_directory_urls: bool = True
     slug_style: SlugStyle = USUAL_SLUGS
+
+    @property
+    def own_paths(self) -> tuple[str, ...]:
+        """What the plugin publishes under `site_path` whatever the records are."""
+        across = paths.CLAIMS_PAGE, paths.ENTRIES_PAGE, paths.SIDES_PAGE
+        return paths.LIST_PAGE, paths.LEGEND_PAGE, paths.MODEL_FILE, *across

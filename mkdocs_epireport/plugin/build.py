@@ -25,9 +25,10 @@ from mkdocs_epireport.plugin.pages import Pages, RecordPage, as_plugin_error, fi
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.doc_links import DocLinks
 from mkdocs_epireport.site.assets import SCRIPT, STYLESHEET, asset
+from mkdocs_epireport.site.collection import objects_inv
+from mkdocs_epireport.site.collection.backlinks import Backlink
 from mkdocs_epireport.site.contents import PageInfo, Rendered, Section
 from mkdocs_epireport.site.options import RenderOptions
-from mkdocs_epireport.site.pages.rendered_analysis import RenderedAnalysis
 from mkdocs_epireport.site.pages.site_pages import LOOKUP_SCRIPT, SitePages
 
 
@@ -40,7 +41,7 @@ class Build:
         self.config = config
         self.on_request = on_request
         self.languages = other_plugins.Languages(config)
-        self.site_pages = SitePages(self.settings, options)
+        self.site_pages = SitePages(self.settings, options, self._links_from_docs)
         self.pages = Pages(self._make_page)
         self.extension = DocLinksExtension(lambda: self.doc_links, self.settings, self.languages.folder)
         self.listed_pages = ListedPagesExtension(
@@ -135,10 +136,8 @@ class Build:
         return RecordPage(plan, file, self.config, edit_url, self._render, self._sections)
 
     def _sections(self, page: RecordPage) -> list[Section]:
-        """Without unpacking a stored page."""
-        stored = self.site_pages.analysis_pages.get(page.plan.analysis)
-        known = stored.sections if isinstance(stored, RenderedAnalysis) else {}
-        return known[page.plan.path] if page.plan.path in known else self._render(page).sections
+        known = self.site_pages.known_sections(page.plan)
+        return self._render(page).sections if known is None else known
 
     def _render(self, page: RecordPage) -> Rendered:
         """MkDocs, the theme and each plugin read a page in turn, so the last one is kept."""
@@ -158,9 +157,11 @@ class Build:
 
     @cached_property
     def doc_links(self) -> DocLinks:
-        pages = {owner.path for summary in self.site_pages.summaries for owner in summary.url_owners}
-        read = {path: doc for each in self.project.results.values() for path, doc in each.analysis.documents.items()}
-        return DocLinks(self.project.layout, {*pages, paths.LIST_PAGE, paths.LEGEND_PAGE, paths.MODEL_FILE}, read)
+        return publishing.doc_links_of(self.site_pages, self.project)
+
+    def _links_from_docs(self) -> Iterable[Backlink]:
+        links = publishing.backlinks_in(self.doc_links, self.settings.docs_dir)
+        return (link for link in links if self._docs_urls.is_published(link.origin.path))
 
     def doc_findings(self) -> tuple[Finding, ...]:
         """Of the links between `docs_dir` and the records. Only a build knows what other plugins leave out."""
@@ -188,22 +189,30 @@ class Build:
             return site_pages.attachment(path, read(file))
 
         def encoded(script: Callable[[], str]) -> bytes:
-            return script().encode()
+            return script().encode(errors="replace")
 
         attached = self.doc_links.attachments | site_pages.attachments()
         return {
+            paths.INVENTORY: self._inventory,
             **{path: partial(attachment, path, file) for path, file in attached.items()},
-            **{path: partial(encoded, script) for path, script in site_pages.card_scripts().items()},
+            **{path: partial(encoded, script) for path, script in site_pages.data_files().items()},
             paths.MODEL_FILE: lambda: site_pages.model().encode(),
             LOOKUP_SCRIPT: lambda: site_pages.lookup_script().encode(),
         }
+
+    def _inventory(self) -> bytes:
+        ours, there = self.site_pages.inventory(), self._written(paths.INVENTORY)
+        return objects_inv.joined(there.read_bytes(), ours) if there.is_file() else ours
+
+    def _written(self, path: str) -> Path:
+        return Path(self.config.site_dir, self.languages.folder, self.in_site(path))
 
     def search_index(self) -> bytes | None:
         return search_index.merged(self.config, self._added, self.site_pages.search_entries())
 
     def write_other_files(self) -> None:
         for path, make in self.other_files().items():
-            write_file(make(), str(Path(self.config.site_dir, self.languages.folder, self.in_site(path))))
+            write_file(make(), str(self._written(path)))
 
     def write_search_index(self) -> None:
         if index := self.search_index():

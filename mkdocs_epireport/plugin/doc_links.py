@@ -15,6 +15,7 @@ from mkdocs_epireport.model.analysis import Destination, Target
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.plugin import internals
 from mkdocs_epireport.reading.doc_links import DocLinks
+from mkdocs_epireport.site.pages.cards import cards_path
 
 # MkDocs leaves alone a link that has a scheme, so a finished one has this until MkDocs has seen it.
 _FINISHED = "epireport-link:"
@@ -39,6 +40,9 @@ class DocLinksExtension(Extension):
             target = self.followed[origin, href] = links.target(origin, href)
             if target and target.destination:
                 element.set(attribute, _FINISHED + self._url(target.destination, file))
+                if target.record and (name := links.analysis_of(target)) is not None:
+                    element.set("data-epi-id", target.record)
+                    element.set("data-epi-cards", self._url(Destination(cards_path(name)), file))
                 return
             if target and (links.is_checked(origin, href) or not target.broken):
                 element.tag, element.text = "span", element.get("alt", element.text)

@@ -18,6 +18,7 @@ class DocsUrls:
         """`docs` are the files to which a record may link, relative to the folder of `mkdocs.yml`."""
         self.dead: dict[tuple[str, str], None] = {}  # a record's file, and the unpublished file that it links to
         self._language_folder = language_folder
+        self._has_directory_urls = settings.use_directory_urls
         self._moved: dict[str, str] = {}  # the usual URL → the actual one
         self._left_out: dict[str, str] = {}  # the usual URL → the file
         for path in docs:
@@ -27,6 +28,10 @@ class DocsUrls:
                 self._left_out[usual] = path
             elif (actual := file.url.removeprefix("./")) != language_folder + usual:
                 self._moved[usual] = actual
+
+    def is_published(self, name: str) -> bool:
+        """`name` is a path under `docs_dir`."""
+        return paths.page_url(name, self._has_directory_urls) not in self._left_out
 
     def followed(self, html: str, page_url: str, record_file: str) -> str:
         """The HTML of the page at `page_url`, with its links leading to where the files are."""

@@ -9,6 +9,7 @@ from mkdocs.structure.nav import Link, Navigation, Section
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.plugin.pages import Pages, RecordPage
+from mkdocs_epireport.site.collection.collection import ACROSS
 from mkdocs_epireport.site.contents import Contents, PageInfo
 from mkdocs_epireport.site.pages.site_pages import SitePages
 from mkdocs_epireport.site.text.fragments import as_title
@@ -49,7 +50,11 @@ def named_pages(entry: Any) -> dict[str, str | None]:
 def outline(site_pages: SitePages) -> list[object]:
     """All that the navigation of a page outside the records shows of them."""
     listed = site_pages.analyses if len(site_pages.analyses) <= MAX_LISTED else []
-    return [site_pages.own_plans(), *([c.title, *c.reports] for c in (site_pages.top, *listed) if c)]
+    return [
+        site_pages.own_plans(),
+        len(site_pages.analyses) > 1,
+        *([c.title, *c.reports] for c in (site_pages.top, *listed) if c),
+    ]
 
 
 class NavSection:
@@ -67,6 +72,10 @@ class NavSection:
         # static-i18n keeps only the sections of its languages' folders.
         if self._section and (top := [self._section, *self._section.ancestors][-1]) not in nav.items:
             nav.items.append(top)
+        # Our other pages that belong to no analysis, unless the user's own nav has placed them.
+        self._own = [pages.of(plan) for plan in site_pages.own_plans()[1:] if plan.path not in self._placed]
+        for page in self._own:
+            page.parent = self._section
         self.show(None)
 
     def show(self, page: RecordPage | None) -> None:
@@ -82,18 +91,22 @@ class NavSection:
         if len(self.site_pages.analyses) <= MAX_LISTED:
             self.show_all()
         else:
-            self._list([own] if own and own is not self.site_pages.top else [])
+            self._list([own] if own and own is not self.site_pages.top else [], is_short=own is not None)
         if page and page.plan.path not in self._placed:
             page.parent = self._of(own, section)[0] if own else section
 
     def show_all(self) -> None:
         self._list(self.site_pages.analyses)
 
-    def _list(self, analyses: list[Contents]) -> None:
+    def _list(self, analyses: list[Contents], *, is_short: bool = False) -> None:
+        """A short one leaves the pages across analyses to the list page."""
         if self._section and self._list_page:
             shown = filter(None, [self.site_pages.top, *analyses])
             items = (item for analysis in shown for item in self._of(analysis, self._section)[1])
-            self._section.children = [self._list_page, *items]
+            has_across = len(self.site_pages.analyses) > 1 and not is_short
+            across = (page for page in self._own if has_across and page.plan in ACROSS)
+            others = (page for page in self._own if page.plan not in ACROSS)
+            self._section.children = [self._list_page, *across, *items, *others]
 
     def _of(self, analysis: Contents, records_section: Section) -> tuple[Section, list[StructureItem]]:
         """The section that holds the pages of an analysis, and what that adds to the records_section."""

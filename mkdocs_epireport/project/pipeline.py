@@ -10,7 +10,6 @@ from mkdocs_epireport.evidence.rereading import source_changes
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.verification import verify
 from mkdocs_epireport.fixes import with_doc_link_fixes, with_fixes
-from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.findings import Finding
@@ -60,5 +59,5 @@ def _with_results_of(page: Checked, loose: Evidence) -> Evidence:
 
 def check_doc_links(layout: Layout, pages: Iterable[str]) -> tuple[Finding, ...]:
     """The links from `docs_dir` into the records. `pages` are those of all analyses, under `site_path`."""
-    links = DocLinks(layout, {*pages, paths.LIST_PAGE, paths.LEGEND_PAGE, paths.MODEL_FILE})
+    links = DocLinks(layout, {*pages, *layout.settings.own_paths})
     return with_doc_link_fixes(with_levels(links.findings(), layout.settings.levels), links, layout)

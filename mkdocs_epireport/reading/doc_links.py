@@ -3,10 +3,11 @@
 import functools
 import posixpath
 from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Destination, Target
+from mkdocs_epireport.model.analysis import AnalysisName, Destination, Target
 from mkdocs_epireport.model.documents import Document, Reference
 from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.findings import Finding
@@ -24,6 +25,11 @@ def linked_path(origin: str, href: str) -> str | None:
     return paths.join(paths.parent(origin), written) if written and is_relative(href) else None
 
 
+class _Page(NamedTuple):
+    title: str
+    links: list[Reference]
+
+
 class DocLinks:
     """A link names a file of the records tree or, as MkDocs' users expect, a page as if it were in `docs_dir`."""
 
@@ -34,7 +40,7 @@ class DocLinks:
         self._vocabulary = Vocabulary(layout.settings.kinds, layout.settings.slug_style)
         self._resolver = Resolver(layout, self._vocabulary, None, read or {}, ())
         self._pages_folder = paths.join(layout.settings.docs_dir, layout.settings.site_path)
-        self._written: dict[str, list[Reference]] = {}
+        self._written: dict[str, _Page] = {}
 
     @property
     def attachments(self) -> dict[str, str]:
@@ -57,6 +63,15 @@ class DocLinks:
         named = (self._vocabulary.as_id(name) for name in (posixpath.basename(page).removesuffix(".md"), fragment))
         return Target(next(filter(None, named), None), Destination(page, fragment))
 
+    def analysis_of(self, target: Target) -> AnalysisName:
+        """The one that has the page to which a link leads."""
+        if target.destination is None:
+            return None
+        return self._layout.owner(paths.join(self._layout.settings.records_dir, paths.parent(target.destination.path)))
+
+    def title_of(self, origin: str) -> str:
+        return self._read(origin).title
+
     def _page_at(self, path: str) -> str | None:
         page = paths.under(self._pages_folder, path)
         return page if page in self._pages and path not in self._layout.docs else None
@@ -76,19 +91,22 @@ class DocLinks:
             yield from _faults(link, target)
 
     def links_in(self, origin: str) -> list[Reference]:
+        return self._read(origin).links
+
+    def _read(self, origin: str) -> _Page:
         if origin not in self._written:
             try:
                 data = read_bytes(self._layout.tree, origin, self._layout.docs[origin])
             except (KeyError, Unreadable):  # for MkDocs to judge
-                return []
-            self._written[origin] = _links(origin, data, tuple(self._layout.settings.kinds.items()))
+                return _Page(origin, [])
+            self._written[origin] = _read_page(origin, data, tuple(self._layout.settings.kinds.items()))
         return self._written[origin]
 
 
 @functools.lru_cache(maxsize=4096)  # a server asks after each save
-def _links(origin: str, data: bytes, kinds: tuple[tuple[str, Kind], ...]) -> list[Reference]:
-    references = read_document(origin, data, Vocabulary(dict(kinds))).references
-    return [each for each in references if each.href and linked_path(origin, each.href)]
+def _read_page(origin: str, data: bytes, kinds: tuple[tuple[str, Kind], ...]) -> _Page:
+    document = read_document(origin, data, Vocabulary(dict(kinds)))
+    return _Page(document.title, [each for each in document.references if each.href and linked_path(origin, each.href)])
 
 
 def _faults(link: Reference, target: Target) -> Iterator[Finding]:

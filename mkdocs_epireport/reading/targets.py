@@ -25,6 +25,10 @@ def is_relative(href: str) -> bool:
     return not _NOT_RELATIVE.match(href)
 
 
+def _as_foreign(target: Target) -> Target:
+    return target._replace(record=None, foreign_record=target.record)
+
+
 class Resolver:
     """Resolves the references of one analysis, and opens other files only as links lead to them."""
 
@@ -61,13 +65,13 @@ class Resolver:
             return Target(named if is_declared else None)
         target, is_foreign = self.follow(origin, href)
         if named is None:
-            return target._replace(record=None) if is_foreign else target
+            return _as_foreign(target) if is_foreign else target
         if target.record and target.destination:
             if target.record != named:
                 return Target(named, other_record=target.record)
-            return Target(None, target.destination) if is_foreign else target
+            return _as_foreign(target) if is_foreign else target
         if is_foreign and not is_declared:
-            return target._replace(record=None)
+            return _as_foreign(target)
         # `[ID](report.md)` means the record; `[ID](report.md#section)` means that section.
         whole_report = target.destination and not target.destination.fragment and not is_foreign
         return target._replace(record=named, destination=own_page if whole_report else target.destination)

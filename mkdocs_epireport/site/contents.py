@@ -4,7 +4,7 @@ import posixpath
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
@@ -12,12 +12,14 @@ from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.results import AnalysisSummary, Checked
 from mkdocs_epireport.model.vocabulary import kind_of
 
+OwnPageKind: TypeAlias = Literal["list", "legend", "all-claims", "all-entries", "side-by-side"]
+
 
 class PageInfo(NamedTuple):
     """What is known of a page before it is made. `path` is under `site_path`."""
 
     path: str
-    kind: Literal["list", "legend", "analysis", "report", "record", "source", "former"]
+    kind: OwnPageKind | Literal["analysis", "report", "record", "source", "former"]
     title: str
     analysis: str | None = None
     subject: str = ""  # the ID, or the file of a report

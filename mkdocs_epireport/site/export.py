@@ -56,7 +56,8 @@ def _files(pages: site_pages.SitePages, read: Callable[[str], bytes]) -> Iterato
     yield from (_page(pages, plan, pages.render(plan)) for plan in pages.plans())
     yield paths.MODEL_FILE, pages.model().encode()
     yield site_pages.LOOKUP_SCRIPT, pages.lookup_script().encode()
-    yield from ((path, script().encode()) for path, script in pages.card_scripts().items())
+    yield from ((path, make().encode(errors="replace")) for path, make in pages.data_files().items())
+    yield paths.INVENTORY, pages.inventory()
     yield from ((path, asset(path)) for path in (STYLESHEET, SCRIPT))
     for path, file in pages.attachments().items():
         yield path, pages.attachment(path, read(file))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.crawling import broken_links, nav
+from tests.crawling import LEGEND, broken_links, nav
 from tests.support import CLAIM_FILE, run_module
 
 
@@ -11,7 +11,7 @@ def test_the_nav_lists_analyses_and_reports(acme):
     assert (
         nav(acme, "")
         == nav(acme, "records/acme/rt-rte-evict")
-        == ["Home", "All analyses", "Summary", "Epistemic report", "Runtime"]
+        == ["Home", "All analyses", "Summary", "Epistemic report", "Runtime", LEGEND]
     )
 
 
@@ -19,7 +19,7 @@ def test_the_nav_lists_analyses_and_reports(acme):
 def test_an_explicit_nav_names_the_folder(acme, entry):
     acme.configure(nav=[{"Audits": entry}, {"Start": "index.md"}, {"The sweep": "records/acme/runtime.md"}])
     assert broken_links(acme.build(strict=True)) == []
-    assert nav(acme, "") == ["All analyses", "Summary", "Epistemic report", "Runtime", "Start", "The sweep"]
+    assert nav(acme, "") == ["All analyses", "Summary", "Epistemic report", "Runtime", LEGEND, "Start", "The sweep"]
     assert "Audits" in acme.page("").select_one(".md-nav--primary").get_text()
 
 
@@ -33,8 +33,15 @@ def test_past_twenty_analyses_the_nav_shows_only_the_current_one(acme):
     for number in range(20):
         acme.add_analysis(f"a{number}")
     assert run_module(acme.root, "mkdocs", "build", "--strict").status == 0
-    assert nav(acme, "") == ["Home", "All analyses"]
-    assert nav(acme, "records/a7/rt-rte-evict") == ["Home", "All analyses", "Summary", "Epistemic report", "Runtime"]
+    assert nav(acme, "") == ["Home", "All analyses", "All claims", "All ledger entries", "Side by side", LEGEND]
+    assert nav(acme, "records/a7/rt-rte-evict") == [
+        "Home",
+        "All analyses",
+        "Summary",
+        "Epistemic report",
+        "Runtime",
+        LEGEND,
+    ]
     assert len(acme.page("records").select(".epi-analyses tbody tr")) == 21
 
 

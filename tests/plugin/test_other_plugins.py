@@ -6,7 +6,7 @@ import re
 import pytest
 import yaml
 
-from tests.crawling import broken_links, nav, pages_of, quoted
+from tests.crawling import LEGEND, broken_links, nav, pages_of, quoted
 from tests.support import CLAIM_FILE, PROJECT, commit, git, run_module, write
 
 ROUTE = "records/acme/rt-rte-evict"
@@ -154,10 +154,10 @@ def test_minify_redirects_and_tags_in_a_group(acme):
 @pytest.mark.parametrize(
     ("summary", "shown"),
     [
-        (None, ["Home", "Made", "All analyses", "Summary", "Epistemic report", "Runtime"]),
+        (None, ["Home", "Made", "All analyses", "Summary", "Epistemic report", "Runtime", LEGEND]),
         (
             "* [Audits](records/)\n* [Start](index.md)\n* [Sweep](records/acme/rt-rte-evict.md)\n* Guide\n    * made/*",
-            ["All analyses", "Summary", "Epistemic report", "Runtime", "Start", "Sweep", "Guide"],
+            ["All analyses", "Summary", "Epistemic report", "Runtime", LEGEND, "Start", "Sweep", "Guide"],
         ),
     ],
 )
@@ -177,7 +177,7 @@ def test_awesome_nav(acme, own):
     acme.configure()
     write(acme.root, {"docs/.nav.yml": own} if own else {})
     assert broken_links(acme.build(strict=True)) == []
-    assert sorted(nav(acme, "")) == ["All analyses", "Epistemic report", "Home", "Runtime", "Summary"]
+    assert sorted(nav(acme, "")) == ["All analyses", "Epistemic report", "Home", LEGEND, "Runtime", "Summary"]
 
 
 def test_beside_materials_tags_and_offline_plugins(acme):

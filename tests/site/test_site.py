@@ -18,6 +18,9 @@ PAGES = [
     "acme/rt-rte-evict/",
     "acme/rt-obj-entry/",
     "epireport-legend/",
+    "epireport-claims/",
+    "epireport-ledger/",
+    "epireport-compare/",
 ]
 DOC_LINKS = (
     "# Home\n\n[a](../records/acme/claims/EPI-CLM-fresh.md) [b](../records/acme/runtime.md#rt-rte-evict) [c](../records/)"

@@ -12,6 +12,7 @@ from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.site import search
 from mkdocs_epireport.site.analysis_index import AnalysisIndex
 from mkdocs_epireport.site.capture_paths import CapturePaths
+from mkdocs_epireport.site.collection.facts import Facts, facts_of
 from mkdocs_epireport.site.contents import Contents, PageInfo, Rendered, contents_of
 from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.cards import cards_path, cards_script
@@ -53,6 +54,10 @@ class AnalysisPages:
     @cached_property
     def contents(self) -> Contents:
         return contents_of(self.checked)
+
+    @cached_property
+    def facts(self) -> Facts:
+        return facts_of(self.analysis_index)
 
     def model(self) -> str:
         return self.hide_paths(model_json.of_analysis(self.checked))

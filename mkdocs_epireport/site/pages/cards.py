@@ -20,7 +20,7 @@ def cards_script(index: AnalysisIndex, settings: Settings, hide_paths: Callable[
     """A script rather than JSON, which a page on `file://` cannot fetch."""
     cards = {source.id: _of_source(source, index) for source in index.analysis.sources.values()}
     cards |= {record.id: _of_record(record, index, settings, hide_paths) for record in index.analysis.records.values()}
-    return f"document.currentScript.cards = {json.dumps(cards, separators=(',', ':'))};\n"
+    return f"document.currentScript.data = {json.dumps(cards, separators=(',', ':'))};\n"
 
 
 def _of_source(source: Source, index: AnalysisIndex) -> list[str]:

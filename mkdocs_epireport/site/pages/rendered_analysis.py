@@ -4,6 +4,7 @@ import zlib
 from dataclasses import dataclass
 from functools import lru_cache
 
+from mkdocs_epireport.site.collection.facts import Facts
 from mkdocs_epireport.site.contents import Contents, PageInfo, Rendered, Section
 from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages
 
@@ -13,6 +14,7 @@ class RenderedAnalysis:
     """Answers as `AnalysisPages` does, without the model. The texts are compressed, to fit a large site in memory."""
 
     contents: Contents
+    facts: Facts
     sections: dict[str, list[Section]]  # by page, as are the next
     places: dict[str, tuple[int, int]]  # in `packed_pages`, once unpacked
     packed_pages: bytes
@@ -28,7 +30,7 @@ class RenderedAnalysis:
             html += _encode(rendered.html)
             sections[path], places[path] = rendered.sections, (start, len(html))
         texts = html, _encode(pages.model()), _encode(pages.search_entries()), _encode(pages.cards())
-        return cls(pages.contents, sections, places, *(zlib.compress(text, level=1) for text in texts))
+        return cls(pages.contents, pages.facts, sections, places, *(zlib.compress(text, level=1) for text in texts))
 
     def render(self, page: PageInfo) -> Rendered:
         start, end = self.places[page.path]

@@ -1,6 +1,7 @@
-"""All the pages under `site_path`: those of each analysis, their list, and the legend."""
+"""All the pages under `site_path`: those of each analysis, those about all of them, and the legend."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import get_args
 
 from mkdocs_epireport.formats import model_json
 from mkdocs_epireport.model import paths
@@ -10,7 +11,11 @@ from mkdocs_epireport.model.results import AnalysisSummary, Checked
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.site import search
 from mkdocs_epireport.site.attachments import published
-from mkdocs_epireport.site.contents import Contents, PageInfo, Rendered
+from mkdocs_epireport.site.collection import backlinks, objects_inv, spreadsheets
+from mkdocs_epireport.site.collection.backlinks import Backlink
+from mkdocs_epireport.site.collection.collection import ACROSS, Collection
+from mkdocs_epireport.site.collection.facts import Member
+from mkdocs_epireport.site.contents import Contents, OwnPageKind, PageInfo, Rendered, Section
 from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages, RenderContext
 from mkdocs_epireport.site.pages.cards import cards_path
@@ -24,6 +29,7 @@ from mkdocs_epireport.site.text.render_cache import RenderCache
 LOOKUP_SCRIPT = f"{paths.ASSETS}/lookup.js"
 
 _LEGEND = PageInfo(paths.LEGEND_PAGE, "legend", "How to read these pages")
+_OWN_KINDS = get_args(OwnPageKind)
 
 
 def render_context(settings: Settings, render_options: RenderOptions) -> RenderContext:
@@ -34,13 +40,20 @@ def render_context(settings: Settings, render_options: RenderOptions) -> RenderC
 class SitePages:
     """Filled by `show`: for each analysis with its rendered pages, or with its model, to render them on demand."""
 
-    def __init__(self, settings: Settings, render_options: RenderOptions) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        render_options: RenderOptions,
+        links_from_docs: Callable[[], Iterable[Backlink]] = tuple,
+    ) -> None:
         self.settings = settings
         self.tools = render_context(settings, render_options)
         self.analysis_pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis] = {}
         self.analyses: list[Contents] = []  # those that are listed
         self.listed: dict[str, ListedPage] = {}  # those of `check_pages`, by their files
         self.top: Contents | None = None  # the records tree's own, which stands above the list
+        self._links_from_docs = links_from_docs
+        self._collection = Collection([], links_from_docs)
 
     def renewed(self, name: AnalysisName, checked: Checked) -> AnalysisPages:
         """The pages of an analysis that has not changed are kept, with all that they have worked out."""
@@ -58,6 +71,8 @@ class SitePages:
             pages_of_analysis.contents for name, pages_of_analysis in analysis_pages.items() if name not in (None, ROOT)
         ]
         self.top = next((analysis_pages[name].contents for name in (ROOT, None) if name in analysis_pages), None)
+        members = [Member(each.contents, each.facts) for each in analysis_pages.values()]
+        self._collection = Collection(members, self._links_from_docs)
 
     def show_listed(self, listed: dict[str, ListedPage]) -> None:
         self.listed = listed
@@ -73,7 +88,7 @@ class SitePages:
     def own_plans(self) -> list[PageInfo]:
         heading = self._heading_of_list()
         title, file = (heading.title, heading.file) if heading else ("Analyses", None)
-        return [PageInfo(paths.LIST_PAGE, "list", title, file=file), _LEGEND]
+        return [PageInfo(paths.LIST_PAGE, "list", title, file=file), *ACROSS, _LEGEND]
 
     def plans(self) -> Iterator[PageInfo]:
         yield from self.own_plans()
@@ -86,14 +101,31 @@ class SitePages:
         return next(own, None) or next(filter(None, others), None)
 
     def render(self, plan: PageInfo) -> Rendered:
-        if plan.kind not in ("list", "legend"):
-            return self.analysis_pages[plan.analysis].render(plan)
+        if plan.kind not in _OWN_KINDS:
+            return self._with_backlinks(plan, self.analysis_pages[plan.analysis].render(plan))
         heading = self._heading_of_list() if plan.kind == "list" else None
         above = self.render(heading) if heading else Rendered("", [])
         context = {"page": plan, "urls": Urls(self.settings, plan.path), "analyses": self.analyses, "heading": heading}
-        html = fill(self.tools.templates, f"{plan.kind}.html", context)
+        views = [PageInfo(paths.LIST_PAGE, "list", "All analyses" if self.analyses else "Summary"), *ACROSS]
+        html = fill(self.tools.templates, f"{plan.kind}.html", context | self._collection.context | {"views": views})
         opening = '<div class="epi">' if heading else '<div class="epi" id="epi-page">'
         return Rendered(f"{above.html}{opening}{html}</div>", above.sections)
+
+    def known_sections(self, plan: PageInfo) -> list[Section] | None:
+        """None unless they can be told without making or unpacking the page."""
+        if plan in ACROSS:
+            return []
+        stored = self.analysis_pages.get(plan.analysis)
+        if not isinstance(stored, RenderedAnalysis) or plan.path not in stored.sections:
+            return None
+        return stored.sections[plan.path] + [backlinks.SECTION] * (plan.path in self._collection.backlinks)
+
+    def _with_backlinks(self, plan: PageInfo, page: Rendered) -> Rendered:
+        if not (links := self._collection.backlinks.get(plan.path)):
+            return page
+        context = {"backlinks": links, "section": backlinks.SECTION, "urls": Urls(self.settings, plan.path)}
+        html = fill(self.tools.templates, "linked-from.html", context | self._collection.context)
+        return backlinks.with_section(page, html)
 
     def attachments(self) -> dict[str, str]:
         return {path: file for each in self.analysis_pages.values() for path, file in each.contents.attachments.items()}
@@ -108,9 +140,13 @@ class SitePages:
     def search_entries(self) -> Iterator[str]:
         return (pages_of_analysis.search_entries() for pages_of_analysis in self.analysis_pages.values())
 
-    def card_scripts(self) -> dict[str, Callable[[], str]]:
-        """By their paths under `site_path`."""
-        return {cards_path(name): each.cards for name, each in self.analysis_pages.items() if name is not None}
+    def data_files(self) -> dict[str, Callable[[], str]]:
+        """What the pages load or offer for download, by its path under `site_path`."""
+        cards = {cards_path(name): each.cards for name, each in self.analysis_pages.items() if name is not None}
+        return cards | spreadsheets.files(self._collection.members)
+
+    def inventory(self) -> bytes:
+        return objects_inv.inventory((member.contents for member in self._collection.members), self.settings)
 
     def lookup_script(self) -> str:
         return search.lookup_script(

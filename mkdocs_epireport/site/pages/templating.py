@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from mkdocs_epireport.model import definitions, vocabulary
+from mkdocs_epireport.model import definitions, paths, vocabulary
 from mkdocs_epireport.model.columns import LEDGER
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import errors_first
@@ -22,6 +22,7 @@ from mkdocs_epireport.model.wording import count, shorten, without_credentials
 from mkdocs_epireport.site.analysis_index import column_title, first_cell
 from mkdocs_epireport.site.cited_files import file_tree
 from mkdocs_epireport.site.options import RenderOptions
+from mkdocs_epireport.site.pages.cards import cards_path
 from mkdocs_epireport.site.pages.svg import svg_shapes
 from mkdocs_epireport.site.text import code_lines
 
@@ -49,9 +50,13 @@ def make_environment(settings: Settings, render_options: RenderOptions) -> jinja
         svg_shapes=svg_shapes,
     )
     environment.globals.update(
+        ASSETS=paths.ASSETS,
+        CLAIMS_PAGE=paths.CLAIMS_PAGE,
+        ENTRIES_PAGE=paths.ENTRIES_PAGE,
         LEDGER=LEDGER,
         ROOT=ROOT,
         RULES=RULES,
+        cards_path=cards_path,
         column_title=column_title,
         definitions=definitions,
         edit_url=render_options.edit_url,

@@ -19,6 +19,7 @@ from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.wording import without_credentials
 from mkdocs_epireport.site.analysis_index import AnalysisIndex
 from mkdocs_epireport.site.cited_files import Citers
+from mkdocs_epireport.site.pages.cards import cards_path
 
 # The findings that are marked on the word itself.
 ON_REFERENCES = ("broken-link", "unknown-id", "unknown-mention", "wrong-link")
@@ -138,6 +139,9 @@ class Links:
         title = f' title="{escape(reference.title)}"' if reference.title else ""
         if target.record and self.analysis.declares(target.record):
             title += f' data-epi-id="{target.record}"'
+        elif target.foreign_record and target.destination:
+            cards = self.urls.to(cards_path(paths.parent(target.destination.path)))
+            title += f' data-epi-id="{target.foreign_record}" data-epi-cards="{cards}"'
         return f'<a href="{escape(url)}"{title}{attributes}>', "</a>"
 
     def image(self, reference: Reference, alt: str, tag: str) -> str:

@@ -3,19 +3,9 @@
 const ID = "[data-epi-cards] [data-epi-id], [data-epi-cards][data-epi-id]";
 const MARGIN = 8;
 const LEAST_WIDTH = 180;
-const loaded = new Map();
 let shown = null;
 
-function cardsFor(element) {
-  const src = new URL(element.closest("[data-epi-cards]").dataset.epiCards, location.href).href;
-  if (!loaded.has(src)) {
-    loaded.set(src, new Promise((resolve) => {
-      const done = ({ target }) => (resolve(target.cards ?? {}), target.remove());
-      document.head.append(make("script", { src, onload: done, onerror: done }));
-    }));
-  }
-  return loaded.get(src);
-}
+const cardsFor = (element) => loadData(element.closest("[data-epi-cards]").dataset.epiCards);
 
 function hideCard() {
   shown?.card?.remove();

@@ -21,3 +21,16 @@ const onPage = (handle) => {
   if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", start);
   else start();
 };
+
+// What a script of data holds, or nothing if it cannot be had. Unlike JSON, that can be read on `file://`.
+const loaded = new Map();
+const loadData = (url) => {
+  const src = new URL(url, location.href).href;
+  if (!loaded.has(src)) {
+    loaded.set(src, new Promise((resolve) => {
+      const done = ({ target }) => (resolve(target.data ?? {}), target.remove());
+      document.head.append(make("script", { src, onload: done, onerror: done }));
+    }));
+  }
+  return loaded.get(src);
+};

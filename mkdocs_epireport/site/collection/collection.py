@@ -1,0 +1,69 @@
+"""The analyses taken together: the pages about all of them, and the links between them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.vocabulary import ARCHITECTURAL_STATUSES, ROUTE_FUNCTIONS
+from mkdocs_epireport.site.collection.backlinks import Backlink
+from mkdocs_epireport.site.collection.facts import Entry, Member
+from mkdocs_epireport.site.contents import PageInfo
+from mkdocs_epireport.site.grouping import grouped
+
+ACROSS = (
+    PageInfo(paths.CLAIMS_PAGE, "all-claims", "All claims"),
+    PageInfo(paths.ENTRIES_PAGE, "all-entries", "All ledger entries"),
+    PageInfo(paths.SIDES_PAGE, "side-by-side", "Side by side"),
+)
+
+_LARGE = 20
+
+
+class Collection:
+    def __init__(self, all_members: Sequence[Member], links_from_docs: Callable[[], Iterable[Backlink]]) -> None:
+        """`all_members` may have the pages that are outside every analysis."""
+        self.members = [member for member in all_members if member.contents.name is not None]
+        self._all_members = all_members
+        self._links_from_docs = links_from_docs
+
+    @cached_property
+    def titles(self) -> dict[AnalysisName, str]:
+        """Two analyses of one system are told apart by their folders."""
+        titles = {contents.name: contents.title for contents, _ in self.members}
+        uses = Counter(titles.values())
+        return {name: title if uses[title] == 1 else f"{title} ({name})" for name, title in titles.items()}
+
+    @cached_property
+    def backlinks(self) -> dict[str, list[Backlink]]:
+        """By the page to which they lead."""
+        links = [*self._links_from_docs(), *(link for member in self._all_members for link in member.facts.links)]
+        return dict(grouped((link.to, link) for link in dict.fromkeys(links)))
+
+    @cached_property
+    def context(self) -> dict[str, Any]:
+        """For the templates."""
+        entries = [entry for member in self.members for entry in member.facts.entries]
+        return {
+            "by_function": self._by_function,
+            "functions": _in_order((entry.function for entry in entries), ROUTE_FUNCTIONS),
+            "is_large": len(self.members) > _LARGE,
+            "members": self.members,
+            "statuses": _in_order((entry.status for entry in entries), ARCHITECTURAL_STATUSES),
+            "titles": self.titles,
+        }
+
+    def _by_function(self) -> dict[str, dict[AnalysisName, list[Entry]]]:
+        """The entries that state no function come last."""
+        found = grouped(
+            (each.function, (contents.name, each)) for contents, facts in self.members for each in facts.entries
+        )
+        return {name: grouped(found[name]) for name in (*self.context["functions"], "") if name in found}
+
+
+def _in_order(values: Iterable[str], known: Sequence[str]) -> list[str]:
+    """As the legend has them, and then any others."""
+    used = set(filter(None, values))
+    return [*filter(used.__contains__, known), *sorted(used.difference(known))]

@@ -1,0 +1,71 @@
+"""The claims and the ledger entries of all analyses as CSV."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import TypeAlias
+
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.site.collection.facts import Member, Named
+
+_HEADER = "header"
+# What makes a spreadsheet run a cell. Where a list is separated by semicolons, a cell also starts after one.
+_FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
+
+Rows: TypeAlias = Iterator[tuple[str, Sequence[str]]]  # each with its key
+
+
+def files(members: Sequence[Member]) -> dict[str, Callable[[], str]]:
+    """Each whole, and as a script of its lines, of which a page saves those that it shows."""
+    forms = {"csv": _whole, "js": _script}
+    tables = {"claims": _claims, "ledger": _entries}
+    return {
+        f"{paths.ASSETS}/{name}.{suffix}": partial(form, rows, members)
+        for name, rows in tables.items()
+        for suffix, form in forms.items()
+    }
+
+
+def _whole(rows: Callable[[Sequence[Member]], Rows], members: Sequence[Member]) -> str:
+    return "".join(_lines(rows(members)).values())
+
+
+def _script(rows: Callable[[Sequence[Member]], Rows], members: Sequence[Member]) -> str:
+    return f"document.currentScript.data = {json.dumps(_lines(rows(members)), separators=(',', ':'))};\n"
+
+
+def _lines(rows: Rows) -> dict[str, str]:
+    lines = {key: _line(cells) for key, cells in rows}
+    return lines | {_HEADER: "\ufeff" + lines[_HEADER]}  # by which Excel knows UTF-8
+
+
+def _line(cells: Sequence[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(_FORMULA.sub(r"\1'", cell) for cell in cells)
+    return line.getvalue()
+
+
+def _claims(members: Sequence[Member]) -> Rows:
+    titles = "Claim", "Label", "Claimed", "Assessed", "Conclusion", "Mismatch", "Routes", "Functions", "Statuses"
+    yield _HEADER, ("Analysis", "System", *titles)
+    for contents, facts in members:
+        for claim in facts.claims:
+            what = claim.name.id, claim.name.label, claim.claimed, "yes" if claim.is_assessed else "no"
+            found = claim.conclusions, claim.mismatches, _ids(claim.routes), claim.functions, claim.statuses
+            yield claim.key, (str(contents.name), contents.title, *what, *map(" | ".join, found))
+
+
+def _entries(members: Sequence[Member]) -> Rows:
+    yield _HEADER, ("Analysis", "System", "Route", "Label", "Function", "Status", "Claims", "Mismatch")
+    for contents, facts in members:
+        for entry in facts.entries:
+            routes = " | ".join(_ids(entry.routes)), " | ".join(route.label for route in entry.routes if route.label)
+            found = entry.function, entry.status, " | ".join(_ids(entry.claims)), entry.mismatch
+            yield entry.key, (str(contents.name), contents.title, *routes, *found)
+
+
+def _ids(records: Iterable[Named]) -> list[str]:
+    return [record.id for record in records]

@@ -1,0 +1,46 @@
+"""How much of an analysis's evidence is not verified, and why, in words for a reader."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from mkdocs_epireport.model.citations import Anchor, Quotation
+from mkdocs_epireport.model.results import Evidence, Result
+from mkdocs_epireport.model.searches import Search
+from mkdocs_epireport.model.wording import count, shorten
+
+_CAUSES = {
+    "not-found": "the text is not in the cited file",
+    "ambiguous": "the text is in the cited file more than once",
+    "missing-path": "the pinned commit has no such file",
+    "missing-symbol": "the file has no such definition or heading",
+    "mismatch": "the source has another number of hits",
+}
+_NOUNS = {Quotation: ("quotation", "quotations"), Anchor: ("anchor", "anchors"), Search: ("search", "searches")}
+
+
+class Unverified(NamedTuple):
+    amount: str  # "2 quotations and 1 anchor"
+    cause: str
+    has_failed: bool  # or else it could not be checked
+
+
+def unverified_in(evidence: Evidence) -> list[Unverified]:
+    """One for each cause."""
+    amounts: dict[tuple[str, bool], Counter[tuple[str, str]]] = defaultdict(Counter)
+    for item, result in evidence.results():
+        if result.status != "verified":
+            amounts[_cause(result, evidence), result.status != "unverified"][_NOUNS[type(item)]] += 1
+    return [Unverified(_amount(nouns), *cause) for cause, nouns in amounts.items()]
+
+
+def _cause(result: Result, evidence: Evidence) -> str:
+    if result.status in _CAUSES:
+        return _CAUSES[result.status]
+    if any(result.reason == state.reason for state in evidence.sources.values() if not state.available):
+        return "the source was not available when this site was built"
+    return shorten((result.reason or "it could not be read").partition("; ")[0], 160)
+
+
+def _amount(nouns: Counter[tuple[str, str]]) -> str:
+    *first, last = (count(number, *noun) for noun, number in nouns.items())
+    return f"{', '.join(first)} and {last}" if first else last
