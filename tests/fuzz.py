@@ -1,6 +1,7 @@
 """Fuzzing with atheris, outside CI: `python -m tests.fuzz TARGET -max_total_time=600`."""
 
 import contextlib
+import re
 import sys
 from pathlib import Path
 
@@ -96,7 +97,8 @@ PIECES = [
     *("| Route ID | Route function |\n|-|-|\n", "| Claim ID | Route |\n|-|-|\n", "> --- `a.py`\n"),
 ]
 _SETTINGS = Settings(Path("/nowhere"), Path("/nowhere"), fetch=False, use_store=False)
-_BOOK = SitePages(_SETTINGS, RenderOptions(["admonition", "footnotes"]))
+_PAGES = SitePages(_SETTINGS, RenderOptions(["admonition", "footnotes"]))
+_TOKEN = re.compile(r"0q[0-9a-f]{16}")  # which stands for a mark during conversion
 _INDEX = b"---\nsource: {identity: https://example.org/a, revision: " + b"a" * 40 + b"}\n---\n## CLM-b\n## OBJ-c\n"
 
 
@@ -111,11 +113,17 @@ class _Files(dict):
 
 
 def exercise(data):
-    """Read, check and print a file beside a sound one, and return its pages."""
+    """Read, check and print a file beside a sound one, and return the pages by their paths."""
     files = _Files({"records/a/any.md": data, "records/a/index.md": _INDEX})
-    publishing.render_all(_BOOK, Project(_SETTINGS, files))
-    _BOOK.model(), list(_BOOK.search_entries())
-    return "".join(_BOOK.render(plan).html for plan in _BOOK.plans() if plan.analysis)
+    publishing.render_all(_PAGES, Project(_SETTINGS, files))
+    _PAGES.model(), list(_PAGES.search_entries())
+    return {plan.path: _PAGES.render(plan).html for plan in _PAGES.plans() if plan.analysis}
+
+
+def assert_sound_pages(data):
+    pages = exercise(data)
+    assert "a/any.md" in pages or any("any.md:" in html for html in pages.values()), "the file has no page"
+    assert [path for path, html in pages.items() if "<script" in html or _TOKEN.search(html)] == []
 
 
 def _text(data):
@@ -125,7 +133,7 @@ def _text(data):
 
 def _printed(before, after=""):
     def target(data):
-        assert "<script" not in exercise(f"{before}{_text(data)}{after}".encode())
+        assert_sound_pages(f"{before}{_text(data)}{after}".encode())
 
     return target
 

@@ -12,7 +12,7 @@ from mkdocs_epireport.evidence.matching import MAX_PLACES, SourceText
 from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, STATUSES, Vocabulary, field_label
 from mkdocs_epireport.reading.document.reader import read_document
-from tests.fuzz import PIECES, exercise
+from tests.fuzz import PIECES, assert_sound_pages
 from tests.support import Acme, commit
 
 VOCABULARY = Vocabulary(DEFAULT_KINDS)
@@ -99,4 +99,19 @@ def test_a_tree_does_not_differ_from_itself(shared, text):
 @given(markdown.map(str.encode) | st.binary())
 @example(b"Route ID: ---\n- Immediate return: \n")
 def test_no_text_makes_reading_or_printing_raise(data):
-    assert "<script" not in exercise(data)
+    assert_sound_pages(data)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "reading.document.body.BodyReader.read",
+        "site.text.conversion.with_mkdocs_lists",
+        "site.text.writer.Writer.quotation",
+        "formats.model_json.as_data",
+    ],
+)
+def test_that_property_fails_when_a_step_raises(monkeypatch, step):
+    monkeypatch.setattr(f"mkdocs_epireport.{step}", lambda *_, **__: [][0])
+    with pytest.raises(IndexError):
+        assert_sound_pages(b"> quoted\n> --- `a.py`\n")

@@ -74,6 +74,8 @@ class Converter:
     @functools.cached_property
     def _markdown(self) -> markdown.Markdown:
         converter = markdown.Markdown(extensions=self._extensions, extension_configs=self._options)
+        # Reading has taken out each heading. This would make more, such as of a list's last item above a rule.
+        converter.parser.blockprocessors.deregister("setextheader", strict=False)
         if not self._allow_html:
             converter.preprocessors.deregister("html_block")
             converter.inlinePatterns.deregister("html")
