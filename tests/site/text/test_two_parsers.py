@@ -43,7 +43,8 @@ others = st.sampled_from(
 )
 # Blocks that stand apart, as a formatter leaves them.
 documents = st.lists(headings | tables | others, max_size=8).map(lambda blocks: "\n\n".join(["Text.", *blocks]))
-# Lines with nothing between them, on which the two parsers do differ. A fence that is left open is an error.
+# Lines with nothing between them, on which the two parsers do differ. They still differ on a fence
+# right below indented code, and on an unindented table right below `!!!`.
 lines = [
     "",
     "",
