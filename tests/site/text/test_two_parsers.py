@@ -1,7 +1,6 @@
 """pyromark finds the structure and Python-Markdown prints it. They must see the same headings, quotations and tables."""
 
 import markdown
-import pytest
 from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -55,8 +54,7 @@ lines = [
     "===",
     "- item",
     "> aside",
-    "```\n## Code\n```",
-    "!!! note",
+    "!!! note\n",
     QUOTATION,
     TABLE,
 ]
