@@ -1,5 +1,15 @@
 """Quotations that leave text out."""
 
+import re
+from itertools import combinations_with_replacement
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mkdocs_epireport.evidence.gaps import MAX_GAPS, find_with_gaps, why_not_found
+from mkdocs_epireport.evidence.matching import SourceText
+from mkdocs_epireport.model.results import Gap
 from tests.support import EVICT, commit
 
 FILES = {
@@ -71,3 +81,58 @@ def test_drift_looks_at_the_pieces_and_not_at_the_gap(acme):
     commit(acme.source, {"src/evict.py": EVICT.replace("expired(now)", "expired(then)")})
     [found] = acme.run("drift", "--format", "json").json["analyses"]
     assert [each["state"] for each in found["quotations"][2:]] == ["unchanged", "changed"]
+
+
+TEXT = SourceText(b"a b c\nd\n\ne f\ng h\n")
+
+
+@pytest.mark.parametrize(
+    ("quoted", "numbers", "pieces", "gaps"),
+    [
+        ("a [...] c\nd", (1, 2), ((1, 1), (1, 2)), (Gap(2, 7, 0, 1),)),
+        ("b c\n[...]\nf\ng", (1, None, 4, 5), ((1, 1), (4, 5)), (Gap(4, 9, 2, 2),)),
+        (
+            "a\n[...]\nc\n[…]\nh",
+            (1, None, None, None, 5),
+            ((1, 1), (1, 1), (5, 5)),
+            (Gap(2, 7, 0, 1), Gap(10, 13, 3, 4)),
+        ),
+        ("[...]\nd\n\ne\n[...]", (None, 2, 3, 4, None), ((2, 4),), (Gap(0, 5), Gap(11, 16))),
+        ("c\nd [...] e", (1, 2), ((1, 2), (4, 4)), (Gap(4, 9, 1, 0),)),
+    ],
+)
+def test_the_lines_of_the_pieces_and_the_sizes_of_the_gaps(quoted, numbers, pieces, gaps):
+    [place] = find_with_gaps(TEXT, quoted, ())
+    assert (place.numbers(), place.pieces, place.gaps) == (numbers, pieces, gaps)
+    assert place.lines == (pieces[0][0], pieces[-1][1])
+
+
+def test_two_pieces_never_share_text():
+    assert find_with_gaps(TEXT, "a b [...] b c", ()) == []
+    assert why_not_found(TEXT, "a b [...] b c", ()) == ("its pieces are there, but not in this order", None)
+    assert why_not_found(TEXT, "a [...] h", [(1, 4)]) == ("the piece 'h' is not there", " h")
+    assert (find_with_gaps(TEXT, "a b", ()), why_not_found(TEXT, "a z", ())) == ([], None)
+
+
+def test_the_limit_of_gaps():
+    words = [f"w{number}." for number in range(MAX_GAPS + 2)]
+    text, most, more = SourceText(" ".join(words).encode()), " [...] ".join(words[1:]), " [...] ".join(words)
+    assert [len(find_with_gaps(text, quoted, ())) for quoted in (most, more)] == [1, 0]
+    assert [f"at most {MAX_GAPS}" in why_not_found(text, quoted, ())[0] for quoted in (f"{most}x", more)] == [
+        False,
+        True,
+    ]
+
+
+@settings(max_examples=300)
+@given(st.text("ab\n", max_size=14), st.lists(st.sampled_from(["a", "b", "ab", "aa"]), min_size=2, max_size=3))
+def test_the_passages_are_those_of_the_fewest_lines(text, pieces):
+    lines, pattern = text.split("\n"), re.compile(".*".join(pieces))
+    holding = [
+        (first, last)
+        for first, last in combinations_with_replacement(range(1, len(lines) + 1), 2)
+        if pattern.search(" ".join(lines[first - 1 : last]))
+    ]
+    fewest = min((last - first for first, last in holding), default=None)
+    found = find_with_gaps(SourceText(text.encode()), " [...] ".join(pieces), ())
+    assert {place.lines for place in found} == {(first, last) for first, last in holding if last - first == fewest}

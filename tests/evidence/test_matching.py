@@ -1,5 +1,6 @@
 """Where a text stands in a file, against the plainest way to tell."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -28,3 +29,68 @@ def places_by_hand(text, quoted):
 def test_every_place_is_found_with_its_lines(text, other, start, length):
     for quoted in (text[start : start + length], other):
         assert [place.lines for place in SourceText(text.encode()).find(quoted)] == places_by_hand(text, quoted)
+
+
+CODE = SourceText(b"\xef\xbb\xbfone two\n\n  three\r\n \nfour five\nsix\xff\n")
+
+
+def test_lines_end_at_a_line_feed():
+    assert CODE.lines == ["one two", "", "  three\r", " ", "four five", "six\ufffd"]
+    assert [SourceText(data).lines for data in (b"", b"\n", b"a\x0cb")] == [[], [""], ["a\x0cb"]]
+
+
+def test_a_file_holds_the_ranges_from_its_first_line_to_its_last():
+    ranges = [(1, 6), (6, 6), (0, 1), (6, 7), (3, 2)]
+    assert [CODE.holds([(1, 1), each]) for each in ranges] == [True, True, False, False, False]
+
+
+@pytest.mark.parametrize(
+    ("ranges", "text"),
+    [
+        ([(5, 5), (1, 1)], "one two four five"),
+        ([(1, 3), (3, 5)], "one two three four five"),
+        ([(1, 3), (1, 1)], "one two three"),
+    ],
+)
+def test_ranges_are_read_in_order_and_each_line_once(ranges, text):
+    assert CODE.within(ranges).text == text
+
+
+@pytest.mark.parametrize(
+    ("quoted", "numbers"),
+    [
+        ("two\n\nthree\n\nfour", (1, 2, 3, 4, 5)),
+        ("one\ntwo three\nfour\nfive\nsix", (1, None, 5, None, 6)),
+        ("\ntwo\n\n\nthree", (None, 1, 2, None, 3)),
+        ("two three\n\nfour", (1, 4, 5)),
+        ("five\n\nsix\n", (5, None, 6, None)),
+    ],
+)
+def test_a_quoted_line_has_the_number_of_the_line_that_it_opens(quoted, numbers):
+    [place] = CODE.find(quoted)
+    assert place.numbers() == numbers
+
+
+def test_a_place_lies_only_on_the_lines_that_it_was_looked_for_in():
+    ranges = [(1, 1), (5, 6)]
+    [place] = CODE.find("two four", ranges)
+    assert (place.lines, place.lain_on(ranges), place.lain_on([])) == ((1, 5), [(1, 1), (5, 5)], [(1, 5)])
+    assert place.lain_on([(2, 3), (6, 6)]) == [(2, 3)]
+
+
+@pytest.mark.parametrize(
+    ("quoted", "line"),
+    [
+        ("total = price * cont", 5),
+        ("def second():\nreturn value + 1", 4),
+        ("def first():\nreturn value + 2", 2),
+        ("def first():\nreturn value + 1\ndef second():\nreturn nothing", 4),
+        ("(PRICE, count)", 5),
+        ("x + 2", 4),
+        ("total = price * count\nquiz", None),
+        ("unrelated", None),
+    ],
+)
+def test_the_closest_line_is_where_the_quotation_departs(quoted, line):
+    code = b"def first():\n  return value + 1\ndef second():\n  return value + 2\ntotal = price * count\n"
+    assert SourceText(code).closest(quoted) == line
