@@ -1,7 +1,6 @@
 """After a rename, the old URL and the old heading anchor still lead to the record."""
 
 import json
-import re
 
 import pytest
 
@@ -22,7 +21,7 @@ def test_each_old_url_and_anchor_leads_to_the_record(renamed):
         page = renamed.page(f"records/acme/{old}")
         assert page.select_one("meta[http-equiv=refresh]")["content"] == "0; url=../rt-rte-sweep/"
         assert page.select_one(".epi a")["href"] == "../rt-rte-sweep/"
-        assert renamed.page("records/acme/runtime").find(id=old).find_next(re.compile(r"^h\d"))["id"] == "rt-rte-sweep"
+        assert renamed.page("records/acme/runtime").find(id=old).parent["id"] == "rt-rte-sweep"
     found = json.loads((site / "search/search_index.json").read_text())["docs"]
     assert not [entry for entry in found if "rte-1" in entry["location"]]
 
