@@ -77,7 +77,10 @@ def _repin_report(planned: Repin, failing: list[Finding], files: int, dry_run: b
         )
     for title, lines in (
         ("Evidence that fails at the new pin", list(_first_of(failing))),
-        ("To reread", planned.to_reread),
+        (
+            f"To reread, and then delete from {planned.listed_in}" if planned.listed_in else "To reread",
+            planned.to_reread,
+        ),
         ("The old commit in prose, left as it is", [f"{word.at}: {word.text}" for word in planned.in_prose]),
     ):
         if lines:

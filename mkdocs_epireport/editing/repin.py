@@ -10,6 +10,7 @@ from mkdocs_epireport.editing.rereading import list_for_rereading
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.fixes.citations import citation_edits
 from mkdocs_epireport.fixes.written import commit_edits, mentions_of_commit, overlap, within
+from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Anchor
 from mkdocs_epireport.model.documents import Document, Source
@@ -28,6 +29,7 @@ class Repin:
     moves: list[Move]
     corrected: int  # citations whose path or lines have moved
     to_reread: list[str]  # records, and reports for the evidence outside their records
+    listed_in: str | None  # `REREAD.yaml`, which a page does not have
     in_prose: list[Written]  # where an old commit is still named
 
 
@@ -56,7 +58,8 @@ def plan_repin(project: Project, name: str, revision: str | None, only: str | No
                 due[reader][source.id] = move.old
     rereading = Plan() if analysis.is_page else list_for_rereading(project.layout, analysis, due)
     plan = replace(rereading, edits=(*edits, *rereading.edits))
-    return Repin(plan, moves, corrected, sorted(due), list(_left_in_prose(checked, moves, files, edits)))
+    listed_in = None if analysis.is_page else paths.join(analysis.folder, paths.REREAD)
+    return Repin(plan, moves, corrected, sorted(due), listed_in, list(_left_in_prose(checked, moves, files, edits)))
 
 
 def _moving_sources(analysis: Analysis, revision: str | None, only: str | None) -> list[Source]:

@@ -108,7 +108,7 @@ def test_nothing_is_left_when_no_evidence_changed(acme):
 def test_a_changed_quotation_fails_where_it_is(acme):
     commit(acme.source, REWRITTEN)
     status, out, _ = acme.run("repin", "acme")
-    assert status == 1 and "error[quote-not-found]" in out and "  RT-RTE-evict\n" in out
+    assert status == 1 and "error[quote-not-found]" in out and "records/acme/REREAD.yaml:\n  RT-RTE-evict\n" in out
     assert QUOTATION in text(acme, "runtime.md")
     assert reread(acme) == {"RT-RTE-evict": acme.pin}
     assert acme.codes() == ["needs-rereading", "quote-not-found"]
