@@ -11,6 +11,7 @@ import urllib.error
 import urllib.request
 from pathlib import Path
 
+_ON_WINDOWS = sys.platform == "win32"
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -64,14 +65,16 @@ def served(site, *arguments, patience=60):
     port = free_port()
     command = [sys.executable, "-m", "mkdocs", "serve", "-a", f"127.0.0.1:{port}", *arguments]
     with tempfile.TemporaryDirectory() as scratch, Path(scratch, "log").open("wb") as log:
-        process = subprocess.Popen(command, cwd=site, stdout=log, stderr=log, preexec_fn=_heed_interrupts)
+        process = subprocess.Popen(
+            command, cwd=site, stdout=log, stderr=log, preexec_fn=None if _ON_WINDOWS else _heed_interrupts
+        )
         server = Server(port, Path(log.name), patience)
         try:
             eventually(lambda: process.poll() is not None or server.get("sitemap.xml"), patience, lambda: server.log)
             assert process.poll() is None, server.log
             yield server
         finally:
-            process.send_signal(signal.SIGINT)
+            process.send_signal(signal.SIGTERM if _ON_WINDOWS else signal.SIGINT)
             process.wait(patience)
 
 

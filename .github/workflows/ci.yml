@@ -39,6 +39,7 @@ jobs:
     env:
       NO_MKDOCS_2_WARNING: "1"
     steps:
+      - run: git config --global core.autocrlf false # the tests compare files byte for byte
       - uses: actions/checkout@v6
         with:
           fetch-depth: 0
@@ -48,4 +49,12 @@ jobs:
           python-version: "3.12"
       - run: python -m pip install -e ".[test]"
       - run: python -m mkdocs build --strict
-      - run: python -m pytest -q -n auto --dist loadgroup
+      # The other tests set up what only Linux has: its signals, permissions and file names.
+      - run: >-
+          python -m pytest -q -n auto --dist loadgroup
+          tests/api tests/config tests/reading tests/runtime tests/cli/test_commands.py
+          tests/editing/test_appending.py tests/editing/test_configuring.py tests/editing/test_quote.py
+          tests/evidence/test_git_setups.py tests/evidence/test_symbols.py tests/evidence/test_the_rule.py
+          tests/plugin/test_doc_links.py tests/plugin/test_navigation.py tests/plugin/test_serve.py
+        env:
+          PYTHONUTF8: "1"

@@ -78,13 +78,33 @@ class Protected:
         records = f"the records tree {settings.records_dir}/"
         inputs = [_Input(_real(root / settings.records_dir), records)]
         inputs += [_Input(_real(root / path), records) for path, entry in self._layout.files.items() if entry.symlink]
+        inputs.append(_Input(_real(root / ".git"), "the site's own repository"))
         pins = Pins(settings)
         for mirror in settings.mirrors.values():
             if not is_remote(mirror):
                 path = pins.local_path(mirror)
                 name = f"the {'capture' if path.is_file() else 'mirror'} {mirror}"
-                inputs += [_Input(path, name, root.is_relative_to(path)), _Input(_real(path / ".git"), name)]
+                inputs += [
+                    _Input(path, name, root.is_relative_to(path)),
+                    *(_Input(each, name) for each in _storage(path)),
+                ]
         return [each for each in inputs if _identity(each.path)]
+
+
+def _storage(clone: Path) -> list[Path]:
+    """Its git folder, that of the clone whose worktree it is, and the objects that it borrows."""
+    own = clone / ".git"
+    named = [clone / line.removeprefix("gitdir: ") for line in _lines(own)]
+    lenders = [
+        objects / line
+        for objects in (own / "objects", clone / "objects")
+        for line in _lines(objects / "info/alternates")
+    ]
+    return list(map(_real, [own, *named, *lenders]))
+
+
+def _lines(file: Path) -> list[str]:
+    return os.fsdecode(file.read_bytes()).splitlines() if file.is_file() else []
 
 
 def _real(path: Path) -> Path:

@@ -44,6 +44,10 @@ def site_at(folder):
     return lambda acme: acme.configure(site_dir=folder)
 
 
+def mirror_made_from(folder, *command):
+    return lambda acme: (move(acme, "../source", folder), git(acme.root / folder, *command, acme.source))
+
+
 def own_clone(acme):
     commit(acme.root)
     acme.configure({"mirrors": {IDENTITY: str(acme.source), PAPER: "."}})
@@ -66,6 +70,9 @@ def cache_at(folder, arrange):
         (linked("site/records/acme/index.html", "records/acme/runtime.md"), "remove the symlink"),
         (mirror_at("site/clone"), "the mirror site/clone"),
         (site_at("../source/src"), "the mirror"),
+        (mirror_made_from("site/clone", "worktree", "add"), "the mirror"),
+        (mirror_made_from("site/clone", "clone", "--shared", "."), "the mirror"),
+        (lambda acme: (commit(acme.root), site_at(".git")(acme)), "the site's own repository"),
         (lambda acme: (own_clone(acme), site_at(".git/objects")(acme)), "the mirror ."),
         (capture_at("site/paper.html"), "the capture site/paper.html"),
         (cache_at(".", records_at("pins")), "move cache_dir"),
