@@ -14,6 +14,7 @@ class Finding:
     message: str
     hint: str
     record: str | None
+    fixable: bool
     file: str
     line: int
     column: int
