@@ -15,6 +15,9 @@ OWN_LEDGER = (
     "---\nid: RTE-a\nledger:\n  - function: retention\n    status: doctrine only\n    mismatch: peek skips it\n---\n"
 )
 OWN_ROW = f"---\nid: CLM-a\ncomparison:\n  routes: [{R}]\n  conclusion: Holds.\n  mismatch: peek skips it\n---\n"
+CONTROLS = (
+    "## Controls\n\n| Control | Notes |\n|---|---|\n| Lock | One process; implementation conclusion status: wired |\n"
+)
 NOTHING = steps()
 
 
@@ -55,6 +58,9 @@ CASES = {
     "raised with a quotation": (NOTHING, steps(RAISED, cite("> import time\n> --- `src/evict.py`")), []),
     "raised with a search": (NOTHING, steps(RAISED, cite(SEARCH)), []),
     "raised with what it had": (NOTHING, steps(RAISED, cite("SRC-1 `src/evict.py`\n\n> del self.items\n> --- `src/evict.py`")), [("status-raised", R)]),
+    "raised in a plain table": (put({"a.md": CONTROLS}), edit("a.md", "wired", "observed"), [("status-raised", None)]),
+    "raised there with evidence": (put({"a.md": CONTROLS}), edit("a.md", "wired", "observed; SRC-1 `README.md`"), []),
+    "lowered there": (put({"a.md": CONTROLS}), edit("a.md", "wired", "claimed"), []),
     "raised and renamed": (NOTHING, steps(RAISED, rename(R, "RTE-sweep")), [("status-raised", "RTE-sweep")]),
     "architectural status": (edit("epistemic.md", "| implemented |", "| doctrine only |"), edit("epistemic.md", "doctrine only", "implemented"), [("status-raised", R)]),
     "architectural status lowered": (NOTHING, edit("epistemic.md", "| implemented |", "| doctrine only |"), []),
