@@ -38,6 +38,7 @@ OPTIONS = {
     "levels": Option({}, (dict,), "lines of 'code: level'"),
     "kinds": Option({}, (dict,), "lines of 'KIND: {name: Text, required: [field, field]}'", (dict, NoneType)),
     "allow_html": Option(False, (bool,), "true or false"),
+    "full_text": Option("theme", (str,), "theme or pagefind"),
     "permalinks": Option({}, (dict,), "lines of 'host: forge or URL template'"),
 }
 
@@ -75,6 +76,8 @@ def make_settings(
         raise CannotRun("fetch must be true, false, or a list such as [github.com/acme]")
     if options["fetch_timeout"] < 1:
         raise CannotRun("fetch_timeout must be a number of seconds, at least 1")
+    if options["full_text"] not in ("theme", "pagefind"):
+        raise CannotRun(f"full_text must be {OPTIONS['full_text'].form}")
     return Settings(
         root=root,
         cache_dir=root / Path(options["cache_dir"]).expanduser(),
@@ -89,6 +92,7 @@ def make_settings(
         levels=dict(options["levels"]),
         kinds=DEFAULT_KINDS | {key: _kind(key, given or {}) for key, given in options["kinds"].items()},
         allow_html=options["allow_html"],
+        full_text="pagefind" if options["full_text"] == "pagefind" else None,
         permalinks={prefix: _permalink(choice) for prefix, choice in options["permalinks"].items()},
         repo_url=str(site["repo_url"]) if site.get("repo_url") else None,
         use_directory_urls=bool(site.get("use_directory_urls", True)),

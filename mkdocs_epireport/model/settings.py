@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, USUAL_SLUGS, Kind, SlugStyle
@@ -26,6 +27,7 @@ class Settings:
     use_store: bool = True  # false with `--no-cache`
     levels: Mapping[str, str] = field(default_factory=dict)
     kinds: Mapping[str, Kind] = field(default_factory=lambda: DEFAULT_KINDS)
+    full_text: Literal["pagefind"] | None = None  # None: the search of the theme has all text
     allow_html: bool = False
     permalinks: Mapping[str, str] = field(default_factory=dict)
     repo_url: str | None = None
@@ -36,4 +38,10 @@ class Settings:
     def own_paths(self) -> tuple[str, ...]:
         """What the plugin publishes under `site_path` whatever the records are."""
         across = paths.CLAIMS_PAGE, paths.ENTRIES_PAGE, paths.SIDES_PAGE
-        return paths.LIST_PAGE, paths.LEGEND_PAGE, paths.MODEL_FILE, *across
+        return (
+            paths.LIST_PAGE,
+            paths.LEGEND_PAGE,
+            paths.MODEL_FILE,
+            *across,
+            *[paths.SEARCH_PAGE] * bool(self.full_text),
+        )

@@ -30,6 +30,7 @@ from mkdocs_epireport.site.collection.backlinks import Backlink
 from mkdocs_epireport.site.contents import PageInfo, Rendered, Section
 from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.site_pages import LOOKUP_SCRIPT, SitePages
+from mkdocs_epireport.site.search import full_text
 
 
 class Build:
@@ -200,6 +201,13 @@ class Build:
             LOOKUP_SCRIPT: lambda: site_pages.lookup_script().encode(),
         }
 
+    def other_file(self, path: str) -> bytes | None:
+        """One of `other_files`, or of the index of all text, which is slow to make."""
+        if paths.under(full_text.FOLDER, path):
+            return self.site_pages.full_text_index().get(path)
+        make = self.other_files().get(path)
+        return make() if make else None
+
     def _inventory(self) -> bytes:
         ours, there = self.site_pages.inventory(), self._written(paths.INVENTORY)
         return objects_inv.joined(there.read_bytes(), ours) if there.is_file() else ours
@@ -213,7 +221,11 @@ class Build:
     def write_other_files(self) -> None:
         for path, make in self.other_files().items():
             write_file(make(), str(self._written(path)))
+        for path, content in self.site_pages.full_text_index().items():
+            write_file(content, str(self._written(path)))
 
     def write_search_index(self) -> None:
         if index := self.search_index():
             write_file(index, str(Path(self.config.site_dir, search_index.INDEX)))
+            if self.settings.full_text is None:
+                search_index.advise_on(len(index))

@@ -79,7 +79,8 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         is_live = self._shows_drafts and (internals.serve_options() or {}).get("livereload", False)
         on_request = is_live and not other_plugins.needs_every_page(config)
         project = self._session.project(settings, on_request=on_request) if self._session else Project(settings)
-        self._build = build = Build(project, options, config, on_request=on_request)
+        with as_plugin_error():
+            self._build = build = Build(project, options, config, on_request=on_request)
         if build.languages.is_default:
             self._main_build = build
         config.markdown_extensions.extend([build.extension, build.listed_pages])  # type: ignore[list-item]

@@ -7,7 +7,10 @@ from pathlib import Path
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.pages import Page
 
+from mkdocs_epireport.plugin.log import log
+
 INDEX = "search/search_index.json"
+LARGE_BYTES = 10_000_000
 
 
 def merged(config: MkDocsConfig, own_pages: Iterable[Page], entries: Iterable[str]) -> bytes | None:
@@ -22,3 +25,12 @@ def merged(config: MkDocsConfig, own_pages: Iterable[Page], entries: Iterable[st
     kept = [entry for entry in index.pop("docs") if entry["location"].partition("#")[0] not in own_urls]
     items = ",".join(filter(None, [json.dumps(kept, separators=(",", ":"))[1:-1], *entries]))
     return f"{json.dumps(index | {'docs': []}).removesuffix(']}')}{items}]}}".encode()
+
+
+def advise_on(size: int) -> None:
+    """Not a warning, which would fail a strict build of sound records."""
+    if size > LARGE_BYTES:
+        log.info(
+            f"the search index has {size / 1e6:.0f} MB, which every reader's browser downloads: "
+            "set 'full_text: pagefind' under epireport, and run pip install 'mkdocs-epireport[search]'"
+        )

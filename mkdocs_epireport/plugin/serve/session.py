@@ -131,8 +131,8 @@ class Session:
                 return self._html(HTTPStatus.OK, last.print_page(plan)) if build.on_request else None
             if not url.endswith("/") and last.plan_at(paths.join(path, "index.html")):
                 return _Response(HTTPStatus.FOUND, b"", location=f"{quote(url)}/")
-            if build.on_request and (make := build.other_files().get(path)):
-                return _file_response(path, make)
+            if build.on_request and (response := _file_response(path, lambda: build.other_file(path))):
+                return response
             return self._missing(path)
         except Exception as error:  # a template's fault, or another plugin's
             _log_failure(error)

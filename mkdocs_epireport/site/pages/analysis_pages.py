@@ -9,7 +9,6 @@ from mkdocs_epireport.formats import model_json
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.settings import Settings
-from mkdocs_epireport.site import search
 from mkdocs_epireport.site.analysis_index import AnalysisIndex
 from mkdocs_epireport.site.capture_paths import CapturePaths
 from mkdocs_epireport.site.collection.facts import Facts, facts_of
@@ -18,6 +17,8 @@ from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.cards import cards_path, cards_script
 from mkdocs_epireport.site.pages.maps import Maps
 from mkdocs_epireport.site.pages.templating import fill
+from mkdocs_epireport.site.search import full_text, theme_index
+from mkdocs_epireport.site.search.texts import texts_of
 from mkdocs_epireport.site.text.analysis_texts import AnalysisTexts
 from mkdocs_epireport.site.text.converter import Converter
 from mkdocs_epireport.site.text.headings import Headings
@@ -63,8 +64,14 @@ class AnalysisPages:
         return self.hide_paths(model_json.of_analysis(self.checked))
 
     def search_entries(self) -> str:
-        as_html = self.tools.render_options.search_takes_html
-        return self.hide_paths(search.entries(self.checked, self.contents, self.tools.settings, as_html=as_html))
+        title, as_html = self.analysis.title, self.tools.render_options.search_takes_html
+        texts = texts_of(self.analysis_index, self.contents)
+        return theme_index.entries(texts, self.analysis.name and title, self.tools.settings, as_html=as_html)
+
+    def full_text(self) -> str:
+        """Nothing unless the site has Pagefind."""
+        settings = self.tools.settings
+        return full_text.documents(texts_of(self.analysis_index, self.contents) if settings.full_text else (), settings)
 
     def cards(self) -> str:
         return cards_script(self.analysis_index, self.tools.settings, self.hide_paths)

@@ -20,6 +20,7 @@ class RenderedAnalysis:
     packed_pages: bytes
     packed_model: bytes
     packed_search_entries: bytes
+    packed_full_text: bytes
     packed_cards: bytes
 
     @classmethod
@@ -29,7 +30,7 @@ class RenderedAnalysis:
             rendered, start = pages.render(page), len(html)
             html += _encode(rendered.html)
             sections[path], places[path] = rendered.sections, (start, len(html))
-        texts = html, _encode(pages.model()), _encode(pages.search_entries()), _encode(pages.cards())
+        texts = [bytes(html), *map(_encode, (pages.model(), pages.search_entries(), pages.full_text(), pages.cards()))]
         return cls(pages.contents, pages.facts, sections, places, *(zlib.compress(text, level=1) for text in texts))
 
     def render(self, page: PageInfo) -> Rendered:
@@ -41,6 +42,9 @@ class RenderedAnalysis:
 
     def search_entries(self) -> str:
         return _decode(zlib.decompress(self.packed_search_entries))
+
+    def full_text(self) -> str:
+        return _decode(zlib.decompress(self.packed_full_text))
 
     def cards(self) -> str:
         return _decode(zlib.decompress(self.packed_cards))

@@ -9,7 +9,7 @@ from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.paths import ROOT
 from mkdocs_epireport.model.results import AnalysisSummary, Checked
 from mkdocs_epireport.model.settings import Settings
-from mkdocs_epireport.site import search
+from mkdocs_epireport.runtime import pagefind
 from mkdocs_epireport.site.attachments import published
 from mkdocs_epireport.site.collection import backlinks, objects_inv, spreadsheets
 from mkdocs_epireport.site.collection.backlinks import Backlink
@@ -22,6 +22,8 @@ from mkdocs_epireport.site.pages.cards import cards_path
 from mkdocs_epireport.site.pages.listed_page import ListedPage
 from mkdocs_epireport.site.pages.rendered_analysis import RenderedAnalysis
 from mkdocs_epireport.site.pages.templating import fill, make_environment
+from mkdocs_epireport.site.search import full_text, theme_index
+from mkdocs_epireport.site.search.texts import Text, texts_in
 from mkdocs_epireport.site.text.converter import Converter
 from mkdocs_epireport.site.text.links import Urls
 from mkdocs_epireport.site.text.render_cache import RenderCache
@@ -29,6 +31,7 @@ from mkdocs_epireport.site.text.render_cache import RenderCache
 LOOKUP_SCRIPT = f"{paths.ASSETS}/lookup.js"
 
 _LEGEND = PageInfo(paths.LEGEND_PAGE, "legend", "How to read these pages")
+_SEARCH = PageInfo(paths.SEARCH_PAGE, "full-text", "Search all text")
 _OWN_KINDS = get_args(OwnPageKind)
 
 
@@ -47,6 +50,9 @@ class SitePages:
         links_from_docs: Callable[[], Iterable[Backlink]] = tuple,
     ) -> None:
         self.settings = settings
+        if settings.full_text:
+            pagefind.program()  # which is missed now, and not at the end of the build
+        self._views = [*ACROSS, *[_SEARCH] * bool(settings.full_text)]
         self.tools = render_context(settings, render_options)
         self.analysis_pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis] = {}
         self.analyses: list[Contents] = []  # those that are listed
@@ -88,7 +94,7 @@ class SitePages:
     def own_plans(self) -> list[PageInfo]:
         heading = self._heading_of_list()
         title, file = (heading.title, heading.file) if heading else ("Analyses", None)
-        return [PageInfo(paths.LIST_PAGE, "list", title, file=file), *ACROSS, _LEGEND]
+        return [PageInfo(paths.LIST_PAGE, "list", title, file=file), *self._views, _LEGEND]
 
     def plans(self) -> Iterator[PageInfo]:
         yield from self.own_plans()
@@ -106,8 +112,9 @@ class SitePages:
         heading = self._heading_of_list() if plan.kind == "list" else None
         above = self.render(heading) if heading else Rendered("", [])
         context = {"page": plan, "urls": Urls(self.settings, plan.path), "analyses": self.analyses, "heading": heading}
-        views = [PageInfo(paths.LIST_PAGE, "list", "All analyses" if self.analyses else "Summary"), *ACROSS]
-        html = fill(self.tools.templates, f"{plan.kind}.html", context | self._collection.context | {"views": views})
+        views = [PageInfo(paths.LIST_PAGE, "list", "All analyses" if self.analyses else "Summary"), *self._views]
+        context |= self._collection.context | {"kind_names": full_text.kind_names(self.settings), "views": views}
+        html = fill(self.tools.templates, f"{plan.kind}.html", context)
         opening = '<div class="epi">' if heading else '<div class="epi" id="epi-page">'
         return Rendered(f"{above.html}{opening}{html}</div>", above.sections)
 
@@ -138,7 +145,20 @@ class SitePages:
         return model_json.document(analyses, (page.model for page in self.listed.values()))
 
     def search_entries(self) -> Iterator[str]:
-        return (pages_of_analysis.search_entries() for pages_of_analysis in self.analysis_pages.values())
+        yield from (pages_of_analysis.search_entries() for pages_of_analysis in self.analysis_pages.values())
+        texts = [*(Text(plan, "", plan.title) for plan in self._views), *self._legend_texts()]
+        yield theme_index.entries(texts, None, self.settings, as_html=self.tools.render_options.search_takes_html)
+
+    def _legend_texts(self) -> list[Text]:
+        return texts_in(_LEGEND, f"Legend: {_LEGEND.title}", self.render(_LEGEND).html)
+
+    def full_text_index(self) -> dict[str, bytes]:
+        """Its files, by their paths under `site_path`."""
+        if not self.settings.full_text:
+            return {}
+        documents = (pages_of_analysis.full_text() for pages_of_analysis in self.analysis_pages.values())
+        files = pagefind.index(*documents, full_text.documents(self._legend_texts(), self.settings))
+        return {f"{full_text.FOLDER}/{path}": content for path, content in files.items()}
 
     def data_files(self) -> dict[str, Callable[[], str]]:
         """What the pages load or offer for download, by its path under `site_path`."""
@@ -149,6 +169,6 @@ class SitePages:
         return objects_inv.inventory((member.contents for member in self._collection.members), self.settings)
 
     def lookup_script(self) -> str:
-        return search.lookup_script(
+        return theme_index.lookup_script(
             (pages_of_analysis.contents for pages_of_analysis in self.analysis_pages.values()), self.settings
         )

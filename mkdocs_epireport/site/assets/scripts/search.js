@@ -1,58 +1,153 @@
-// Search: the records whose whole ID or label is the query go above the theme's own results.
+// The theme's search. Whole IDs and labels go first, a record that cites the query is among the first three hits,
+// and each hit of ours shows a passage. Its index is described in `search/theme_index.py`.
 
-const SEARCHES = {
+const CITING = 3;
+const PASSAGE = { before: 70, length: 230 };
+const LOOKS_LIKE_CODE = /^\S*(?:[_./:(]|\p{Ll}\p{Lu})\S*$/u;
+
+const THEMES = {
   '[data-md-component="search-query"]': {
     list: ".md-search-result__list",
-    item: (href, title, text) => {
+    takesHtml: true,
+    hit(href, title, score) {
       const article = make("article", { className: "md-search-result__article md-typeset" },
-        make("div", { className: "md-search-result__icon md-icon" }), make("h1", {}, title), make("p", {}, text));
-      article.dataset.mdScore = "1e12"; // Enter follows the highest score
+        make("div", { className: "md-search-result__icon md-icon" }), make("h1", {}, title));
+      article.dataset.mdScore = score; // Enter follows the highest
       return make("li", { className: "md-search-result__item" },
         make("a", { className: "md-search-result__link", href, tabIndex: -1 }, article));
     },
+    unsayNothingFound: () => (document.querySelector(".md-search-result__meta").textContent = "Matching documents"),
   },
   "#mkdocs-search-query": {
     list: "#mkdocs-search-results",
-    item: (href, title, text) => make("article", {}, make("h3", {}, make("a", { href }, title)), make("p", {}, text)),
+    hit: (href, title) => make("article", {}, make("h3", {}, make("a", { href }, title))),
+    unsayNothingFound: (list) => list.querySelector(":scope > p")?.remove(),
   },
 };
+// Now, since instant navigation moves the page from which it is relative.
+const materialBase = JSON.parse(document.getElementById("__config")?.textContent ?? "{}").base;
+const firstPage = location.href;
+
 const plain = (text) => text.trim().toLowerCase().replace(/\s+/g, " ");
-let lookup = null;
+const literal = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+const unescaped = (html) => html.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
+const placeOf = (href) => href.replace(/\?[^#]*/, "");
+const placeOfHit = (hit) => placeOf((hit.closest("a") ?? hit.querySelector("a"))?.href ?? "");
+let entries = null;
 
-function loadLookup() {
-  lookup ??= new Promise((resolve) => {
-    const done = () => resolve(window.epireportLookup ?? []);
-    document.head.append(make("script", { src: new URL("lookup.js", assets), onload: done, onerror: done }));
-  });
-  return lookup;
-}
-
-async function putExactFirst(input, list, item) {
-  if (!input.value) return;
-  const known = await loadLookup();
-  const query = plain(input.value);
-  const exact = known.filter(([id, label]) => plain(id) === query || plain(label) === query);
-  const hrefs = exact.map((record) => new URL(`../${record[2]}`, assets).href);
-  const hrefOf = (result) => result.querySelector("a")?.href.split(/[?#]/)[0];
-  const results = [...list.children];
-  for (const result of results) {
-    if (result.dataset.epiExact ? !hrefs.includes(hrefOf(result)) : results.indexOf(result) >= hrefs.length && hrefs.includes(hrefOf(result))) result.remove();
-  }
-  const top = [...list.children].slice(0, hrefs.length).map(hrefOf);
-  if (hrefs.every((href) => top.includes(href))) return;
-  for (const result of [...list.children]) if (hrefs.includes(hrefOf(result))) result.remove();
-  list.prepend(...exact.map(([id, label, , analysis], index) => {
-    const result = item(hrefs[index], label === id ? id : `${id} ${label}`, analysis);
-    result.dataset.epiExact = "yes";
-    return result;
+// Ours, by their URLs. The theme has downloaded the index already.
+async function loadEntries(theme) {
+  const root = new URL(`${materialBase ?? window.base_url ?? "."}/`.replace(/\/\/$/, "/"), firstPage);
+  const download = () => fetch(new URL("search/search_index.json", root)).then((response) => response.json());
+  const index = window.__index ?? (await download().catch(() => ({ docs: [] })));
+  const read = theme.takesHtml ? unescaped : String;
+  return new Map(index.docs.filter((entry) => entry.epi).map(({ location, title, text, epi }) => {
+    const [prose, quoted = "", files = ""] = read(text).split("\n");
+    const href = new URL(location, root).href;
+    return [href, { href, title: read(title), prose, quoted, files, isRecord: epi === "record" }];
   }));
 }
 
+function exactHits(analyses, query) {
+  return analyses.flatMap(([analysis, pages]) => pages
+    .filter(([id, label]) => plain(id) === plain(query) || plain(label) === plain(query))
+    .map(([id, label, url]) => ({
+      href: new URL(`../${url}`, assets).href,
+      title: id ? `${label === id ? id : `${id} ${label}`} — ${analysis}` : label,
+    })));
+}
+
+const whole = (query, flags = "") => new RegExp(`(?<![\\p{L}\\p{N}_])${literal(query)}(?![\\p{L}\\p{N}_])`, `u${flags}`);
+
+// Records before reports, quotations before cited files, and the very spelling before others.
+function citingHits(known, query) {
+  const [exactly, anyCase, somewhere] = [whole(query), whole(query, "i"), new RegExp(literal(query), "i")];
+  const isCode = LOOKS_LIKE_CODE.test(query);
+  const rank = ({ prose, quoted, files, isRecord }) => {
+    const texts = [quoted, query.includes(".") ? files : "", isCode ? prose : ""];
+    const ranks = texts.map((text, index) => {
+      if (!somewhere.test(text) || !anyCase.test(text)) return 0;
+      return (index === 2 ? 1 : 8 - index) + 2 * exactly.test(text) + 6 * isRecord * (index < 2) + isRecord;
+    });
+    return Math.max(...ranks);
+  };
+  const ranked = [...known.values()].map((entry) => [rank(entry), entry]).filter(([value]) => value);
+  return ranked.sort((a, b) => b[0] - a[0]).map(([, entry]) => entry);
+}
+
+function passageOf({ prose, quoted }, query) {
+  const words = new RegExp(`(${[query, ...query.split(/[\s-]+/).filter((word) => word[1])].map(literal).join("|")})`, "i");
+  const [text, pattern] = [[quoted, whole(query, "i")], [prose, new RegExp(literal(query), "i")], [prose, words], [quoted, words]]
+    .find(([text, pattern]) => pattern.test(text)) ?? [prose || quoted, /^/];
+  const at = text.search(pattern);
+  const space = text.indexOf(" ", at - PASSAGE.before);
+  const start = at <= PASSAGE.before ? 0 : space >= 0 && space < at ? space + 1 : at;
+  const isCut = start + PASSAGE.length < text.length;
+  const shown = text.slice(start, start + PASSAGE.length).replace(isCut ? / \S{0,30}$/ : /$/, "");
+  const pieces = shown.split(words).map((piece, index) => (index % 2 ? make("mark", {}, piece) : piece));
+  return make("p", { className: "epi-passage" }, start ? "… " : "", ...pieces, isCut ? " …" : "");
+}
+
+function showPassages(list, known, query) {
+  for (const article of list.querySelectorAll("article:not(:has(.epi-passage))")) {
+    const entry = known.get(placeOfHit(article));
+    const heading = article.querySelector(":scope > :is(h1, h2, h3)");
+    const text = [...article.childNodes].slice([...article.childNodes].indexOf(heading) + 1);
+    // Material shows only the title of a page under which it lists sections.
+    if (!entry || (!text.length && !article.closest("[data-epi-query]"))) continue;
+    for (const node of text) if (!node.matches?.(".md-search-result__terms")) node.remove();
+    heading.after(passageOf(entry, query));
+  }
+}
+
+function addHits(theme, list, query, lookup, known) {
+  const hitFor = ({ href, title }, score) => {
+    const hit = theme.hit(href, title, score);
+    hit.dataset.epiQuery = query;
+    return hit;
+  };
+  const exact = exactHits(lookup.analyses ?? [], query);
+  const isNew = ({ href }) => !exact.some((other) => other.href === href);
+  const citing = citingHits(known, query).slice(0, CITING).filter(isNew);
+  const places = [...exact, ...citing].map(({ href }) => href);
+  const theirs = [...list.children].filter((hit) => placeOfHit(hit));
+  if (places.length && !theirs.length) theme.unsayNothingFound(list);
+  // A page that has the query in its title stays ahead of those that only cite it.
+  const isTitled = (hit) => whole(query, "i").test(hit.querySelector("h1, h3").textContent);
+  const ahead = theirs.filter((hit) => !places.includes(placeOfHit(hit))).slice(0, Math.max(0, 2 - exact.length)).filter(isTitled);
+  const first = [...exact.map((hit) => hitFor(hit, 1e12)), ...ahead, ...citing.map((hit) => hitFor(hit, ahead.length ? 0 : 1e11))];
+  if (places.length) list.prepend(...first);
+  if (lookup.fullText) {
+    const href = new URL(`../${lookup.fullText}?${new URLSearchParams({ query })}`, assets).href;
+    const hit = hitFor({ href, title: `Search all text for “${query}”` }, 0);
+    if (!theirs.length && !places.length) theme.unsayNothingFound(list);
+    list.insertBefore(hit, list.children[3] ?? null);
+  }
+}
+
+async function improve(theme, input, list) {
+  const removeOurs = (keep) => {
+    for (const hit of list.querySelectorAll("[data-epi-query]")) if (hit.dataset.epiQuery !== keep) hit.remove();
+  };
+  if (!input.value.trim()) return removeOurs();
+  const lookup = await loadData(new URL("lookup.js", assets));
+  const known = lookup.fullText ? new Map() : await (entries ??= loadEntries(theme));
+  const query = input.value.trim().replace(/^"(.+)"$/, "$1");
+  removeOurs(query);
+  if (!query) return;
+  if (!list.querySelector("[data-epi-query]")) addHits(theme, list, query, lookup, known);
+  const ours = [...list.querySelectorAll("[data-epi-query]")].map(placeOfHit);
+  for (const hit of [...list.children]) if (!hit.dataset.epiQuery && ours.includes(placeOfHit(hit))) hit.remove();
+  showPassages(list, known, query);
+}
+
 function watchSearch() {
-  for (const [selector, { list: results, item }] of Object.entries(SEARCHES)) {
-    const input = document.querySelector(selector);
-    const list = document.querySelector(results);
-    if (input && list) new MutationObserver(() => putExactFirst(input, list, item)).observe(list, { childList: true });
+  for (const [selector, theme] of Object.entries(THEMES)) {
+    const [input, list] = [selector, theme.list].map((each) => document.querySelector(each));
+    if (!input || !list) continue;
+    // A theme that finds nothing twice in a row leaves its list as it is.
+    input.addEventListener("input", () => list.querySelector(":scope > :not([data-epi-query])") || improve(theme, input, list));
+    new MutationObserver(() => improve(theme, input, list)).observe(list, { childList: true });
   }
 }
 
