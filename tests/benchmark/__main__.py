@@ -13,7 +13,7 @@ from pathlib import Path
 
 import yaml
 
-from tests.benchmark import collection, evidence, growth
+from tests.benchmark import collection, editing, evidence, growth
 from tests.benchmark.timing import timed
 from tests.serving import served
 
@@ -26,6 +26,8 @@ TARGETS = {
     ("build, no cache", 100): (0.75, 0.50),
     ("build, after one edit", 100): (0.25, 0.10),
     ("serve, save to page", 100): (0.01, 0.003),
+    ("lsp, keystroke to findings", 100): (0.005, 0.003),
+    ("lsp, completion", 100): (0.0016, 0.001),
 }
 MAX_MEGABYTES = 500
 
@@ -88,6 +90,8 @@ def measure(plain, ours, size):
         "build, no cache": lambda: median(long_runs, ours, build, drop_cache),
         "build, after one edit": lambda: median(long_runs, ours, build, edit),
         "serve, save to page": lambda: (save_to_page(ours, report, 7), 0),
+        "lsp, keystroke to findings": lambda: (editing.keystroke_to_findings(ours, report), 0),
+        "lsp, completion": lambda: (editing.keystroke_to_completion(ours, report), 0),
     }
     baseline = None
     for what, run in rows.items():
@@ -95,7 +99,7 @@ def measure(plain, ours, size):
         baseline = baseline or seconds
         limit, aim = TARGETS.get((what, size), (math.inf, None))
         is_missed = seconds / baseline > limit or (what != "plain build" and size <= 240 and memory > MAX_MEGABYTES)
-        figures = f"{seconds:8.2f} s{seconds / baseline:8.3f} ×{f'{memory:.0f} MB' if memory else '':>10}"
+        figures = f"{seconds:8.3f} s{seconds / baseline:8.4f} ×{f'{memory:.0f} MB' if memory else '':>10}"
         print(
             f"  {what:<26}{figures}{f'   at most {limit}, aim {aim}' * bool(aim)}{'   MISSED' * is_missed}", flush=True
         )
