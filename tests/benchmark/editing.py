@@ -12,7 +12,7 @@ KEYSTROKES = 15
 PAUSE = 0.4
 
 
-def keystroke_to_findings(site, report):
+def keystroke_to_findings(sites):
     """The median time from a change until the editor has the finding that it causes."""
 
     async def keystroke(editor, name, number):
@@ -21,10 +21,10 @@ def keystroke_to_findings(site, report):
         while not any(mention in each.message for each in editor.client.diagnostics.get(editor.uri(name), ())):
             await editor.client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
 
-    return asyncio.run(_medians(site, report, keystroke))[0]
+    return asyncio.run(_medians(sites.ours, sites.report, keystroke))[0]
 
 
-def keystroke_to_completion(site, report):
+def keystroke_to_completion(sites):
     """The median time from a change until the editor has the list: that of IDs or of paths, whichever is slower."""
 
     def completion_of(typed):
@@ -33,7 +33,7 @@ def keystroke_to_completion(site, report):
 
         return keystroke
 
-    return max(asyncio.run(_medians(site, report, completion_of("RT-RTE-"), completion_of("SRC-1 `src/"))))
+    return max(asyncio.run(_medians(sites.ours, sites.report, completion_of("RT-RTE-"), completion_of("SRC-1 `src/"))))
 
 
 def _type(editor, name, line):

@@ -2,12 +2,14 @@
 
 import shutil
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 
 import yaml
 
 from tests.benchmark.collection import Generator, generate
+from tests.benchmark.tables import Target
 from tests.benchmark.timing import timed
 from tests.support import commit, git, write
 
@@ -45,12 +47,10 @@ def searches():
 
 def cold_check(site):
     shutil.rmtree(site / ".cache", ignore_errors=True)
-    seconds, _, output = timed(site, "mkdocs_epireport", "check")
-    return seconds, output.splitlines()[-1]
+    return timed(site, "mkdocs_epireport", "check")
 
 
-def main():
-    """The target, if it is missed."""
+def measure():
     with tempfile.TemporaryDirectory() as scratch:
         reports, mirrors, symbols = make_source(Path(scratch))
         config = yaml.safe_dump({"plugins": [{"epireport": {"fetch": False, "mirrors": mirrors}}]})
@@ -60,6 +60,5 @@ def main():
             write(Path(scratch, name), {"mkdocs.yml": config} | {f"records/a/{page}": pages[page] for page in pages})
         runs = [[cold_check(Path(scratch, name)) for name in sites] for _ in range(RUNS)]
     without, with_them = (statistics.median(seconds for seconds, _ in side) for side in zip(*runs, strict=True))
-    print(f"\n{runs[-1][1][1]}\n  {'check, no cache':<28}{without:8.2f} s")
-    print(f"  {'+ 20 searches, 50 symbols':<28}{with_them:8.2f} s{f'+{with_them / without - 1:.2f} ×':>10}", flush=True)
-    return ["searches and symbols"] if with_them >= (1 + MUST) * without else []
+    print(f"\n{runs[-1][1][1]}\n  {without:.3f} s without them, {with_them:.3f} s with them", file=sys.stderr)
+    return Target("What 20 searches and 50 symbols add to a cold `check`, at 1", with_them / without - 1, MUST)

@@ -4,7 +4,9 @@ import os
 import tempfile
 from pathlib import Path
 
-from tests.benchmark.timing import timed
+from tests.benchmark import tables
+from tests.benchmark.sites import BUILD, CHECK
+from tests.benchmark.timing import timed, with_memory
 from tests.support import LEDGER, ROUTE, Acme
 
 
@@ -39,15 +41,26 @@ def failed_quotations(acme, scale):
     acme.append("runtime.md", "".join(f"> {line[:-3]}x))\n> --- `big.py`\n\n" for line in code(2000 * scale)[-200:]))
 
 
-def main():
+THINGS = {
+    "A report of 20 routes, 50 KB": report,
+    "A ledger of 20 rows": table,
+    "A quotation of 100 lines": quotation,
+    "A source file of 2,000 lines": source_file,
+    "That file, with 200 failed quotations": failed_quotations,
+}
+SCALES = (1, 10, 100)
+
+
+def _seconds(grow, scale):
+    with tempfile.TemporaryDirectory() as scratch:
+        grow(acme := Acme(Path(scratch)), scale)
+        return ", ".join(tables.number(timed(acme.root, *command)[0]) for command in (CHECK, BUILD))
+
+
+def measure():
+    """As Markdown."""
     for role in ("AUTHOR", "COMMITTER"):
         os.environ |= {f"GIT_{role}_NAME": "benchmark", f"GIT_{role}_EMAIL": "benchmark@example.invalid"}
-    for grow in (report, table, quotation, source_file, failed_quotations):
-        for scale in (1, 10, 100):
-            with tempfile.TemporaryDirectory() as scratch:
-                grow(acme := Acme(Path(scratch)), scale)
-                runs = timed(acme.root, "mkdocs_epireport", "check"), timed(acme.root, "mkdocs", "build")
-            figures = (
-                f"{what} {run[0]:6.2f} s {run[1]:4.0f} MB" for what, run in zip(("check", "build"), runs, strict=True)
-            )
-            print(f"{grow.__name__:<18}{scale:4} ×  ", "   ".join(figures), flush=True)
+    rows, memory = with_memory(lambda: [[what, *(_seconds(THINGS[what], n) for n in SCALES)] for what in THINGS])
+    figures = tables.table(["What grows", *(f"{scale} ×" for scale in SCALES)], rows)
+    return f"{figures}\nThe largest peak of memory is {memory:.0f} MB."
