@@ -25,6 +25,7 @@ nav:
   - Writing an analysis: writing.md
   - Checking any page: pages.md
   - Reading a site: reading.md
+  - Many analyses: collections.md
   - Editors: editors.md
   - Reviewing: reviewing.md
   - Upkeep: upkeep.md
