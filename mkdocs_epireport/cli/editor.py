@@ -18,8 +18,7 @@ def lsp(config_file: Path | None, offline: bool) -> None:
     """Run a language server on standard input and output, for an editor to start.
 
     \b
-    Example:
-      epireport lsp --offline
+    Example: epireport lsp --offline
     """
     if find_spec("pygls") is None:
         raise CannotRun("the language server is an extra: pip install 'mkdocs-epireport[lsp]'")

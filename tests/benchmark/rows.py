@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Callable, Container
 from typing import NamedTuple
 
-from tests.benchmark import editing
+from tests.benchmark import editing, searching
 from tests.benchmark.sites import BUILD, CHECK, Sites, median, megabytes
 
 LARGEST = 240  # analyses, as in the largest known collection
@@ -24,6 +24,10 @@ def plain_build(sites):
     return median(sites.plain, BUILD, lambda: shutil.rmtree(sites.plain / "site", ignore_errors=True))
 
 
+def size_of_site(sites):
+    return megabytes(sites.ours / "site")
+
+
 # It takes minutes at the largest size, where no target is a ratio.
 PLAIN = Row("Plain build", plain_build, sizes=range(LARGEST))
 ROWS = [
@@ -33,9 +37,12 @@ ROWS = [
     Row("`check`, nothing changed", lambda sites: median(sites.ours, CHECK), {1: (0.40, 0.20)}),
     Row("Build, no cache", lambda sites: median(sites.ours, BUILD, sites.drop_cache), {100: (0.75, 0.50)}),
     Row("Build, after one edit", lambda sites: median(sites.ours, BUILD, sites.edit), {100: (0.25, 0.10)}),
-    Row("Size of the site", lambda sites: megabytes(sites.ours / "site"), {LARGEST: (750, None)}, unit="MB"),
+    Row("Size of the site", size_of_site, {LARGEST: (750, None)}, unit="MB"),
     Row("Size of the search index", lambda sites: megabytes(sites.ours / "site/search/search_index.json"), unit="MB"),
     Row("`serve`, save to page", Sites.save_to_page, {100: (0.01, 0.003)}),
     Row("`lsp`, keystroke to findings", editing.keystroke_to_findings, {100: (0.005, None)}),
     Row("`lsp`, keystroke to completion", editing.keystroke_to_completion, {100: (0.0016, None)}),
+    Row("With Pagefind: build, after one edit", searching.build_with_pagefind),
+    Row("With Pagefind: size of the site", size_of_site, {LARGEST: (750, None)}, unit="MB"),
+    Row("With Pagefind: a first result", searching.download_until_first_result, {LARGEST: (5, None)}, unit="MB"),
 ]

@@ -220,6 +220,7 @@ def test_drift_asks_a_server_whether_the_pin_is_on_a_branch(remote):
 def test_a_server_that_is_down_stalls_no_save_and_is_tried_again(remote, server):
     server.mode = "credentials"
     with served(remote.root) as site:
+        site.wait_for_log("error[source-unavailable]")
         asked = len(server.requests)
         remote.append("runtime.md", "Saved once.")
         site.wait_for("records/acme/runtime/", "Saved once.")

@@ -16,6 +16,7 @@ def test_the_set_up_in_the_manual_serves_a_session(acme, tmp_path):
     version = re.search(r"v(\d+)\.(\d+)", subprocess.check_output(["nvim", "--version"], text=True))
     new, old = re.findall(r"(?s)```lua\n(.*?)```", manual("editors.md"))
     write(tmp_path, {"init.lua": new if (int(version[1]), int(version[2])) >= (0, 11) else old})
+    (acme.folder / "components").mkdir()  # which Neovim 0.7 would not make
     script = f"lua dofile({json.dumps(str(Path(__file__).with_name('neovim.lua')))})"
     command = ["nvim", "--headless", "-n", "-i", "NONE", "-u", str(tmp_path / "init.lua"), "-c", script]
     homes = {f"XDG_{kind}_HOME": str(tmp_path / kind) for kind in ("CACHE", "CONFIG", "DATA", "STATE")}

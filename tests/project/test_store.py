@@ -102,12 +102,19 @@ def test_a_store_that_cannot_be_written_is_no_fault(acme):
     assert acme.run("check").status == 0
 
 
-def modules_of_a_check(site, env=None):
-    done = run_module(site.root, "mkdocs_epireport", "check", env={"PYTHONPROFILEIMPORTTIME": "1", **(env or {})})
+@pytest.fixture
+def _unmeasured(monkeypatch):
+    """Coverage would load modules of its own, and count a copy of the package as ours."""
+    monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
+
+
+def modules_of_a_check(site):
+    done = run_module(site.root, "mkdocs_epireport", "check", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert done.status == 0, done.err
     return {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
 
 
+@pytest.mark.usefixtures("_unmeasured")
 def test_a_check_with_nothing_to_do_loads_nothing_heavy(acme):
     heavy = {"mkdocs", "jinja2", "markdown", "pathspec", "pyromark", "multiprocessing", "rich", "mkdocs_epireport.site"}
     heavy |= {"difflib", "html", "tempfile"}
@@ -115,6 +122,7 @@ def test_a_check_with_nothing_to_do_loads_nothing_heavy(acme):
     assert modules_of_a_check(acme) & heavy == set()
 
 
+@pytest.mark.usefixtures("_unmeasured")
 def test_results_of_other_code_are_not_used(acme, tmp_path):
     package = shutil.copytree(PROJECT / "mkdocs_epireport", tmp_path / "code/mkdocs_epireport")
     acme.edit("runtime.md", "(now)", "(then)")

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.conftest import NO_BROWSER
-from tests.site.browser.support import AXE, CHROMIUM, THEME, published
+from tests.site.browser.support import AXE, CHROMIUM, THEME, launch, published
 from tests.support import LEDGER, Acme
 
 
@@ -16,8 +16,7 @@ def browser():
     if not (CHROMIUM and AXE.exists()):
         (pytest.fail if os.environ.get("EPIREPORT_REQUIRE_BROWSER") else pytest.skip)(NO_BROWSER)
     with sync_playwright() as playwright:
-        only_here = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=only_here)
+        yield launch(playwright)
 
 
 @pytest.fixture

@@ -23,16 +23,26 @@ class _Quiet(SimpleHTTPRequestHandler):
         pass
 
 
+def launch(playwright):
+    only_here = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=only_here)
+
+
 @contextlib.contextmanager
-def published(site):
-    with ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(_Quiet, directory=site.root / "site")) as server:
-        url = f"http://127.0.0.1:{server.server_port}/"
-        site.build(site_url=url)
+def hosted(folder):
+    with ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(_Quiet, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
-            yield url
+            yield f"http://127.0.0.1:{server.server_port}/"
         finally:
             server.shutdown()
+
+
+@contextlib.contextmanager
+def published(site):
+    with hosted(site.root / "site") as url:
+        site.build(site_url=url)
+        yield url
 
 
 def first_result(page, query):

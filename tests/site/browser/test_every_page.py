@@ -53,7 +53,9 @@ def test_the_other_themes(acme, visit, theme, search):
     acme.configure(theme={"name": theme, "highlightjs": False})
     with published(acme) as url:
         expect(follow_a_route(visit(f"{url}records/acme/"))).to_contain_text("verified")
-        expect(visit(url + search).locator("#mkdocs-search-results a").first).to_have_text("RT-OBJ-entry Cache entry")
+        expect(visit(url + search).locator("#mkdocs-search-results a").first).to_have_text(
+            "RT-OBJ-entry Cache entry — Acme cache"
+        )
 
 
 def test_hostile_records_run_no_script(hostile, visit):  # noqa: F811

@@ -61,7 +61,7 @@ def test_all_claims_and_entries_are_there_without_a_script(acme):
     assert broken_links(acme.build(strict=True)) == []
     claims = texts(acme.page("records/epireport-claims"), "tbody tr")
     assert claims[0] == (
-        "Never stale EPI-CLM-fresh The README promises it. Old entries go in time Assessed against RT-RTE-evict "
+        "Never stale EPI-CLM-fresh Reads are fresh Old entries go in time Assessed against RT-RTE-evict "
         "retention · implemented A read between sweeps Runs on a timer"
     )
     assert [("Not assessed" in claim, "None is recorded" in claim) for claim in claims[1:]] == [(1, 0), (0, 0)]
