@@ -35,6 +35,7 @@ def is_image(path: str) -> bool:
     return path.lower().endswith(_IMAGES)
 
 
+@functools.lru_cache(maxsize=4096)
 def join(*parts: str) -> str:
     return posixpath.normpath(posixpath.join(*parts))
 
@@ -76,6 +77,7 @@ def site_url(folder: str, page: str, directory_urls: bool) -> str:
     return page_url(join(folder, page), directory_urls)
 
 
+@functools.lru_cache(maxsize=4096)
 def url_fragment(fragment: str) -> str:
     """With its `#`, if there is one. A viewer must be able to read one such as `page=3`."""
     return fragment and f"#{quote(fragment, safe=':=,')}"

@@ -35,6 +35,7 @@ def key_of_site(config: MkDocsConfig) -> str | None:
         return None
     plugins = {name: getattr(plugin, "config", None) for name, plugin in config.plugins.items()}
     options = {name: value for name, value in config.items() if name not in _NOT_READ}
+    options["theme"] = config.theme.dirs, dict(config.theme)  # its own `repr` has a set, whose order varies
     return cache.digest(repr(options), _ADDRESS.sub("", repr(plugins)))
 
 

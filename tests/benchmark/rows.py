@@ -30,6 +30,11 @@ def size_of_site(sites):
 
 # It takes minutes at the largest size, where no target is a ratio.
 PLAIN = Row("Plain build", plain_build, sizes=range(LARGEST))
+OF_PAGEFIND = [
+    Row("With Pagefind: build, after one edit", searching.build_with_pagefind),
+    Row("With Pagefind: size of the site", size_of_site, {LARGEST: (750, None)}, unit="MB"),
+    Row("With Pagefind: a first result", searching.download_until_first_result, {LARGEST: (5, None)}, unit="MB"),
+]
 ROWS = [
     PLAIN,
     Row("`check`, no cache", lambda sites: median(sites.ours, CHECK, sites.drop_cache), {100: (0.10, 0.05)}),
@@ -42,7 +47,5 @@ ROWS = [
     Row("`serve`, save to page", Sites.save_to_page, {100: (0.01, 0.003)}),
     Row("`lsp`, keystroke to findings", editing.keystroke_to_findings, {100: (0.005, None)}),
     Row("`lsp`, keystroke to completion", editing.keystroke_to_completion, {100: (0.0016, None)}),
-    Row("With Pagefind: build, after one edit", searching.build_with_pagefind),
-    Row("With Pagefind: size of the site", size_of_site, {LARGEST: (750, None)}, unit="MB"),
-    Row("With Pagefind: a first result", searching.download_until_first_result, {LARGEST: (5, None)}, unit="MB"),
+    *OF_PAGEFIND,
 ]

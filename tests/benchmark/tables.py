@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tests.benchmark.rows import LARGEST, MAX_MEMORY, PLAIN, ROWS
+from tests.benchmark.rows import LARGEST, MAX_MEMORY, OF_PAGEFIND, PLAIN, ROWS
 
 
 class Figure(NamedTuple):
@@ -57,9 +57,16 @@ def of_figures(figures):
         return f"{number(found.value)} {row.unit}{ratio}" if found else ""
 
     rows = [[row.title, *(cell(row, each.get(row.title)) for each in figures.values())] for row in ROWS]
-    memory = ["Peak of memory", *(f"{_memory(each):.0f} MB" for each in figures.values())]
-    return table(["Analyses", *figures], [*(row for row in rows if any(row[1:])), memory])
+    memory = [
+        [
+            "With Pagefind: peak of memory",
+            *(f"{each[OF_PAGEFIND[0].title].memory:.0f} MB" for each in figures.values()),
+        ],
+        ["Without it: peak of memory", *(f"{_memory(each):.0f} MB" for each in figures.values())],
+    ]
+    return table(["Analyses", *figures], [*(row for row in rows if any(row[1:])), *memory])
 
 
 def _memory(of_size):
-    return max(found.memory for title, found in of_size.items() if title != PLAIN.title)
+    others = [row.title for row in (PLAIN, *OF_PAGEFIND)]
+    return max(found.memory for title, found in of_size.items() if title not in others)

@@ -3,7 +3,7 @@
 import pytest
 
 from mkdocs_epireport.plugin import frames, navigation, theme_cache
-from tests.support import contents, write
+from tests.support import contents, run_module, write
 
 FEATURES = ["navigation.path", "navigation.footer", "navigation.tabs", "content.action.edit"]
 RATING = {"icon": "material/check", "name": "Yes", "data": 1, "note": "{title} {url}"}
@@ -93,6 +93,15 @@ def test_frames_are_stored_for_as_long_as_the_theme_would_print_the_same(acme, c
     write(acme.root, {"docs/index.md": "---\nicon: material/check\n---\n# Home\n"})
     assert made_again() == {"acme", "other"}
     assert made_again(extra={"generator": False}) == {"acme", "other"}
+
+
+def test_another_process_finds_all_that_was_stored(acme):
+    """The order of a set differs from one process to the next."""
+    stored = []
+    for seed in "1234":
+        assert run_module(acme.root, "mkdocs", "build", env={"PYTHONHASHSEED": seed}).status == 0
+        stored.append({name: data[:32] for name, data in contents(acme.root / ".cache").items()})
+    assert stored[1:] == stored[:1] * 3
 
 
 def test_indentation_goes_only_where_it_means_nothing(acme):

@@ -98,6 +98,7 @@ class AnalysisPages:
         headings = Headings(self._toc)
         context["write"] = Writer(links, self.texts, render, headings)
         html = urls.with_bare_fragments(self.hide_paths(render(f"{plan.kind}.html", **self._subject_of(plan))))
+        context.clear()  # it holds the writer, which holds it: the page's objects would wait for the garbage collector
         cards = f' data-epi-cards="{urls.to(cards_path(self.analysis.name))}"' if self.analysis.name is not None else ""
         return Rendered(f'<div class="epi" id="epi-page"{cards}>{html}{self._pins}</div>', headings.sections)
 

@@ -1,8 +1,9 @@
 """The rendered pages of one analysis, serialised for the store and for worker processes."""
 
-import zlib
 from dataclasses import dataclass
 from functools import lru_cache
+
+import zstandard
 
 from mkdocs_epireport.site.collection.facts import Facts
 from mkdocs_epireport.site.contents import Contents, PageInfo, Rendered, Section
@@ -31,27 +32,29 @@ class RenderedAnalysis:
             html += _encode(rendered.html)
             sections[path], places[path] = rendered.sections, (start, len(html))
         texts = [bytes(html), *map(_encode, (pages.model(), pages.search_entries(), pages.full_text(), pages.cards()))]
-        return cls(pages.contents, pages.facts, sections, places, *(zlib.compress(text, level=1) for text in texts))
+        # The compressor's own result keeps a buffer as large as the text.
+        packed = (bytes(memoryview(zstandard.compress(text, level=1))) for text in texts)
+        return cls(pages.contents, pages.facts, sections, places, *packed)
 
     def render(self, page: PageInfo) -> Rendered:
         start, end = self.places[page.path]
         return Rendered(_decode(_unpacked_pages(self.packed_pages)[start:end]), self.sections[page.path])
 
     def model(self) -> str:
-        return _decode(zlib.decompress(self.packed_model))
+        return _decode(zstandard.decompress(self.packed_model))
 
     def search_entries(self) -> str:
-        return _decode(zlib.decompress(self.packed_search_entries))
+        return _decode(zstandard.decompress(self.packed_search_entries))
 
     def full_text(self) -> str:
-        return _decode(zlib.decompress(self.packed_full_text))
+        return _decode(zstandard.decompress(self.packed_full_text))
 
     def cards(self) -> str:
-        return _decode(zlib.decompress(self.packed_cards))
+        return _decode(zstandard.decompress(self.packed_cards))
 
 
 # Pages are asked for one analysis after another.
-_unpacked_pages = lru_cache(maxsize=1)(zlib.decompress)
+_unpacked_pages = lru_cache(maxsize=1)(zstandard.decompress)
 
 
 def _encode(text: str) -> bytes:

@@ -40,7 +40,7 @@ def test_a_hit_names_its_analysis_and_shows_a_passage(acme, visit):
     with published(acme) as url:
         hit = first_result(visit(url), "zebra")
         expect(hit.locator("h1")).to_have_text("RT-RTE-evict Eviction by age — Acme cache")
-        expect(hit.locator(".epi-passage")).to_have_text(re.compile("^… .{1,70}zebra.{1,170} …$"))
+        expect(hit.locator(".epi-excerpt")).to_have_text(re.compile("^… .{1,70}zebra.{1,170} …$"))
         expect(hit).to_contain_text(MARKUP)
         expect(hit.locator("mark")).to_have_text("zebra")
 

@@ -85,11 +85,11 @@ function passageOf({ prose, quoted }, query) {
   const isCut = start + PASSAGE.length < text.length;
   const shown = text.slice(start, start + PASSAGE.length).replace(isCut ? / \S{0,30}$/ : /$/, "");
   const pieces = shown.split(words).map((piece, index) => (index % 2 ? make("mark", {}, piece) : piece));
-  return make("p", { className: "epi-passage" }, start ? "… " : "", ...pieces, isCut ? " …" : "");
+  return make("p", { className: "epi-excerpt" }, start ? "… " : "", ...pieces, isCut ? " …" : "");
 }
 
 function showPassages(list, known, query) {
-  for (const article of list.querySelectorAll("article:not(:has(.epi-passage))")) {
+  for (const article of list.querySelectorAll("article:not(:has(.epi-excerpt))")) {
     const entry = known.get(placeOfHit(article));
     const heading = article.querySelector(":scope > :is(h1, h2, h3)");
     const text = [...article.childNodes].slice([...article.childNodes].indexOf(heading) + 1);
