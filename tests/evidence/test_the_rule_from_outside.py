@@ -41,8 +41,9 @@ TEXTS = ["MARK", "a = 1\nMARK", "# MARK", "- MARK", "MARK\n\nb", "    MARK", "``
 JOINS = ["\n", "\n\n", " ", "\n\n\n", "\\\n", "<br>"]
 DASHES = ["--- ", "— ", "-- ", "– ", "---", "—", "---\n", "&mdash; ", "―  ", "\\--- "]
 CITED = ["`src/evict.py`", "`src/evict.py:4-5`", "SRC-1 `README.md`", "[`src/evict.py`](URL)", "``src/evict.py``"]
+CITED += ["*`src/evict.py`*", "SRC-1 **README.md**", "<code>src/evict.py</code>", "(`README.md`)", "from `README.md`"]
 ENDINGS = ["", "\n", " ", ".", " <!-- seen -->", "\n\n<!-- seen -->", "\nA remark.", "\n\nA remark.", " (abridged)"]
-SEEN_ATTRIBUTION = re.compile(r"(?:--|[—–―])\s*(?:SRC-1 )?(?:src/evict\.py|README\.md)")
+SEEN_ATTRIBUTION = re.compile(r"(?:--|[—–―])\s*(?:SRC-1 |from |\()?(?:src/evict\.py|README\.md)")
 
 
 @st.composite

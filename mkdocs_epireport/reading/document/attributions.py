@@ -64,13 +64,14 @@ def final_attribution(text: str, start: int, end: int) -> Attribution | None:
         is_alone = opening.end() == marker.start()
         if text.startswith(">", opening.end()) or re.search(r"\n[ \t]*+\n", text[marker.start() : end]):
             continue  # of a block quote within this one, or in another paragraph
-        signs = opening[0].strip() if is_alone else ""
-        written = text[marker.end() : end].rstrip(f"{signs} \t")
+        emphasis = _opening(text, marker.end())
+        signs = (opening[0].strip() if is_alone else "") + emphasis[0].strip()
+        written = text[emphasis.end() : end].rstrip(f"{signs}{'.' * bool(signs)} \t")
         citation = read_attribution(written)
         if citation and _is_meant(citation, is_alone, bool(marker["three"])):
             cut = line if is_alone else marker.start()
             is_plain = is_alone or bool(marker["three"])
-            return Attribution(citation, cut, marker.end(), marker.end() + len(written), is_plain)
+            return Attribution(citation, cut, emphasis.end(), emphasis.end() + len(written), is_plain)
     return _unreadable(text, last_line, end)
 
 

@@ -19,6 +19,7 @@ _COMMENTS = re.compile(rf"(?:\s*+{_COMMENT.pattern})*+", re.DOTALL)
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*+\n)++")
 _OUTER_BLANK_LINES = re.compile(r"\A\s*\n|(?<!\s)[ \t]*+\n\s*+\Z")
 _OPENING_FENCE = re.compile(r"\s*+(`{3,}+(?=[^`\n]*+\n)|~{3,}+)")
+_INNER_LINE = re.compile(r"^[ \t]*+>.*", re.MULTILINE)
 _DASHED_LINE = re.compile(rf"^[ \t]*+{DASHES}[ \t]*+(?P<rest>.+)", re.MULTILINE)
 
 
@@ -71,8 +72,8 @@ class BlockQuote:
         return list(self._with_misplaced_attribution(1, len(self._raw)))
 
     def visible(self) -> tuple[str, int]:
-        """Its text with spaces for signs and comments, and where that starts."""
-        return self._seen.rstrip(), self._shift
+        """Its text with spaces for signs, comments and the block quotes within it, and where that starts."""
+        return _INNER_LINE.sub(_blank, self._seen).rstrip(), self._shift
 
     def _signed_end(self) -> int:
         end = len(self._raw)

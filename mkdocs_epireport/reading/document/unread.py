@@ -11,12 +11,12 @@ from mkdocs_epireport.reading.document.quotations import BlockQuote
 
 QUOTATION_FORM = "start each quoted line with '> ', and end with a line such as: > --- `src/file.py`"
 
-_PATH = r"(?:SRC-\d++[:,]?\s)?\[?(?:`{1,3}+(?P<span>[^`]++)`++|(?P<word>[\w./-]++(?::[\d,-]++)?))"
+_LEAD_IN = r"(?:(?:SRC-\d++|(?i:from|in|see|source|file))[:,]?\s){0,2}(?:[\[(*_\"“]|<\w++>){0,4}"
+_PATH = rf"{_LEAD_IN}(?:`{{1,3}}+(?P<span>[^`]++)`++|(?P<word>[\w./-]++(?::[\d,-]++)?))"
+_LEAD_OUT = r"(?:\]\(\S*+|\]\[[^\]]*+\]|[\])*_\"”]|</\w++>){0,4}"
 _POSSIBLE_ENDINGS = [
-    re.compile(
-        rf"(?:\n *+[*_(]*+|(?<!\S)[*_]*+(?:[-–—~]++\s?|\(|(?i:source|from|file):[*_]*+\s)){_PATH}(?:\]\(\S*)?\W*+$"
-    ),
-    re.compile(rf"(?:(?<!\S)(?<![ >]> )|(?<=<br>)){DASHES}\s*+{_PATH}(?(three)|(?:\]\(\S*+)?\.? *+(?:\n|\(|\Z))"),
+    re.compile(rf"(?:\n *+|(?<!\S)[*_]*+(?:[-–—~]++\s?|\(|(?i:source|from|file):[*_]*+\s)){_PATH}{_LEAD_OUT}\W*+$"),
+    re.compile(rf"(?:(?<!\S)|(?<=<br>)){DASHES}\s*+{_PATH}(?(three)|{_LEAD_OUT}\.? *+(?:\n|\(|\Z))"),
 ]
 _LONGEST_ENDING = 600
 _DASH_SIGNS = ("--", "—", "–", "―", "&")  # quicker to look for than an attribution
