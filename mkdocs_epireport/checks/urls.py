@@ -54,7 +54,7 @@ def taken_by_docs(docs: Iterable[str], settings: Settings) -> dict[str, str]:
 def url_conflicts(
     wanted: Mapping[AnalysisName, Sequence[UrlOwner]], docs: Iterable[str], settings: Settings
 ) -> Iterator[Conflict]:
-    """Each tenant that must give way. A page of `docs_dir` never does."""
+    """Each owner that must give way. A page of `docs_dir` never does."""
     own = {*settings.own_paths, paths.ASSETS} - {paths.LIST_PAGE}
     taken = {place(path, settings): UrlOwner("", "", f"the plugin's own {path}", Span("")) for path in own}
     taken |= {key: UrlOwner(key, "", file, Span(file)) for key, file in taken_by_docs(docs, settings).items()}

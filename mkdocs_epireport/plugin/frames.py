@@ -8,6 +8,7 @@ import posixpath
 import re
 import zlib
 from collections.abc import Callable
+from itertools import zip_longest
 from typing import NamedTuple
 
 import msgspec
@@ -26,7 +27,8 @@ _TITLE = "epireport Frame & <title> 'é'" + "." * 300
 _TITLE_TOKEN = as_title(_TITLE)
 _CONTENT = "<h1>epireport-frame</h1>"
 _TOKENS = re.compile(f"({'|'.join(map(re.escape, (_STEM, _TITLE_TOKEN, _CONTENT)))})")
-_INDENTATION = re.compile(r"(<(pre|script|textarea)\b.*?(?:</\2>|\Z))|\n[ \t\n]+", re.DOTALL)
+_VERBATIM = re.compile(r"(<(pre|script|textarea)\b.*?(?:</\2>|\Z))", re.DOTALL)
+_INDENTATION = re.compile(r"\n[ \t\n]++")
 
 PrintByTheme = Callable[[TemplateContext], str]
 
@@ -45,7 +47,13 @@ def without_indentation(html: str, content: str) -> str:
     before, _, after = html.partition(content) if content else (html, "", "")
     if len(before) == len(html):
         return html
-    return content.join(_INDENTATION.sub(lambda found: found[1] or "\n", part) for part in (before, after))
+    return content.join(map(_unindented, (before, after)))
+
+
+def _unindented(html: str) -> str:
+    parts = _VERBATIM.split(html)
+    pairs = zip_longest(parts[::3], parts[1::3], fillvalue="")
+    return "".join(_INDENTATION.sub("\n", markup) + verbatim for markup, verbatim in pairs)
 
 
 def pack(frames: list[Frame]) -> bytes:

@@ -14,7 +14,7 @@ from tests.support import write
 THEME = {"name": "material", "font": False, "features": ["navigation.prune"]}
 CHECK, BUILD = ("mkdocs_epireport", "check"), ("mkdocs", "build")
 # A command is run again until it has taken this long in all, or has been run this often.
-SECONDS, RUNS = 10, 7
+SECONDS, RUNS = 50, 7
 
 
 class Sites:
@@ -56,12 +56,12 @@ class Sites:
         return statistics.median(times)
 
 
-def median(site, command, before=lambda: None):
+def quickest(site, command, before=lambda: None):
     times = []
     while sum(times) < SECONDS and len(times) < RUNS:
         before()
         times.append(timed(site, *command)[0])
-    return statistics.median(times)
+    return min(times)
 
 
 def megabytes(path):

@@ -72,9 +72,12 @@ def split_field_lines(
     first = _LABEL.match(text, block.start, block.end) if has_colon else None
     if first is None or not is_field(first):
         return []
-    starts: list[tuple[str | None, int, int]] = [(squeeze(first[2]), block.start, first.end())]
-    lines = set(line_starts(text, block)[1:]) if text.find("\n", block.start, block.end) >= 0 else set()
+    has_lines = text.find("\n", block.start, block.end) >= 0
     may_be_joined = not block.item and text.find(":", first.end(), block.end) >= 0
+    if not (has_lines or may_be_joined):
+        return [Stretch(squeeze(first[2]), block.start, first.end(), block.end)]
+    starts: list[tuple[str | None, int, int]] = [(squeeze(first[2]), block.start, first.end())]
+    lines = set(line_starts(text, block)[1:])
     joined = {space.end() for space in matches_in_text(_JOINED, text, block.inlines)} if may_be_joined else set()
     for start in sorted(lines | joined):
         label = _LABEL.match(text, start, block.end)

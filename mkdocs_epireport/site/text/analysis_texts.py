@@ -24,6 +24,7 @@ class AnalysisTexts:
         self._conversions: dict[str, Conversion] = {}
         self._usual_slugs: dict[str, dict[str, str]] = {}
         self._toc_marker = toc_marker
+        self._with_toc = {file for file, each in documents.items() if toc_marker and toc_marker in each.body.text}
         # Finished HTML, for all the pages whose links start from one `Urls.base`.
         self.pieces: dict[str, dict[Hashable, Markup]] = defaultdict(dict)
 
@@ -34,8 +35,7 @@ class AnalysisTexts:
 
     def toc_paragraph(self, file: str) -> str | None:
         """The `[TOC]` of a file as it is converted. None if the file has none."""
-        is_there = self._toc_marker and self._toc_marker in self._documents[file].body.text
-        return self._convert(self._toc_marker) if is_there else None
+        return self._convert(self._toc_marker) if file in self._with_toc else None
 
     def usual_slugs(self, heading: Heading) -> list[str]:
         """The slug that it would have without the site's `toc` options, if that is another."""
