@@ -29,7 +29,7 @@ def of_analysis(checked: Checked) -> str:
     model = as_data(checked)
     if analysis.is_page:
         model = {"name": analysis.name, "file": analysis.name} | {key: model[key] for key in _OF_A_PAGE}
-    return json.dumps(model)
+    return json.dumps(model, separators=(",", ":"))
 
 
 def as_data(checked: Checked) -> dict[str, Any]:

@@ -179,7 +179,7 @@ class OpenSite:
         return [types.Location(files[at.file][0], files[at.file][1].range(at)) for at in spans]
 
     def _project(self, settings: Settings) -> Project:
-        return Project(settings, self._tree, Pins(settings, defer_fetches=True))
+        return Project(settings, self._tree, Pins(settings, defer_fetches=True), "verdicts")
 
     def _read_settings(self) -> Settings | None:
         """None while the configuration is at fault."""

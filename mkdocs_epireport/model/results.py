@@ -15,7 +15,7 @@ from mkdocs_epireport.model.wording import count
 Verdict: TypeAlias = Literal[
     "verified", "not-found", "ambiguous", "missing-path", "missing-symbol", "mismatch", "unverified"
 ]
-# Permalinks, line numbers and surrounding lines take longer to work out than verdicts, and a summary has none of them.
+# Permalinks, line numbers and surrounding lines take longer than verdicts. A summary or an editor needs none of them.
 Detail: TypeAlias = Literal["verdicts", "everything"]
 
 

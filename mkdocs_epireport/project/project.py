@@ -12,7 +12,7 @@ from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.results import AnalysisSummary, Checked, Counts, UrlOwner, findings_of, summarise
+from mkdocs_epireport.model.results import AnalysisSummary, Checked, Counts, Detail, UrlOwner, findings_of, summarise
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.project.inputs import Answers
 from mkdocs_epireport.project.results import SUMMARY, Model, Product, Results, check_analysis, check_doc_links
@@ -33,8 +33,11 @@ _DOCS = ".."  # no analysis has this name
 class Project:
     """`check` gives whole models, which are kept in memory. `make` gives what is made of them, through the store."""
 
-    def __init__(self, settings: Settings, tree: Tree | None = None, pins: Pins | None = None) -> None:
+    def __init__(
+        self, settings: Settings, tree: Tree | None = None, pins: Pins | None = None, detail: Detail = "everything"
+    ) -> None:
         self.settings = settings
+        self._detail = detail  # of the models
         self.pins = pins or Pins(settings)
         self.layout = Layout(tree or DiskTree(settings.root), settings)
         self.results: dict[AnalysisName, Checked] = {}
@@ -116,9 +119,9 @@ class Project:
         wanted = list(names)
         for name in wanted:
             if outdated := self._outdated.pop(name, None):
-                self._checked[name] = self._results.check(name, outdated)
+                self._checked[name] = self._results.check(name, outdated, self._detail)
         due = [name for name in wanted if name not in self._checked]
-        self._checked |= self._for_each(due, self._results.check, "Checking analyses")
+        self._checked |= self._for_each(due, partial(self._results.check, detail=self._detail), "Checking analyses")
         return {name: self._checked[name].checked for name in wanted}
 
     def check_one(self, name: AnalysisName) -> Checked:

@@ -5,7 +5,7 @@ import contextlib
 import os
 import re
 import sys
-from itertools import takewhile
+from bisect import bisect_left
 from pathlib import Path
 
 from lsprotocol import types
@@ -78,9 +78,8 @@ class Editor:
             item = types.TextDocumentItem(self.uri(name), "markdown", self.versions[name], text)
             self.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
         elif text != old:
-            same = "".join(
-                a for a, _ in takewhile(lambda pair: pair[0] == pair[1], zip(old, text, strict=False))
-            ).removesuffix("\r")
+            length = bisect_left(range(len(old)), True, key=lambda index: not text.startswith(old[: index + 1]))
+            same = old[:length].removesuffix("\r")
             at = types.Range(self.position(same), self.position(old))
             document = types.VersionedTextDocumentIdentifier(uri=self.uri(name), version=self.versions[name])
             change = types.TextDocumentContentChangePartial(range=at, text=text[len(same) :])

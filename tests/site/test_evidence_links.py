@@ -36,6 +36,12 @@ def test_the_source_page_has_each_file_with_all_that_cites_it(varied):
     assert lines == [1, 4, 6, 11]
 
 
+def test_a_file_that_a_record_cites_leads_to_its_entry_on_the_source_page(varied):
+    links = varied.page("records/acme/rt-obj-entry").select("#epi-files + ul a")
+    files = {file.code.get_text(): file["id"] for file in varied.page("records/acme/src-1").select(".epi-file")}
+    assert {link.get_text(): link["href"] for link in links} == {"src/store.py": f"../src-1/#{files['src/store.py']}"}
+
+
 def test_the_source_page_lists_the_searches(varied):
     page = varied.page("records/acme/src-1")
     searches = [words_of(item) for item in page.select(".epi-searches li")]

@@ -28,7 +28,7 @@ _NAME_FIELDS = {
 }
 _BRACKETS = {")", "]", "}"}
 # TypeScript's grammar fails on `import("./a").Type[]`, so the parser is given a name in its place.
-_INLINE_IMPORT = re.compile(r"""\bimport\((?:"[^"\n]*+"|'[^'\n]*+')\)(?=\.)""")
+_INLINE_IMPORT = re.compile(r"""import(?<!\wimport)\((?:"[^"\n]*+"|'[^'\n]*+')\)(?=\.)""")
 _BOUND_NAME = {"identifier", "shorthand_property_identifier_pattern"}
 
 
