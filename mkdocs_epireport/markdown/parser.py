@@ -28,14 +28,10 @@ def parse_inlines(text: str, start: int, end: int) -> list[Inline]:
     return [Inline("text", start, first.end, text[start : first.end]), *others] if first.end > start else others
 
 
-def _with_offsets(events: Iterator[Any], masked: str, shift: int) -> Iterator[Any]:
-    """The parser counts bytes, of which some start no character."""
-    flags = masked.encode().translate(_IS_CONTINUATION)
-    surplus = array("I", map(re.Match.start, re.finditer(b"\1", flags)))
-    for event, span in events:
-        span["start"] += shift - bisect_left(surplus, span["start"])
-        span["end"] += shift - bisect_left(surplus, span["end"])
-        yield event, span
+def _surplus_bytes(text: str) -> Sequence[int]:
+    """The offsets of those that start no character. The parser counts them too."""
+    flags = b"" if text.isascii() else text.encode().translate(_IS_CONTINUATION)
+    return array("I", map(re.Match.start, re.finditer(b"\1", flags)))
 
 
 class _Parser:
@@ -56,13 +52,14 @@ class _Parser:
         """`piece` stands at `shift` in the text. Every word passes through this loop, so it calls little."""
         text = self.text
         masked, events = events_of(piece)
-        if shift or not masked.isascii():
-            events = _with_offsets(events, masked, shift)
+        surplus = _surplus_bytes(masked)
         inlines: list[Inline] | None = None
         data: Any
         reached = 0  # the end of the last inline
         for event, span in events:
             start, end = span["start"], span["end"]
+            if surplus or shift:
+                start, end = start + shift - bisect_left(surplus, start), end + shift - bisect_left(surplus, end)
             name, data = (event, None) if type(event) is str else event.popitem()
             if name == "Start" or name == "End":
                 data, details = (data, None) if type(data) is str else data.popitem()

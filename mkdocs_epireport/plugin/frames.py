@@ -1,9 +1,9 @@
 """A frame is the theme's output for a page, with a token for the content.
 
-Between the records of an analysis it differs only by title and URL, so a shared frame has tokens for those too.
+Between the records of an analysis it differs only by title, URL and table of contents. So a shared frame has tokens
+for the first two, and the theme prints only the third anew.
 """
 
-import copy
 import posixpath
 import re
 import zlib
@@ -11,6 +11,7 @@ from collections.abc import Callable
 from itertools import zip_longest
 from typing import NamedTuple
 
+import jinja2
 import msgspec
 from mkdocs.commands.build import get_context
 from mkdocs.structure.files import InclusionLevel
@@ -18,7 +19,7 @@ from mkdocs.utils.templates import TemplateContext
 
 from mkdocs_epireport.plugin.navigation import NavSection
 from mkdocs_epireport.plugin.pages import RecordPage, generated
-from mkdocs_epireport.site.contents import Rendered
+from mkdocs_epireport.site.contents import Rendered, Section
 from mkdocs_epireport.site.text.fragments import as_title
 
 _STEM = "epireport-frame-stem"
@@ -27,6 +28,7 @@ _TITLE = "epireport Frame & <title> 'é'" + "." * 300
 _TITLE_TOKEN = as_title(_TITLE)
 _CONTENT = "<h1>epireport-frame</h1>"
 _TOKENS = re.compile(f"({'|'.join(map(re.escape, (_STEM, _TITLE_TOKEN, _CONTENT)))})")
+_TOC = '{% import "partials/language.html" as lang with context %}{% include "partials/toc.html" %}'
 _VERBATIM = re.compile(r"(<(pre|script|textarea)\b.*?(?:</\2>|\Z))", re.DOTALL)
 _INDENTATION = re.compile(r"\n[ \t\n]++")
 
@@ -72,21 +74,26 @@ def unpack(packed: bytes) -> list[Frame]:
 
 
 class FrameMaker:
-    def __init__(self, section: NavSection, by_theme: PrintByTheme, context: TemplateContext) -> None:
+    def __init__(
+        self, section: NavSection, env: jinja2.Environment, by_theme: PrintByTheme, context: TemplateContext
+    ) -> None:
         self._section = section
         self._by_theme = by_theme
         self._nav, self._files, self._config = context["nav"], context["pages"], context["config"]
         self._in_nav = {page.url for page in self._nav.pages}
+        self._toc_template = env.from_string(_TOC)
+        self._tocs: dict[tuple[Section, ...], str] = {}
 
     def frames_of(self, pages: list[RecordPage]) -> list[Frame]:
         """For the pages of one analysis."""
         frames = []
         shared: dict[object, Frame] = {}
+        around_toc: dict[str | None, list[str]] = {}  # by edit link
         for page in pages:
             self._section.show(page)
             if page.plan.kind in ("record", "source") and page.is_as_made and page.url not in self._in_nav:
                 key = page.edit_url, *page.sections
-                frame = shared[key] = shared.get(key) or self._shared_frame(page)
+                frame = shared[key] = shared.get(key) or self._shared_frame(page, around_toc)
             else:
                 frame = self._own_frame(page)
             frames.append(frame)
@@ -94,11 +101,17 @@ class FrameMaker:
         return frames
 
     def _own_frame(self, page: RecordPage) -> Frame:
-        blank = copy.copy(page)
-        blank.content = _CONTENT
-        return Frame(tuple(re.split(f"({_CONTENT})", self._print(blank))), is_shared=False)
+        html = self._print(page.with_content(_CONTENT))
+        return Frame(tuple(re.split(f"({_CONTENT})", html)), is_shared=False)
 
-    def _shared_frame(self, page: RecordPage) -> Frame:
+    def _shared_frame(self, page: RecordPage, around_toc: dict[str | None, list[str]]) -> Frame:
+        blank = self._with_tokens(page)
+        toc = self._toc(blank)
+        if len(around_toc.get(page.edit_url, ())) != 2:  # some features of the theme leave it out
+            around_toc[page.edit_url] = self._print(blank).split(toc)
+        return Frame(tuple(_TOKENS.split(toc.join(around_toc[page.edit_url]))), is_shared=True)
+
+    def _with_tokens(self, page: RecordPage) -> RecordPage:
         path = posixpath.join(posixpath.dirname(page.file.src_uri), f"{_STEM}.md")
         file = generated(self._config, path, b"", InclusionLevel.NOT_IN_NAV)
         rendered = Rendered(_CONTENT, page.sections)
@@ -107,7 +120,12 @@ class FrameMaker:
             title, file, self._config, page.edit_url, lambda _page: rendered, lambda _page: page.sections
         )
         blank.content, blank.parent, blank.active = _CONTENT, page.parent, True
-        return Frame(tuple(_TOKENS.split(self._print(blank))), is_shared=True)
+        return blank
+
+    def _toc(self, page: RecordPage) -> str:
+        if (key := tuple(page.sections)) not in self._tocs:
+            self._tocs[key] = _unindented(self._toc_template.render(config=self._config, page=page)).strip()
+        return self._tocs[key]
 
     def _print(self, page: RecordPage) -> str:
         return self._by_theme(get_context(self._nav, self._files, self._config, page))

@@ -29,7 +29,7 @@ def install(env: jinja2.Environment, config: MkDocsConfig, section: NavSection, 
     """Without a store, as for pages that are made on request, no frame is used."""
     if config.theme.name != "material":
         return
-    printer = _Printer(section, store) if store and _prints_pages_alike(config) else None
+    printer = _Printer(env, section, store) if store and _prints_pages_alike(config) else None
 
     class Template(env.template_class):  # type: ignore[name-defined, misc]
         def render(self, *args: Any, **kwargs: Any) -> Any:
@@ -42,7 +42,8 @@ def install(env: jinja2.Environment, config: MkDocsConfig, section: NavSection, 
             return without_indentation(super().render(context), context["page"].content or "")
 
     env.template_class = Template
-    if printer:  # Jinja's chain of mappings is slow to copy, which it does for each include
+    if printer:  # for each include, Jinja would take its cache's lock and copy a chain of mappings
+        env.cache = {}
         env.make_globals = lambda own: {**env.globals, **own} if own else env.globals  # type: ignore[method-assign, assignment]
 
 
@@ -58,7 +59,8 @@ def _is_known(handler: internals.Handler) -> bool:
 
 
 class _Printer:
-    def __init__(self, section: NavSection, store: Store) -> None:
+    def __init__(self, env: jinja2.Environment, section: NavSection, store: Store) -> None:
+        self._env = env
         self._section = section
         self._store = store
         self._coming: Iterator[dict[str, Frame]] | None = None
@@ -102,7 +104,7 @@ class _Printer:
         site_key = key_of_site(context["config"]) if self._store.is_in_use else None
         keys = {name: self._key(site_key, group, context) for name, group in groups.items()} if site_key else {}
         stored = {name: found for name in keys if (found := self._store.load(f"frames {name!r}", keys[name], bytes))}
-        maker = FrameMaker(self._section, by_theme, context)
+        maker = FrameMaker(self._section, self._env, by_theme, context)
         made = in_order(lambda name: pack(maker.frames_of(groups[name])), [n for n in groups if n not in stored])
         for name, group in groups.items():
             packed = stored.pop(name).value if name in stored else None

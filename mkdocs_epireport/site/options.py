@@ -29,6 +29,10 @@ class RenderOptions:
     navigates_instantly: bool = True  # unless the site is known not to
 
     @property
+    def has_own_templates(self) -> bool:
+        return self.template_dir is not None and self.template_dir.is_dir()
+
+    @property
     def toc(self) -> TocOptions:
         options = self.extension_options.get("toc") or self.extension_options.get("markdown.extensions.toc") or {}
         sign = options.get("permalink")

@@ -63,6 +63,12 @@ def test_a_shared_frame_gives_the_pages_that_the_theme_would(acme, compare, anal
     assert {"obj-0", "obj-3", "obj-own", "rt-rte-evict", "runtime", "index"} <= set(compare())
 
 
+@pytest.mark.parametrize("features", [[], ["toc.integrate"]])
+def test_each_record_keeps_its_own_table_of_contents(acme, compare, features):
+    acme.append("runtime.md", "#### OBJ-4\n\n#### OBJ-5\nSee OBJ-4.\n")
+    assert {"obj-3", "obj-4", "obj-5"} <= set(compare(theme={"name": "material", "features": features}))
+
+
 def test_past_twenty_analyses_too(acme, compare, monkeypatch):
     monkeypatch.setattr(navigation, "MAX_LISTED", 1)
     acme.add_analysis("other")

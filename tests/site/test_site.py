@@ -1,6 +1,7 @@
 """Real MkDocs builds."""
 
 import json
+import shutil
 
 import pytest
 from mkdocs.exceptions import Abort
@@ -257,6 +258,22 @@ def test_a_site_without_search(acme):
     acme.plugins = []
     acme.configure()
     assert not (acme.build(strict=True) / "search").exists()
+
+
+def test_jinja_s_own_compiler_gives_the_same_pages(acme, monkeypatch):
+    """It is used where a site has a folder for templates of its own."""
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
+    labels = ["a < b", "a > b", "a & b", "it's", 'a "b"']
+    acme.append("runtime.md", "".join(f"#### OBJ-{n}\nLabel: {label}\n\n" for n, label in enumerate(labels)))
+    acme.append("runtime.md", "".join(f"## {label}\nSee OBJ-0.\n\n" for label in labels))
+    acme.add_analysis("other")
+    acme.configure(theme={"name": "material", "custom_dir": "theme"})
+    (acme.root / "theme").mkdir()
+    quick = contents(acme.build())
+    (acme.root / "theme/epireport").mkdir()
+    shutil.rmtree(acme.root / ".cache")
+    usual = contents(acme.build())
+    assert [name for name in quick | usual if quick.get(name) != usual.get(name)] == []
 
 
 def test_a_template_can_be_overridden(acme, caplog):

@@ -79,7 +79,7 @@ class AnalysisPages:
     def render(self, plan: PageInfo) -> Rendered:
         urls = Urls(self.tools.settings, plan.path)
         # A template of the user's own may print what differs from page to page.
-        pieces = {} if self._has_own_templates else self.texts.pieces[urls.base]
+        pieces = {} if self.tools.render_options.has_own_templates else self.texts.pieces[urls.base]
         links = Links(self.analysis_index, urls, pieces)
         context: dict[str, Any] = {
             "analysis": self.analysis,
@@ -101,11 +101,6 @@ class AnalysisPages:
         context.clear()  # it holds the writer, which holds it: the page's objects would wait for the garbage collector
         cards = f' data-epi-cards="{urls.to(cards_path(self.analysis.name))}"' if self.analysis.name is not None else ""
         return Rendered(f'<div class="epi" id="epi-page"{cards}>{html}{self._pins}</div>', headings.sections)
-
-    @cached_property
-    def _has_own_templates(self) -> bool:
-        folder = self.tools.render_options.template_dir
-        return folder is not None and folder.is_dir()
 
     @cached_property
     def _pins(self) -> str:

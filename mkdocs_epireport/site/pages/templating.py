@@ -24,6 +24,7 @@ from mkdocs_epireport.site.cited_files import file_tree
 from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.cards import cards_path
 from mkdocs_epireport.site.pages.svg import svg_shapes
+from mkdocs_epireport.site.pages.template_compiler import TemplateCompiler
 from mkdocs_epireport.site.text import code_lines
 
 _BUILT_IN = Path(__file__).parent.parent / "templates"
@@ -36,9 +37,12 @@ def make_environment(settings: Settings, render_options: RenderOptions) -> jinja
         loader=jinja2.ChoiceLoader([jinja2.FileSystemLoader(folders), built_in]),
         autoescape=True,
         auto_reload=False,
+        cache_size=-1,
         lstrip_blocks=True,
         trim_blocks=True,
     )
+    if not render_options.has_own_templates:
+        environment.code_generator_class = TemplateCompiler
     environment.filters.update(
         counted=count,
         errors_first=errors_first,

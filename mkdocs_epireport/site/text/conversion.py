@@ -82,28 +82,28 @@ class Conversion:
         return f"{html}{_FOOTNOTES}<hr><ol>{''.join(notes)}</ol></div>" if notes else html
 
     def _with_tokens(self, prose: Prose) -> str:
-        pieces, offset = [], 0
+        text, pieces, offset = prose.text, [], 0
         for mark in prose.marks:
-            if mark.start < offset:
+            start, end, item = mark
+            if start < offset:
                 continue
             token = f"{self.prefix}{len(self.marks)}"
-            self.marks.append((mark, prose.text[mark.start : mark.end]))
-            pieces.append(prose.text[offset : mark.start])
-            offset = mark.end
-            starts_line = prose.text[mark.start - 1 : mark.start] in ("", "\n")
-            ends_line = prose.text.endswith("\n", 0, mark.end)
-            if isinstance(mark.item, Reference) and mark.item.form in ("link", "image"):
-                pieces.append(f"]({token}x)")
-            elif isinstance(mark.item, Reference | CodeSpan | Search):
-                pieces.append(f"{token}x")
-            elif isinstance(mark.item, Comment) and (starts_line or not ends_line):
+            self.marks.append((mark, text[start:end]))
+            pieces.append(text[offset:start])
+            offset = end
+            if isinstance(item, (CodeSpan, Reference, Search)):
+                is_target = isinstance(item, Reference) and item.form in ("link", "image")
+                pieces.append(f"]({token}x)" if is_target else f"{token}x")
+                continue
+            starts_line, ends_line = text[start - 1 : start] in ("", "\n"), text.endswith("\n", 0, end)
+            if isinstance(item, Comment) and (starts_line or not ends_line):
                 pieces.append("\n" * ends_line)
             else:
-                self._blocks[mark.start] = self._block_ends[mark.end] = f"{token}b"
+                self._blocks[start] = self._block_ends[end] = f"{token}b"
                 pieces.append("\n" * starts_line + f"{token}b\n\n")
                 # A second blank line would end the footnote or the item that holds the block.
-                offset = blank.end() if (blank := _BLANK_LINES.match(prose.text, offset)) else offset
-        return "".join([*pieces, prose.text[offset:]])
+                offset = blank.end() if (blank := _BLANK_LINES.match(text, offset)) else offset
+        return "".join([*pieces, text[offset:]])
 
     def _lift_blocks(self, paragraph: re.Match[str]) -> str:
         """A block cannot stand inside a paragraph."""

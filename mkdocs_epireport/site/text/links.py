@@ -1,5 +1,6 @@
 """The links of one page: to records, to other pages, and to the source at the pin."""
 
+import operator
 import posixpath
 import re
 from collections.abc import Hashable, Iterable
@@ -26,8 +27,13 @@ ON_REFERENCES = ("broken-link", "unknown-id", "unknown-mention", "wrong-link")
 
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 _SAFE_URL = re.compile(r"https?://|mailto:|/", re.IGNORECASE)
+_OPEN_LINK = re.compile(r"<a(?: [^<>]*)?")
 _record_page = lru_cache(maxsize=1024)(paths.record_page)
-_relative_url = lru_cache(maxsize=1024)(paths.relative_url)
+
+
+@lru_cache(maxsize=4096)
+def _link(folder: str, path: str, fragment: str, directory_urls: bool, base: str) -> str:
+    return paths.relative_url(paths.site_url(folder, path, directory_urls), base) + paths.url_fragment(fragment)
 
 
 class Urls:
@@ -43,13 +49,15 @@ class Urls:
         self.base = url if is_index else posixpath.join(folder, " ") + "/" * url.endswith(f"{name}/")
 
     def to(self, path: str, fragment: str = "", in_docs: bool = False) -> str:
-        url = paths.site_url(paths.ROOT if in_docs else self.settings.site_path, path, self.settings.use_directory_urls)
-        return _relative_url(url, self.base) + paths.url_fragment(fragment)
+        folder = paths.ROOT if in_docs else self.settings.site_path
+        return _link(folder, path, fragment, self.settings.use_directory_urls, self.base)
 
     def with_bare_fragments(self, html: str) -> str:
         """The page, with each link to a part of itself as only that fragment."""
         own = f' href="{self.to(self.path)}#'
-        return re.sub(f"(<a(?: [^<>]*?)?){re.escape(own)}", r'\1 href="#', html) if own in html else html
+        *pieces, last = html.split(own)
+        targets = (' href="#' if _OPEN_LINK.fullmatch(piece, piece.rfind("<")) else own for piece in pieces)
+        return "".join([*map(operator.add, pieces, targets), last])
 
     def legend(self, term: str = "") -> str:
         return self.to(paths.LEGEND_PAGE, term and f"epi-{term}")

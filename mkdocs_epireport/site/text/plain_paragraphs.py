@@ -1,4 +1,4 @@
-"""A short cut past Python-Markdown for paragraphs that hold only words and links, as most do."""
+"""A short cut past Python-Markdown for paragraphs that hold only words, brackets and links, as most do."""
 
 import re
 from collections.abc import Callable
@@ -9,11 +9,12 @@ from mkdocs_epireport.runtime.cache import digest
 _WORDS = r"""(?:[^\x00-\x1f\x7f-\xa0\u1680\u2000-\u200f\u2028-\u202f\u205f\u3000\ufeff!$&*+<=\[\\\]^_`{|}~]++
   | (?<=[^\W_])_(?=[^\W_]) | !(?!\[) | \+(?!\+) | =(?!=))"""
 _LINK = re.compile(rf"\[(?=[^\W_])({_WORDS}++)\]\((\w++)\)", re.VERBOSE)
+_IN_BRACKETS = rf"\[(?=[^\W_]){_WORDS}++\](?![(\[])"
 # A line opens with no sign of a block, such as "a." or "1)", and does not end in a space.
-_LINE = rf"(?=[^\W_]|\[)(?!\w++[.)](?:\s|$))(?:{_WORDS}|{_LINK.pattern})++(?<!\ )"
+_LINE = rf"(?=[^\W_]|\[)(?!\w++[.)](?:\s|$))(?:{_WORDS}|{_LINK.pattern}|{_IN_BRACKETS})++(?<!\ )"
 _PLAIN = re.compile(rf"\n*+{_LINE}(?:\n{_LINE})*+\n?", re.VERBOSE)
-# Captions and CriticMarkup act on the paragraphs beside them.
-_ACROSS_PARAGRAPHS = re.compile(r"///|\{[-+~=>]{2}")
+# Captions, CriticMarkup and the definition of a link act on other paragraphs.
+_ACROSS_PARAGRAPHS = re.compile(r"///|\{[-+~=>]{2}|\[(?!\^)[^][]*+\]:")
 
 
 def convert_around_plain_paragraphs(text: str, convert: Callable[[str], str]) -> str:

@@ -180,10 +180,8 @@ class Writer:
 
     def _mark(self, mark: Mark, written: str) -> str:
         item = mark.item
-        if isinstance(item, CodeSpan | Reference):
-            if item not in self._pieces:
-                self._pieces[item] = Markup(self._word(item, written))
-            return self._pieces[item]
+        if isinstance(item, (CodeSpan, Reference)):
+            return self._pieces.get(item) or self._pieces.setdefault(item, Markup(self._word(item, written)))
         if isinstance(item, Quotation):
             return self.quotation(item)
         if isinstance(item, Search):

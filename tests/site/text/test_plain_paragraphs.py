@@ -40,6 +40,8 @@ WORDS = [
     "a_b_c",
     "é “q” it's",
     "[text](target)",
+    "[a]",
+    "[SRC-1: a, b]",
     "a > b",
     " ",
     "\n",
@@ -82,6 +84,7 @@ def between_blocks_aside(html):
 @example("```\na\n\nb\n\nc\n```")
 @example("One\n\nTwo\n\n/// caption\nBelow\n///")
 @example("a_b_c it's\nmore")
+@example("See [a] [b](c).\n\n- [a]: there")
 def test_the_short_cut_changes_nothing(name, text):
     converter = CONVERTERS[name]
     assert between_blocks_aside(converter.convert(text)) == between_blocks_aside(converter.convert_whole(text))
@@ -94,6 +97,6 @@ def test_plain_paragraphs_do_not_reach_the_converter():
         seen.append(text)
         return CONVERTERS["default"].convert_whole(text)
 
-    html = convert_around_plain_paragraphs("One [link](there).\n\nTwo\nshort lines.\n\n*Three*", convert)
-    assert html == '<p>One <a href="there">link</a>.</p>\n<p>Two\nshort lines.</p>\n<p><em>Three</em></p>'
+    html = convert_around_plain_paragraphs("One [link](there).\n\nTwo\n[short] lines.\n\n*Three*", convert)
+    assert html == '<p>One <a href="there">link</a>.</p>\n<p>Two\n[short] lines.</p>\n<p><em>Three</em></p>'
     assert [word for word in ("One", "Two", "Three") if word in "".join(seen)] == ["Three"]
