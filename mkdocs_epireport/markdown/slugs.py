@@ -21,7 +21,7 @@ def slugify(words: str, style: SlugStyle) -> str:
     if style.function != "unicode" and not words.isascii():
         words = unicodedata.normalize("NFKD", words).encode("ascii", "ignore").decode()
     gaps = rf"[{re.escape(style.separator)}\s]+"
-    return re.sub(gaps, lambda _: style.separator, _SIGNS.sub("", words).strip().lower())
+    return style.separator.join(re.split(gaps, _SIGNS.sub("", words).strip().lower()))
 
 
 class Slugs:

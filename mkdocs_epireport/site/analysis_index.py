@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from mkdocs_epireport.model import paths
@@ -219,7 +220,7 @@ class AnalysisIndex:
 
     def heading_above(self, at: Span) -> Heading | None:
         headings = self.analysis.documents[at.file].headings
-        index = bisect_right(headings, at.line, key=lambda heading: heading.text.at.line)
+        index = bisect_right(headings, at.line, key=attrgetter("text.at.line"))
         return headings[index - 1] if index else None
 
     def section_title(self, at: Span) -> str:

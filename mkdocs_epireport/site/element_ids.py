@@ -5,6 +5,7 @@ Each is made of the thing's own content, so that an edit elsewhere leaves it as 
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from mkdocs_epireport.model.analysis import LedgerEntry
 from mkdocs_epireport.model.citations import Citation, Quotation
@@ -31,6 +32,7 @@ def field_id(key: str) -> str:
     return f"epi-field-{key}"
 
 
+@lru_cache(maxsize=1024)
 def file_id(path: str) -> str:
     return _id("file", [path])
 

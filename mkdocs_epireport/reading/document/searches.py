@@ -101,7 +101,8 @@ class SearchLines:
         lowered = scanner.text.lower()
         for block in blocks if SEARCHED in lowered or ("search" in lowered and " hit" in lowered) else ():
             for part in [cell for row in block.children for cell in row.children] or [block]:
-                self._find(part.inlines)
+                if "search" in scanner.text[part.start : part.end].lower():
+                    self._find(part.inlines)
 
     def _find(self, inlines: Sequence[Inline]) -> None:
         last_code = max((each.start for each in inlines if each.kind == "code"), default=-1)
