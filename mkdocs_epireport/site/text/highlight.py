@@ -8,6 +8,8 @@ from pygments import token
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename
 
+from mkdocs_epireport.site.text.lexing import tokens
+
 _MAX_CHARACTERS = 20_000
 # Many lexers know a comment, a string or a fence only once they have seen its end.
 _CLOSERS = "\n```\n*/ --></script></style> \"\"\"## '''\n"
@@ -63,7 +65,7 @@ def highlight(text: str, name: str, before: str = "", after: str = "") -> str:
 def _coloured(lexer: Lexer, text: str, limit: int) -> Iterator[tuple[str, int, int]]:
     """The class, start and end of each stretch that has a colour and starts before `limit`."""
     style, start, end = "", 0, 0
-    for _, kind, value in lexer.get_tokens_unprocessed(text):
+    for kind, value in tokens(lexer, text):
         if (next_style := _class_of(kind)) != style:
             if style:
                 yield style, start, end
