@@ -5,7 +5,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import TypeAlias
 
 from mkdocs_epireport.model import paths
@@ -21,20 +21,20 @@ Rows: TypeAlias = Iterator[tuple[str, Sequence[str]]]  # each with its key
 def files(members: Sequence[Member]) -> dict[str, Callable[[], str]]:
     """Each whole, and as a script of its lines, of which a page saves those that it shows."""
     forms = {"csv": _whole, "js": _script}
-    tables = {"claims": _claims, "ledger": _entries}
+    tables = {"claims": cache(lambda: _lines(_claims(members))), "ledger": cache(lambda: _lines(_entries(members)))}
     return {
-        f"{paths.ASSETS}/{name}.{suffix}": partial(form, rows, members)
-        for name, rows in tables.items()
+        f"{paths.ASSETS}/{name}.{suffix}": partial(form, lines)
+        for name, lines in tables.items()
         for suffix, form in forms.items()
     }
 
 
-def _whole(rows: Callable[[Sequence[Member]], Rows], members: Sequence[Member]) -> str:
-    return "".join(_lines(rows(members)).values())
+def _whole(lines: Callable[[], dict[str, str]]) -> str:
+    return "".join(lines().values())
 
 
-def _script(rows: Callable[[Sequence[Member]], Rows], members: Sequence[Member]) -> str:
-    return f"document.currentScript.data = {json.dumps(_lines(rows(members)), separators=(',', ':'))};\n"
+def _script(lines: Callable[[], dict[str, str]]) -> str:
+    return f"document.currentScript.data = {json.dumps(lines(), separators=(',', ':'))};\n"
 
 
 def _lines(rows: Rows) -> dict[str, str]:

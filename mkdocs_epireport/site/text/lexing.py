@@ -31,8 +31,9 @@ def tokens(lexer: Lexer, text: str) -> Iterator[tuple[token._TokenType, str]]:
         yield from ((kind, value) for _, kind, value in lexer.get_tokens_unprocessed(text))
         return
     states, offset = ["root"], 0
+    patterns = _patterns(lexer, "root")
     while offset < len(text):
-        for match, rules in _patterns(lexer, states[-1]):
+        for match, rules in patterns:
             if found := match(text, offset):
                 own_match, action, next_state = rules[(found.lastindex or 0) if len(rules) > 1 else 0]
                 if type(action) is token._TokenType:
@@ -41,10 +42,12 @@ def tokens(lexer: Lexer, text: str) -> Iterator[tuple[token._TokenType, str]]:
                     yield from ((kind, value) for _, kind, value in action(lexer, own_match(text, offset)))
                 if next_state is not None:
                     _change_state(states, next_state)
+                    patterns = _patterns(lexer, states[-1])
                 offset = found.end()
                 break
         else:
-            states = ["root"] if text[offset] == "\n" else states
+            if text[offset] == "\n":
+                states, patterns = ["root"], _patterns(lexer, "root")
             yield token.Whitespace if text[offset] == "\n" else token.Error, text[offset]
             offset += 1
 
