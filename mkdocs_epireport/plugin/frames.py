@@ -4,6 +4,7 @@ Between the records of an analysis it differs only by title, URL and table of co
 for the first two, and the theme prints only the third anew.
 """
 
+import copy
 import posixpath
 import re
 import zlib
@@ -101,8 +102,9 @@ class FrameMaker:
         return frames
 
     def _own_frame(self, page: RecordPage) -> Frame:
-        html = self._print(page.with_content(_CONTENT))
-        return Frame(tuple(re.split(f"({_CONTENT})", html)), is_shared=False)
+        blank = copy.copy(page)
+        blank.replace_content(_CONTENT)
+        return Frame(tuple(re.split(f"({_CONTENT})", self._print(blank))), is_shared=False)
 
     def _shared_frame(self, page: RecordPage, around_toc: dict[str | None, list[str]]) -> Frame:
         blank = self._with_tokens(page)

@@ -1,7 +1,6 @@
 """Our pages as MkDocs and its other plugins see them."""
 
 import contextlib
-import copy
 import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -104,13 +103,11 @@ class RecordPage(Page):
         elif self._is_rendered and html == self._fetch(self).html:
             self._changed = None
         else:
-            self._changed = _compressed(html)
+            self.replace_content(html)
 
-    def with_content(self, html: str) -> "RecordPage":
-        """A copy, for which the page's own content is never made."""
-        page = copy.copy(self)
-        page._changed = _compressed(html)
-        return page
+    def replace_content(self, html: str) -> None:
+        """Unlike the setter, without making the page's own content to compare."""
+        self._changed = zlib.compress(html.encode(errors="surrogatepass"), level=1)
 
     @property
     def sections(self) -> list[Section]:
@@ -154,10 +151,6 @@ class RecordPage(Page):
             self.next_page,
             len(attributes),
         )
-
-
-def _compressed(html: str) -> bytes:
-    return zlib.compress(html.encode(errors="surrogatepass"), level=1)
 
 
 @cache
