@@ -1,4 +1,4 @@
-"""The tokens that a Pygments lexer gives, in half to two thirds of its time.
+"""The tokens that a Pygments lexer gives, found sooner.
 
 At each place Pygments tries the rules of a state one by one. Here neighbouring rules are one pattern.
 It reads `_tokens`, the table that Pygments makes of a lexer's rules.
