@@ -40,6 +40,7 @@ class OpenSource:
         self.source = source = links.source
         self.links = links
         self.detail = detail
+        self.shows_source = pins.settings.shows_source(source.identity)
         self.snapshot: Snapshot | None = None
         self.capture: Capture | None = None
         self.searches: Mapping[Query, SearchOutcome] = {}

@@ -13,7 +13,7 @@ from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.wording import count
 
 Verdict: TypeAlias = Literal[
-    "verified", "not-found", "ambiguous", "missing-path", "missing-symbol", "mismatch", "unverified"
+    "verified", "not-found", "ambiguous", "missing-path", "missing-symbol", "mismatch", "stale", "unverified"
 ]
 # Permalinks, line numbers and surrounding lines take longer than verdicts. A summary or an editor needs none of them.
 Detail: TypeAlias = Literal["verdicts", "everything"]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.identities import is_under
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, USUAL_SLUGS, Kind, SlugStyle
 
 
@@ -23,6 +24,8 @@ class Settings:
     mirrors: Mapping[str, str] = field(default_factory=dict)
     fetch: bool | tuple[str, ...] = True
     fetch_timeout: int = 120
+    show_source: bool | tuple[str, ...] = False
+    is_publishing: bool = False  # the results go into a site, an export or a forge, and not to their author alone
     offline: bool = False
     use_store: bool = True  # false with `--no-cache`
     levels: Mapping[str, str] = field(default_factory=dict)
@@ -33,6 +36,12 @@ class Settings:
     repo_url: str | None = None
     use_directory_urls: bool = True
     slug_style: SlugStyle = USUAL_SLUGS
+
+    def shows_source(self, identity: str) -> bool:
+        """Whether results may hold text of this source that no record quotes."""
+        if not self.is_publishing:
+            return True
+        return self.show_source if isinstance(self.show_source, bool) else is_under(identity, self.show_source)
 
     @property
     def own_paths(self) -> tuple[str, ...]:
