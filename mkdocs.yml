@@ -20,6 +20,7 @@ plugins:
   - search
   - epireport:
       fetch: false
+      show_source: true
 nav:
   - Getting started: index.md
   - Writing an analysis: writing.md

@@ -6,7 +6,14 @@ from pathlib import Path
 import click
 
 from mkdocs_epireport.cli import completion
-from mkdocs_epireport.cli.options import config_option, format_option, no_cache_option, offline_option, settings_from
+from mkdocs_epireport.cli.options import (
+    PUBLISHED_FORMATS,
+    config_option,
+    format_option,
+    no_cache_option,
+    offline_option,
+    settings_from,
+)
 from mkdocs_epireport.formats import findings as finding_formats
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.model import paths
@@ -52,7 +59,7 @@ def check(
         raise click.UsageError("--dry-run goes with --fix")
     if fix and staged:
         raise click.UsageError("--fix edits the working tree, so it does not go with --staged")
-    settings = settings_from(config_file, offline, no_cache)
+    settings = settings_from(config_file, offline, no_cache, is_publishing=form in PUBLISHED_FORMATS)
     if fix:
         from mkdocs_epireport.cli.edits import clear_up
 
@@ -144,7 +151,7 @@ def export_json(config_file: Path | None, offline: bool, no_cache: bool) -> None
     from mkdocs_epireport.formats import model_json
     from mkdocs_epireport.publishing.model import exported, page_models
 
-    project = Project(settings_from(config_file, offline, no_cache))
+    project = Project(settings_from(config_file, offline, no_cache, is_publishing=True))
     project.require_records()
     analyses = exported(project).values()
     project.require_analyses([each.summary for each in analyses])
@@ -168,7 +175,7 @@ def export_pages(folder: Path, config_file: Path | None, offline: bool, no_cache
     from mkdocs_epireport.site.export import export_markdown
     from mkdocs_epireport.site.pages.site_pages import SitePages
 
-    project = Project(settings := settings_from(config_file, offline, no_cache))
+    project = Project(settings := settings_from(config_file, offline, no_cache, is_publishing=True))
     project.require_records()
     protected = Protected(project.layout)
     protected.check_cache_dir()

@@ -11,6 +11,9 @@ from mkdocs_epireport.config import load_settings
 from mkdocs_epireport.git.process import require_git
 from mkdocs_epireport.model.settings import Settings
 
+# The formats that are made for a forge to show, and so hold only the source text that `show_source` allows.
+PUBLISHED_FORMATS = ("markdown", "github", "sarif", "gitlab")
+
 config_option = click.option(
     "-f",
     "--config-file",
@@ -26,7 +29,9 @@ def format_option(*names: str) -> Callable[[Any], Any]:
     return click.option("--format", "form", type=click.Choice(names), default=names[0], show_default=True)
 
 
-def settings_from(config_file: Path | None, offline: bool, no_cache: bool = False) -> Settings:
-    settings = replace(load_settings(config_file), offline=offline, use_store=not no_cache)
+def settings_from(
+    config_file: Path | None, offline: bool, no_cache: bool = False, *, is_publishing: bool = False
+) -> Settings:
+    settings = replace(load_settings(config_file), offline=offline, use_store=not no_cache, is_publishing=is_publishing)
     require_git()  # without git, say so once and stop
     return settings

@@ -7,7 +7,14 @@ from typing import get_args
 import click
 
 from mkdocs_epireport.cli import completion
-from mkdocs_epireport.cli.options import config_option, format_option, no_cache_option, offline_option, settings_from
+from mkdocs_epireport.cli.options import (
+    PUBLISHED_FORMATS,
+    config_option,
+    format_option,
+    no_cache_option,
+    offline_option,
+    settings_from,
+)
 from mkdocs_epireport.config.file import FILE_NAMES, find_file
 from mkdocs_epireport.config.revision import settings_in
 from mkdocs_epireport.formats import diff as diff_formats
@@ -45,7 +52,7 @@ def diff(
     \b
     Example: epireport diff main --fail-on risks
     """
-    settings = settings_from(config_file, offline, no_cache)
+    settings = settings_from(config_file, offline, no_cache, is_publishing=form in PUBLISHED_FORMATS)
     revisions = check_both(settings, partial(settings_in, config_file), base, head)
     found = compare(revisions, (find_file(config_file) or Path(FILE_NAMES[0])).name)
     if form == "github":
@@ -82,7 +89,7 @@ def drift(
     \b
     Example: epireport drift acme --to main
     """
-    project = Project(settings_from(config_file, offline))
+    project = Project(settings_from(config_file, offline, is_publishing=form in PUBLISHED_FORMATS))
     project.require_records()
     names = (
         [project.require_analysis(analysis, or_page=True)]

@@ -13,6 +13,7 @@ from mkdocs_epireport.config.slugs import slug_style
 from mkdocs_epireport.evidence.sources.permalinks import FORGES
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.identities import Sources
 from mkdocs_epireport.model.rules import LEVELS, RULES
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, SOURCE, Kind, field_key
@@ -27,13 +28,15 @@ class Option(NamedTuple):
     entry_types: tuple[type, ...] = (str,)  # of the values in a mapping
 
 
+_SOURCES_FORM = "true, false, or a list such as [github.com/acme]"
 OPTIONS = {
     "records_dir": Option("records", (str,), "the path of a folder"),
     "site_path": Option("records", (str,), "the path of a folder"),
     "check_pages": Option([], (list, str), "a list of globs, such as ['docs/**/*.md']"),
     "mirrors": Option({}, (dict,), "lines of 'identity: path or URL'"),
-    "fetch": Option(True, (bool, list, str), "true, false, or a list such as [github.com/acme]"),
+    "fetch": Option(True, (bool, list, str), _SOURCES_FORM),
     "fetch_timeout": Option(120, (int,), "a whole number of seconds"),
+    "show_source": Option(False, (bool, list, str), _SOURCES_FORM),
     "cache_dir": Option(".cache/plugin/epireport", (str,), "the path of a folder"),
     "levels": Option({}, (dict,), "lines of 'code: level'"),
     "kinds": Option({}, (dict,), "lines of 'KIND: {name: Text, required: [field, field]}'", (dict, NoneType)),
@@ -71,9 +74,6 @@ def make_settings(
     for code, level in options["levels"].items():
         if level not in (*LEVELS, "ignore"):
             raise CannotRun(f"levels: {code}: '{level}' is not a level: {one_of(level, (*LEVELS, 'ignore'))}")
-    fetch = [options["fetch"]] if isinstance(options["fetch"], str) else options["fetch"]
-    if not isinstance(fetch, bool) and not all(isinstance(entry, str) and "." in entry for entry in fetch):
-        raise CannotRun("fetch must be true, false, or a list such as [github.com/acme]")
     if options["fetch_timeout"] < 1:
         raise CannotRun("fetch_timeout must be a number of seconds, at least 1")
     if options["full_text"] not in ("theme", "pagefind"):
@@ -87,7 +87,8 @@ def make_settings(
         site_path=site_path,
         check_pages=_globs(options["check_pages"]),
         mirrors=dict(options["mirrors"]),
-        fetch=fetch if isinstance(fetch, bool) else tuple(fetch),
+        fetch=_sources("fetch", options["fetch"]),
+        show_source=_sources("show_source", options["show_source"]),
         fetch_timeout=options["fetch_timeout"],
         levels=dict(options["levels"]),
         kinds=DEFAULT_KINDS | {key: _kind(key, given or {}) for key, given in options["kinds"].items()},
@@ -108,6 +109,15 @@ def _value(name: str, option: Option, given: Any) -> Any:
     if not isinstance(given, option.types) or not is_whole:
         raise CannotRun(f"{name} must be {option.form}")
     return given
+
+
+def _sources(name: str, option: bool | list[Any] | str) -> Sources:
+    if isinstance(option, bool):
+        return option
+    entries = [option] if isinstance(option, str) else option
+    if not all(isinstance(entry, str) and ("." in entry or ":" in entry) for entry in entries):
+        raise CannotRun(f"{name} must be {_SOURCES_FORM}")
+    return tuple(entries)
 
 
 def _globs(option: list[Any] | str) -> tuple[str, ...]:

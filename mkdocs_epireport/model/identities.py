@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from typing import TypeAlias
 from urllib.parse import unquote
 
 OWN_REPOSITORY = "."
+
+# The value of `fetch` or `show_source`: all sources, none, or those under some hosts, owners and identities.
+Sources: TypeAlias = bool | tuple[str, ...]
 
 _HTTPS = re.compile(r"https://([a-z0-9](?:[a-z0-9.-]*[a-z0-9])?(?::\d{1,5})?)((?:/[\w.~%+-]+)+)/?", re.IGNORECASE)
 _URL = re.compile(r"(\w+://[^/]*)(.*)", re.DOTALL)
@@ -36,5 +40,29 @@ def is_plain_https(identity: str) -> bool:
 
 def is_under(identity: str, prefixes: Iterable[str]) -> bool:
     """Whether a prefix such as `github.com/acme` has the identity's host and its first whole segments."""
-    key = identity_key(identity) + "/"
-    return any(key.startswith(identity_key(p if "://" in p else f"https://{p}") + "/") for p in prefixes)
+    key = identity_key(identity)
+    return any(key == identity_key(prefix) or f"{key}/".startswith(f"{_url_key(prefix)}/") for prefix in prefixes)
+
+
+def is_among(identity: str, sources: Sources) -> bool:
+    return sources if isinstance(sources, bool) else is_under(identity, sources)
+
+
+def common_sources(one: Sources, other: Sources) -> Sources:
+    """Return the sources that both values allow."""
+    if isinstance(one, bool):
+        return other if one else False
+    if isinstance(other, bool):
+        return one if other else False
+    shared = [entry for entry in one if entry in other or is_under(_url_key(entry), other)]
+    shared += [entry for entry in other if is_under(_url_key(entry), one)]
+    return tuple(dict.fromkeys(shared))
+
+
+def host_of(address: str) -> str:
+    """Return the host and port of an identity, or of a prefix such as `github.com/acme`."""
+    return _url_key(address).split("/")[2]
+
+
+def _url_key(prefix: str) -> str:
+    return identity_key(prefix if "://" in prefix else f"https://{prefix}")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.identities import is_under
+from mkdocs_epireport.model.identities import Sources, is_among
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, USUAL_SLUGS, Kind, SlugStyle
 
 
@@ -22,9 +22,9 @@ class Settings:
     site_path: str = "records"
     check_pages: tuple[str, ...] = ()  # globs, from `root`
     mirrors: Mapping[str, str] = field(default_factory=dict)
-    fetch: bool | tuple[str, ...] = True
+    fetch: Sources = True
     fetch_timeout: int = 120
-    show_source: bool | tuple[str, ...] = False
+    show_source: Sources = False
     is_publishing: bool = False  # the results go into a site, an export or a forge, and not to their author alone
     offline: bool = False
     use_store: bool = True  # false with `--no-cache`
@@ -39,9 +39,7 @@ class Settings:
 
     def shows_source(self, identity: str) -> bool:
         """Whether results may hold text of this source that no record quotes."""
-        if not self.is_publishing:
-            return True
-        return self.show_source if isinstance(self.show_source, bool) else is_under(identity, self.show_source)
+        return not self.is_publishing or is_among(identity, self.show_source)
 
     @property
     def own_paths(self) -> tuple[str, ...]:

@@ -68,6 +68,7 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         site = {**config, "docs_dir": self._written_docs_dir[1]}
         with as_plugin_error():
             settings = make_settings(self.config, root, site, with_drafts=self._shows_drafts)
+        settings = replace(settings, is_publishing=self._session is None)
         ours = DocLinksExtension, ListedPagesExtension
         config.markdown_extensions = [each for each in config.markdown_extensions if not isinstance(each, ours)]
         options = replace(

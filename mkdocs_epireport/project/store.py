@@ -81,7 +81,8 @@ class Store:
             cache.prune(self._folder, MAX_BYTES, suffix=_SUFFIX)
 
     def _file(self, slot: str) -> Path:
-        return self._folder / f"{cache.digest(slot)}{_SUFFIX}"
+        # A build and a check make different results of one analysis, and neither should evict the other's.
+        return self._folder / f"{cache.digest(slot, str(self._settings.is_publishing))}{_SUFFIX}"
 
     def _seal(self, slot: str, key: str, content: bytes | memoryview) -> bytes:
         seal = hashlib.sha256(cache.digest(self._code_and_options, slot, key).encode())

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from mkdocs_epireport.evidence.sources.locations import is_remote, local_path
-from mkdocs_epireport.model.identities import identity_key, is_under
+from mkdocs_epireport.model.identities import common_sources, identity_key, is_among
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.trees.tree import Tree
 
@@ -24,7 +24,7 @@ def access_to(identity: str, settings: Settings) -> Access:
     mirror = next((m for known, m in settings.mirrors.items() if identity_key(known) == identity_key(identity)), None)
     if mirror:
         return Access(mirror, is_remote(mirror) and settings.fetch is not False)
-    return Access(None, settings.fetch if isinstance(settings.fetch, bool) else is_under(identity, settings.fetch))
+    return Access(None, is_among(identity, settings.fetch))
 
 
 def confined(written: Settings, today: Settings) -> Settings:
@@ -38,7 +38,8 @@ def confined(written: Settings, today: Settings) -> Settings:
         cache_dir=today.cache_dir,
         offline=today.offline,
         use_store=today.use_store,
-        fetch=_allowed_by_both(written.fetch, today.fetch),
+        is_publishing=today.is_publishing,
+        fetch=common_sources(written.fetch, today.fetch),
         mirrors={identity: mirror for identity, mirror in mirrors.items() if mirror},
     )
 
@@ -51,13 +52,3 @@ def with_moved_mirrors(base: Settings, today: Settings) -> Settings:
         if identity in today.mirrors and not is_remote(mirror) and not local_path(mirror, base.root).exists()
     }
     return replace(base, mirrors={**base.mirrors, **moved})
-
-
-def _allowed_by_both(one: bool | tuple[str, ...], other: bool | tuple[str, ...]) -> bool | tuple[str, ...]:
-    if isinstance(one, bool) or isinstance(other, bool):
-        return other if one is True else one if other is True else False
-
-    def within(entries: tuple[str, ...], prefixes: tuple[str, ...]) -> list[str]:
-        return [entry for entry in entries if is_under(entry if "://" in entry else f"https://{entry}", prefixes)]
-
-    return tuple(dict.fromkeys([*within(one, other), *within(other, one)]))

@@ -1,6 +1,8 @@
 """The two states of the records that a change lies between."""
 
 import contextlib
+from dataclasses import replace
+from functools import reduce
 from typing import NamedTuple
 
 from mkdocs_epireport.evidence.sources.clone import unreadable_clone
@@ -9,6 +11,7 @@ from mkdocs_epireport.git.process import GitFailed
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.identities import common_sources
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.review.affected import DocLinkFindings, changed_files, check_affected
@@ -43,7 +46,10 @@ def check_both(today: Settings, settings_in: SettingsIn, base: str, head: str | 
         old = new = (new_tree and settings_in(new_tree)) or today
         with contextlib.suppress(CannotRun):
             old = settings_in(old_tree) or new
-        old_settings, new_settings = with_moved_mirrors(confined(old, today), today), confined(new, today)
+        # A change must not publish a source by turning `show_source` on for its own review.
+        shown = reduce(common_sources, (old.show_source, new.show_source, today.show_source))
+        old_settings, new_settings = (confined(replace(side, show_source=shown), today) for side in (old, new))
+        old_settings = with_moved_mirrors(old_settings, today)
         old_captures, new_captures = other_captures(old_tree, old_settings), other_captures(new_tree, new_settings)
         is_reconfigured = (old_settings, old_captures) != (new_settings, new_captures)
         after = Project(new_settings, new_tree, Pins(new_settings, captures=new_captures))
