@@ -46,6 +46,7 @@ def front_matter_schema(kinds: Mapping[str, Kind]) -> dict[str, Any]:
         FORMERLY: {},
         **dict.fromkeys(RELATION_KEYS, links),
         # With no type: a value of another shape is a field of the author's own.
+        "absences": {},
         "ledger": {"items": entry},
         "comparison": _row(COMPARISON_COLUMNS),
     }

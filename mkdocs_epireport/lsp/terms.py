@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from mkdocs_epireport.model.columns import LEDGER
 from mkdocs_epireport.model.definitions import COMPARISON_COLUMNS, FIELDS, KEYS, LEDGER_COLUMNS, REPORT_KEYS
 from mkdocs_epireport.model.vocabulary import (
+    ABSENCE,
     ARCHITECTURAL_STATUSES,
     CLAIM,
     LAYERS,
@@ -23,11 +24,12 @@ from mkdocs_epireport.reading.document.fields import status_layer
 from mkdocs_epireport.reading.document.front_matter import SOURCE_KEYS
 
 _OF_EVERY_RECORD = ("id", "label", "status", "anchors", SEARCHED, PART_OF, SUPERSEDED_BY, "formerly")
-_OF_A_KIND = {ROUTE: ("claims", "objects", "ledger"), CLAIM: ("routes", "comparison")}
+_OF_A_KIND = {ROUTE: ("claims", "objects", "ledger"), CLAIM: ("routes", "absences", "comparison"), ABSENCE: ("claims",)}
 _COLUMNS = {"ledger": LEDGER_COLUMNS, "comparison": COMPARISON_COLUMNS}
 _NAMED_KINDS: dict[tuple[str, ...], str] = {
     ("claims",): CLAIM,
     ("routes",): ROUTE,
+    ("absences",): ABSENCE,
     ("objects",): OBJECT,
     ("ledger", "route"): ROUTE,
     ("ledger", "object"): OBJECT,

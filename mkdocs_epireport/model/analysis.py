@@ -1,22 +1,24 @@
 """The documents of one analysis, joined: its records, links and ledger."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.documents import Document, Passage, Prose, Record, Reference, Row, Source
+from mkdocs_epireport.model.documents import Document, Heading, Passage, Prose, Record, Reference, Row, Source
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.spans import Span
-from mkdocs_epireport.model.vocabulary import denies_mismatch
+from mkdocs_epireport.model.vocabulary import ACTS_ON, ASSESSED_AGAINST, CLAIM, denies_mismatch, field_key
 
 # The pages outside every analysis are read and published together, as an analysis with no name.
 AnalysisName: TypeAlias = str | None
 
 # The findings after which a part of a file is not read.
 _HIDING = ("bad-front-matter", "malformed-id", "misspelt-key", "unclosed-fence", "unreadable-file")
+_CONCLUSION = re.compile(r"(?:\d+-)*bounded-conclusions?(?:-.*)?")
 
 
 class Destination(NamedTuple):
@@ -124,6 +126,42 @@ class Analysis:
         """Who is listed for a piece of evidence: the records that it backs, or else its report."""
         report = None if self.is_page else paths.under(self.folder, at.file)
         return tuple(filter(self.records.__contains__, records)) or (report or at.file,)
+
+    @cached_property
+    def conclusions(self) -> list[Passage]:
+        """The text of each "Bounded conclusion" section."""
+        found = []
+        for document in self.documents.values():
+            headings = [(mark, mark.item) for mark in document.body.marks if isinstance(mark.item, Heading)]
+            for number, (mark, heading) in enumerate(headings, 1):
+                if not heading.declares and _CONCLUSION.fullmatch(field_key(heading.text.plain)):
+                    ends = (later.start for later, other in headings[number:] if other.level <= heading.level)
+                    end = next(ends, len(document.body.text))
+                    if document.body.text[mark.end : end].strip():
+                        found.append(Passage(heading.text.plain, heading.text.at, heading.slug, mark.end, end, ""))
+        return found
+
+    def resting_on(self, names: Collection[str]) -> dict[str, list[str]]:
+        """Return the claims and reports that rest on these records, each with the records through which it does.
+
+        A claim rests on its routes, on their objects, and on its absences. A report with a conclusion rests on
+        every claim. It is named by its path within the analysis, as in `REREAD.yaml`.
+        """
+        objects = defaultdict(list)
+        for route, acted_on in self.pairs(ACTS_ON):
+            objects[route].append(acted_on)
+        causes: dict[str, list[str]] = {}
+        for claim, behind in self.pairs(ASSESSED_AGAINST):
+            for name in (behind, *objects[behind]):
+                if name in names and name not in causes.get(claim, ()):
+                    causes.setdefault(claim, []).append(name)
+        claims = [
+            name for name, each in self.records.items() if each.kind == CLAIM and (name in names or name in causes)
+        ]
+        for conclusion in self.conclusions if claims else ():
+            if self.documents[conclusion.at.file].record_id is None:
+                causes |= dict.fromkeys(self.to_reread_for((), conclusion.at), claims)
+        return causes
 
     @cached_property
     def _partly_read(self) -> list[Document]:

@@ -7,6 +7,7 @@ from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Assessment, LedgerEntry, Link, ReportSection, Target
 from mkdocs_epireport.model.documents import Document, Reference, Row, Table
 from mkdocs_epireport.model.vocabulary import (
+    ABSENCE,
     ACTS_ON,
     ASSESSED_AGAINST,
     CLAIM,
@@ -19,7 +20,8 @@ from mkdocs_epireport.model.vocabulary import (
 )
 from mkdocs_epireport.reading.document.fields import bare_value
 
-_KINDS = {ASSESSED_AGAINST: (CLAIM, ROUTE), ACTS_ON: (ROUTE, OBJECT)}
+# The kinds of record that a relation can join. Any other use of its key is a mention.
+_KINDS = {ASSESSED_AGAINST: {(CLAIM, ROUTE), (CLAIM, ABSENCE)}, ACTS_ON: {(ROUTE, OBJECT)}}
 
 
 class Relations:
@@ -45,7 +47,7 @@ class Relations:
         origin, to = self._id(subject), self._id(other)
         if origin is None or to is None or SOURCE in (kind_of(origin), kind_of(to)):
             return
-        if relation in _KINDS and (kind_of(origin), kind_of(to)) != _KINDS[relation]:
+        if relation in _KINDS and (kind_of(origin), kind_of(to)) not in _KINDS[relation]:
             return
         references = [end for end in (subject, other) if isinstance(end, Reference)]
         self._related.update(references)
@@ -62,13 +64,19 @@ class Relations:
             if table.kind == "ledger":
                 self._read_entry(row)
             elif table.kind == "comparison":
-                claims = self._of_kind(row, "claim", CLAIM)
-                self.comparison.append(Assessment(tuple(claims), row, table.headers))
-                for claim in claims.values():
-                    for route in self._of_kind(row, "routes", ROUTE).values():
-                        self._relate(ASSESSED_AGAINST, claim, route, None)
+                self._read_comparison(row, table)
             elif table.kind == "inventory":
                 self.inventory.append(Assessment(tuple(self._of_kind(row, "object", None)), row, table.headers))
+
+    def _read_comparison(self, row: Row, table: Table) -> None:
+        """Read a claim's row. A route counts in its own column, and an absence in any."""
+        claims = self._of_kind(row, "claim", CLAIM)
+        self.comparison.append(Assessment(tuple(claims), row, table.headers))
+        behind = list(self._of_kind(row, "routes", ROUTE).values())
+        behind += [absence for key in row.cells for absence in self._of_kind(row, key, ABSENCE).values()]
+        for claim in claims.values():
+            for other in behind:
+                self._relate(ASSESSED_AGAINST, claim, other, None)
 
     def _read_entry(self, row: Row) -> None:
         routes = self._of_kind(row, "route", ROUTE)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from mkdocs_epireport.model.analysis import Analysis
-from mkdocs_epireport.model.vocabulary import ACTS_ON, ASSESSED_AGAINST, CLAIM
+from mkdocs_epireport.model.vocabulary import ABSENCE, ACTS_ON, ASSESSED_AGAINST, CLAIM, kind_of
 
 
 def affected_claims(analyses: Iterable[Analysis], events: Mapping[str, str]) -> dict[str, list[str]]:
@@ -17,9 +17,10 @@ def affected_claims(analyses: Iterable[Analysis], events: Mapping[str, str]) -> 
         objects: dict[str, list[str]] = defaultdict(list)
         for route, acted_on in analysis.pairs(ACTS_ON):
             objects[route] += [acted_on] if acted_on in events else []
-        for claim, route in analysis.pairs(ASSESSED_AGAINST):
-            if route in events:
-                reasons[claim][f"its route {route} {events[route]}"] = None
-            for name in objects[route]:
-                reasons[claim][f"its route {route} acts on {name}, which {events[name]}"] = None
+        for claim, behind in analysis.pairs(ASSESSED_AGAINST):
+            if behind in events:
+                noun = "absence" if kind_of(behind) == ABSENCE else "route"
+                reasons[claim][f"its {noun} {behind} {events[behind]}"] = None
+            for name in objects[behind]:
+                reasons[claim][f"its route {behind} acts on {name}, which {events[name]}"] = None
     return {claim: list(reasons[claim]) for claim in sorted(reasons)}

@@ -1,7 +1,6 @@
 """One checked analysis, indexed by the questions that its pages ask."""
 
 import posixpath
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,7 +11,7 @@ from typing import NamedTuple
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Assessment, LedgerEntry, ReportSection
 from mkdocs_epireport.model.citations import Quotation
-from mkdocs_epireport.model.documents import Heading, Passage, Prose, Record, Row, Table
+from mkdocs_epireport.model.documents import Heading, Prose, Record, Row, Table
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import Checked, Cited
 from mkdocs_epireport.model.searches import Search
@@ -25,7 +24,6 @@ from mkdocs_epireport.model.vocabulary import (
     PART_OF,
     SEE_RECORD,
     SUPERSEDED_BY,
-    field_key,
     field_label,
     kind_of,
 )
@@ -41,7 +39,6 @@ _WORDING = {
     SUPERSEDED_BY: ("Superseded by", "Supersedes"),
     MENTIONS: ("", "Mentioned in"),
 }
-_CONCLUSION = re.compile(r"(?:\d+-)*bounded-conclusions?(?:-.*)?")
 
 
 class Relatives(NamedTuple):
@@ -55,6 +52,7 @@ class AnalysisIndex:
         self.analysis = analysis = checked.analysis
         self.evidence = checked.evidence
         self.findings = checked.findings
+        self.conclusions = analysis.conclusions
         self.findings_on_line = grouped((finding.at[:2], finding) for finding in self.findings)
         self.record_of_page = {paths.record_page(analysis.name, key): each for key, each in analysis.records.items()}
         self.entry_at = {entry.row.at: entry for entry in analysis.ledger}
@@ -135,20 +133,6 @@ class AnalysisIndex:
 
     def entries_between(self, claim: str, route: str) -> list[LedgerEntry]:
         return [entry for entry in self.entries[claim] if route in entry.routes]
-
-    @cached_property
-    def conclusions(self) -> list[Passage]:
-        """The text of each "Bounded conclusion" section."""
-        found = []
-        for document in self.analysis.documents.values():
-            headings = [(mark, mark.item) for mark in document.body.marks if isinstance(mark.item, Heading)]
-            for number, (mark, heading) in enumerate(headings, 1):
-                if not heading.declares and _CONCLUSION.fullmatch(field_key(heading.text.plain)):
-                    ends = (later.start for later, other in headings[number:] if other.level <= heading.level)
-                    end = next(ends, len(document.body.text))
-                    if document.body.text[mark.end : end].strip():
-                        found.append(Passage(heading.text.plain, heading.text.at, heading.slug, mark.end, end, ""))
-        return found
 
     def claimed_operation(self, claim: str) -> Prose | None:
         """As the comparison words it, unless it leaves that to the record."""

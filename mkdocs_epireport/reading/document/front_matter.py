@@ -10,6 +10,7 @@ from mkdocs_epireport.model.spans import Written
 from mkdocs_epireport.model.vocabulary import (
     ACTS_ON,
     ASSESSED_AGAINST,
+    CLAIM,
     FORMERLY,
     MAIN_SOURCE,
     PART_OF,
@@ -17,6 +18,7 @@ from mkdocs_epireport.model.vocabulary import (
     SUPERSEDED_BY,
     field_key,
     field_label,
+    kind_of,
 )
 from mkdocs_epireport.model.wording import is_near_miss, shorten, squeeze
 from mkdocs_epireport.reading.document.citations import read_citation
@@ -32,6 +34,7 @@ from mkdocs_epireport.reading.sources import make_source
 RELATION_KEYS = {
     "claims": ASSESSED_AGAINST,
     "routes": ASSESSED_AGAINST,
+    "absences": ASSESSED_AGAINST,
     "objects": ACTS_ON,
     PART_OF: PART_OF,
     SUPERSEDED_BY: SUPERSEDED_BY,
@@ -39,6 +42,8 @@ RELATION_KEYS = {
 RECORD_KEYS = ("id", "label", "status", "anchors", *RELATION_KEYS)
 SOURCE_KEYS = ("kind", "identity", "revision", "sha256")
 _TEXT_KEYS = ("id", "label", "system", "type", "run-id", "reviewed-boundary")
+# Words that are IDs, near misses of IDs, or links to files.
+_ABSENCES = re.compile(r"(?:[\s,;]*+(?:and\b|none\b|(?=\S*?(?:[-_]|\.md))\S++))*+\s*", re.IGNORECASE)
 _SOURCE_PREFIX = re.compile(r"(SRC-\d+)[:,]?\s++(.+)")
 
 
@@ -74,7 +79,7 @@ class FrontReader:
                 self._wrong_shape(key, node, "text", f"put quotes around it: {key}: '…'")
             elif key == "source" and not record_id:
                 self._read_source(MAIN_SOURCE, node)
-            elif record_id and key in RELATION_KEYS:
+            elif record_id and self._is_relation(record_id, key, node):
                 self._read_relation(record_id, key, node)
             elif record_id and key == "status":
                 self._read_statuses(node)
@@ -155,6 +160,14 @@ class FrontReader:
         if len(texts) < len(items):
             self._wrong_shape(key, node, "one value or a list of values", f"write {key}: [{example}]")
         return [(text, item) for text, item in texts if text]
+
+    def _is_relation(self, record_id: str, key: str, node: Node) -> bool:
+        """Tell whether a key links to records. Prose under `absences` is a field of the author's own."""
+        if key != "absences":
+            return key in RELATION_KEYS
+        items = node.value if isinstance(node.value, list) else [node]
+        are_links = all(isinstance(item.value, str) and _ABSENCES.fullmatch(item.value) for item in items)
+        return kind_of(record_id) == CLAIM and are_links
 
     def _read_relation(self, record_id: str, key: str, node: Node) -> None:
         for text, item in self._items(key, node, "ID, ID"):
