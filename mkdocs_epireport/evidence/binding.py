@@ -1,6 +1,7 @@
 """Which source a citation belongs to."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
@@ -14,13 +15,18 @@ from mkdocs_epireport.model.wording import shorten, without_credentials
 
 
 class Binder:
+    """Finds the source of each citation, and says why one has none."""
+
     def __init__(self, analysis: Analysis, links: Mapping[str, Permalinks], pins: Pins) -> None:
         self._analysis = analysis
         self._links = links
         self._pins = pins
 
     def place(self, written: Citation | UrlCitation, length: int) -> Citation | None:
-        """With its source named. None for a URL that is of no source. `length` is that of the cited text, in lines."""
+        """The place that a citation names, with its source. None for a URL that belongs to no source.
+
+        `length` is the number of quoted lines.
+        """
         if isinstance(written, Citation):
             cited = written if written.source else written._replace(source=MAIN_SOURCE)
             source = self._analysis.sources.get(cited.source or "")
@@ -41,7 +47,7 @@ class Binder:
         return Fault(message, "bad-attribution", "cite the path, or declare the source that the URL belongs to")
 
     def undeclared(self, name: str, *, is_mentioned: bool) -> Fault:
-        """Where prose mentions the source's ID, that is reported as any other ID is."""
+        """The fault of citing an undeclared source. An ID that prose mentions is reported with the other IDs."""
         for cause in self._analysis.faults_hiding(name):
             return Fault(f"{name} cannot be read from {cause.at}: {cause.message}")
         if self._analysis.may_declare_unread(name) or (is_mentioned and name != MAIN_SOURCE):
@@ -52,10 +58,14 @@ class Binder:
         hint = f"declare it in the Source register, or in a file with 'id: {name}'"
         return Fault(f"{name} is not declared", "unknown-id", hint)
 
-    def other_revision(self, written: Citation | UrlCitation, place: Citation, source: Source) -> Fault | None:
+    def wrong_revision(self, written: Citation | UrlCitation, place: Citation, source: Source) -> Fault | None:
+        """The fault of a citation whose revision is neither the pin nor a stamp, or that names two commits."""
+        stamp = self._analysis.stamp_of(place)
+        meant = replace(source, revision=stamp) if stamp else source
         for revision in filter(None, (place.revision, written.revision)):
-            if not (source.disputed or self._pins.objection(source) or _names_pin(revision, source)):
-                message = f"{shorten(str(place))} is cited at '{shorten(revision)}', which is not the pin"
+            if not (source.disputed or self._pins.objection(source) or _names_pin(revision, meant)):
+                other = "the commit of its URL" if stamp else "the pin"
+                message = f"{shorten(str(place))} is cited at '{shorten(revision)}', which is not {other}"
                 return Fault(message, "bad-attribution", f"cite it at {source.revision}")
         return None
 

@@ -1,8 +1,10 @@
-"""All the evidence of one analysis: each citation is bound to its source, and each source is opened once."""
+"""Verifying an analysis: each citation is bound to its source, which is opened once at each commit that is cited."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Hashable
-from typing import Generic, NamedTuple
+from dataclasses import replace
+from typing import Generic, NamedTuple, cast
 
 from mkdocs_epireport.evidence.binding import Binder
 from mkdocs_epireport.evidence.faults import Fault
@@ -26,6 +28,13 @@ class _Bound(NamedTuple, Generic[C]):
     fault: Fault | None = None  # that is known before its source is opened
 
 
+class _Commit(NamedTuple):
+    """A source at its pin, or at the commit of a stamp."""
+
+    source: str
+    stamp: str | None = None
+
+
 def verify(analysis: Analysis, pins: Pins, detail: Detail = "everything") -> Evidence:
     return _Verification(analysis, pins, detail).run()
 
@@ -41,10 +50,11 @@ class _Verification:
             for name, source in analysis.sources.items()
         }
         self.binder = Binder(analysis, self.links, pins)
-        self.sources: dict[str | None, OpenSource] = {}
+        self.sources: dict[str, OpenSource] = {}  # at their pins
+        self.stamps: dict[_Commit, OpenSource] = {}
         self.findings: list[Finding] = []
         self.skipped = [skipped for document in self.documents for skipped in document.skipped]
-        self._needs: dict[str | None, Needs] = defaultdict(Needs)
+        self._needs: dict[_Commit, Needs] = defaultdict(Needs)
         self._reported: set[str] = set()
 
     def run(self) -> Evidence:
@@ -53,6 +63,8 @@ class _Verification:
         bound_searches = self._bind_all(searches)
         for name, links in self.links.items():
             self._open(name, links)
+        for commit in [each for each in self._needs if each.stamp]:
+            self._open_stamp(commit)
         self._report_possible_quotations()
         return Evidence(
             sources={source.source.id: source.state for source in self.sources.values()},
@@ -62,6 +74,7 @@ class _Verification:
             skipped=tuple(sorted(self.skipped, key=lambda skipped: skipped.at)),
             permalinks=self._permalinks() if self.detail == "everything" else {},
             findings=tuple(self.findings),
+            stamps=tuple((source.source, source.state) for source in self.stamps.values()),
         )
 
     def _bind_all(self, kind: EvidenceKind[C, R]) -> list[_Bound[C]]:
@@ -77,7 +90,7 @@ class _Verification:
 
     def _with_needs_noted(self, kind: EvidenceKind[C, R], bound: _Bound[C] | None) -> _Bound[C] | None:
         if bound and (citation := bound.citation) and not bound.fault:
-            needs = self._needs[citation.source]
+            needs = self._needs[self._commit_of(citation)]
             needs.cited[citation.path] = None
             needs.to_read |= dict.fromkeys(kind.files_to_read(bound.item, citation))
             needs.queries += kind.queries(bound.item)
@@ -86,7 +99,7 @@ class _Verification:
         return bound
 
     def _bind(self, kind: EvidenceKind[C, R], item: C) -> _Bound[C] | None:
-        """None if it is no evidence."""
+        """Find the place that an item names. None if it is no evidence."""
         written = item.citation
         place = written and self.binder.place(written, kind.quoted(item).count("\n") + 1)
         if self.analysis.name is None:
@@ -100,26 +113,63 @@ class _Verification:
         if not kind.applies_to(item, place, source):
             return None
         has_revision = place.revision or written.revision
-        return _Bound(item, place, self.binder.other_revision(written, place, source) if has_revision else None)
+        return _Bound(item, place, self.binder.wrong_revision(written, place, source) if has_revision else None)
+
+    def _commit_of(self, citation: Citation) -> _Commit:
+        return _Commit(citation.source or "", self.analysis.stamp_of(citation))
 
     def _open(self, name: str, links: Permalinks) -> None:
-        self.sources[name] = OpenSource(links, self.pins, self._needs[name], self.detail)
+        self.sources[name] = OpenSource(links, self.pins, self._needs[_Commit(name)], self.detail)
         if (fault := self.sources[name].fault) and fault.code:
             subject = f"{name} {links.source.revision}"
             self.findings.append(Finding(fault.code, links.source.at, fault.message, fault.hint, subject=subject))
 
+    def _open_stamp(self, commit: _Commit) -> None:
+        """Open a source at a stamp, unless its declaration is in error."""
+        declared = self.analysis.sources[commit.source]
+        if commit.stamp and not (declared.disputed or self.pins.objection(declared)):
+            source = replace(declared, revision=commit.stamp)
+            links = Permalinks(source, self.pins.settings, reads_folders=self.analysis.is_page)
+            self.stamps[commit] = OpenSource(links, self.pins, self._needs[commit], self.detail)
+
     def _verify_all(self, kind: EvidenceKind[C, R], bound: list[_Bound[C]]) -> dict[C, R]:
         results = {}
         for item, citation, fault in bound:
-            found = fault or (citation and kind.verify(item, citation, self.sources[citation.source]))
+            found = fault or (citation and self._verify(kind, item, citation))
             if isinstance(found, Fault):
-                self._report(item, found, f"{citation}\0{squeeze(kind.quoted(item))}")
+                self._report(item, found, _subject(kind, item, citation))
                 results[item] = kind.failed(item, citation, found)
             elif isinstance(found, Skipped):
                 self.skipped.append(found)
             elif found:
                 results[item] = found
         return results
+
+    def _verify(self, kind: EvidenceKind[C, R], item: C, citation: Citation) -> R | Fault | Skipped | None:
+        commit = self._commit_of(citation)
+        source = self.stamps.get(commit) or self.sources[commit.source]
+        found = kind.verify(item, citation, source)
+        if commit not in self.stamps or found is None or isinstance(found, Skipped):
+            return found
+        if not isinstance(found, Fault):
+            stale = self._stale(item, citation, source)
+            self._report(item, stale, _subject(kind, item, citation))
+            return cast(R, found._replace(status=stale.status, reason=stale.message))
+        is_lacking = source.fault and source.fault.message == found.message
+        # A source that cannot be had at its pin either is reported once, for the pin.
+        if is_lacking and source.fault and not self.sources[commit.source].fault:
+            hint = f"it is the commit of a stamp, not the pin: {source.fault.hint}; or {self._how_to_reread(item)}"
+            self._report(item, source.fault._replace(hint=hint, is_shared=True), "")
+        return found
+
+    def _stale(self, item: Cited, citation: Citation, source: OpenSource) -> Fault:
+        message = f"{shorten(str(citation))} holds at {source.pin}, and has not been read at the pin"
+        return Fault(message, "stale-evidence", self._how_to_reread(item), "stale")
+
+    def _how_to_reread(self, item: Cited) -> str:
+        name = self.analysis.to_reread_for(item.records, item.at)[-1]
+        command = shlex.join(["epireport", "reread", self.analysis.name or "", name])
+        return f"see what the pin has in its place, with: {command}"
 
     def _report(self, item: Cited, fault: Fault, subject: str) -> None:
         if fault.code and not (fault.is_shared and fault.message in self._reported):
@@ -144,3 +194,7 @@ class _Verification:
                 if url := source.links.url(span):
                     links.setdefault(span, url)
         return links
+
+
+def _subject(kind: EvidenceKind[C, R], item: C, citation: Citation | None) -> str:
+    return f"{citation}\0{squeeze(kind.quoted(item))}"

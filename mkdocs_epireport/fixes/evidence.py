@@ -28,6 +28,8 @@ def evidence_fixes(
     by_source = defaultdict(list)
     for item, result in checked.evidence.results():
         if item.at in faulty and not isinstance(item, Search) and (cited := result.citation):
+            if checked.analysis.stamp_of(cited):  # its path and lines belong to another commit
+                continue
             is_missing = result.status == "missing-path"
             if cited.source in checked.analysis.sources and (
                 is_missing or (isinstance(item, Quotation) and cited.ranges)

@@ -82,7 +82,9 @@ def _new_records(page: Page, at: Span) -> Iterator[_Action]:
 def _quotations(page: Page, at: Span) -> Iterator[_Action]:
     project, checked = page.site.project, page.checked
     anchors = [
-        (each, result) for each, result in checked.evidence.anchors.items() if result.lines and touches(each.at, at)
+        (each, result)
+        for each, result in checked.evidence.anchors.items()
+        if result.status == "verified" and result.lines and touches(each.at, at)
     ]
     for anchor, result in anchors[:_MAX_QUOTATIONS]:
         if (cited := result.citation) and (source := source_of(page, cited.source)) and cited_text(page, cited):

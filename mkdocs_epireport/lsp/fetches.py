@@ -12,7 +12,10 @@ from mkdocs_epireport.model.documents import Source
 
 
 def awaited_sources(site: OpenSite) -> list[Source]:
-    sources = (source for checked in site.opened().values() for source in checked.analysis.sources.values())
+    """The sources whose fetch was put off, at their pins and at the commits of stamps."""
+    opened = site.opened().values()
+    sources = [source for checked in opened for source in checked.analysis.sources.values()]
+    sources += [source for checked in opened for source, _ in checked.evidence.stamps]
     return [source for source in sources if site.project.pins.is_deferred(source)]
 
 

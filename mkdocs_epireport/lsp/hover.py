@@ -6,7 +6,7 @@ import re
 from lsprotocol import types
 
 from mkdocs_epireport.lsp import terms
-from mkdocs_epireport.lsp.pinned_files import cited_text, source_of
+from mkdocs_epireport.lsp.pinned_files import cited_source, cited_text
 from mkdocs_epireport.lsp.positions import Positions
 from mkdocs_epireport.lsp.slots import key_within, rest_of_line, slot_at
 from mkdocs_epireport.lsp.subjects import Cited, Named, subject_at
@@ -66,11 +66,11 @@ def _card(page: Page, named: Named) -> list[str]:
 def _cited_lines(page: Page, cited: Cited) -> list[str]:
     result, citation = cited.result, cited.result.citation
     verdict = result.status + (f": {_as_text(result.reason)}" if result.reason else "")
-    if citation is None or (source := source_of(page, citation.source)) is None:
+    if citation is None or (source := cited_source(page, citation)) is None:
         return [verdict]
     place = citation.with_lines(result.lines) if result.lines and not citation.ranges else citation
     heading = f"{code_span(str(place))} at {code_span(source.revision[:7])} · {verdict}"
-    text = cited_text(page, citation) if result.status == "verified" else None
+    text = cited_text(page, citation) if result.status in ("verified", "stale") else None
     if text is None or any("\0" in line for line in text.lines[:MAX_LINES]):
         return [heading]
     lines = [line for first, last in place.ranges or [(1, len(text.lines))] for line in text.lines[first - 1 : last]]

@@ -6,7 +6,7 @@ from lsprotocol import types
 
 from mkdocs_epireport.lsp.open_site import OpenSite, uri_of
 from mkdocs_epireport.lsp.overview import Overview
-from mkdocs_epireport.lsp.pinned_files import cited_text, source_of
+from mkdocs_epireport.lsp.pinned_files import cited_source, cited_text
 from mkdocs_epireport.lsp.positions import Positions
 from mkdocs_epireport.lsp.source_copies import SourceCopies
 from mkdocs_epireport.lsp.subjects import Cited, Linked, Named, doc_target, subject_at
@@ -23,7 +23,7 @@ def definition(page: Page, cursor: Span, copies: SourceCopies) -> list[types.Loc
         case Linked(to):
             return page.site.locations([to])
         case Cited(result) if result.citation:
-            source, text = source_of(page, result.citation.source), cited_text(page, result.citation)
+            source, text = cited_source(page, result.citation), cited_text(page, result.citation)
             if source and text:
                 first, last = result.lines or (1, 1)
                 file = copies.copy(source.revision, result.citation.path, text)

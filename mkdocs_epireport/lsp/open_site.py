@@ -162,7 +162,7 @@ class OpenSite:
     def look_at_sources_again(self) -> None:
         """After a fetch, or whatever else may have brought a source that was lacking."""
         for name, checked in self.opened().items():
-            if not all(state.available for state in checked.evidence.sources.values()):
+            if checked.evidence.lacks_a_commit:
                 self.project.forget(name)
                 self.changes += 1
 

@@ -1,6 +1,7 @@
 """The files of a source at its pin, as far as they are at hand."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from mkdocs_epireport.editing.pinned_source import sound_source
 from mkdocs_epireport.evidence.matching import SourceText
@@ -29,6 +30,12 @@ def source_of(page: Page, source_id: str | None) -> Source | None:
         return None
 
 
+def cited_source(page: Page, citation: Citation) -> Source | None:
+    """The source of a citation, at the commit of its stamp if it has one."""
+    source, stamp = source_of(page, citation.source), page.checked.analysis.stamp_of(citation)
+    return replace(source, revision=stamp) if source and stamp else source
+
+
 def tree_at_pin(page: Page, source_id: str) -> Mapping[str, TreeEntry]:
     source = source_of(page, source_id)
     snapshot = page.site.project.pins.at_hand(source, ()) if source and source.kind == "git" else None
@@ -37,7 +44,7 @@ def tree_at_pin(page: Page, source_id: str) -> Mapping[str, TreeEntry]:
 
 def cited_text(page: Page, citation: Citation) -> SourceText | None:
     """None if it is no file of a source that can be had. Raises FileBeingFetched."""
-    source, pins = source_of(page, citation.source), page.site.project.pins
+    source, pins = cited_source(page, citation), page.site.project.pins
     if source is None:
         return None
     try:

@@ -8,10 +8,11 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.documents import Document, Heading, Passage, Prose, Record, Reference, Row, Source
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.spans import Span
-from mkdocs_epireport.model.vocabulary import ACTS_ON, ASSESSED_AGAINST, CLAIM, denies_mismatch, field_key
+from mkdocs_epireport.model.vocabulary import ACTS_ON, ASSESSED_AGAINST, CLAIM, FULL_COMMIT, denies_mismatch, field_key
 
 # The pages outside every analysis are read and published together, as an analysis with no name.
 AnalysisName: TypeAlias = str | None
@@ -121,6 +122,14 @@ class Analysis:
         claims = {(former, record.id) for record in self.records.values() for former in record.formerly}
         times = Counter(former for former, _ in claims)
         return {former: now for former, now in sorted(claims) if times[former] == 1 and not self.declares(former)}
+
+    def stamp_of(self, citation: Citation | None) -> str | None:
+        """The commit that a citation is stamped with: a full commit of its source, other than the pin."""
+        if citation is None or citation.revision is None:
+            return None
+        source, commit = self.sources.get(citation.source or ""), citation.revision.lower()
+        is_stamp = source and source.kind == "git" and commit != source.revision and FULL_COMMIT.fullmatch(commit)
+        return commit if is_stamp else None
 
     def to_reread_for(self, records: Iterable[str], at: Span) -> tuple[str, ...]:
         """Who is listed for a piece of evidence: the records that it backs, or else its report."""

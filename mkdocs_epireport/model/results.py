@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Anchor, Citation, Lines, Quotation, Skipped
+from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.searches import Matches, Search
 from mkdocs_epireport.model.source_changes import SourceChanges
@@ -106,12 +107,13 @@ class Evidence:
     permalinks: Mapping[str, str]  # other code spans that are paths at the pin
     findings: tuple[Finding, ...]
     source_changes: tuple[SourceChanges, ...] = ()  # for the lines of `REREAD.yaml`
+    stamps: tuple[tuple[Source, SourceState], ...] = ()  # each source at each commit that evidence is stamped with
 
     @property
     def lacks_a_commit(self) -> bool:
-        """A pin, or one at which a record was last read."""
-        has_pins = all(state.available for state in self.sources.values())
-        return not has_pins or any(changes.problem for changes in self.source_changes)
+        """Whether a pin cannot be had, or a commit at which a record or its evidence was last read."""
+        states = [*self.sources.values(), *(state for _, state in self.stamps)]
+        return not all(state.available for state in states) or any(changes.problem for changes in self.source_changes)
 
     def results(self) -> list[tuple[Cited, Result]]:
         """Of every kind."""

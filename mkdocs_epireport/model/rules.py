@@ -82,8 +82,14 @@ RULES = {
     ),
     "bad-attribution": Rule(
         "error",
-        "An attribution cannot be read or does not end its quotation, or a citation names another revision.",
+        "An attribution cannot be read or does not end its quotation, or a citation names a revision that is "
+        "neither the pin nor a full commit.",
         "End the quotation with three hyphens and the path in backticks, and cite the pin alone.",
+    ),
+    "stale-evidence": Rule(
+        "error",
+        "Evidence holds at the commit with which it is stamped, and has not been read at the pin.",
+        "Run epireport reread to see what changed. If the record still holds, run it again with --accept.",
     ),
     "quote-not-found": Rule(
         "error",
@@ -148,7 +154,7 @@ RULES = {
     "needs-rereading": Rule(
         "warning",
         "REREAD.yaml lists a record whose evidence changed when the pin moved.",
-        "Read the record against the new pin, and delete its line.",
+        "Run epireport reread, and accept the record if it still holds. Or delete its line.",
     ),
     "unassessed-claim": Rule(
         "notice", "A claim has no route and no comparison row.", "Name the routes that bear on it."

@@ -23,9 +23,9 @@ def pin_states(checked: Checked, pins: Pins) -> list[PinState] | None:
     states, evidence = [], checked.evidence
     if evidence.sources.keys() != checked.analysis.sources.keys():  # it shows those of a listed page
         return None
-    for source in checked.analysis.sources.values():
+    pinned = [(source, evidence.sources[name]) for name, source in checked.analysis.sources.items()]
+    for source, state in (*pinned, *evidence.stamps):
         if not source.disputed and not pins.objection(source):
-            state = evidence.sources[source.id]
             problem = None if state.available else _problem(source, state.files_read, pins)
             if not state.available and problem is None:
                 return None

@@ -22,6 +22,11 @@ def note(front, text="SRC-1 `README.md`\n"):
     return put({"note.md": f"---\nid: RT-OBJ-note\n{front}\n---\n{text}"})
 
 
+def stamp_and_move_the_pin(acme):
+    acme.edit("runtime.md", "`src/store.py:2-3`", f"`src/store.py:2-3` @ `{acme.pin}`")
+    acme.repin()
+
+
 def cited(attribution):
     return edit("runtime.md", "> --- `src/evict.py`", f"> --- {attribution}")
 
@@ -137,7 +142,9 @@ FAULTS = [
     ("bad-range", edit("runtime.md", ":2-3", ":2-4"), "it has 3 lines"),
     ("bad-range", cited("`src/evict.py:0-7`"), "outside"),
     ("bad-attribution", cited("somewhere in the code"), "cannot be read"),
-    ("bad-attribution", cited(f"`src/evict.py` @ `{'f' * 40}`"), "not the pin"),
+    ("bad-attribution", cited("`src/evict.py` @ `fffffff`"), "not the pin"),
+    ("source-unavailable", cited(f"`src/evict.py` @ `{'f' * 40}`"), "the commit of a stamp"),
+    ("stale-evidence", stamp_and_move_the_pin, "epireport reread acme RT-OBJ-entry"),
     ("bad-attribution", cited(f"{IDENTITY}/blob/main/src/evict.py"), "not the pin"),
     ("bad-attribution", cited("https://github.com/other/cache/blob/main/a.py"), "not a file of"),
     ("bad-attribution", append("runtime.md", f"[code]({IDENTITY}/blob/main/src/evict.py)"), "not the pin"),
