@@ -42,9 +42,6 @@ def install(env: jinja2.Environment, config: MkDocsConfig, section: NavSection, 
             return without_indentation(super().render(context), context["page"].content or "")
 
     env.template_class = Template
-    if printer:  # for each include, Jinja would take its cache's lock and copy a chain of mappings
-        env.cache = {}
-        env.make_globals = lambda own: {**env.globals, **own} if own else env.globals  # type: ignore[method-assign, assignment]
 
 
 def _prints_pages_alike(config: MkDocsConfig) -> bool:

@@ -85,7 +85,6 @@ class AnalysisPages:
             "analysis": self.analysis,
             "analysis_index": self.analysis_index,
             "contents": self.contents,
-            "dossier": self.analysis_index,  # its earlier name
             "links": links,
             "maps": self._maps,
             "page": plan,

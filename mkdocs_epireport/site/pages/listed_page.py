@@ -74,7 +74,7 @@ def _blocks(pages: AnalysisPages) -> dict[Span, str]:
     context: dict[str, Any] = {"analysis": index.analysis, "analysis_index": index, "links": links, "urls": urls}
 
     def render(template: str, **values: Any) -> str:
-        return fill(tools.templates, template, context | values | {"dossier": index, "write": writer})
+        return fill(tools.templates, template, context | values | {"write": writer})
 
     writer = Writer(links, pages.texts, render, Headings(pages.tools.render_options.toc))
     blocks = {each.at: str(writer.quotation(each)) for each in index.evidence.quotations}

@@ -24,7 +24,6 @@ from mkdocs_epireport.site.cited_files import file_tree
 from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.cards import cards_path
 from mkdocs_epireport.site.pages.svg import svg_shapes
-from mkdocs_epireport.site.pages.template_compiler import TemplateCompiler
 from mkdocs_epireport.site.text import code_lines
 
 _BUILT_IN = Path(__file__).parent.parent / "templates"
@@ -41,8 +40,6 @@ def make_environment(settings: Settings, render_options: RenderOptions) -> jinja
         lstrip_blocks=True,
         trim_blocks=True,
     )
-    if not render_options.has_own_templates:
-        environment.code_generator_class = TemplateCompiler
     environment.filters.update(
         counted=count,
         errors_first=errors_first,
@@ -72,7 +69,6 @@ def make_environment(settings: Settings, render_options: RenderOptions) -> jinja
         surrounding_lines=code_lines.surrounding,
         vocabulary=vocabulary,
     )
-    environment.make_globals = lambda _own: environment.globals  # type: ignore[method-assign, assignment]  # a chain of mappings is slow to copy
     return environment
 
 

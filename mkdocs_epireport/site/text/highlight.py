@@ -8,8 +8,6 @@ from pygments import token
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename
 
-from mkdocs_epireport.site.text.lexing import tokens
-
 _MAX_CHARACTERS = 20_000
 # Many lexers know a comment, a string or a fence only once they have seen its end.
 _CLOSERS = "\n```\n*/ --></script></style> \"\"\"## '''\n"
@@ -43,7 +41,7 @@ def _lexer(name: str) -> Lexer | None:
 
 
 @functools.cache
-def _class_of(kind: token._TokenType) -> str:
+def _class_of(kind: tuple[str, ...]) -> str:
     return next((name for family, name in _CLASSES if kind[: len(family)] == family), "")
 
 
@@ -65,7 +63,7 @@ def highlight(text: str, name: str, before: str = "", after: str = "") -> str:
 def _coloured(lexer: Lexer, text: str, limit: int) -> Iterator[tuple[str, int, int]]:
     """The class, start and end of each stretch that has a colour and starts before `limit`."""
     style, start, end = "", 0, 0
-    for kind, value in tokens(lexer, text):
+    for _, kind, value in lexer.get_tokens_unprocessed(text):
         if (next_style := _class_of(kind)) != style:
             if style:
                 yield style, start, end

@@ -70,7 +70,7 @@ class Links:
     """`pieces` is HTML that is made already, for this page or for another with the same `Urls.base`."""
 
     def __init__(self, analysis_index: AnalysisIndex, urls: Urls, pieces: dict[Hashable, Markup]) -> None:
-        self.analysis_index = self.dossier = analysis_index  # users' templates may have the earlier name
+        self.analysis_index = analysis_index
         self.analysis = analysis_index.analysis
         self.urls = urls
         self.pieces = pieces

@@ -52,7 +52,7 @@ class Writer:
 
     def __init__(self, links: Links, texts: AnalysisTexts, render: Callable[..., str], headings: Headings) -> None:
         self.links = links
-        self.analysis_index = self.dossier = links.analysis_index  # users' templates may have the earlier name
+        self.analysis_index = links.analysis_index
         self.noted: list[Finding] = []  # those that are shown in their places
         self._texts = texts
         self._pieces = links.pieces
