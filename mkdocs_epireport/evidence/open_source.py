@@ -14,7 +14,6 @@ from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
 from mkdocs_epireport.evidence.symbols.naming import find_named
-from mkdocs_epireport.evidence.symbols.parsing import parsing_meanwhile
 from mkdocs_epireport.model.citations import Citation, Lines
 from mkdocs_epireport.model.results import Detail, SourceState
 from mkdocs_epireport.model.searches import Query
@@ -29,7 +28,6 @@ class Needs:
 
     cited: dict[str, None] = field(default_factory=dict)
     to_read: dict[str, None] = field(default_factory=dict)
-    to_parse: dict[str, None] = field(default_factory=dict)
     queries: list[Query] = field(default_factory=list)
 
 
@@ -81,8 +79,7 @@ class OpenSource:
         return Fault(message, "source-unavailable", problem.remedy)
 
     def _search(self, snapshot: Snapshot) -> Mapping[Query, SearchOutcome]:
-        with parsing_meanwhile({path: text for path in self._needs.to_parse if (text := snapshot.text(path))}):
-            return run_searches(self._needs.queries, snapshot, self.source.identity, self._pins)
+        return run_searches(self._needs.queries, snapshot, self.source.identity, self._pins)
 
     @property
     def state(self) -> SourceState:

@@ -94,8 +94,6 @@ class _Verification:
             needs.cited[citation.path] = None
             needs.to_read |= dict.fromkeys(kind.files_to_read(bound.item, citation))
             needs.queries += kind.queries(bound.item)
-            if citation.symbol:
-                needs.to_parse[citation.path] = None
         return bound
 
     def _bind(self, kind: EvidenceKind[C, R], item: C) -> _Bound[C] | None:

@@ -5,7 +5,7 @@ import pytest
 from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.evidence.symbols import parsing
 from mkdocs_epireport.evidence.symbols.enclosing import enclosing_definition
-from mkdocs_epireport.evidence.symbols.parsing import outline_of, parsing_meanwhile
+from mkdocs_epireport.evidence.symbols.parsing import outline_of
 from mkdocs_epireport.model.citations import Citation
 
 PYTHON = """\
@@ -265,14 +265,6 @@ def test_the_closest_names_and_the_definition_around_some_lines():
 )
 def test_the_definition_around_a_quotation_without_parsing(path, text, lines, name):
     assert enclosing_definition(Citation(None, path), SourceText(text.encode()), lines) == name
-
-
-def test_many_files_are_parsed_by_another_process_meanwhile(monkeypatch):
-    texts = {f"{n}.py": "\n" * (40_000 + n) + "def last(): ...\n" for n in range(4)}
-    monkeypatch.setattr(parsing.definitions, "outline_of_code", None)
-    with parsing_meanwhile({path: SourceText(text.encode()) for path, text in texts.items()}):
-        pass
-    assert [lines_of(parse_code(*file), "last") for file in texts.items()] == ["40001", "40002", "40003", "40004"]
 
 
 def test_a_large_file_is_parsed_by_another_process():

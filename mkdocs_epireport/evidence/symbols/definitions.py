@@ -71,8 +71,8 @@ def outline_of_code(text: str, language: Language) -> Outline | NoOutline:
 
 
 def serve_parent() -> None:
-    """In a process of its own: from texts and their languages on standard input, their outlines on standard output."""
-    pickle.dump([outline_of_code(*file) for file in pickle.load(sys.stdin.buffer)], sys.stdout.buffer)
+    """Read a pickled text and its language from standard input, and write its outline to standard output."""
+    pickle.dump(outline_of_code(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
 
 
 def _holds_function(node: SgNode, language: Language) -> bool:

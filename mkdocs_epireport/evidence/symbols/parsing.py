@@ -1,11 +1,8 @@
 """The outline of a source file: in bounded time, and once for each text."""
 
-import contextlib
 import pickle
 import subprocess
 import sys
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from mkdocs_epireport.evidence.matching import SourceText
@@ -18,7 +15,6 @@ MAX_SECONDS = 10
 
 # The parser cannot be interrupted, and takes quadratic time on some broken files. Up to here that is a few seconds.
 _SURELY_QUICK = 50_000
-_WORTH_A_PROCESS = 150_000
 _MAX_KNOWN = 256
 _IN_CHILD = f"import sys; sys.path[:] = sys.argv[1:]; from {definitions.__name__} import serve_parent; serve_parent()"
 
@@ -32,7 +28,7 @@ def has_headings(path: str) -> bool:
 
 
 def outline_of(path: str, source: SourceText) -> Outline | NoOutline:
-    text, language = file = _as_file(path, source)
+    text, language = file = "\n".join(source.lines), languages.language_of(path)
     if language is None and not has_headings(path):
         return NoOutline(f"is not {languages.NAMES}")
     if len(text) > MAX_CHARACTERS:
@@ -45,21 +41,7 @@ def outline_of(path: str, source: SourceText) -> Outline | NoOutline:
         return _remember(file, outline_of_markdown(text))
     if len(text) <= _SURELY_QUICK:
         return _remember(file, definitions.outline_of_code(text, language))
-    with _parsing_in_child([file]):
-        pass
-    return _known.get(file) or _remember(file, NoOutline(f"does not parse within the limit of {MAX_SECONDS} seconds"))
-
-
-def parsing_meanwhile(sources: Mapping[str, SourceText]) -> contextlib.AbstractContextManager[None]:
-    """While the caller does other work, another process makes the outlines that will be asked for."""
-    files = [_as_file(path, source) for path, source in sources.items()]
-    due = [file for file in files if file[1] and len(file[0]) <= _SURELY_QUICK and file not in _known][:_MAX_KNOWN]
-    is_worth_it = sum(len(text) for text, _ in due) > _WORTH_A_PROCESS
-    return _parsing_in_child(due) if is_worth_it else contextlib.nullcontext()
-
-
-def _as_file(path: str, source: SourceText) -> _File:
-    return "\n".join(source.lines), languages.language_of(path)
+    return _remember(file, _outline_in_child(text, language))
 
 
 def _remember(file: _File, outline: Outline | NoOutline) -> Outline | NoOutline:
@@ -69,19 +51,13 @@ def _remember(file: _File, outline: Outline | NoOutline) -> Outline | NoOutline:
     return outline
 
 
-@contextlib.contextmanager
-def _parsing_in_child(files: Sequence[_File]) -> Iterator[None]:
-    """At its end their outlines are known, unless the child has failed or run out of time."""
-    with tempfile.TemporaryFile() as question:
-        pickle.dump(files, question)
-        question.seek(0)
-        command = [sys.executable, "-I", "-S", "-c", _IN_CHILD, *sys.path]
-        with subprocess.Popen(command, stdin=question, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
-            try:
-                yield
-                with contextlib.suppress(subprocess.TimeoutExpired, EOFError, pickle.UnpicklingError):
-                    outlines = pickle.loads(child.communicate(timeout=MAX_SECONDS)[0])
-                    for file, outline in zip(files, outlines, strict=True):
-                        _remember(file, outline)
-            finally:
-                child.kill()
+def _outline_in_child(text: str, language: languages.Language) -> Outline | NoOutline:
+    """Parse a file in another process, which can be ended when its time is up."""
+    command = [sys.executable, "-I", "-S", "-c", _IN_CHILD, *sys.path]
+    request = pickle.dumps((text, language))
+    try:
+        child = subprocess.run(command, input=request, capture_output=True, timeout=MAX_SECONDS, check=True)
+    except subprocess.SubprocessError:
+        return NoOutline(f"does not parse within the limit of {MAX_SECONDS} seconds")
+    outline: Outline | NoOutline = pickle.loads(child.stdout)
+    return outline
