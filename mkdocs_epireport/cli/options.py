@@ -21,6 +21,10 @@ config_option = click.option(
     help="The site's configuration.  [default: mkdocs.yml or properdocs.yml]",
 )
 offline_option = click.option("--offline", is_flag=True, help="Use only the cache and local mirrors.")
+# For a command that needs no source, so that a script can give `--offline` to every command.
+always_offline_option = click.option(
+    "--offline", is_flag=True, expose_value=False, help="Changes nothing: it never fetches."
+)
 no_cache_option = click.option("--no-cache", is_flag=True, help="Neither use nor store results. Fetched pins are used.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Print the edits as a unified diff, and change nothing.")
 

@@ -8,7 +8,7 @@ import click
 import yaml
 
 from mkdocs_epireport.cli.edits import write_or_show
-from mkdocs_epireport.cli.options import config_option, dry_run_option, settings_from
+from mkdocs_epireport.cli.options import config_option, dry_run_option, offline_option, settings_from
 from mkdocs_epireport.config import find_file, plugin_options, read_file
 from mkdocs_epireport.editing.configuration import configuration_edit, plugin_entry
 from mkdocs_epireport.editing.files import as_yaml
@@ -25,6 +25,13 @@ _THEME = {"name": "material", "features": ["navigation.indexes", "navigation.pru
 _HOME_PAGE = "# Epistemic reports\n\nStart at [the list of analyses](../records/).\n"
 
 
+class _IgnoringTags(yaml.SafeLoader):
+    """Reads a configuration with its merges. A tagged value, such as `!ENV NAME`, is None."""
+
+
+_IgnoringTags.add_multi_constructor("", lambda _loader, _tag, _node: None)
+
+
 @click.command()
 @click.argument("name")
 @click.option("--repo", required=True, metavar="URL|PATH", help="The repository of the system under analysis.")
@@ -32,7 +39,10 @@ _HOME_PAGE = "# Epistemic reports\n\nStart at [the list of analyses](../records/
 @click.option("--configure", is_flag=True, help="Add the plugin and the mirror to an existing configuration.")
 @dry_run_option
 @config_option
-def init(name: str, repo: str, rev: str | None, configure: bool, dry_run: bool, config_file: Path | None) -> None:
+@offline_option
+def init(
+    name: str, repo: str, rev: str | None, configure: bool, dry_run: bool, config_file: Path | None, offline: bool
+) -> None:
     """Start an analysis that is pinned to a full commit, and a site if there is none.
 
     \b
@@ -40,7 +50,11 @@ def init(name: str, repo: str, rev: str | None, configure: bool, dry_run: bool, 
     """
     file = config_file or _site_here()
     root = file.absolute().parent
-    settings = settings_from(file, offline=False) if file.exists() else Settings(root, root / ".cache/plugin/epireport")
+    settings = (
+        settings_from(file, offline)
+        if file.exists()
+        else Settings(root, root / ".cache/plugin/epireport", offline=offline)
+    )
     layout = Project(settings).layout
     mirrors = mirror_of_existing(layout, name, repo) if configure else None
     changes, messages = [], []
@@ -106,7 +120,7 @@ def _configured(file: Path, mirrors: Mapping[str, str]) -> FileChange:
     try:
         edit = configuration_edit(file.name, before.decode("utf-8-sig"), mirrors)
         after = edited(before, [edit] if edit else [])
-        options = plugin_options(yaml.load(after, yaml.BaseLoader))
+        options = plugin_options(yaml.load(after, _IgnoringTags))
     except (UnicodeDecodeError, yaml.YAMLError):
         edit = options = None
     if edit is None or options is None or not mirrors.items() <= (options.get("mirrors") or {}).items():

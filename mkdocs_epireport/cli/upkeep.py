@@ -7,7 +7,7 @@ import click
 
 from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.edits import changes_for, project_to_edit, write_or_show
-from mkdocs_epireport.cli.options import config_option, dry_run_option, offline_option
+from mkdocs_epireport.cli.options import always_offline_option, config_option, dry_run_option, offline_option
 from mkdocs_epireport.config import find_file
 from mkdocs_epireport.editing.preview import preview
 from mkdocs_epireport.editing.rename import plan_rename, renamed_in_configuration
@@ -100,6 +100,7 @@ def _repin_report(planned: Repin, failing: list[Finding], files: int, dry_run: b
 @click.argument("new")
 @dry_run_option
 @config_option
+@always_offline_option
 def rename(analysis: str, old: str, new: str, dry_run: bool, config_file: Path | None) -> None:
     """Give a record another ID, wherever it is declared, named or linked. Its old URL still leads to it.
 

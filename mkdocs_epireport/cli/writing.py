@@ -9,13 +9,13 @@ from typing import Any
 import click
 
 from mkdocs_epireport.cli import completion
-from mkdocs_epireport.cli.options import config_option
+from mkdocs_epireport.cli.options import always_offline_option, config_option
 from mkdocs_epireport.config import load_settings
 from mkdocs_epireport.editing.new_record import new_record, new_report
 from mkdocs_epireport.formats.schema import front_matter_schema
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun
-from mkdocs_epireport.model.vocabulary import CLAIM, OBJECT, ROUTE
+from mkdocs_epireport.model.vocabulary import ABSENCE, CLAIM, OBJECT, ROUTE
 from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.analysis import read_analysis
@@ -32,10 +32,12 @@ def _link_option(name: str, kind: str, meaning: str) -> Callable[[Any], Any]:
 @click.argument("record_id", metavar="ID|NAME")
 @click.option("--label", default="", help="Its title.")
 @click.option("--report", type=click.Choice(["epistemic"]), help="Write a report of this type, named NAME.")
-@_link_option("claim", CLAIM, "A claim that is assessed against this route.")
+@_link_option("claim", CLAIM, "A claim that is assessed against this route or absence.")
 @_link_option("route", ROUTE, "A route that this claim is assessed against.")
+@_link_option("absence", ABSENCE, "An absence that this claim is assessed against.")
 @_link_option("object", OBJECT, "An object that this route acts on.")
 @config_option
+@always_offline_option
 def new(
     analysis: str, record_id: str, label: str, report: str | None, config_file: Path | None, **links: tuple[str, ...]
 ) -> None:
@@ -46,7 +48,7 @@ def new(
     """
     project = Project(load_settings(config_file))
     if report and any(links.values()):
-        raise CannotRun("--claim, --route and --object are for a record: leave them out with --report")
+        raise CannotRun("--claim, --route, --absence and --object are for a record: leave them out with --report")
     read = _read(project, analysis)
     if report:
         _say(_shown(new_report(project.settings, read, record_id, label)))
@@ -56,6 +58,7 @@ def new(
 
 @click.command()
 @config_option
+@always_offline_option
 def schema(config_file: Path | None) -> None:
     """Print a JSON Schema of a record's front matter, for editors.
 

@@ -22,15 +22,18 @@ def apply_changes(settings: Settings, changes: Sequence[FileChange]) -> None:
         return
     root, lock_file = settings.root.resolve(), _lock_file(settings)
     contents: dict[Path, bytes | None] = {}
+    moved_from = {}
     for change in changes:
-        contents[(root / (change.moved_to or change.path)).resolve()] = change.after
+        file = (root / (change.moved_to or change.path)).resolve()
+        contents[file] = change.after
         if change.moved_to:
+            moved_from[file] = root / change.path
             contents[root / change.path] = None
     try:
         with journal.locked(lock_file), _settled_if_killed(root, lock_file):
             journal.settle(root)
             _require_as_read(root, changes)
-            journal.replace_all(root, contents, partial(_require_as_read, root, changes))
+            journal.replace_all(root, contents, moved_from, partial(_require_as_read, root, changes))
     except OSError as error:
         name = relative_path(error.filename2 or error.filename or root, root)
         raise CannotRun(f"{name} cannot be written ({error.strerror}), so no file was changed") from error

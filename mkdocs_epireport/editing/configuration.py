@@ -21,12 +21,15 @@ class _Insertion(NamedTuple):
 
 
 def plugin_entry(mirrors: Mapping[str, str]) -> Any:
-    """As an item of `plugins`."""
+    """Return the plugin as an item of `plugins`."""
     return {_PLUGIN: {"mirrors": dict(mirrors)}} if mirrors else _PLUGIN
 
 
 def configuration_edit(file: str, text: str, mirrors: Mapping[str, str]) -> Edit | None:
-    """None where the file is written so that no one place is right, as with an alias, a tag or inherited plugins."""
+    """Return the edit that adds the plugin or the mirrors. What comes through a `<<` merge is edited where it stands.
+
+    None where the file is written so that no one place is right, as with an alias, a tag or inherited plugins.
+    """
     root = yaml.compose(text, yaml.BaseLoader)
     if not isinstance(root, MappingNode) or _has_alias_in_plugins(text, root):
         return None
@@ -39,7 +42,13 @@ def _insertion(text: str, root: MappingNode, mirrors: Mapping[str, str]) -> _Ins
     plugins = _pair(root, "plugins")
     if plugins is None or _is_null(plugins[1]):
         # Without `plugins`, MkDocs has search.
-        return None if _pair(root, "INHERIT") else _merge(text, root, {"plugins": ["search", plugin_entry(mirrors)]})
+        data = {"plugins": ["search", plugin_entry(mirrors)]}
+        if _pair(root, "INHERIT"):
+            return None
+        # At the end of the file, since its last value may be an alias.
+        end = _line_end(text, len(text[: root.end_mark.index].rstrip()))
+        is_appended = plugins is None and not root.flow_style
+        return _Insertion(end, end, _block(data, root.start_mark.column)) if is_appended else _merge(text, root, data)
     listed = plugins[1]
     entry = _find_plugin(listed)
     options = {_PLUGIN: {"mirrors": dict(mirrors)} if mirrors else {}}
@@ -51,15 +60,29 @@ def _insertion(text: str, root: MappingNode, mirrors: Mapping[str, str]) -> _Ins
 
 
 def _has_alias_in_plugins(text: str, root: MappingNode) -> bool:
-    keys = [key for key, _ in root.value]
-    start = next((key.start_mark.index for key in keys if key.value == "plugins"), len(text))
-    end = next((key.start_mark.index for key in keys if key.start_mark.index > start), len(text))
-    tokens = yaml.scan(text, yaml.BaseLoader)
-    return any(isinstance(token, yaml.AliasToken) and start <= token.start_mark.index < end for token in tokens)
+    """Tell whether an alias stands in `plugins`. Its node is that of its anchor, so its own place is not known."""
+    if (plugins := _pair(root, "plugins")) is None:
+        return False
+    start, end = plugins[0].start_mark.index, plugins[1].end_mark.index
+    aliases = (token for token in yaml.scan(text, yaml.BaseLoader) if isinstance(token, yaml.AliasToken))
+    return end < start or any(start <= alias.start_mark.index < end for alias in aliases)
+
+
+def _holder(mapping: MappingNode, name: str) -> MappingNode | None:
+    """Find the mapping in which a key is written: this one, or else one that it merges with `<<`."""
+    candidates = [mapping]
+    for candidate in candidates:
+        if any(key.value == name for key, _ in candidate.value):
+            return candidate
+        for merged in (value for key, value in candidate.value if key.value == "<<"):
+            listed = merged.value if isinstance(merged, SequenceNode) else [merged]
+            candidates += [each for each in listed if isinstance(each, MappingNode) and each not in candidates]
+    return None
 
 
 def _pair(mapping: MappingNode, name: str) -> tuple[Node, Node] | None:
-    return next(((key, value) for key, value in mapping.value if key.value == name), None)
+    pairs = (_holder(mapping, name) or mapping).value
+    return next(((key, value) for key, value in pairs if key.value == name), None)
 
 
 def _is_null(node: Node) -> bool:
@@ -67,7 +90,7 @@ def _is_null(node: Node) -> bool:
 
 
 def _find_plugin(plugins: Node) -> Node | None:
-    """Its bare name, or the mapping that has it as a key. It may be in Material's `group`."""
+    """Find the plugin's bare name, or the mapping that has it as a key. It may be in Material's `group`."""
     for entry in plugins.value if isinstance(plugins, SequenceNode) else [plugins]:
         if entry.value == _PLUGIN or (isinstance(entry, MappingNode) and _pair(entry, _PLUGIN)):
             return entry
@@ -87,8 +110,9 @@ def _spell_out(text: str, name: ScalarNode, options: Mapping[str, Any]) -> _Inse
 
 
 def _merge(text: str, mapping: MappingNode, data: Mapping[str, Any]) -> _Insertion | None:
-    """`data` has one key, at each level that the file has already."""
+    """Add `data` to a mapping. It has one key at each level that the file has already."""
     [(name, inner)] = data.items()
+    mapping = _holder(mapping, name) or mapping
     pair = _pair(mapping, name)
     if pair is None:
         return _append(text, mapping, data)
@@ -98,7 +122,7 @@ def _merge(text: str, mapping: MappingNode, data: Mapping[str, Any]) -> _Inserti
     if not _is_null(value):
         return None
     if value.value or mapping.flow_style:
-        return _Insertion(value.start_mark.index, value.end_mark.index, " " * (not value.value) + _flow(inner))
+        return _Insertion(value.start_mark.index, value.end_mark.index, ("" if value.value else " ") + _flow(inner))
     end = _line_end(text, key.end_mark.index)
     return _Insertion(end, end, _block(inner, key.start_mark.column + 2))
 
@@ -106,7 +130,7 @@ def _merge(text: str, mapping: MappingNode, data: Mapping[str, Any]) -> _Inserti
 def _append(text: str, collection: CollectionNode, data: Any) -> _Insertion:
     if collection.flow_style:
         end = _last(collection).end_mark.index if collection.value else collection.end_mark.index - 1
-        return _Insertion(end, end, ", " * bool(collection.value) + _flow(data)[1:-1])
+        return _Insertion(end, end, (", " if collection.value else "") + _flow(data)[1:-1])
     last = _last(collection)
     while isinstance(last, CollectionNode) and not last.flow_style:
         last = _last(last)

@@ -19,13 +19,18 @@ from pathlib import Path
 _OPEN, _DONE = ".epireport-edit.json", ".epireport-edit-done.json"
 
 
-def replace_all(root: Path, contents: Mapping[Path, bytes | None], last_check: Callable[[], None]) -> None:
-    """None removes a file. The caller holds the lock."""
+def replace_all(
+    root: Path, contents: Mapping[Path, bytes | None], moved_from: Mapping[Path, Path], last_check: Callable[[], None]
+) -> None:
+    """Give each file its content, or remove it where that is None. The caller holds the lock.
+
+    A file keeps its mode and its owner. One in `moved_from` gets those of the file that it was.
+    """
     entries = {_name(file, root): [_digest(read(file)), _digest(new)] for file, new in contents.items()}
     try:
         _write(root / _OPEN, json.dumps(entries).encode())
         for file, new in contents.items():
-            _prepare(file, new)
+            _prepare(file, new, moved_from.get(file, file))
         last_check()
         for file, new in contents.items():
             if new is None:
@@ -73,12 +78,10 @@ def _name(file: Path, root: Path) -> str:
     return os.path.relpath(file, root) if file.drive == root.drive else str(file)
 
 
-def _prepare(file: Path, new: bytes | None) -> None:
+def _prepare(file: Path, new: bytes | None, original: Path) -> None:
     try:
         for ending, content in ("old", read(file) or b""), ("new", new or b""):
-            _write(copy := _beside(file, ending), content)
-            if file.exists():
-                _copy_permissions(file, copy)
+            _write(_beside(file, ending), content, original if original.exists() else None)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(file)) from error
 
@@ -90,8 +93,10 @@ def _copy_permissions(file: Path, copy: Path) -> None:
             os.chown(copy, file.stat().st_uid, file.stat().st_gid)
 
 
-def _write(file: Path, content: bytes) -> None:
+def _write(file: Path, content: bytes, original: Path | None = None) -> None:
     with file.open("xb") as stream:
+        if original:  # first, so that private text is never in a file that others can open
+            _copy_permissions(original, file)
         stream.write(content)
         stream.flush()
         os.fsync(stream.fileno())

@@ -12,7 +12,7 @@ from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Span
-from mkdocs_epireport.model.vocabulary import CLAIM, OBJECT, ROUTE, SOURCE, Vocabulary, kind_of
+from mkdocs_epireport.model.vocabulary import ABSENCE, CLAIM, OBJECT, ROUTE, SOURCE, Vocabulary, kind_of
 from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.reading.document.ids import malformed_id
 from mkdocs_epireport.reading.layout import printable
@@ -23,11 +23,16 @@ _FOLDERS = {
     OBJECT: "objects",
     SOURCE: "sources",
     "CMP": "components",
-    "ABS": "absences",
+    ABSENCE: "absences",
     "BAP": "authority-paths",
 }
-# Each key of a relation: the kind of record that has it, and the kind that it names.
-_ENDS = {"claims": (ROUTE, CLAIM), "routes": (CLAIM, ROUTE), "objects": (ROUTE, OBJECT)}
+# Each key of a relation: the kinds of record that have it, and the kind that it names.
+_ENDS = {
+    "claims": ((ROUTE, ABSENCE), CLAIM),
+    "routes": ((CLAIM,), ROUTE),
+    "absences": ((CLAIM,), ABSENCE),
+    "objects": ((ROUTE,), OBJECT),
+}
 
 
 def new_record(
@@ -50,11 +55,12 @@ def record_to_create(
     kind = kind_of(record_id)
     front: dict[str, object] = {"id": record_id, "label": squeeze(printable(label))}
     for key, names in links.items():
+        holders, named = _ENDS[key]
         for name in names:
             if name not in analysis.records:
                 raise CannotRun(f"{name} is not declared: {IdSuggestions(analysis.records).hint(name)}")
-            if (kind, kind_of(name)) != _ENDS[key]:
-                raise CannotRun(f"--{key[:-1]} links a record of kind {_ENDS[key][0]} to one of kind {_ENDS[key][1]}")
+            if kind not in holders or kind_of(name) != named:
+                raise CannotRun(f"--{key[:-1]} links a record of kind {' or '.join(holders)} to one of kind {named}")
             front[key] = list(names)
     for key in ("identity", "revision") if kind == SOURCE else settings.kinds[kind].required:
         front.setdefault(key, {"implementation": "uninspected"} if key == "status" else "")

@@ -3,9 +3,11 @@
 import json
 import shutil
 
+import click
 import pytest
 from mkdocs.exceptions import Abort
 
+from mkdocs_epireport.cli import main
 from tests.crawling import broken_links, linked_from, pages_of, quoted
 from tests.evidence.test_verification import SOUND
 from tests.support import CLAIM_FILE, IDENTITY, contents, write
@@ -163,3 +165,10 @@ def test_an_export_after_a_rename_of_letter_case_alone(acme):
     assert acme.run("export", "markdown", out).status == 0
     assert "Eviction by age" in (out / "Acme/rt-rte-evict/index.md").read_text(encoding="utf-8")
     assert (out / "Acme/mine.md").exists()
+
+
+def test_every_command_takes_offline():
+    context = click.Context(main)
+    commands = [main.get_command(context, name) for name in main.list_commands(context)]
+    leaves = [leaf for each in commands for leaf in getattr(each, "commands", {"": each}).values()]
+    assert [each.name for each in leaves if not any("--offline" in option.opts for option in each.params)] == []

@@ -34,6 +34,22 @@ FLOW = '{"local:b": "../source"}'
             "plugins:\n  - group:\n      enabled: true\n      plugins:\n        - epireport:\n            fetch: false\n",
             f"plugins:\n  - group:\n      enabled: true\n      plugins:\n        - epireport:\n            fetch: false\n            mirrors:\n              {NEW}\n",
         ),
+        (
+            "x: &base\n  plugins:\n    - epireport:\n        fetch: false\n<<: *base\n",
+            f"x: &base\n  plugins:\n    - epireport:\n        fetch: false\n        mirrors:\n          {NEW}\n<<: *base\n",
+        ),
+        (
+            "x: &base\n  site_name: A\n<<: *base\n",
+            f"x: &base\n  site_name: A\n<<: *base\nplugins:\n- search\n- epireport:\n    mirrors:\n      {NEW}\n",
+        ),
+        (
+            "plugins:\n  - epireport:\n      <<: [{fetch: false}, {mirrors: {local:a: ../a}}]\n",
+            f"plugins:\n  - epireport:\n      <<: [{{fetch: false}}, {{mirrors: {{local:a: ../a, {FLOW[1:]}}}]\n",
+        ),
+        (
+            "plugins:\n  - <<: {epireport: {fetch: false}}\n",
+            f'plugins:\n  - <<: {{epireport: {{fetch: false, "mirrors": {FLOW}}}}}\n',
+        ),
     ],
 )
 def test_configure_adds_the_entry_and_keeps_the_rest(acme, tmp_path, before, after):
@@ -49,6 +65,8 @@ def test_configure_adds_the_entry_and_keeps_the_rest(acme, tmp_path, before, aft
     [
         "INHERIT: base.yml\n",
         "shared: &shared {fetch: false}\nplugins:\n  - epireport: *shared\n",
+        "shared: &shared {mirrors: {local:a: ../a}}\nplugins:\n  - epireport:\n      <<: *shared\n",
+        "shared: &shared [search]\nplugins: *shared\n",
         "plugins:\n  - epireport:\n      mirrors: !ENV [MIRRORS, {}]\n",
     ],
 )
@@ -88,3 +106,8 @@ def test_a_reserved_name_is_refused(acme, name):
     before = contents(acme.root)
     run = acme.run("init", name, "--repo", "../source")
     assert (run.status, "reserved" in run.err, contents(acme.root)) == (2, True, before)
+
+
+def test_init_asks_no_server_when_it_is_offline(tmp_path):
+    run = epireport(tmp_path, "init", "b", "--repo", "https://127.0.0.1:9/acme/cache", "--offline")
+    assert (run.status, "--offline" in run.err, contents(tmp_path)) == (2, True, {})

@@ -1,5 +1,7 @@
 """`rename`: every use of an ID, and nothing else."""
 
+import sys
+
 import pytest
 
 from tests.support import CLAIM_FILE, commit, contents, git, write
@@ -170,3 +172,10 @@ def test_the_navigation_follows(acme):
     rename(acme, *ROUTE)
     assert (acme.root / "mkdocs.yml").read_text() == before.replace(*CLAIM).replace("rt-rte-evict", "rt-rte-sweep")
     acme.build(strict=True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a file has no such mode there")
+def test_a_file_that_moves_keeps_its_mode(acme):
+    (acme.folder / CLAIM_FILE).chmod(0o600)
+    assert acme.run("rename", "acme", "EPI-CLM-fresh", "EPI-CLM-new", "--offline").status == 0
+    assert (acme.folder / "claims/EPI-CLM-new.md").stat().st_mode & 0o777 == 0o600

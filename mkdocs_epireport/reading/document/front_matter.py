@@ -42,8 +42,8 @@ RELATION_KEYS = {
 RECORD_KEYS = ("id", "label", "status", "anchors", *RELATION_KEYS)
 SOURCE_KEYS = ("kind", "identity", "revision", "sha256")
 _TEXT_KEYS = ("id", "label", "system", "type", "run-id", "reviewed-boundary")
-# Words that are IDs, near misses of IDs, or links to files.
-_ABSENCES = re.compile(r"(?:[\s,;]*+(?:and\b|none\b|(?=\S*?(?:[-_]|\.md))\S++))*+\s*", re.IGNORECASE)
+# A value that only names records: by their IDs, however mistyped, or by their files.
+_ONLY_NAMES = re.compile(r"(?:[\s,;]*+(?:and\b|(?i:none)\b|(?=\S*?(?:(?:[A-Z]{3}|abs)[-_]|\.md))\S++))*+\s*")
 _SOURCE_PREFIX = re.compile(r"(SRC-\d+)[:,]?\s++(.+)")
 
 
@@ -130,6 +130,8 @@ class FrontReader:
                 continue
             else:
                 meant = next((other for other in known if other not in nodes and _resembles(key, other)), None)
+            if record_id and meant in RELATION_KEYS and not self._is_relation(record_id, meant, node):
+                continue
             # On a report, `sources: [a, b]` and `systems: [c]` are the author's own keys.
             if meant and (record_id or isinstance(node.value, dict if meant == "source" else str)):
                 self.front.misspelt.add(meant)
@@ -166,7 +168,7 @@ class FrontReader:
         if key != "absences":
             return key in RELATION_KEYS
         items = node.value if isinstance(node.value, list) else [node]
-        are_links = all(isinstance(item.value, str) and _ABSENCES.fullmatch(item.value) for item in items)
+        are_links = all(isinstance(item.value, str) and _ONLY_NAMES.fullmatch(item.value) for item in items)
         return kind_of(record_id) == CLAIM and are_links
 
     def _read_relation(self, record_id: str, key: str, node: Node) -> None:
