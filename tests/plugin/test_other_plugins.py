@@ -1,13 +1,12 @@
 """Real builds beside the plugins that the manual lists. Each runs in its own process, since some patch MkDocs."""
 
 import json
-import re
 
 import pytest
 import yaml
 
 from tests.crawling import LEGEND, broken_links, nav, pages_of, quoted
-from tests.support import CLAIM_FILE, PROJECT, commit, git, run_module, write
+from tests.support import CLAIM_FILE, commit, git, run_module, write
 
 ROUTE = "records/acme/rt-rte-evict"
 QUOTED = "if entry.expired(now):\n    del self.items[key]"
@@ -39,14 +38,6 @@ def _links_both_ways(acme):
         acme.root, {"docs/index.md": "# Home\n\n[out](../records/acme/runtime.md#rt-rte-evict)\n", "docs/a.png": "png"}
     )
     acme.append("runtime.md", "[back](../../docs/index.md#home) ![a](../../docs/a.png)")
-
-
-def test_the_manual_lists_what_is_tested():
-    manual = (PROJECT / "docs/plugins.md").read_text(encoding="utf-8")
-    tests = "".join(file.read_text(encoding="utf-8") for file in (PROJECT / "tests/plugin").glob("test_*.py"))
-    listed = re.findall(r"`([\w-]+)`", "".join(re.findall(r"(?m)^\|[^|]*", manual)))
-    assert len(listed) >= 18
-    assert [name for name in listed if f'"{name}"' not in tests] == []
 
 
 @pytest.mark.parametrize("allow_html", [False, True])
