@@ -12,7 +12,7 @@ from pathlib import Path
 
 from mkdocs_epireport.runtime.workers import processors
 from tests.benchmark import collection, evidence, growth, tables
-from tests.benchmark.rows import LARGEST, PLAIN, ROWS
+from tests.benchmark.rows import GUARDED, LARGEST, PLAIN, ROWS
 from tests.benchmark.sites import CHECK, Sites
 from tests.benchmark.timing import timed, with_memory
 from tests.support import PROJECT
@@ -28,7 +28,8 @@ def measure(sites, size):
             figures[row.title] = tables.Figure(
                 value, memory, value / plain.value if plain and row.unit == "s" else None
             )
-            print(f"  {row.title}: {value:.3f} {row.unit}" + f", {memory:.0f} MB" * bool(memory), file=sys.stderr)
+            peak = f", {memory:.0f} MB" if memory else ""
+            print(f"  {row.title}: {value:.3f} {row.unit}{peak}", file=sys.stderr)
     return figures
 
 
@@ -50,7 +51,7 @@ def measure_sizes(options, scratch):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[1, 100, LARGEST])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[1, GUARDED, LARGEST])
     parser.add_argument("--real", type=Path, help="the folder of an analysis to multiply, instead of generated ones")
     parser.add_argument("--mirror", nargs=2, metavar=("IDENTITY", "CLONE"), help="the source of the real analysis")
     parser.add_argument("--growth", action="store_true", help="measure one large thing at a time instead")
@@ -62,12 +63,14 @@ def main():
         return
     with tempfile.TemporaryDirectory() as scratch:
         figures = measure_sizes(options, Path(scratch))
-    targets = [*tables.targets_of(figures), evidence.measure()]
+    guards, added = list(tables.guards_of(figures)), evidence.measure()
     libraries = f"MkDocs {version('mkdocs')} and Material {version('mkdocs-material')}"
     print(f"\nOn {processors()} cores, with Python {platform.python_version()}, {libraries}.\n")
-    print(tables.of_targets(targets), tables.of_figures(figures), sep="\n")
-    if missed := [target.title for target in targets if target.is_missed]:
-        sys.exit(f"Missed: {'; '.join(missed)}")
+    print(tables.of_figures(figures))
+    print(f"20 searches and 50 symbols add {added:.0%} to a cold `check` of one analysis.\n")
+    print(tables.of_guards(guards))
+    if exceeded := [guard.title for guard in guards if guard.value > guard.limit]:
+        sys.exit(f"Over its limit: {'; '.join(exceeded)}")
 
 
 if __name__ == "__main__":

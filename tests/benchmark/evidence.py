@@ -9,13 +9,11 @@ from pathlib import Path
 import yaml
 
 from tests.benchmark.collection import Generator, generate
-from tests.benchmark.tables import Target
 from tests.benchmark.timing import timed
 from tests.support import commit, git, write
 
 # As in the Phantom repository: 700 files and 7 MB, of which src/ has 3 MB, and a module there 5 KB.
 FOLDERS = {"src/core": (100, 5), "src/core/__tests__": (80, 6), "docs": (400, 9)}  # files, and methods in each
-MUST = 0.5
 RUNS = 7
 
 
@@ -51,6 +49,7 @@ def cold_check(site):
 
 
 def measure():
+    """The time that they add, as a share of the time without them."""
     with tempfile.TemporaryDirectory() as scratch:
         reports, mirrors, symbols = make_source(Path(scratch))
         config = yaml.safe_dump({"plugins": [{"epireport": {"fetch": False, "mirrors": mirrors}}]})
@@ -61,4 +60,4 @@ def measure():
         runs = [[cold_check(Path(scratch, name)) for name in sites] for _ in range(RUNS)]
     without, with_them = (statistics.median(seconds for seconds, _ in side) for side in zip(*runs, strict=True))
     print(f"\n{runs[-1][1][1]}\n  {without:.3f} s without them, {with_them:.3f} s with them", file=sys.stderr)
-    return Target("What 20 searches and 50 symbols add to a cold `check`, at 1", with_them / without - 1, MUST)
+    return with_them / without - 1

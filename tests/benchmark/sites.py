@@ -9,10 +9,10 @@ import yaml
 
 from tests.benchmark.timing import timed
 from tests.serving import served
-from tests.support import write
+from tests.support import git, write
 
 THEME = {"name": "material", "font": False, "features": ["navigation.prune"]}
-CHECK, BUILD = ("mkdocs_epireport", "check"), ("mkdocs", "build")
+CHECK, DIFF, BUILD = ("mkdocs_epireport", "check"), ("mkdocs_epireport", "diff", "HEAD"), ("mkdocs", "build")
 # A command is run again until it has taken this long in all, or has been run this often.
 SECONDS, RUNS = 50, 7
 
@@ -42,6 +42,15 @@ class Sites:
         """The site goes too, as in a fresh checkout."""
         for name in (".cache", "site"):
             shutil.rmtree(self.ours / name, ignore_errors=True)
+
+    def diff_after_one_edit(self):
+        """The time of `diff` against a commit of the whole collection, from which one report differs."""
+        git(self.ours, "init", "-q")
+        git(self.ours, "add", "mkdocs.yml", "docs", "records")
+        git(self.ours, "-c", "user.name=benchmark", "-c", "user.email=", "-c", "gc.auto=0", "commit", "-qm", "Records")
+        seconds = quickest(self.ours, DIFF, self.edit)
+        shutil.rmtree(self.ours / ".git")
+        return seconds
 
     def save_to_page(self):
         """The median time from a save until that page is served with the change."""

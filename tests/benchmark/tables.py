@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tests.benchmark.rows import LARGEST, MAX_MEMORY, OF_PAGEFIND, PLAIN, ROWS
+from tests.benchmark.rows import GUARDED, LARGEST, MAX_MEMORY, OF_PAGEFIND, PLAIN, ROWS
 
 
 class Figure(NamedTuple):
@@ -11,16 +11,10 @@ class Figure(NamedTuple):
     ratio: float | None  # of a time, to the plain build
 
 
-class Target(NamedTuple):
+class Guard(NamedTuple):
     title: str
     value: float
     limit: float
-    aim: float | None = None
-    unit: str = ""
-
-    @property
-    def is_missed(self):
-        return self.value > self.limit
 
 
 def number(value):
@@ -32,23 +26,17 @@ def table(headers, rows):
     return "\n".join([lines[0], "|---|" + "--:|" * (len(headers) - 1), *lines[1:]]) + "\n"
 
 
-def targets_of(figures):
-    """`figures` go by size, and then by title."""
+def guards_of(figures):
+    """The measured figures that have a limit. `figures` go by size, and then by title."""
     for row in ROWS:
-        for size, (limit, aim) in (row.targets or {}).items():
-            if found := figures.get(size, {}).get(row.title):
-                value, unit = (found.ratio, "") if row.unit == "s" else (found.value, f" {row.unit}")
-                yield Target(f"{row.title}, at {size}", value, limit, aim, unit)
+        if row.limit and GUARDED in figures:
+            yield Guard(f"{row.title}, at {GUARDED}", figures[GUARDED][row.title].ratio, row.limit)
     if size := max((size for size in figures if size <= LARGEST), default=None):
-        yield Target(f"Memory, at {size}", _memory(figures[size]), MAX_MEMORY, unit=" MB")
+        yield Guard(f"Memory in MB, at {size}", _memory(figures[size]), MAX_MEMORY)
 
 
-def of_targets(targets):
-    def row(target):
-        measured = f"{target.value:.3g}{target.unit}" + " **missed**" * target.is_missed
-        return target.title, measured, f"{target.limit}{target.unit}", target.aim or ""
-
-    return table(["Target", "Measured", "At most", "Aim"], map(row, targets))
+def of_guards(guards):
+    return table(["Guard", "Measured", "At most"], ((each.title, f"{each.value:.3g}", each.limit) for each in guards))
 
 
 def of_figures(figures):
