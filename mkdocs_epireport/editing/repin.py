@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from mkdocs_epireport.editing.originals import original, require_readable
 from mkdocs_epireport.editing.plan import Plan
 from mkdocs_epireport.editing.rereading import list_for_rereading
+from mkdocs_epireport.editing.search_line import search_path_edits
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.fixes.citations import citation_edits
 from mkdocs_epireport.fixes.written import commit_edits, mentions_of_commit, overlap, within
@@ -92,7 +93,9 @@ def _declarations(document: Document, source_id: str) -> Iterator[Span]:
 
 def _evidence_edits(piece: Piece, links: Permalinks, commit: str, file: Written) -> list[Edit]:
     item, cited, result, _ = piece
-    if isinstance(item, Search) or cited is None:
+    if isinstance(item, Search):
+        return search_path_edits(item, result.query, file) if result.query else []
+    if cited is None:
         return []
     is_at_pin = cited.revision is None or names_commit(cited.revision, links.source.revision)
     new = cited._replace(revision=commit if is_at_pin else None)
@@ -103,6 +106,8 @@ def _evidence_edits(piece: Piece, links: Permalinks, commit: str, file: Written)
 
 
 def _is_corrected(piece: Piece) -> bool:
+    if piece.result.query:
+        return True
     cited, now = piece.cited, piece.result.now
     return bool(piece.result.state == "moved" and cited and now and (cited.ranges or cited.path != now.path))
 

@@ -1,15 +1,21 @@
 """A search of a source, as the line that states its result in a record."""
 
+import re
+
 from mkdocs_epireport.editing.pinned_source import cannot_be_had, snapshot_at
 from mkdocs_epireport.evidence.searching.errors import SearchFailed
 from mkdocs_epireport.evidence.searching.runner import run_searches
 from mkdocs_epireport.evidence.sources.errors import Unavailable
 from mkdocs_epireport.evidence.sources.pins import Pins
+from mkdocs_epireport.fixes.written import piece, replaced, within
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.errors import CannotRun
-from mkdocs_epireport.model.searches import Matches, Query, search_value
+from mkdocs_epireport.model.searches import Matches, Query, Search, search_value
+from mkdocs_epireport.model.spans import Edit, Written
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, Vocabulary
 from mkdocs_epireport.reading.document.reader import read_document
+
+_CODE_SPAN = re.compile(r"(?<!`)(`++)(.+?)(?<!`)\1(?!`)", re.DOTALL)
 
 
 def search_line(source: Source, revision: str | None, pins: Pins, query: Query) -> tuple[str, Matches]:
@@ -23,3 +29,15 @@ def search_line(source: Source, revision: str | None, pins: Pins, query: Query) 
     if [search.query for search in read_back] != [query]:
         raise CannotRun("this search cannot be written in a record: search for shorter text, in UTF-8")
     return line, found
+
+
+def search_path_edits(search: Search, renamed: Query, file: Written) -> list[Edit]:
+    """Return the edits that give a search line the paths of `renamed`, after `in` and after `except`."""
+    line = within(file, search.at)
+    old_paths, new_paths = ((*query.roots, *query.excluded) for query in (search.query, renamed))
+    spans = list(_CODE_SPAN.finditer(line.text))[-len(old_paths) :]
+    edits = []
+    for span, old, new in zip(spans, old_paths, new_paths, strict=False):
+        if (start := line.text.find(old, *span.span(2))) >= 0:
+            edits += replaced(piece(line, start, start + len(old)), new)
+    return edits

@@ -57,6 +57,8 @@ def _piece_json(piece: Piece) -> dict[str, Any]:
         hits = [{"path": hit.path, "line": hit.line} for hit in result.matches.hits] if result.matches else []
         found = result.matches.total if result.matches else None
         path = ", ".join(item.query.roots) or "."
+        if result.query:
+            data["now"] = {"path": ", ".join(result.query.roots) or ".", "ranges": []}
         return data | {"path": path, "text": item.query.text, "expected": item.expected, "found": found, "hits": hits}
     return data | {"symbol": cited and (cited.symbol or cited.fragment)}
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Anchor
 from mkdocs_epireport.model.results import Checked, Cited
+from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.review.cited import Described, describe, place_of
 from mkdocs_epireport.review.content import address
@@ -24,6 +25,7 @@ def followed_evidence(
     """A citation counts as corrected where its record now cites it just where `drift` finds it."""
     found = FollowedEvidence({}, {})
     now = {piece.item: piece.result.now for pin in pins if pin.drift for piece in pin.drift.pieces}
+    queries = {piece.item: piece.result.query for pin in pins if pin.drift for piece in pin.drift.pieces}
     written: dict[tuple[str | None, Described], list[Cited]] = defaultdict(list)
     for item, result in after.evidence.results() if pins else ():
         written[item.record, describe(item, result)].append(item)
@@ -33,6 +35,8 @@ def followed_evidence(
         if (citation := now.get(item)) and result.citation:
             unranged = [] if result.citation.ranges else [citation._replace(ranges=())]
             places = [*map(place_of, [*unranged, citation]), *places]
+        if isinstance(item, Search) and (query := queries.get(item)):
+            places.insert(0, describe(item._replace(query=query), result).place)
         for corrected in (described._replace(place=place) for place in places):
             if successors := written.get((record, corrected)):
                 successor = successors.pop(0) if len(successors) > 1 else successors[0]
@@ -40,8 +44,14 @@ def followed_evidence(
                 if isinstance(item, Anchor) and isinstance(successor, Anchor):
                     for old, new in zip(_phrases(item, described), _phrases(successor, corrected), strict=True):
                         found.phrases.update({old: new} if old != new and old not in found.phrases else {})
+                elif isinstance(item, Search) and isinstance(successor, Search) and item.query != successor.query:
+                    found.phrases[_plain(item)] = _plain(successor)
                 break
     return found
+
+
+def _plain(search: Search) -> str:
+    return squeeze(str(search.query).replace("`", ""))
 
 
 def _phrases(anchor: Anchor, described: Described) -> tuple[str, str, str]:

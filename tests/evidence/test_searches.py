@@ -7,7 +7,7 @@ import pytest
 from mkdocs_epireport.evidence.searching import runner, scope
 from tests.conftest import PHANTOM, PHANTOM_CLONE, corpus_site
 from tests.serving import served
-from tests.support import IDENTITY, PROJECT, Acme, commit, git, write
+from tests.support import IDENTITY, PROJECT, Acme, commit, contents, git, write
 
 FILES = {
     "src/a.py": "retry()\nretry(); retry()\nRETRY = 1\n\nlast",
@@ -252,6 +252,27 @@ def test_drift(acme):
         ["ABS-none"],
     )
     assert (run.status, "src/a.py:1 | redact()" in acme.run("drift").out) == (1, True)
+
+
+def test_the_paths_of_a_search_follow_renames_there_and_back(acme):
+    acme.repin({"pkg/a.py": "retry()\n" + "one = 1\n" * 9, "pkg/t/b.py": "retry()\n" + "two = 2\n" * 9})
+    lines = ["`retry(` in `./pkg/` except `pkg/t/**`: 1 hit", "`src-old` in `src-old`, `scripts/run.sh`: no hits"]
+    absence(acme, *lines, "`one`: 11 hits")
+    acme.write({"front.md": "---\nid: ABS-front\nsearched: '`pkg` in `pkg`: no hits'\n---\n"})
+    records = contents(acme.folder)
+    for old, new in (("pkg", "lib"), ("src-old", "attic"), ("scripts/run.sh", "go.sh")):
+        git(acme.source, "mv", old, new)
+    commit(
+        acme.source, {f"lib/{name}": (acme.source / "lib" / name).read_text() + "end\n" for name in ("a.py", "t/b.py")}
+    )
+    [found] = acme.run("drift", "--format", "json").json["analyses"]
+    assert [each["state"] for each in found["searches"]] == ["moved", "moved", "unchanged", "moved"]
+    commit(acme.root)
+    assert (acme.run("repin", "acme").status, acme.findings()) == (0, [])
+    text = (acme.folder / "absent.md").read_text()
+    assert "`retry(` in `./lib/` except `lib/t/**`" in text and "`src-old` in `attic`, `go.sh`" in text
+    assert acme.run("diff", "HEAD", "--format", "json").json["analyses"][0]["changed"] == []
+    assert (acme.run("repin", "acme", "--to", acme.pin).status, contents(acme.folder)) == (0, records)
 
 
 @pytest.mark.parametrize(

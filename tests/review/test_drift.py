@@ -22,7 +22,7 @@ def drift(acme, *arguments):
         ({"src/evict.py": "# New.\n" + EVICT}, "", "moved"),
         ({"src/evict.py": "# New.\n" * 9 + EVICT}, ":6-7", "moved"),
         ({"src/evict.py": PASSAGE + EVICT}, ":6-7", "moved"),
-        ({"src/evict.py": EVICT.replace(PASSAGE, "") + PASSAGE}, ":6-7", "moved"),
+        ({"src/evict.py": EVICT.replace(PASSAGE, "") + PASSAGE}, ":6-7", "changed"),
         ({"src/evict.py": None, "lib/sweep.py": EVICT}, "", "moved"),
         ({"src/evict.py": None, "lib/sweep.py": EVICT + "more = 1\n"}, ":6-7", "moved"),
         ({"src/evict.py": EVICT.replace("expired(now)", "expired(clock())")}, "", "changed"),

@@ -1,10 +1,10 @@
 """Following cited lines, definitions and quotations from one version of a file to another."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from mkdocs_epireport.evidence.drift.line_map import LineMap
+from mkdocs_epireport.evidence.drift.passages import FileVersion
 from mkdocs_epireport.evidence.drift.results import DriftResult
 from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.locating import locate
@@ -13,94 +13,122 @@ from mkdocs_epireport.evidence.symbols.naming import find_named
 from mkdocs_epireport.model.citations import Citation, Lines, extent
 
 _SHOWN_LINES = 40
+_OTHER_LINES = "its words are there, on lines that differ"
+_OTHER_NESTING = "its words are there, but are nested differently"
+_OTHER_PLACE = "its words are there, but among other code"
 
 
 class ChangedFile:
-    """Each method takes a citation that is verified in `old`."""
+    """Two versions of a file. Each method takes a citation that is verified in the old one."""
 
-    def __init__(self, old: SourceText, new: SourceText, new_path: str, new_commit: str) -> None:
+    def __init__(self, old: FileVersion, new: FileVersion, new_commit: str) -> None:
         self._old = old
         self._new = new
-        self._path = new_path
         self._commit = new_commit
 
     @cached_property
     def _lines(self) -> LineMap:
-        return LineMap(self._old, self._new)
+        return LineMap(self._old.text, self._new.text)
 
     def follow_lines(self, cited: Citation) -> DriftResult:
-        text, carried = self._old.within(cited.ranges).text, self._carry(cited.ranges)
-        if carried and _words(self._new, carried) == _words(self._old, cited.ranges):
-            return _stands(cited, cited._replace(path=self._path, ranges=carried))
-        places = self._elsewhere(text, (extent(cited.ranges),))
-        if len(places) == 1:
-            return _stands(cited, cited._replace(path=self._path, ranges=(places[0].lines,)))
-        return self._changed(cited, self._lines.carry(extent(cited.ranges)), places)
+        was, ranges = cited.ranges, self._carry(cited.ranges)
+        if not ranges or self._difference(was, ranges) in (_OTHER_LINES, _OTHER_PLACE):
+            places = self._elsewhere(self._old.text.within(was).text, (extent(was),))
+            if len(places) != 1:
+                return self._changed(cited, self._lines.carry(extent(was)), places)
+            was, ranges = (extent(was),), (places[0].lines,)
+        now = cited._replace(path=self._new.path, ranges=ranges)
+        if note := self._difference(was, ranges):
+            return self._showing(now, extent(ranges), note)
+        return _stands(cited, now)
 
     def follow_name(self, cited: Citation) -> DriftResult:
-        """A definition or a section is where it was for as long as it is in its file."""
-        now = cited._replace(path=self._path)
-        found = find_named(now, self._new, self._commit[:7])
+        """Follow a definition or a section, which is where it was for as long as it is in its file."""
+        now = cited._replace(path=self._new.path)
+        found = find_named(now, self._new.text, self._commit[:7])
         if isinstance(found, Fault):
             return _lost_name(found, now)
-        if _words(self._new, found.ranges) == _words(self._old, self._old_ranges(cited)):
-            return _stands(cited, now)
-        return self._showing(now, extent(found.ranges))
+        old, new = self._old.passage(self._old_ranges(cited)), self._new.passage(found.ranges)
+        if old.words != new.words:
+            return self._showing(now, extent(found.ranges))
+        if not old.is_nested_like(new):
+            return self._showing(now, extent(found.ranges), _OTHER_NESTING)
+        return _stands(cited, now)
 
     def follow_quotation(self, cited: Citation, quoted: str) -> DriftResult:
         old_ranges = self._old_ranges(cited)
-        [was] = _find(quoted, self._old, old_ranges)
-        now = cited._replace(path=self._path)
+        [was] = _find(quoted, self._old.text, old_ranges)
+        old_lines = was.lain_on(old_ranges)
+        now = cited._replace(path=self._new.path)
         if cited.is_named:
-            found = find_named(now, self._new, self._commit[:7])
+            found = find_named(now, self._new.text, self._commit[:7])
             if isinstance(found, Fault):
                 return _lost_name(found, now)
             ranges = found.ranges
         else:
             ranges = self._carry(cited.ranges)
-        places = _find(quoted, self._new, ranges) if ranges or not old_ranges else []
-        if not places and cited.ranges:
-            ranges, places = (), self._elsewhere(quoted, was.pieces)
+        places = _find(quoted, self._new.text, ranges) if ranges or not old_ranges else []
+        has_strayed = len(places) == 1 and self._difference(old_lines, places[0].lain_on(ranges)) == _OTHER_PLACE
+        if cited.ranges and (has_strayed or not places) and (others := self._elsewhere(quoted, was.pieces)):
+            ranges, places = (), others
         if len(places) != 1:
             return self._changed(cited, self._lines.carry(was.lines), places)
         [place] = places
         if not cited.is_named:
             now = now._replace(ranges=ranges if len(ranges) > 1 else (place.lines,))
-        if _words(self._new, place.lain_on(ranges)) != _words(self._old, was.lain_on(old_ranges)):
-            return self._showing(now, place.lines, "its words are there, on lines that differ")._replace(
-                still_verifies=True
-            )
-        as_written = self._new.holds(cited.ranges) and len(_find(quoted, self._new, cited.ranges)) == 1
+        if note := self._difference(old_lines, place.lain_on(ranges)):
+            return self._showing(now, place.lines, note)._replace(still_verifies=True)
+        as_written = self._new.text.holds(cited.ranges) and len(_find(quoted, self._new.text, cited.ranges)) == 1
         is_in_place = cited.is_named or (as_written and place.lines == was.lines)
-        return DriftResult("unchanged" if is_in_place and self._path == cited.path else "moved", now)
+        return DriftResult("unchanged" if is_in_place and self._new.path == cited.path else "moved", now)
 
     def _old_ranges(self, cited: Citation) -> tuple[Lines, ...]:
-        found = find_named(cited, self._old, "the pin") if cited.is_named else cited
+        found = find_named(cited, self._old.text, "the pin") if cited.is_named else cited
         assert not isinstance(found, Fault), "it is verified there"
         return found.ranges
 
     def _carry(self, ranges: Sequence[Lines]) -> tuple[Lines, ...]:
         return tuple(lines for lines in (self._lines.carry(each) for each in ranges) if lines)
 
+    def _difference(self, old_lines: Sequence[Lines], new_lines: Sequence[Lines]) -> str | None:
+        """Say why the new lines are not the same code as the old ones, or return None if they are."""
+        old, new = self._old.passage(old_lines), self._new.passage(new_lines)
+        if old.words != new.words:
+            return _OTHER_LINES
+        if not old.is_placed_like(new):
+            # Lines that the diff keeps have stayed while their neighbours changed. But a diff knows no definitions.
+            first, last = extent(new_lines)
+            kept = self._lines.carry(extent(old_lines))
+            if not (kept and kept[0] <= first and last <= kept[1]) or old.has_changed_definition(new):
+                return _OTHER_PLACE
+        return None if old.is_nested_like(new) else _OTHER_NESTING
+
     def _elsewhere(self, text: str, old_lines: Sequence[Lines]) -> list[Place]:
-        """Away from its lines it is the same passage only if those are whole, and there was no other like it."""
-        if len(_find(text, self._old, ())) != 1:
-            return []
-        words = _words(self._old, old_lines)
-        return [place for place in _find(text, self._new, ()) if _words(self._new, place.pieces) == words]
+        """Find the places in the new file that have these lines whole, and cannot be a twin that was there before."""
+        old = self._old.passage(old_lines)
+        places = [each for each in _find(text, self._new.text, ()) if self._new.passage(each.pieces).words == old.words]
+        alike = [each for each in places if old.is_placed_like(self._new.passage(each.pieces))]
+        twins = _find(text, self._old.text, ())
+        if len(twins) == 1:
+            return alike or places
+        is_told_apart = sum(old.is_placed_like(self._old.passage(each.pieces)) for each in twins) == 1
+        return alike if is_told_apart else []
 
     def _changed(self, cited: Citation, lines: Lines | None, places: list[Place]) -> DriftResult:
         if lines is None and not places:
             return DriftResult("gone", note="its lines were deleted")
         lines = lines or places[0].lines
         starts = ", ".join(str(place.lines[0]) for place in places)
-        now = cited._replace(path=self._path, ranges=() if cited.is_named else (lines,))
+        now = cited._replace(path=self._new.path, ranges=() if cited.is_named else (lines,))
         return self._showing(now, lines, f"it is now ambiguous: it starts at lines {starts}" if places else None)
 
     def _showing(self, now: Citation, lines: Lines, note: str | None = None) -> DriftResult:
+        """Make the result for changed evidence, with the passage as it stands in the new file."""
         first, last = lines
-        shown = [line.rstrip() for line in self._new.lines[first - 1 : min(last, first - 1 + _SHOWN_LINES)]]
-        return DriftResult("changed", now, note, "\n".join(shown + ["…"] * (last - first >= _SHOWN_LINES)), first)
+        shown = [line.rstrip() for line in self._new.text.lines[first - 1 : min(last, first - 1 + _SHOWN_LINES)]]
+        if last - first >= _SHOWN_LINES:
+            shown.append("…")
+        return DriftResult("changed", now, note, "\n".join(shown), first)
 
 
 def _stands(cited: Citation, now: Citation) -> DriftResult:
@@ -116,8 +144,3 @@ def _lost_name(fault: Fault, now: Citation) -> DriftResult:
 def _find(quoted: str, text: SourceText, ranges: Sequence[Lines]) -> list[Place]:
     found = locate([quoted], lambda: [text], ranges)
     return found.places if found else []
-
-
-def _words(text: SourceText, ranges: Sequence[Lines]) -> list[str]:
-    """Its words and signs, whitespace aside."""
-    return re.findall(r"\w+|\S", text.within(ranges).text)

@@ -1,10 +1,12 @@
 """What becomes of a source's verified evidence at another commit."""
 
 import posixpath
+import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
 from mkdocs_epireport.evidence.drift.changed_file import ChangedFile
+from mkdocs_epireport.evidence.drift.passages import FileVersion
 from mkdocs_epireport.evidence.drift.renames import find_renames
 from mkdocs_epireport.evidence.drift.results import DriftResult
 from mkdocs_epireport.evidence.searching.errors import SearchFailed
@@ -22,6 +24,8 @@ _MAX_OTHER_FILES = 300
 
 
 class Drift:
+    """Follows evidence from the revision of a source to another commit."""
+
     def __init__(self, source: Source, commit: str, pins: Pins, evidence: Mapping[Cited, Result]) -> None:
         """All of `evidence` is verified. Raises Unavailable."""
         self._identity, self._pins = source.identity, pins
@@ -34,13 +38,17 @@ class Drift:
         self._cited = sorted({path.removesuffix("/") for path, _ in cited})
         read = sorted({path for path, lines in cited if lines})
         self._old, self._new = self._load(source.revision, read), self._load(commit, read)
-        self._renames = find_renames(self._cited, self._old, self._new, source.identity, pins)
+        searched = {_tree_path(path) for query in self._queries for path in (*query.roots, *query.excluded)}
+        for each in evidence.values():
+            if isinstance(each, SearchResult) and each.matches:
+                searched.update(each.matches.files)
+        self._renames = find_renames(sorted(searched.union(self._cited)), self._old, self._new, source.identity, pins)
         if self._renames:
             self._new = self._load(commit, [self._renames.get(path, path) for path in read])
         self._files: dict[str, ChangedFile] = {}
 
     def edited(self) -> list[str]:
-        """The cited files that are still there, with other content."""
+        """List the cited files that are still there, with other content."""
         pairs = (
             (path, self._old.entries.get(path), self._new.entries.get(self._renames.get(path, path)))
             for path in self._cited
@@ -48,10 +56,10 @@ class Drift:
         return [path for path, old, new in pairs if old and new and old.is_file and old.oid != new.oid]
 
     def follow(self, item: Cited, result: Result) -> DriftResult:
-        """Raises Unavailable."""
+        """Say what becomes of one piece of the evidence. Raises Unavailable."""
         if isinstance(result, SearchResult):
             assert isinstance(item, Search) and result.matches
-            return _compare_search(result.matches, self._searches[item.query])
+            return self._follow_search(item.query, result.matches)
         cited = result.citation
         assert cited
         quoted = result.text if isinstance(result, QuotationResult) else None
@@ -59,8 +67,34 @@ class Drift:
         if followed.state == "gone" and cited.symbol:
             homes = list(self._new_homes(cited))
             if len(homes) == 1:
-                return homes[0].follow_name(cited) if quoted is None else homes[0].follow_quotation(cited, quoted)
-        return followed
+                followed = homes[0].follow_name(cited) if quoted is None else homes[0].follow_quotation(cited, quoted)
+        return followed if self._pins.settings.shows_source(self._identity) else followed._replace(passage=None)
+
+    def _follow_search(self, query: Query, old: Matches) -> DriftResult:
+        renamed = self._renamed(query)
+        new, correction = self._searches[renamed], renamed if renamed != query else None
+        if not isinstance(new, Matches):
+            is_gone = isinstance(new, SearchFailed) and new.code == "missing-path"
+            return DriftResult("gone" if is_gone else "unverified", note=str(new), query=correction)
+        if old.total != new.total:
+            return DriftResult("changed", note=f"now {count_hits(new.total)}", matches=new, query=correction)
+        if {self._renames.get(path, path) for path in old.files} != set(new.files):
+            return DriftResult("changed", note="as many hits, in other files", matches=new, query=correction)
+        if correction:
+            return DriftResult("moved", note=f"now {correction}", matches=new, query=correction)
+        return DriftResult("unchanged", matches=new)
+
+    def _renamed(self, query: Query) -> Query:
+        """Return the search with the new names of its paths, in the style in which they were written."""
+
+        def renamed(written: str) -> str:
+            path = _tree_path(written)
+            if path not in self._renames:
+                return written
+            start = len("./") if written.startswith("./") else 0
+            return written[:start] + self._renames[path] + written[start + len(path) :]
+
+        return query._replace(roots=tuple(map(renamed, query.roots)), excluded=tuple(map(renamed, query.excluded)))
 
     def _in_its_file(self, cited: Citation, quoted: str | None, *, has_lines: bool) -> DriftResult:
         path = self._renames.get(cited.path.removesuffix("/"), cited.path)
@@ -74,24 +108,25 @@ class Drift:
         old, new = self._old.text(cited.path), self._new.text(path)
         if old is None or new is None:
             return DriftResult("gone", note="the path is no longer there")
-        file = self._files.setdefault(cited.path, ChangedFile(old, new, path, self._new.commit))
+        versions = FileVersion(cited.path, old), FileVersion(path, new)
+        file = self._files.setdefault(cited.path, ChangedFile(*versions, self._new.commit))
         if quoted is not None:
             return file.follow_quotation(cited, quoted)
         return file.follow_name(cited) if cited.is_named else file.follow_lines(cited)
 
     def _new_homes(self, cited: Citation) -> Iterator[ChangedFile]:
-        """The files that have gained this definition, word for word."""
+        """Yield the files that have gained this definition, word for word."""
         old, name = self._old.text(cited.path), name_parts(cited.symbol or "")[-1].encode()
         snapshot, paths = self._other_files
         for path in paths:
             if old and name in snapshot.blobs.get(snapshot.entries[path].oid, b"") and (new := snapshot.text(path)):
-                file = ChangedFile(old, new, path, snapshot.commit)
+                file = ChangedFile(FileVersion(cited.path, old), FileVersion(path, new), snapshot.commit)
                 if file.follow_name(cited).state == "moved":
                     yield file
 
     @cached_property
     def _other_files(self) -> tuple[Snapshot, list[str]]:
-        """The new and the edited ones, of the types that are cited."""
+        """The files that are new or edited, and have the extension of a cited one."""
         types = {posixpath.splitext(path)[1] for path in self._cited}
         paths = [
             path
@@ -103,7 +138,7 @@ class Drift:
 
     @cached_property
     def _searches(self) -> Mapping[Query, Matches | SearchFailed | Unavailable]:
-        return run_searches(self._queries, self._new, self._identity, self._pins)
+        return run_searches(list(map(self._renamed, self._queries)), self._new, self._identity, self._pins)
 
     def _load(self, commit: str, wanted: Collection[str]) -> Snapshot:
         snapshot = self._pins.snapshot(self._identity, commit, wanted)
@@ -112,11 +147,6 @@ class Drift:
         return snapshot
 
 
-def _compare_search(old: Matches, new: Matches | SearchFailed | Unavailable) -> DriftResult:
-    if not isinstance(new, Matches):
-        is_gone = isinstance(new, SearchFailed) and new.code == "missing-path"
-        return DriftResult("gone" if is_gone else "unverified", note=str(new))
-    if (old.total, old.files) == (new.total, new.files):
-        return DriftResult("unchanged", matches=new)
-    note = f"now {count_hits(new.total)}" if old.total != new.total else "as many hits, in other files"
-    return DriftResult("changed", note=note, matches=new)
+def _tree_path(written: str) -> str:
+    """Return the file or folder that a search names: `src/tests` for `./src/tests/` and for `src/tests/**/*.py`."""
+    return re.sub(r"[^/]*[*?].*", "", written.removeprefix("./")).removesuffix("/")

@@ -1,36 +1,34 @@
 """Where the lines of a file have gone in another version of it."""
 
-import re
-import tempfile
-from pathlib import Path
+from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from mkdocs_epireport.evidence.matching import SourceText
-from mkdocs_epireport.git.process import run_git
-from mkdocs_epireport.git.scratch import without_configuration
+from mkdocs_epireport.git.diffs import diff_lines
 from mkdocs_epireport.model.citations import Lines
 
-_HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
-_DIFF = ("diff", "--no-index", "--text", "--diff-algorithm=histogram", "-U0")
 
-
-class _Hunk(NamedTuple):
+class _Replacement(NamedTuple):
     old: range
     new: range
 
 
 class LineMap:
     def __init__(self, old: SourceText, new: SourceText) -> None:
-        self._hunks = [] if old.lines == new.lines else _hunks(old, new)
+        self._replacements = [] if old.lines == new.lines else list(_replacements(old, new))
 
     def carry(self, lines: Lines) -> Lines | None:
-        """A replaced line goes to all that replaces it. None if the lines were deleted outright."""
+        """Return the new numbers of some old lines, or None if they were deleted.
+
+        A replaced line goes to all that replaces it.
+        """
         first, last = self._places(lines[0]).start, self._places(lines[1]).stop - 1
         return (first, last) if first <= last else None
 
     def _places(self, number: int) -> range:
         shift = 0
-        for old, new in self._hunks:
+        for old, new in self._replacements:
             if number in old and len(old) != len(new):
                 return new
             if number < old.stop:
@@ -39,16 +37,15 @@ class LineMap:
         return range(number + shift, number + shift + 1)
 
 
-def _hunks(old: SourceText, new: SourceText) -> list[_Hunk]:
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, text in (("old", old), ("new", new)):
-            # Matching folds whitespace, so a line that was only indented is the same line.
-            Path(scratch, name).write_bytes("".join(f"{line.strip()}\n" for line in text.lines).encode())
-        output = run_git(["-C", scratch, *_DIFF, "old", "new"], without_configuration(Path(scratch)), statuses=(0, 1))
-    return [_Hunk(_span(*found[:2]), _span(*found[2:])) for found in _HUNK.findall(output)]
-
-
-def _span(start: bytes, length: bytes) -> range:
-    """Git gives an empty span by the line before it."""
-    first = int(start) + (length == b"0")
-    return range(first, first + int(length or 1))
+def _replacements(old: SourceText, new: SourceText) -> Iterator[_Replacement]:
+    # A line that was only indented is still the same line.
+    [hunks] = diff_lines([([line.strip() for line in old.lines], [line.strip() for line in new.lines])])
+    for hunk in hunks:
+        old_first, new_first = max(hunk.old_first, 1), max(hunk.new_first, 1)  # git starts an empty file at 0
+        for is_context, run in groupby((line[0] for line in hunk.lines), key=lambda sign: sign == " "):
+            signs = list(run)
+            old_lines = range(old_first, old_first + len(signs) - signs.count("+"))
+            new_lines = range(new_first, new_first + len(signs) - signs.count("-"))
+            if not is_context:
+                yield _Replacement(old_lines, new_lines)
+            old_first, new_first = old_lines.stop, new_lines.stop

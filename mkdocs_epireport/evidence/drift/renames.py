@@ -21,15 +21,23 @@ _PROSE = (".txt", ".md", ".rst", ".adoc")
 
 
 def find_renames(cited: Collection[str], old: Snapshot, new: Snapshot, identity: str, pins: Pins) -> dict[str, str]:
-    """Git detects the files. It knows no folders, and cannot follow a file that was emptied or rewritten."""
+    """Map each cited path that was renamed to its new name.
+
+    Git detects the files. It knows no folders, and cannot follow a file that was emptied or rewritten.
+    """
     missing = [path for path in cited if path in old.entries and path not in new.entries]
     if not missing:
         return {}
-    files = [path for path in missing if old.entries[path].is_file]
+    folders = tuple(f"{path}/" for path in missing if old.entries[path].is_folder)
+    files = {path for path in missing if old.entries[path].is_file}
+    files.update(path for path in _only_in(old, new) if path.startswith(folders))
     renames = _renamed_files(files, old, new, identity, pins) if files else {}
     copies = defaultdict(list)
     for path in _only_in(new, old):
         copies[new.entries[path].oid].append(path)
+    for path, now in renames.items():
+        if old.entries[path].oid != new.entries[now].oid:
+            copies[old.entries[path].oid].append(now)
     copies.pop(blob_id(b"", len(old.commit)), None)  # one empty file is like any other
     new_folder = cache(partial(_new_folder, old=old, new=new, copies=copies))  # many files may share one
     for path in set(missing) - renames.keys():
@@ -45,7 +53,7 @@ def _only_in(one: Snapshot, other: Snapshot) -> list[str]:
     return [path for path, entry in one.entries.items() if entry.is_file and path not in other.entries]
 
 
-def _renamed_files(cited: list[str], old: Snapshot, new: Snapshot, identity: str, pins: Pins) -> dict[str, str]:
+def _renamed_files(cited: set[str], old: Snapshot, new: Snapshot, identity: str, pins: Pins) -> dict[str, str]:
     names, oids = {posixpath.basename(path) for path in cited}, {old.entries[path].oid for path in cited}
     sides = []
     for one, other in ((old, new), (new, old)):
@@ -79,7 +87,7 @@ def _fetch(snapshot: Snapshot, files: Collection[str], identity: str, pins: Pins
 
 
 def _is_same_file(repository: Repository, paths: tuple[str, str], oids: tuple[str, str]) -> bool:
-    """Git also pairs short files that share only a licence header, and code with notes that quote it."""
+    """Confirm a rename: git also pairs files that share only a licence header, and code with notes that quote it."""
     blobs = repository.blobs(set(oids))
     old, new = (_weighted_lines(blobs[oid]) for oid in oids)
     if not old and not new:
@@ -90,7 +98,7 @@ def _is_same_file(repository: Repository, paths: tuple[str, str], oids: tuple[st
 
 
 def _weighted_lines(data: bytes) -> Counter[bytes]:
-    """Those after the opening comments. Each weighs as much as it is long."""
+    """Weigh each line after the opening comments by its length."""
     weights: Counter[bytes] = Counter()
     for line in _HEADER.sub(b"", data, count=1).splitlines():
         weights[line.strip()] += len(line.strip())
@@ -98,7 +106,7 @@ def _weighted_lines(data: bytes) -> Counter[bytes]:
 
 
 def _new_folder(folder: str, old: Snapshot, new: Snapshot, copies: Mapping[str, list[str]]) -> str | None:
-    """Of a folder that is gone: where some of its files now stand unchanged, and most of them by name."""
+    """Find where a folder has gone: the one to which some of its files moved, and which has most of them by name."""
     if not folder or folder in new.entries:
         return None
     inside = [path.removeprefix(folder) for path in old.entries if path.startswith(f"{folder}/")]

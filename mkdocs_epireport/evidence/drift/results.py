@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.model.citations import Citation
-from mkdocs_epireport.model.searches import Matches
+from mkdocs_epireport.model.searches import Matches, Query
 
 State: TypeAlias = Literal["unchanged", "moved", "changed", "gone", "unverified"]
 
@@ -12,7 +12,8 @@ class DriftResult(NamedTuple):
     state: State
     now: Citation | None = None  # where it stands at the other commit, with lines even if none were cited
     note: str | None = None
-    passage: str | None = None  # as it now stands, if it changed
+    passage: str | None = None  # as it now stands, if it changed and the source may be shown
     first_line: int = 1  # of the passage
     still_verifies: bool = False  # of a changed quotation: its own words are at `now`, on lines that differ
     matches: Matches | None = None  # of a search
+    query: Query | None = None  # of a search whose paths were renamed: as it must now be written

@@ -1,0 +1,75 @@
+"""Evidence stands at another commit only if it is the same code: the same words, nested alike, in the same place."""
+
+import pytest
+
+from mkdocs_epireport.evidence.drift.changed_file import ChangedFile
+from mkdocs_epireport.evidence.drift.passages import FileVersion
+from mkdocs_epireport.evidence.matching import SourceText
+from mkdocs_epireport.model.citations import Citation
+
+GET = "def get():\n    audit()\n    return 1\n\n"
+PUT = "def put():\n    a()\n    b()\n    c()\n    d()\n\n"
+GUARD = "def drop():\n    if allowed:\n        note()\n        audit()\n"
+STEPS = "a\nb\nc\nd\ne\n"
+C_GET, C_PUT = "get() {\n  audit()\n}\n", "put() {\n  a\n  b\n  c\n  d\n}\n"
+JS = "function f() {\n  if (x) {\n    a()\n    audit()\n  }\n}\n"
+
+
+def changed_file(path, before, after):
+    return ChangedFile(*(FileVersion(path, SourceText(text.encode())) for text in (before, after)), "0" * 40)
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after", "state"),
+    [
+        ("a.py", GET + PUT, GET.replace("    audit()\n", "") + PUT + "    audit()\n", "changed"),
+        ("a.py", GET + PUT, PUT + GET, "moved"),
+        ("a.py", GET + PUT, PUT + GET.replace("return 1", "return 2"), "moved"),
+        ("a.py", GET, GET.replace("get", "fetch"), "unchanged"),
+        ("a.py", GET, GET.replace("def get():", "def get():\n    pass\ndef put():"), "changed"),
+        ("a.py", GUARD, GUARD.replace("        audit", "    audit"), "changed"),
+        ("a.py", GET, GET.replace("    audit", "    if rarely:\n        audit"), "changed"),
+        ("a.py", GUARD, GUARD.replace("    ", "  "), "unchanged"),
+        ("a.py", GUARD, GUARD.replace("    ", "\t").replace("\n", "\r\n"), "unchanged"),
+        ("a.py", GUARD, GUARD.replace("allowed", "permitted"), "unchanged"),
+        ("a.py", GUARD, GUARD.replace("        note", "#       note"), "unchanged"),
+        ("a.py", GET, GET.replace("get()", "get(\n    key,\n)"), "moved"),
+        ("a.py", "x\naudit()\ny\n", "p\nq\naudit()\nr\n", "moved"),
+        ("a.py", "x\naudit()\ny\n" + STEPS, STEPS + "x\naudit()\ny\n", "moved"),
+        ("a.py", "audit()\n" + STEPS, STEPS + "audit()\n", "changed"),
+        ("a.c", C_GET + C_PUT, C_PUT + C_GET.replace("}", "  more\n}"), "moved"),
+        ("a.c", C_GET + C_PUT, "get() {\n}\n" + C_PUT.replace("}", "  audit()\n}"), "changed"),
+        ("a.js", JS, JS.replace("  ", ""), "unchanged"),
+        ("a.js", JS, JS.replace("    audit()\n  }", "  }\n  audit()"), "changed"),
+        ("a.yml", "job:\n  steps:\n    audit()\n", "job:\n  steps:\n  audit()\n", "changed"),
+        ("a.md", f"# Do\naudit()\n# Never\n{STEPS}", f"# Do\n# Never\n{STEPS}audit()\n", "changed"),
+        ("a.md", f"# Do\naudit()\n{STEPS}", f"# Do\n{STEPS}audit()\n", "moved"),
+    ],
+)
+def test_a_range_and_a_quotation_of_one_line(path, before, after, state):
+    file, line = changed_file(path, before, after), before[: before.index("audit")].count("\n") + 1
+    whole, ranged = Citation(None, path), Citation(None, path, ranges=((line, line),))
+    results = (
+        file.follow_lines(ranged),
+        file.follow_quotation(ranged, "audit()"),
+        file.follow_quotation(whole, "audit()"),
+    )
+    assert [result.state for result in results] == [state] * 3
+
+
+def test_a_line_is_told_from_its_twin_by_its_definition():
+    twin = PUT + "    audit()\n"
+    result = changed_file("a.py", GET + twin, twin + GET).follow_lines(Citation(None, "a.py", ranges=((2, 2),)))
+    assert (result.state, result.now.ranges) == ("moved", ((9, 9),))
+
+
+@pytest.mark.parametrize(
+    ("after", "state"),
+    [
+        (GUARD.replace("        audit", "    audit"), "changed"),
+        (GUARD.replace("    ", "   "), "unchanged"),
+        (GUARD.replace("note()", "note(\n        )").replace("drop()", "drop(\n)"), "unchanged"),
+    ],
+)
+def test_a_definition(after, state):
+    assert changed_file("a.py", GUARD, after).follow_name(Citation(None, "a.py", symbol="drop")).state == state
