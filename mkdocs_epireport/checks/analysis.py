@@ -23,6 +23,7 @@ def run_checks(analysis: Analysis, evidence: Evidence, settings: Settings, liste
             *records.unchecked_absences(analysis, evidence),
             *ledger.bad_values(analysis),
             *ledger.unassessed_claims(analysis),
+            *ledger.empty_conclusions(analysis),
             *contradictions.status_conflicts(analysis),
             *contradictions.mismatch_conflicts(analysis),
             *contradictions.misspelt_layers(analysis),

@@ -32,6 +32,19 @@ def bad_values(analysis: Analysis) -> Iterator[Finding]:
             yield Finding("bad-value", cell.at, message, one_of(value, allowed), route)
 
 
+def empty_conclusions(analysis: Analysis) -> Iterator[Finding]:
+    in_front_matter = {row.at for doc in analysis.documents.values() for t in doc.front_tables for row in t.rows}
+    for assessment in analysis.comparison:
+        row, claim = assessment.row, next(iter(assessment.subjects), None)
+        has_column = "conclusion" in assessment.headers or row.at in in_front_matter
+        if has_column and not row.plain("conclusion").strip("-–— "):
+            at = cell.at if (cell := row.cells.get("conclusion")) else row.at
+            message = f"the comparison of {claim or 'this claim'} has no supported conclusion"
+            yield Finding(
+                "unassessed-claim", at, message, "say what the evidence supports, even if that is nothing", claim
+            )
+
+
 def unassessed_claims(analysis: Analysis) -> Iterator[Finding]:
     assessed = {link.origin for link in analysis.links if link.relation == ASSESSED_AGAINST}
     assessed.update(claim for row in analysis.comparison for claim in row.subjects)

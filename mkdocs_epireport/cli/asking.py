@@ -51,12 +51,14 @@ def show(analysis: str, record_id: str, config_file: Path | None, offline: bool,
 
 
 def _declared(analysis: Analysis, written: str) -> str:
-    """The ID may be in lower case, as in a URL, or a former one."""
+    """Find the ID that is meant. It may be written in lower case, as in a URL, or be a former one."""
     declared = [*analysis.sources, *analysis.records]
-    known = {former.lower(): record.id for record in analysis.records.values() for former in record.formerly}
-    known |= {name.lower(): name for name in declared}
-    if written.lower() in known:
-        return known[written.lower()]
+    meant = [name for name in declared if name.lower() == written.lower()]
+    meant = meant or [record.id for record in analysis.formerly_named(written)]
+    if len(meant) > 1:
+        raise CannotRun(f"'{written}' is a former ID of {' and '.join(meant)}: name one of them")
+    if meant:
+        return meant[0]
     if analysis.may_declare_unread(written):
         remedy = "a file that may declare it cannot be read, and 'epireport check' says why"
     else:

@@ -46,12 +46,17 @@ def new_record(
 def record_to_create(
     settings: Settings, analysis: Analysis, record_id: str, label: str, links: Mapping[str, Sequence[str]]
 ) -> tuple[str, str]:
-    """The path of its file, and the text."""
+    """Return the path and the text of a new record's file."""
     vocabulary = Vocabulary(settings.kinds)
     if not vocabulary.is_id(record_id):
         raise CannotRun(f"'{record_id}' is not an ID: {malformed_id(record_id, Span(''), vocabulary).hint}")
     if declared := analysis.records.get(record_id) or analysis.sources.get(record_id):
         raise CannotRun(f"{record_id} is declared already, at {declared.at}: edit it, or choose another ID")
+    if renamed := analysis.formerly_named(record_id):
+        raise CannotRun(
+            f"{record_id} is a former ID of {renamed[0].id}, and old links to it would lead to the new record: "
+            f"choose another ID, or remove it from 'formerly' at {renamed[0].at}"
+        )
     kind = kind_of(record_id)
     front: dict[str, object] = {"id": record_id, "label": squeeze(printable(label))}
     for key, names in links.items():

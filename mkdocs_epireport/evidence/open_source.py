@@ -98,6 +98,10 @@ class OpenSource:
         url = self.url(citation, *citation.ranges) if self._has_pages else None
         return Fault(self.fault.message, url=url)
 
+    def has_file(self, path: str) -> bool:
+        entry = self.snapshot.find(path) if self.snapshot else None
+        return entry is not None and entry.is_file
+
     def as_in_tree(self, citation: Citation) -> Citation:
         """A file's own name may have a `:` or a `#`."""
         if citation.has_suffix and self.snapshot and self.snapshot.find(str(citation)):

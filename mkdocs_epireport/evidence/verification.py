@@ -16,10 +16,11 @@ from mkdocs_epireport.evidence.open_source import Needs, OpenSource
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.model.analysis import Analysis
-from mkdocs_epireport.model.citations import Citation, Skipped
+from mkdocs_epireport.model.citations import Citation, Skipped, UrlCitation
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import Cited, Detail, Evidence
-from mkdocs_epireport.model.wording import shorten, squeeze
+from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
+from mkdocs_epireport.model.wording import shorten, squeeze, without_credentials
 
 
 class _Bound(NamedTuple, Generic[C]):
@@ -66,9 +67,12 @@ class _Verification:
         for commit in [each for each in self._needs if each.stamp]:
             self._open_stamp(commit)
         self._report_possible_quotations()
+        anchor_results = self._verify_all(anchors, bound_anchors)
+        read = {anchor.at for anchor in anchor_results if anchors.needs_file(anchor)}
+        self.skipped = [skipped for skipped in self.skipped if skipped.at not in read]
         return Evidence(
             sources={source.source.id: source.state for source in self.sources.values()},
-            anchors=self._verify_all(anchors, bound_anchors),
+            anchors=anchor_results,
             quotations=self._verify_all(quotations, bound_quotations),
             searches=self._verify_all(searches, bound_searches),
             skipped=tuple(sorted(self.skipped, key=lambda skipped: skipped.at)),
@@ -133,6 +137,8 @@ class _Verification:
     def _verify_all(self, kind: EvidenceKind[C, R], bound: list[_Bound[C]]) -> dict[C, R]:
         results = {}
         for item, citation, fault in bound:
+            if kind.needs_file(item) and not (citation and self._has_file(citation)):
+                continue
             found = fault or (citation and self._verify(kind, item, citation))
             if isinstance(found, Fault):
                 self._report(item, found, _subject(kind, item, citation))
@@ -142,6 +148,11 @@ class _Verification:
             elif found:
                 results[item] = found
         return results
+
+    def _has_file(self, citation: Citation) -> bool:
+        commit = self._commit_of(citation)
+        source = self.stamps.get(commit) or self.sources.get(commit.source)
+        return source is not None and source.has_file(citation.path)
 
     def _verify(self, kind: EvidenceKind[C, R], item: C, citation: Citation) -> R | Fault | Skipped | None:
         commit = self._commit_of(citation)
@@ -176,12 +187,24 @@ class _Verification:
             self.findings.append(Finding(fault.code, item.at, fault.message, fault.hint, item.record, subject))
 
     def _report_possible_quotations(self) -> None:
-        snapshots = [source.snapshot for source in self.sources.values() if source.snapshot]
-        for path, at in (each for document in self.documents for each in document.possible_quotations):
-            if any((entry := snapshot.find(path)) and entry.is_file for snapshot in snapshots):
-                message = f"this block quote names {shorten(path)}, but has no attribution and is not checked"
-                hint = f"if it is a quotation, end it with the line: > --- `{shorten(path)}`"
+        for cited, at in (each for document in self.documents for each in document.possible_quotations):
+            if isinstance(cited, UrlCitation):
+                place, attribution = self.binder.place(cited, 1), without_credentials(cited.url)
+                is_file = place is not None and not self._is_folder(place)
+            else:
+                place, attribution = cited, f"`{shorten(cited.path)}`"
+                is_file = any(source.has_file(cited.path) for source in self.sources.values())
+                if self.analysis.is_page and MAIN_SOURCE not in self.sources:
+                    attribution = "<the file's URL at a full commit>"
+            if place and is_file:
+                message = f"this block quote names {shorten(place.path)}, but has no attribution and is not checked"
+                hint = f"if it is a quotation, end it with the line: > --- {attribution}"
                 self.findings.append(Finding("unread-evidence", at, message, hint))
+
+    def _is_folder(self, citation: Citation) -> bool:
+        snapshot = self.sources[citation.source or ""].snapshot
+        entry = snapshot.find(citation.path) if snapshot else None
+        return entry is not None and entry.is_folder
 
     def _permalinks(self) -> dict[str, str]:
         spans = {span for document in self.documents for span in document.code_spans}

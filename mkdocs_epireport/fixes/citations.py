@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
-from mkdocs_epireport.fixes.written import commit_edits, link_target, piece, replaced, within
+from mkdocs_epireport.fixes.written import commit_edits, link_target, piece, replaced
 from mkdocs_epireport.model.citations import Anchor, Citation, Lines, Quotation, UrlCitation
 from mkdocs_epireport.model.spans import Edit, Written
-from mkdocs_epireport.reading.document.citations import citation_spans
 
 _NUMBER = re.compile(r"(?<![C:\d])\d++")  # not the column in L7C3 or 7:3
 _NUMBER_IN_URL = re.compile(r"(?<![C\d])\d++")  # where 7:9 is a range
@@ -29,19 +28,18 @@ def citation_edits(
     unsafe = _ENDS_CODE | _ENDS_YAML if isinstance(item, Anchor) and item.standing == "anchors-key" else _ENDS_CODE
     if (set(new.path) - set(old.path)) & unsafe:
         new = old._replace(revision=new.revision)
-    spans, edits = citation_spans(item.written), []
-    if spans.revision and new.revision:
-        edits += commit_edits(within(item.written, spans.revision), links.source.revision, new.revision)
+    path, ranges, revision = (part and piece(item.written, *part) for part in item.parts)
+    edits = []
+    if revision and new.revision:
+        edits += commit_edits(revision, links.source.revision, new.revision)
     if isinstance(item.citation, UrlCitation):
-        is_here = "://" in (url := within(item.written, spans.path)).text
-        target = url if is_here else link_target(file, item.at, item.citation.url)
+        target = path or link_target(file, item.at, item.citation.url)
         edits += replaced(target, _url(target.text, old, new, links)) if target else []
         return edits + _link_text_edits(item.written, old, new)
-    path = within(item.written, spans.path)
-    if new.path != old.path:
+    if path and new.path != old.path:
         edits += replaced(path, (path.text.removesuffix(old.path) if path.text.endswith(old.path) else "") + new.path)
-    if spans.ranges and new.ranges != old.ranges:
-        edits += _range_edits(within(item.written, spans.ranges), new.ranges)
+    if ranges and new.ranges != old.ranges:
+        edits += _range_edits(ranges, new.ranges)
     return edits
 
 

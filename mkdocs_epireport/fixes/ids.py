@@ -9,7 +9,7 @@ from mkdocs_epireport.model.spans import Edit, Written
 
 def whole_id(record_id: str) -> str:
     """A pattern for the ID where it is not part of a longer one."""
-    return rf"(?<![0-9A-Za-z])(?<![0-9A-Za-z][-_]){record_id}(?![-_]?[0-9A-Za-z])"
+    return rf"(?<![0-9A-Za-z])(?<![0-9A-Za-z][-_]){record_id}(?![-_]?[0-9A-Za-z]|\.[0-9])"
 
 
 def in_same_case(new: str, written: str) -> str:

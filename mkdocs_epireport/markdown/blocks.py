@@ -14,7 +14,7 @@ _INDENT = re.compile(r"[ \t]*")
 
 
 class Inline(Struct, gc=False):
-    """`value` is the text, or the target of a link, whose `](target)` starts at `tail`."""
+    """A piece of a line. `value` is its text, or the target of a link, whose `](target)` starts at `tail`."""
 
     kind: Literal["text", "code", "break", "html", "link", "autolink", "image"]
     start: int

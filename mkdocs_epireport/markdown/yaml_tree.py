@@ -24,6 +24,7 @@ _LINE_BREAK = re.compile("[\n\x85\u2028\u2029]")  # for YAML
 _BEFORE_SCALAR = re.compile(r"(?:[&!]\S*\s+)*+(?:[\"']|[|>].*\s*)?")
 _AHEAD = re.compile(r"(?:\\(?:x..|u.{4}|U.{8}|.)|[\s']){0,200}+.?", re.DOTALL)  # what a scalar may drop, and one more
 _CUT_OFF = re.compile(r" (#[^\s#].*)")
+_AFTER_VALUE = re.compile(r"[ \t]*+(?:[,\]}]|$)|[ \t]++#", re.MULTILINE)
 _NULLS = ("null", "Null", "NULL", "~")
 
 
@@ -83,6 +84,11 @@ def parse_mapping(text: str, locate: Locate, findings: list[Finding]) -> dict[st
         problem = getattr(error, "problem", None) or getattr(error, "reason", "")
         if "nesting depth" in str(problem):  # the scanner looks ahead, and meets a limit of its own first
             raise _too_deep(composer.position(mark)) from error
+        if opening := composer.unclosed_quotation_mark(error):
+            hint = (
+                "close the value with the same mark; if the mark is a part of it, put the other kind around the value"
+            )
+            raise _bad(opening, "the YAML cannot be read: this quotation mark is not closed", hint) from error
         hint = "put quotes around a value that holds ': ' or starts with a sign, and indent with spaces"
         raise _bad(composer.position(mark), f"the YAML cannot be read: {problem}", hint) from error
     if node is None or node.value == "":
@@ -108,6 +114,7 @@ class _Composer:
         self.locate = locate
         self.findings = findings
         self.anchored: dict[str, Node] = {}
+        self._last_wrapped: Any = None  # the last scalar in quotation marks that runs over several lines
         self._line_starts = [0, *map(re.Match.end, _LINE_BREAK.finditer(text)), len(text)]
 
     def _offset(self, mark: Any) -> int:
@@ -115,6 +122,18 @@ class _Composer:
 
     def position(self, mark: Any) -> Span:
         return self.locate(self._offset(mark), self._offset(mark))
+
+    def unclosed_quotation_mark(self, error: yaml.YAMLError) -> Span | None:
+        """Find the mark that caused an error by staying open to the end, or up to the one that opens another value."""
+        if not isinstance(error, yaml.MarkedYAMLError):
+            return None
+        if error.context == "while scanning a quoted scalar":
+            return self.position(error.context_mark)
+        wrapped = self._last_wrapped
+        if wrapped and error.problem_mark and wrapped.end_mark.line == error.problem_mark.line:
+            is_followed_by_word = _AFTER_VALUE.match(self.text, self._offset(wrapped.end_mark)) is None
+            return self.position(wrapped.start_mark) if is_followed_by_word else None
+        return None
 
     def _written(self, first: Any, last: Any) -> Written:
         start, end = self._offset(first.start_mark), self._offset(last.end_mark)
@@ -140,6 +159,13 @@ class _Composer:
             value = "" if not event.style and event.value in _NULLS else event.value
             written = self._written(event, event)
             self._check_comment(event)
+            if (
+                event.style in ("'", '"')
+                and event.start_mark
+                and event.end_mark
+                and event.start_mark.line < event.end_mark.line
+            ):
+                self._last_wrapped = event
             node = Node(_SURROGATE.sub("\ufffd", value), written.at, written, 1, len(value))
         else:
             self._limit_depth(depth, at)

@@ -18,7 +18,7 @@ from mkdocs_epireport.model.vocabulary import ACTS_ON, ASSESSED_AGAINST, CLAIM, 
 AnalysisName: TypeAlias = str | None
 
 # The findings after which a part of a file is not read.
-_HIDING = ("bad-front-matter", "malformed-id", "misspelt-key", "unclosed-fence", "unreadable-file")
+_HIDING = ("bad-front-matter", "malformed-id", "missing-id", "misspelt-key", "unclosed-fence", "unreadable-file")
 _CONCLUSION = re.compile(r"(?:\d+-)*bounded-conclusions?(?:-.*)?")
 
 
@@ -130,6 +130,10 @@ class Analysis:
         source, commit = self.sources.get(citation.source or ""), citation.revision.lower()
         is_stamp = source and source.kind == "git" and commit != source.revision and FULL_COMMIT.fullmatch(commit)
         return commit if is_stamp else None
+
+    def formerly_named(self, record_id: str) -> list[Record]:
+        """List the records that give this ID, in any letter case, as a former one."""
+        return [each for each in self.records.values() if record_id.lower() in map(str.lower, each.formerly)]
 
     def to_reread_for(self, records: Iterable[str], at: Span) -> tuple[str, ...]:
         """Who is listed for a piece of evidence: the records that it backs, or else its report."""

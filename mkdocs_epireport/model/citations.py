@@ -10,12 +10,14 @@ from typing import Literal, NamedTuple, TypeAlias
 from mkdocs_epireport.model.spans import Span, Written
 
 Lines: TypeAlias = tuple[int, int]
+Offsets: TypeAlias = tuple[int, int]  # the start and the end of a part of a text
 # Where a cited path stands, which decides how readily it is taken for one.
 Standing: TypeAlias = Literal[
     "anchors-key",  # always a path
     "evidence",  # in the list after a source's ID, or in a column of evidence
     "lacking-evidence",  # in a column about evidence that is not there
     "sentence",  # anywhere else near a source's ID
+    "name",  # a word such as `Dockerfile` near a source's ID: an anchor only if the tree has that file
     "url",  # an anchor if it is a blob URL of a source
 ]
 
@@ -66,12 +68,12 @@ class UrlCitation(NamedTuple):
         return self.url
 
 
-class CitationSpans(NamedTuple):
-    """Where the parts of a citation are written. For a URL, `path` is all of it."""
+class CitationParts(NamedTuple):
+    """Where the parts of a citation stand in the text of its anchor or attribution."""
 
-    path: Span
-    ranges: Span | None = None  # without the sign before them
-    revision: Span | None = None
+    path: Offsets | None = None  # all of a URL. None for a link, and for a range that continues another
+    ranges: Offsets | None = None  # without the sign before them
+    revision: Offsets | None = None
 
 
 class Anchor(NamedTuple):
@@ -84,6 +86,8 @@ class Anchor(NamedTuple):
     record: str | None
     records: tuple[str, ...]
     beside: tuple[str, ...] = ()  # for a name with no folder: the other paths of its paragraph or cell
+    parts: CitationParts = CitationParts()
+    continues: bool = False  # it only adds lines to the anchor before it, at the same revision
 
     @property
     def written(self) -> Written:
@@ -98,6 +102,7 @@ class Quotation(NamedTuple):
     record: str | None
     records: tuple[str, ...]
     fenced: str | None = None  # where `text` is one fenced block, what that holds
+    parts: CitationParts = CitationParts()
 
     @property
     def content(self) -> str:
@@ -106,9 +111,9 @@ class Quotation(NamedTuple):
 
 
 class PossibleQuotation(NamedTuple):
-    """A block quote whose ending may be prose, or may be meant as an attribution to `path`."""
+    """A block quote whose ending may be prose, or may be meant as an attribution to `cited`."""
 
-    path: str
+    cited: Citation | UrlCitation
     at: Span
 
 

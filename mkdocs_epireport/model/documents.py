@@ -190,6 +190,7 @@ class Document:
     front_tables: tuple[Table, ...] = ()  # those of `tables` that stand in the front matter
     references: tuple[Reference, ...] = ()
     anchors: tuple[Anchor, ...] = ()
+    possible_anchors: tuple[Anchor, ...] = ()  # those with the standing "name"
     quotations: tuple[Quotation, ...] = ()
     searches: tuple[Search, ...] = ()
     possible_quotations: tuple[PossibleQuotation, ...] = ()

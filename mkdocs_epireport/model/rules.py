@@ -135,6 +135,11 @@ RULES = {
         "An id, the first word of a heading, or a word in a column of IDs or before a path is nearly an ID.",
         "Write an upper-case prefix and kind, then lower-case words joined by hyphens.",
     ),
+    "missing-id": Rule(
+        "warning",
+        "A file with no id is named like an ID, or has two keys that only records have.",
+        "Add the id to its front matter. If the file is a report, rename it or those keys.",
+    ),
     "misspelt-key": Rule("warning", "A front-matter key is a near miss of a known one.", "Use the key in the hint."),
     "missing-field": Rule(
         "warning",
@@ -157,7 +162,9 @@ RULES = {
         "Run epireport reread, and accept the record if it still holds. Or delete its line.",
     ),
     "unassessed-claim": Rule(
-        "notice", "A claim has no route and no comparison row.", "Name the routes that bear on it."
+        "notice",
+        "A claim has no route, absence or comparison row, or its row has no supported conclusion.",
+        "Name the routes or absences that bear on it, and say what they support.",
     ),
     "no-evidence": Rule("notice", "A record has no anchor, quotation or search.", "Cite a path or quote the source."),
     "unchecked-absence": Rule(

@@ -8,7 +8,7 @@ from html import unescape
 from mkdocs_epireport.markdown.parser import parse_blocks
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
-from mkdocs_epireport.model.citations import Anchor, UrlCitation
+from mkdocs_epireport.model.citations import Anchor, CitationParts, UrlCitation
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.spans import Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, Vocabulary
@@ -63,4 +63,5 @@ def _html_links(document: Document) -> Iterator[Anchor]:
     for inline in (inline for block in (*blocks, *cells) for inline in block.inlines):
         if inline.kind == "html" and (link := _HTML_LINK.match(inline.value)):
             at = body.span(inline.start + link.start(2), inline.start + link.end(2))
-            yield Anchor(UrlCitation(None, unescape(link[2])), at, link[2], "url", None, ())
+            parts = CitationParts((0, len(link[2])))
+            yield Anchor(UrlCitation(None, unescape(link[2])), at, link[2], "url", None, (), parts=parts)

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, Vocabulary
-from mkdocs_epireport.reading.document.citations import citation_spans
 from mkdocs_epireport.reading.document.reader import read_document
 from tests.conftest import CORPUS
 
@@ -30,6 +29,9 @@ SOURCE = f"---\nsystem: §\nsource: {{identity: 'https://example.org/§', revisi
 BLOCKS = [
     "§ RT-RTE-a, `OBJ-c` § [§](a.md#b) and [CLM-a](b.md).",
     f"§ SRC-1 `src/§.py:7-8` @ `{PIN}`, `src/e.py`:9.",
+    f"SRC-1 `` src/§.py:1 ``, `:2-3` and `:5` @ `{PIN}`.",
+    f"- SRC-1 `src/§.py:4 @\n  {PIN}`",
+    f"> §\n> --- SRC-2\n> `src/§.py`:2-3 @\n> `{PIN}`",
     "## RT-RTE-h\nLabel: §",
     "### OBJ-c — § CLM-a\nFormerly: OBJ-d\n\n- Immediate return: § CLM-b §\n  and §\n- Evidence limits: §",
     "| § | Evidence |\n|-|-|\n| § \\| OBJ-c | § `src/f.py:1` |",
@@ -60,12 +62,13 @@ def things_read(document):
         yield from ((cell.at, cell.text) for row in table.rows for cell in row.cells.values())
     for cited in (*document.anchors, *document.quotations):
         if isinstance(citation := cited.citation, Citation):
-            spans = citation_spans(cited.written)
-            yield spans.path, citation.path
+            path, ranges, revision = (part and cited.written.span(*part) for part in cited.parts)
+            if not cited.written.text.startswith("`:"):
+                yield path, citation.path
             if citation.ranges:
-                yield spans.ranges, str(citation).removeprefix(f"{citation.path}:")
+                yield ranges, str(citation).removeprefix(f"{citation.path}:")
             if citation.revision:
-                yield spans.revision, citation.revision
+                yield revision, citation.revision
 
 
 def check_spans(data):

@@ -1,8 +1,10 @@
 """Anchors: cited paths, and the code spans that only look like them."""
 
+import heapq
 import posixpath
 import re
 from collections.abc import Hashable, Iterable
+from operator import attrgetter
 
 from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.kinds.base import EvidenceKind
@@ -18,13 +20,16 @@ _LIKE_LINES = re.compile(r"[:#]\W{0,2}L?\d")
 
 class Anchors(EvidenceKind[Anchor, AnchorResult]):
     def items(self, document: Document) -> Iterable[Anchor]:
-        return document.anchors
+        return heapq.merge(document.anchors, document.possible_anchors, key=attrgetter("at"))
 
     def likeness(self, item: Anchor) -> Hashable:
         return item.citation, item.standing, item.beside
 
     def is_certain(self, item: Anchor) -> bool:
         return item.standing == "anchors-key"
+
+    def needs_file(self, item: Anchor) -> bool:
+        return item.standing == "name"
 
     def applies_to(self, item: Anchor, citation: Citation, source: Source) -> bool:
         # A capture has no paths, only places.
@@ -53,7 +58,10 @@ class Anchors(EvidenceKind[Anchor, AnchorResult]):
             return AnchorResult(citation, "verified", source.links.url(citation.path))
         if is_there and citation.unread and not _LIKE_LINES.match(citation.unread) and not self.is_certain(item):
             return Skipped(str(citation), "what follows the path is not :lines, ::symbol or #heading", item.at)
-        return _verify_lines(citation, source)
+        found = _verify_lines(citation, source)
+        if item.continues and isinstance(found, Fault) and found.code == "missing-path":
+            return found._replace(code=None)  # it is reported where the path is written
+        return found
 
     def failed(self, item: Anchor, citation: Citation | None, fault: Fault) -> AnchorResult:
         return AnchorResult(citation, fault.status, fault.url, fault.reason)

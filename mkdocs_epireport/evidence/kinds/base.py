@@ -42,6 +42,10 @@ class EvidenceKind(ABC, Generic[C, R]):
         """Whether it is evidence by its form alone, whatever the sources are."""
         return True
 
+    def needs_file(self, item: C) -> bool:
+        """Tell whether an item is evidence only if the tree has a file at its path."""
+        return False
+
     def applies_to(self, item: C, citation: Citation, source: Source) -> bool:
         return True
 

@@ -22,6 +22,7 @@ _HIDING = {
     "bad-front-matter",
     "duplicate-id",
     "malformed-id",
+    "missing-id",
     "no-source",
     "unclosed-fence",
     "unreadable-file",

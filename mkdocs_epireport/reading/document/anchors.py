@@ -6,12 +6,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mkdocs_epireport.markdown.blocks import Inline, matches_in_text
-from mkdocs_epireport.model.citations import Citation, Standing, UrlCitation
+from mkdocs_epireport.model.citations import Citation, CitationParts, Standing, UrlCitation
 from mkdocs_epireport.reading.document.citations import (
     BESIDE,
+    ParsedCitation,
+    as_written,
     has_extension,
     looks_like_path,
-    read_citation,
+    may_name_file,
+    parse_citation,
+    parse_continuation,
     with_beside,
 )
 
@@ -27,7 +31,7 @@ _SENTENCE_END = re.compile(
 
 
 class Context(NamedTuple):
-    """What surrounds a stretch of text says of the paths in it."""
+    """The source and the standing that a column or a heading gives to the paths in its text."""
 
     source: str | None = None  # of every path here, until the text names another
     standing: Standing = "sentence"
@@ -41,52 +45,78 @@ class SourceMention(NamedTuple):
 
 
 class Candidate(NamedTuple):
+    """A code span that may be an anchor."""
+
     code: Inline
     end: int  # with the range and the revision beside it
     citation: Citation | UrlCitation
+    parts: CitationParts
     standing: Standing
+    continues: bool = False
 
 
 def find_candidates(
     text: str, inlines: Sequence[Inline], codes: Sequence[Inline], sources: Sequence[SourceMention], context: Context
 ) -> Iterator[Candidate]:
-    """`codes` and `sources` are those among the inlines, in order."""
+    """Find the code spans that belong to a source. `codes` and `sources` are those among the inlines, in order."""
+
+    def candidate(code: Inline, parsed: ParsedCitation, standing: Standing) -> Candidate:
+        parsed = ParsedCitation(parsed.citation, as_written(parsed.parts, code.value, text[code.start : code.end]))
+        if (beside := BESIDE.match(text, code.end, inlines[-1].end)) and beside.lastindex:
+            return Candidate(code, beside.end(), *with_beside(parsed, beside, -code.start), standing)
+        return Candidate(code, code.end, *parsed, standing)
+
     sentences = _Sentences(text, inlines, sources)
     named = 0  # how many of the sources stand before this code span
     last_end, joiner = -1, None  # while a list of paths runs: where it has got to, and what may continue it
+    last: Candidate | None = None
     for code in codes:
         while named < len(sources) and sources[named].start < code.start:
             last_end, joiner, named = sources[named].end, _AFTER_SOURCE, named + 1
         if code.start < last_end:  # the revision of the path before it
             continue
+        if last and (more_lines := _continuation(text, last, code)):
+            following = candidate(code, more_lines, last.standing)
+            last = following._replace(continues=following.citation.revision == last.citation.revision)
+            last_end = last.end
+            yield last
+            continue
         is_listed = joiner and joiner.fullmatch(text, last_end, code.start)
         source = sources[named - 1].id if named else context.source
-        standing: Standing = "evidence" if is_listed else context.standing
-        if standing == "sentence" and not _may_be_file(code.value):
-            joiner = None
-            continue
-        if standing == "lacking-evidence" or (standing == "sentence" and not context.is_whole):
-            if in_sentence := sentences.source_at(code.start, named):
-                source, standing = in_sentence, "sentence" if standing == "sentence" else "evidence"
-            elif standing == "sentence":
-                source = None
-        elif standing == "sentence" and sources and not named:
-            source = sources[0].id
+        standing: Standing | None = "evidence" if is_listed else context.standing
+        if standing == "sentence":
+            standing = _standing_in_sentence(code.value)
+            if standing and not context.is_whole:
+                source = sentences.source_at(code.start, named)
+            elif sources and not named:
+                source = sources[0].id
+        elif standing == "lacking-evidence" and (in_sentence := sentences.source_at(code.start, named)):
+            source, standing = in_sentence, "evidence"
         joiner, last_end = _BETWEEN_PATHS if is_listed else None, code.end
-        if source:
-            citation = read_citation(code.value, source)
-            if (beside := BESIDE.match(text, code.end, inlines[-1].end)) and beside.lastindex:
-                citation, last_end = with_beside(citation, beside), beside.end()
-            yield Candidate(code, last_end, citation, standing)
+        if source and standing:
+            last = candidate(code, parse_citation(code.value, source), standing)
+            last_end = last.end
+            yield last
 
 
-def _may_be_file(text: str) -> bool:
+def _continuation(text: str, last: Candidate, code: Inline) -> ParsedCitation | None:
+    """Read a range that directly follows another. After a plain path, `:8080` is a port."""
+    cited = last.citation
+    if isinstance(cited, Citation) and cited.ranges and (parsed := parse_continuation(code.value, cited)):
+        return parsed if _BETWEEN_PATHS.fullmatch(text, last.end, code.start) else None
+    return None
+
+
+def _standing_in_sentence(text: str) -> Standing | None:
+    """Tell how far a code span in running text looks like a file. None if it cannot be one."""
     if _NAMED_PLACE.search(text):
-        return True
-    if "/" not in text:
-        return False
-    citation = read_citation(text, None)
-    return isinstance(citation, Citation) and looks_like_path(citation) and has_extension(citation.path)
+        return "sentence"
+    citation = parse_citation(text, None).citation
+    if not isinstance(citation, Citation):
+        return None
+    if "/" in text and looks_like_path(citation) and has_extension(citation.path):
+        return "sentence"
+    return "name" if may_name_file(citation) else None
 
 
 class _Sentences:
@@ -97,7 +127,7 @@ class _Sentences:
         self._ends: list[int] | None = None
 
     def source_at(self, offset: int, named: int) -> str | None:
-        """The source named last before this place in its sentence, or else first after it."""
+        """Find the source named last before this place in its sentence, or else first after it."""
         neighbours = self._sources[max(named - 1, 0) : named + 1]
         return next((each.id for each in neighbours if self._number(each.start) == self._number(offset)), None)
 

@@ -3,13 +3,17 @@
 import re
 from typing import NamedTuple
 
-from mkdocs_epireport.model.citations import Citation, UrlCitation
+from mkdocs_epireport.markdown.bare_urls import without_escapes
+from mkdocs_epireport.model.citations import Citation, CitationParts, UrlCitation
 from mkdocs_epireport.reading.document.citations import (
     BESIDE,
+    ParsedCitation,
+    as_written,
     has_extension,
     looks_like_path,
-    read_citation,
+    parse_citation,
     read_place,
+    shifted,
     with_beside,
 )
 
@@ -40,17 +44,18 @@ _MAX_MARKERS = 4
 
 
 class Attribution(NamedTuple):
-    """By offsets in the text that was searched."""
+    """An attribution, with its offsets in the text that was searched."""
 
     citation: Citation | UrlCitation | None  # None: it cannot be read
     marker: int  # where the quoted text ends
     start: int
     end: int
     is_plain: bool  # on a line of its own, or after three hyphens
+    parts: CitationParts = CitationParts()  # counted from `start`
 
 
 def final_attribution(text: str, start: int, end: int) -> Attribution | None:
-    """The one that ends `text[start:end]`. A formatter may have wrapped it, or joined it to the line above."""
+    """Find the attribution that ends `text[start:end]`. A formatter may have wrapped it, or joined it to the text."""
     last_line = text.rfind("\n", start, end) + 1 or start
     if end - last_line > MAX_LENGTH:
         return _unreadable(text, last_line, end)
@@ -67,11 +72,13 @@ def final_attribution(text: str, start: int, end: int) -> Attribution | None:
         emphasis = _opening(text, marker.end())
         signs = (opening[0].strip() if is_alone else "") + emphasis[0].strip()
         written = text[emphasis.end() : end].rstrip(f"{signs}{'.' * bool(signs)} \t")
-        citation = read_attribution(written)
-        if citation and _is_meant(citation, is_alone, bool(marker["three"])):
+        parsed = _parse_attribution(written)
+        if parsed and _is_meant(parsed.citation, is_alone, bool(marker["three"])):
             cut = line if is_alone else marker.start()
             is_plain = is_alone or bool(marker["three"])
-            return Attribution(citation, cut, emphasis.end(), emphasis.end() + len(written), is_plain)
+            return Attribution(
+                parsed.citation, cut, emphasis.end(), emphasis.end() + len(written), is_plain, parsed.parts
+            )
     return _unreadable(text, last_line, end)
 
 
@@ -98,7 +105,7 @@ def _is_meant(citation: Citation | UrlCitation, is_alone: bool, has_three_hyphen
     if citation.source or citation.revision or (is_alone and has_three_hyphens):
         return True
     if isinstance(citation, UrlCitation):
-        return bool(re.search("/(?:blob|src)/|/[0-9a-f]{40}|=[0-9a-f]{40}", citation.url))
+        return bool(re.search("/(?:blob|blame|annotate|src)/|/[0-9a-f]{40}|=[0-9a-f]{40}", citation.url))
     if is_alone or citation.ranges or _KNOWN_FILE.search(citation.path[-100:]):
         return True
     is_file = "/" in citation.path and has_extension(citation.path)
@@ -106,16 +113,27 @@ def _is_meant(citation: Citation | UrlCitation, is_alone: bool, has_three_hyphen
 
 
 def read_attribution(text: str) -> Citation | UrlCitation | None:
-    """What follows the dashes."""
+    """Read what follows the dashes."""
+    parsed = _parse_attribution(text)
+    return parsed.citation if parsed else None
+
+
+def _parse_attribution(text: str) -> ParsedCitation | None:
     if len(text) > MAX_LENGTH or not (found := _ATTRIBUTION.fullmatch(_LINE_BREAK.sub(" ", text))):
         return None
-    cited = found["path"] or found["linked"] or found["url"]
+    group = next(name for name in ("path", "linked", "url") if found[name])
+    cited, start = found[group], found.start(group)
     if cited.startswith(" ") and cited.endswith(" ") and cited.strip():
-        cited = cited[1:-1]
-    citation = read_citation(cited, found["source"])
+        cited, start = cited[1:-1], start + 1
+    citation, parts = parse_citation(cited, found["source"])
+    parts = shifted(parts, start)
+    if group != "path":
+        citation = UrlCitation(citation.source, without_escapes(cited))
     if found["beside"]:
         beside = BESIDE.fullmatch(found["beside"])
         if beside is None:
             return None
-        citation = with_beside(citation, beside)
-    return citation._replace(revision=found["revision"]) if found["revision"] else citation
+        citation, parts = with_beside(ParsedCitation(citation, parts), beside, found.start("beside"))
+    if found["revision"]:
+        citation, parts = citation._replace(revision=found["revision"]), parts._replace(revision=found.span("revision"))
+    return ParsedCitation(citation, as_written(parts, found.string, text))

@@ -73,8 +73,7 @@ class BodyReader:
         self._searches.report_unread()
         self.marks.sort(key=lambda mark: mark.start)
         self.scopes.close(0, len(self.text))
-        for quote in self._body.prose_quotes:
-            unread.check_ending(quote, self.scanner)
+        unread.check_endings(self._body.prose_quotes, self.scanner)
 
     def _block(self, block: Block) -> None:
         follows_table, self._open_table = self._open_table, False
@@ -97,7 +96,9 @@ class BodyReader:
         start, locate, collector = quoted.attribution_start, self.scanner.locate, self.collector
         written = Written(quoted.attribution, locate(start, start + len(quoted.attribution)))
         at = locate(quoted.start, quoted.end)
-        return Quotation(quoted.text, quoted.citation, at, written, collector.record, collector.records, quoted.fenced)
+        return Quotation(
+            quoted.text, quoted.citation, at, written, collector.record, collector.records, quoted.fenced, quoted.parts
+        )
 
     def _table(self, block: Block) -> None:
         table = tables.read_table(block, self.scanner)

@@ -4,7 +4,15 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from mkdocs_epireport.model.citations import Anchor, Citation, PossibleQuotation, Skipped, Standing, UrlCitation
+from mkdocs_epireport.model.citations import (
+    Anchor,
+    Citation,
+    CitationParts,
+    PossibleQuotation,
+    Skipped,
+    Standing,
+    UrlCitation,
+)
 from mkdocs_epireport.model.documents import Reference
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.searches import Search
@@ -13,7 +21,7 @@ from mkdocs_epireport.model.vocabulary import Vocabulary
 
 
 class Collector:
-    """It knows whose text is being read, so that each item gets its record and its section."""
+    """Gathers the references, evidence and findings of a file, each with the record and section that hold it."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
@@ -22,6 +30,7 @@ class Collector:
         self.section = ""
         self.references: list[Reference] = []
         self.anchors: list[Anchor] = []
+        self.possible_anchors: list[Anchor] = []
         self.searches: list[Search] = []
         self.possible_quotations: list[PossibleQuotation] = []
         self.skipped: list[Skipped] = []
@@ -55,10 +64,18 @@ class Collector:
         return reference
 
     def anchor(
-        self, citation: Citation | UrlCitation, at: Span, text: str, standing: Standing, beside: tuple[str, ...] = ()
+        self,
+        citation: Citation | UrlCitation,
+        parts: CitationParts,
+        at: Span,
+        text: str,
+        standing: Standing,
+        *,
+        beside: tuple[str, ...] = (),
+        continues: bool = False,
     ) -> Anchor:
-        anchor = Anchor(citation, at, text, standing, self.record, self.records, beside)
-        self.anchors.append(anchor)
+        anchor = Anchor(citation, at, text, standing, self.record, self.records, beside, parts, continues)
+        (self.possible_anchors if standing == "name" else self.anchors).append(anchor)
         return anchor
 
     def report(self, code: str, at: Span, message: str, hint: str) -> None:

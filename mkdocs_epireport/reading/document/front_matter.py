@@ -21,7 +21,7 @@ from mkdocs_epireport.model.vocabulary import (
     kind_of,
 )
 from mkdocs_epireport.model.wording import is_near_miss, shorten, squeeze
-from mkdocs_epireport.reading.document.citations import read_citation
+from mkdocs_epireport.reading.document.citations import as_written, parse_citation, shifted
 from mkdocs_epireport.reading.document.collector import Collector
 from mkdocs_epireport.reading.document.fields import read_status, status_layer
 from mkdocs_epireport.reading.document.front_tables import read_front_table
@@ -41,6 +41,8 @@ RELATION_KEYS = {
 }
 RECORD_KEYS = ("id", "label", "status", "anchors", *RELATION_KEYS)
 SOURCE_KEYS = ("kind", "identity", "revision", "sha256")
+# Reports have `anchors` too, and Material gives any page a `status` that is one word.
+_KEYS_OF_RECORDS_ALONE = {"label", "ledger", "comparison", "identity", "revision", FORMERLY, *RELATION_KEYS}
 _TEXT_KEYS = ("id", "label", "system", "type", "run-id", "reviewed-boundary")
 # A value that only names records: by their IDs, however mistyped, or by their files.
 _ONLY_NAMES = re.compile(r"(?:[\s,;]*+(?:and\b|(?i:none)\b|(?=\S*?(?:(?:[A-Z]{3}|abs)[-_]|\.md))\S++))*+\s*")
@@ -58,6 +60,8 @@ class Front:
     tables: list[Table] = field(default_factory=list)
     formerly: list[Written] = field(default_factory=list)
     misspelt: set[str] = field(default_factory=set)
+    has_id_key: bool = False
+    record_keys: list[str] = field(default_factory=list)  # those of its keys that only records have
 
 
 class FrontReader:
@@ -69,6 +73,8 @@ class FrontReader:
     def read(self, written: dict[str, Node]) -> Front:
         nodes = self._by_key(written)
         self._read_id(nodes)
+        self.front.has_id_key = "id" in nodes
+        self.front.record_keys = [key for key, node in nodes.items() if self._is_for_records_alone(key, node)]
         record_id = self.front.record_id
         self.collector.enter([record_id] if record_id else [], "")
         self._check_spelling(written, nodes)
@@ -116,6 +122,11 @@ class FrontReader:
             self.front.record_id, self.front.id_node = word, node
         elif is_nearly_id(word, vocabulary) or vocabulary.as_id(word) or len(nodes.keys() & RECORD_KEYS) > 1:
             self.findings.append(malformed_id(word, node.written.at, vocabulary))
+
+    def _is_for_records_alone(self, key: str, node: Node) -> bool:
+        if key == "status":
+            return isinstance(node.value, dict)
+        return key in _KEYS_OF_RECORDS_ALONE or key in self.collector.vocabulary.fields or bool(status_layer(key))
 
     def _check_spelling(self, written: dict[str, Node], nodes: dict[str, Node]) -> None:
         record_id = self.front.record_id
@@ -201,8 +212,10 @@ class FrontReader:
         cited = []
         for text, item in self._items("anchors", node, "src/a.py, 'src/b.py:10-14'"):
             prefixed = _SOURCE_PREFIX.fullmatch(text)
-            citation = read_citation((prefixed[2] if prefixed else text).strip("`"), prefixed[1] if prefixed else None)
-            anchor = self.collector.anchor(citation, item.written.at, item.written.text, "anchors-key")
+            place = (prefixed[2] if prefixed else text).strip("`")
+            citation, parts = parse_citation(place, prefixed[1] if prefixed else None)
+            parts = as_written(shifted(parts, text.rindex(place)), text, item.written.text)
+            anchor = self.collector.anchor(citation, parts, item.written.at, item.written.text, "anchors-key")
             cited.append(Prose(text, (Mark(0, len(text), CodeSpan(text, anchor)),), text, anchor.at))
         if cited:
             self.front.fields["anchors"] = Field(

@@ -1,6 +1,7 @@
 """Words that are IDs, and words that are nearly IDs."""
 
 import re
+from collections.abc import Sequence
 
 from mkdocs_epireport.markdown.slugs import OWN_SLUG
 from mkdocs_epireport.model.findings import Finding
@@ -9,9 +10,9 @@ from mkdocs_epireport.model.vocabulary import MAX_ID_LENGTH, Vocabulary
 from mkdocs_epireport.model.wording import is_near_miss, shorten
 
 _W = r"[0-9A-Za-z_À-ɏͰ-ԯ]"  # not the scripts in which a word may touch the next, such as Chinese
-# A whole hyphenated word that starts with capitals. It opens with a character class, which is what
-# lets the engine skip ordinary text quickly.
-ID_WORD = re.compile(rf"[A-Z](?<!{_W}.)(?<!{_W}-.)[A-Z0-9]*+-{_W}+(?:-{_W}+)*+(?!-?\*)")
+# A whole hyphenated word that starts with capitals. A dot before a digit belongs to it, as in CLM-1.2.
+# It opens with a character class, which is what lets the engine skip ordinary text quickly.
+ID_WORD = re.compile(rf"[A-Z](?<!{_W}.)(?<!{_W}-.)[A-Z0-9]*+-{_W}+(?:(?:-|\.(?=[0-9])){_W}+)*+(?!-?\*)")
 NEAR_SOURCE = re.compile(r"(?<![\w/-])([Ss][Rr][Cc][-_‐‑– ]?\d+)[:,]? \Z")
 
 _LABEL_SIGN = re.compile(r" ?[—–] ?| --?-? ")
@@ -23,6 +24,12 @@ def split_label(words: str) -> tuple[str, str]:
     """The first word and the label of `ID` or `ID — Label`. `words` are single-spaced."""
     first, *label = _LABEL_SIGN.split(OWN_SLUG.sub("", words) if "{" in words else words, maxsplit=1)
     return ("", "") if " " in first else (first, "".join(label))
+
+
+def is_mention(word: str, vocabulary: Vocabulary) -> bool:
+    """Tell whether a word names a record. `CLM-1.2` does, though no record can have that ID: it is not `CLM-1`."""
+    first, dot, _ = word.partition(".")
+    return vocabulary.is_id(first) and (not dot or ID_WORD.fullmatch(word) is not None)
 
 
 def is_nearly_id(word: str, vocabulary: Vocabulary) -> bool:
@@ -48,6 +55,17 @@ def near_id_in_heading(words: str, vocabulary: Vocabulary) -> str | None:
     has_label = bool(split_label(words)[1])
     is_near = vocabulary.is_id(word) or is_nearly_id(word, vocabulary) or (has_label and vocabulary.as_id(word))
     return found[1] if is_near and not word.upper().startswith("SRC") else None
+
+
+def missing_id(at: Span, name: str | None, keys: Sequence[str]) -> Finding:
+    """Make the finding for a file with no `id` that is named like the ID `name`, or else has the `keys` of a record."""
+    if name:
+        message = f"this file is named like the record {name}, but has no id"
+        hint = f"add 'id: {name}' to its front matter, or rename the file if it is a report"
+    else:
+        message = f"this file has the keys '{keys[0]}' and '{keys[1]}' of a record, but no id"
+        hint = "add 'id: …' to its front matter, or rename the keys if it is a report"
+    return Finding("missing-id", at, message, hint)
 
 
 def malformed_id(word: str, at: Span, vocabulary: Vocabulary, verb: str = "declares") -> Finding:

@@ -1,25 +1,29 @@
 """IDs, links and cited paths in running text."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from operator import attrgetter, itemgetter
 from typing import Literal
 
+from mkdocs_epireport.markdown.bare_urls import with_bare_urls
 from mkdocs_epireport.markdown.blocks import Inline, plain_text
 from mkdocs_epireport.markdown.text import Locate
-from mkdocs_epireport.model.citations import Anchor, Citation, Skipped, UrlCitation
+from mkdocs_epireport.model.citations import Anchor, Citation, CitationParts, Skipped, UrlCitation
 from mkdocs_epireport.model.documents import CodeSpan, Comment, Mark, Prose, Reference
 from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.reading.document.anchors import Candidate, Context, SourceMention, find_candidates
-from mkdocs_epireport.reading.document.citations import is_web_url, why_no_path
+from mkdocs_epireport.reading.document.citations import (
+    as_written,
+    is_web_url,
+    may_name_file,
+    parse_citation,
+    why_no_path,
+)
 from mkdocs_epireport.reading.document.collector import Collector
-from mkdocs_epireport.reading.document.ids import ID_WORD, NEAR_SOURCE, malformed_id, split_label
+from mkdocs_epireport.reading.document.ids import ID_WORD, NEAR_SOURCE, is_mention, malformed_id, split_label
 
 PROSE = Context()
 
-_AFTER_URL = r"\s<>—–…“”‘’„«»‹›\u3001-\u3011\uff01-\uff0f\uff1a-\uff20"
-_URL_OR_ID_WORD = re.compile(rf"https?://[^{_AFTER_URL}]*[^{_AFTER_URL}.,;:!?)\]'\"\\]|{ID_WORD.pattern}")
 _MAX_BESIDE = 20
 
 
@@ -35,7 +39,7 @@ class Scanner:
     def prose(
         self, inlines: Sequence[Inline], start: int, end: int, *, formal: bool, context: Context = PROSE
     ) -> Prose:
-        """The stretch from `start` to `end`, without the space around it."""
+        """Read the stretch from `start` to `end`, without the space around it."""
         written = self.text[start:end].lstrip()
         start, written = end - len(written), written.rstrip()
         end = start + len(written)
@@ -62,22 +66,23 @@ class Scanner:
     def marks(
         self, inlines: Sequence[Inline], *, formal: bool = False, context: Context = PROSE, origin: int = 0
     ) -> list[Mark]:
-        """Their offsets count from `origin`. In `formal` text, an undeclared ID is an error."""
+        """Find the marks, with offsets that count from `origin`. In `formal` text, an undeclared ID is an error."""
         marks: list[Mark] = []
         codes: list[Inline] = []
         linked_codes: list[Inline] = []
-        for inline in inlines:
+        for inline in with_bare_urls(self.text, inlines):
             kind, value = inline.kind, inline.value
             if kind == "text":
-                if "-" in value or "://" in value:
+                if "-" in value:
                     self._in_text(inline, formal, marks)
             elif kind == "code":
-                if "-" in value and self._is_id(value):
+                if "-" in value and is_mention(value, self.collector.vocabulary):
                     marks.append(self._reference(inline.start, inline.end, "id", value, None, formal))
                 elif not value.startswith(("#!", ":::")):  # left to the inline highlighter
                     codes.append(inline)
             elif kind == "html":
-                marks += [Mark(inline.start, inline.end, Comment())] * value.startswith("<!--")
+                if value.startswith("<!--"):
+                    marks.append(Mark(inline.start, inline.end, Comment()))
             elif kind != "break":
                 self._link(inline, formal, marks)
                 # Where the address has the path too, the address is the anchor.
@@ -99,17 +104,16 @@ class Scanner:
     ) -> Mark:
         at = self.locate(start, end)
         if href and is_web_url(href):
-            self.collector.anchor(UrlCitation(None, href), at, self.text[start:end], "url")
+            written = self.text[start:end]
+            parts = CitationParts((0, len(written))) if is_web_url(written) else CitationParts()
+            self.collector.anchor(UrlCitation(None, href), parts, at, written, "url")
         return Mark(start, end, self.collector.reference(form, record_id, href, at, formal, title))
 
     def _in_text(self, inline: Inline, formal: bool, marks: list[Mark]) -> None:
-        written = self.text[inline.start : inline.end]
-        for word in (_URL_OR_ID_WORD if "://" in written else ID_WORD).finditer(written):
-            start, end = inline.start + word.start(), inline.start + word.end()
-            if self._is_id(word[0]):
+        for word in ID_WORD.finditer(self.text[inline.start : inline.end]):
+            if is_mention(word[0], self.collector.vocabulary):
+                start, end = inline.start + word.start(), inline.start + word.end()
                 marks.append(self._reference(start, end, "id", word[0], None, formal))
-            elif word[0].startswith("http"):
-                marks.append(self._reference(start, end, "url", None, word[0], formal))
 
     def _link(self, inline: Inline, formal: bool, marks: list[Mark]) -> None:
         start, end, href = inline.start, inline.end, inline.value
@@ -131,7 +135,7 @@ class Scanner:
     def _code_spans(
         self, inlines: Sequence[Inline], codes: list[Inline], linked: list[Inline], marks: list[Mark], context: Context
     ) -> list[Mark]:
-        """Those in the text of a link can be anchors, but get no mark."""
+        """Mark the code spans. Those in the text of a link can be anchors, but get no mark."""
         sources = [
             SourceMention(item.id, start, end)
             for start, end, item in marks
@@ -141,33 +145,43 @@ class Scanner:
         if sources or context.source:
             every = sorted(codes + linked, key=attrgetter("start")) if linked else codes
             candidates = list(find_candidates(self.text, inlines, every, sources, context))
-            anchors = {each.code.start: self._anchor(each, candidates) for each in candidates}
+            paths = [each for each in candidates if each.standing != "name"]
+            anchors = {each.code.start: self._anchor(each, paths) for each in candidates}
         return [Mark(c.start, c.end, CodeSpan(c.value, anchors.get(c.start) or self._other_code(c))) for c in codes]
 
-    def _anchor(self, candidate: Candidate, candidates: list[Candidate]) -> Anchor | None:
-        code, end, citation, standing = candidate
+    def _anchor(self, candidate: Candidate, paths: list[Candidate]) -> Anchor | None:
+        code, end, citation, parts, standing, continues = candidate
         at, written = self.locate(code.start, end), self.text[code.start : end]
         if isinstance(citation, UrlCitation):
-            return self.collector.anchor(citation._replace(source=None), at, written, "url")
-        if reason := why_no_path(citation):
+            return self.collector.anchor(citation._replace(source=None), parts, at, written, "url")
+        if standing != "name" and (reason := why_no_path(citation)):
             self.collector.skipped.append(Skipped(code.value, reason, at))
-            return None
-        if "/" in citation.path:
-            return self.collector.anchor(citation, at, written, standing)
-        index = bisect_right(candidates, code.start, key=lambda each: each.code.start)
-        others = [each.citation for each in candidates[max(index - _MAX_BESIDE, 0) : index + _MAX_BESIDE]]
-        beside = {o.path for o in others if isinstance(o, Citation) and o.source == citation.source} - {citation.path}
-        return self.collector.anchor(citation, at, written, standing, tuple(sorted(beside)))
+            if not may_name_file(citation):
+                return None
+            standing = "name"
+        if standing == "name":
+            self._other_code(code)  # which it is, unless the tree has the file
+        beside = () if standing == "name" or "/" in citation.path else _paths_beside(code, citation, paths)
+        return self.collector.anchor(citation, parts, at, written, standing, beside=beside, continues=continues)
 
     def _other_code(self, code: Inline) -> Anchor | None:
-        """One that no source claims is an anchor only as a URL."""
+        """Read a code span that no source claims. It is an anchor only if it is a URL."""
         if "/" in code.value:
             if is_web_url(code.value):
                 at, written = self.locate(code.start, code.end), self.text[code.start : code.end]
-                return self.collector.anchor(UrlCitation(None, code.value), at, written, "url")
+                citation, parts = parse_citation(code.value, None)
+                return self.collector.anchor(citation, as_written(parts, code.value, written), at, written, "url")
             near = NEAR_SOURCE.search(self.text, max(code.start - 16, 0), code.start)
             if near and not self._is_id(near[1]):
                 at = self.locate(*near.span(1))
                 self.collector.findings.append(malformed_id(near[1], at, self.collector.vocabulary, "cites"))
         self.collector.code_spans.add(code.value)
         return None
+
+
+def _paths_beside(code: Inline, citation: Citation, paths: list[Candidate]) -> tuple[str, ...]:
+    """List the other paths of the same source that stand near a code span."""
+    index = bisect_right(paths, code.start, key=lambda each: each.code.start)
+    near = [each.citation for each in paths[max(index - _MAX_BESIDE, 0) : index + _MAX_BESIDE]]
+    others = {each.path for each in near if isinstance(each, Citation) and each.source == citation.source}
+    return tuple(sorted(others - {citation.path}))

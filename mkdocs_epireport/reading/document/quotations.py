@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from mkdocs_epireport.model.citations import Citation, UrlCitation
+from mkdocs_epireport.model.citations import Citation, CitationParts, UrlCitation
 from mkdocs_epireport.reading.document.attributions import (
     DASHES,
     Attribution,
@@ -24,7 +24,7 @@ _DASHED_LINE = re.compile(rf"^[ \t]*+{DASHES}[ \t]*+(?P<rest>.+)", re.MULTILINE)
 
 
 class QuotedBlock(NamedTuple):
-    """By offsets in the whole text."""
+    """A quotation, with its offsets in the whole text."""
 
     start: int
     end: int
@@ -32,6 +32,7 @@ class QuotedBlock(NamedTuple):
     citation: Citation | UrlCitation | None  # None: the attribution cannot be read, or is not at the end
     attribution: str
     attribution_start: int
+    parts: CitationParts
 
     @property
     def fenced(self) -> str | None:
@@ -140,6 +141,7 @@ class BlockQuote:
             attribution.citation,
             self._lines[attribution.start : attribution.end],
             self._shift + attribution.start,
+            attribution.parts,
         )
 
 

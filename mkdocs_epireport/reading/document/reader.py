@@ -17,7 +17,7 @@ from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, Vocabulary, kind_of
 from mkdocs_epireport.reading.document.body import BodyReader, ParsedBody
 from mkdocs_epireport.reading.document.collector import Collector
 from mkdocs_epireport.reading.document.front_matter import Front, FrontReader
-from mkdocs_epireport.reading.document.ids import ID_WORD
+from mkdocs_epireport.reading.document.ids import ID_WORD, missing_id
 from mkdocs_epireport.reading.document.inlines import Scanner
 from mkdocs_epireport.reading.document.scopes import Scope, Scopes
 from mkdocs_epireport.reading.sources import read_register
@@ -68,11 +68,14 @@ def _read(text: Text, vocabulary: Vocabulary) -> Document:
 
     collector = Collector(vocabulary)
     front, unread_ids = _read_front(text, header, collector)
-    own = _own_record(front)
+    own = _own_record(front) if front else None
     scanner = Scanner(markdown, text.locator(offset), collector)
     scopes = Scopes(scanner, Slugs(vocabulary.slug_style), own)
     body = BodyReader(scanner, scopes, parsed)
     body.read()
+    if front and not front.has_id_key:
+        unread_ids |= _check_missing_id(text, front, scopes)
+    front = front or Front()
 
     items = [mark.item for mark in body.marks]
     headings = tuple(item for item in items if isinstance(item, Heading))
@@ -102,14 +105,26 @@ def _read(text: Text, vocabulary: Vocabulary) -> Document:
         front_tables=tuple(front.tables),
         references=tuple(collector.references),
         anchors=tuple(collector.anchors),
+        possible_anchors=tuple(collector.possible_anchors),
         quotations=tuple(item for item in items if isinstance(item, Quotation)),
         searches=tuple(collector.searches),
         possible_quotations=tuple(collector.possible_quotations),
         skipped=tuple(collector.skipped),
         code_spans=frozenset(collector.code_spans),
         findings=tuple(collector.findings),
-        unread_ids=unread_ids | body.unread_ids,
+        unread_ids=unread_ids | body.unread_ids | scopes.malformed,
     )
+
+
+def _check_missing_id(text: Text, front: Front, scopes: Scopes) -> set[str]:
+    """Report a record file that has lost its `id`, and return the ID that it was meant to declare, if that is known."""
+    collector, stem = scopes.scanner.collector, _stem(text.path)
+    is_under_heading = any(scope.owner == stem for scope in scopes.of_records)
+    is_source = any(source.id == stem for source in front.sources)
+    name = stem if collector.vocabulary.is_id(stem) and not (is_under_heading or is_source) else None
+    if name or len(front.record_keys) > 1:
+        collector.findings.append(missing_id(text.rest_of_line(0), name, front.record_keys))
+    return {name} if name else set()
 
 
 def _own_record(front: Front) -> Scope | None:
@@ -132,19 +147,20 @@ def _refuse_conflicts(text: Text, offset: int, blocks: list[Block]) -> None:
             raise Unreadable(text.rest_of_line(marker.start()), "holds a merge-conflict marker", hint)
 
 
-def _read_front(text: Text, header: FrontMatter | None, collector: Collector) -> tuple[Front, frozenset[str]]:
+def _read_front(text: Text, header: FrontMatter | None, collector: Collector) -> tuple[Front | None, frozenset[str]]:
+    """Read the front matter, which is None if it is broken. The IDs are those that it may have meant to declare."""
     if header is None:
         return Front(), frozenset()
     findings = collector.findings
     if not header.closed:
         at = text.rest_of_line(text.content.index("---"))
         findings.append(Finding("bad-front-matter", at, "the front matter has no end", "close it with a line of ---"))
-        return Front(), _ids_in(header.yaml)
+        return None, _ids_in(header.yaml)
     try:
         nodes = parse_mapping(header.yaml, text.locator(header.start), findings)
     except Unreadable as error:
         findings.append(error.finding)
-        return Front(), _ids_in(header.yaml)
+        return None, _ids_in(header.yaml)
     front = FrontReader(collector).read(nodes)
     if front.record_id is None and "id" in nodes:
         meant = [collector.vocabulary.as_id(str(nodes["id"].value)), *ID_WORD.findall(str(nodes["id"].data()))]

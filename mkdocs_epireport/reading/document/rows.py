@@ -7,7 +7,7 @@ from mkdocs_epireport.model.documents import Row
 from mkdocs_epireport.model.spans import Written
 from mkdocs_epireport.model.vocabulary import SOURCE, Vocabulary, kind_of
 from mkdocs_epireport.reading.document.collector import Collector
-from mkdocs_epireport.reading.document.ids import ID_WORD, is_nearly_id, malformed_id
+from mkdocs_epireport.reading.document.ids import ID_WORD, is_mention, is_nearly_id, malformed_id
 
 
 def subjects_in(inlines: Sequence[Inline], vocabulary: Vocabulary) -> Iterator[str]:
@@ -23,6 +23,7 @@ def check_ids(row: Row, collector: Collector) -> None:
     for key in row.cells.keys() & {"route", "routes", "claim", "claims", "object"}:
         cell = row.cells[key]
         near = [word for word in ID_WORD.findall(cell.plain) if is_nearly_id(word, vocabulary)]
+        near = [word for word in near if not is_mention(word, vocabulary)]  # reported as an unknown ID
         if near and not any(reference.href and not reference.id for reference in cell.references):
             for word in near:
                 start = cell.text.find(word)

@@ -45,6 +45,7 @@ class Scopes:
         self.own_record = own_record
         self.open = [own_record] if own_record else []
         self.of_records = list(self.open)  # and of annotations
+        self.malformed: set[str] = set()  # the words that headings were meant to declare
         self.sections = [Scope("", scanner.locate(0, 0), scanner.locate(0, 0))]
 
     def add_words(self, *words: str) -> None:
@@ -81,6 +82,7 @@ class Scopes:
         else:
             self.sections.append(Scope(words, at, at, slug=slug))
         if may_declare and not is_id and (near := near_id_in_heading(words[3 * is_annotation :], collector.vocabulary)):
+            self.malformed.add(near)
             verb = "annotates" if is_annotation else "declares"
             collector.findings.append(malformed_id(near, self._span_of(near, block), collector.vocabulary, verb))
         return Heading(block.level, slug, text, declares)

@@ -1,9 +1,10 @@
 """Text that a reader would take for evidence, but that is not read as such: each piece is reported."""
 
 import re
+from collections.abc import Mapping, Sequence
 
 from mkdocs_epireport.markdown.blocks import Block
-from mkdocs_epireport.model.citations import Citation, PossibleQuotation
+from mkdocs_epireport.model.citations import Anchor, Citation, PossibleQuotation
 from mkdocs_epireport.reading.document.attributions import DASHES, opens_with_path, read_attribution
 from mkdocs_epireport.reading.document.citations import looks_like_path, read_place
 from mkdocs_epireport.reading.document.inlines import Scanner
@@ -18,6 +19,15 @@ _POSSIBLE_ENDINGS = [
     re.compile(rf"(?:\n *+|(?<!\S)[*_]*+(?:[-–—~]++\s?|\(|(?i:source|from|file):[*_]*+\s)){_PATH}{_LEAD_OUT}\W*+$"),
     re.compile(rf"(?:(?<!\S)|(?<=<br>)){DASHES}\s*+{_PATH}(?(three)|{_LEAD_OUT}\.? *+(?:\n|\(|\Z))"),
 ]
+# A link that ends the text, after a sign or a label that sets it apart. A remark in brackets may follow.
+_LINK_ENDING = re.compile(
+    r"""(?: \n\ *+ (?:(?:[-*+–—~]++|\d\.)\s*+)? (?:[*_]*+[^\W\d][\w\ ]{0,30}[*_]*+:[*_]*+\s++)?
+           | (?<!\S)[*_]*+ (?:[-–—~]++\s?|(?=\()|(?i:source|from|file):[*_]*+\s++) )
+    (?:(?:`?SRC-\d++`?|(?i:from|in|see|via|source|file))[:,]?\s++){0,2} (?:[(*_"“]|<\w++>){0,4}
+    (?P<link> [<`]?https?://\S++ | \[[^\]]*+\] (?:\([^\n]*\)|\[[^\]]*+\])? )
+    (?:</\w++>)? (?:,?\s++(?:\([^()]*+\)|(?i:lines?)\s[\d\s,–-]++))? \W*+$""",
+    re.VERBOSE,
+)
 _LONGEST_ENDING = 600
 _DASH_SIGNS = ("--", "—", "–", "―", "&")  # quicker to look for than an attribution
 _STRAY = re.compile(
@@ -27,22 +37,39 @@ _FENCE = re.compile(r"[ \t>]*+(`{3,}+|~{3,}+)")
 _SWALLOWED = re.compile(r"^[ \t]*+(?:> ?(?:--|—)|#{2,6} [A-Z]++-)|SRC-\d", re.MULTILINE)
 
 
-def check_ending(quote: BlockQuote, scanner: Scanner) -> None:
-    """Of a block quote that has no attribution."""
+def check_endings(quotes: Sequence[BlockQuote], scanner: Scanner) -> None:
+    """Note each block quote that has no attribution, but ends by naming a path or by linking to something."""
+    links = {each.at[:3]: each for each in scanner.collector.anchors if each.standing == "url"} if quotes else {}
+    for quote in quotes:
+        if ending := _link_ending(quote, scanner, links) or _path_ending(quote, scanner):
+            scanner.collector.possible_quotations.append(ending)
+
+
+def _link_ending(
+    quote: BlockQuote, scanner: Scanner, links: Mapping[tuple[str, int, int], Anchor]
+) -> PossibleQuotation | None:
     text, start = quote.visible()
-    endings = (
-        found for form in _POSSIBLE_ENDINGS for found in form.finditer(text, max(len(text) - _LONGEST_ENDING, 0))
-    )
-    places = [(read_place(found["span"] or found["word"].rstrip("."), None), found) for found in endings]
-    if places:
-        place, found = max(places, key=lambda each: looks_like_path(each[0]))
-        first, last = found.span("span" if found["span"] else "word")
-        at = scanner.locate(start + first, start + last)
-        scanner.collector.possible_quotations.append(PossibleQuotation(place.path, at))
+    for found in _LINK_ENDING.finditer(text, max(len(text) - _LONGEST_ENDING, 0)):
+        first = start + found.start("link")
+        link = links.get(scanner.locate(first, first)[:3])
+        if link and text[: found.start()].strip():  # a link alone attributes nothing
+            return PossibleQuotation(link.citation, link.at)
+    return None
+
+
+def _path_ending(quote: BlockQuote, scanner: Scanner) -> PossibleQuotation | None:
+    text, start = quote.visible()
+    places = []
+    for form in _POSSIBLE_ENDINGS:
+        for found in form.finditer(text, max(len(text) - _LONGEST_ENDING, 0)):
+            first, last = found.span("span" if found["span"] else "word")
+            place = read_place(found["span"] or found["word"].rstrip("."), None)
+            places.append((place, scanner.locate(start + first, start + last)))
+    return PossibleQuotation(*max(places, key=lambda each: looks_like_path(each[0]))) if places else None
 
 
 def check_stray_attribution(block: Block, above: Block | None, scanner: Scanner) -> None:
-    """One that is outside any block quote, in a paragraph or in indented code."""
+    """Report an attribution that is outside any block quote, in a paragraph or in indented code."""
     written = scanner.text[block.start : block.end]
     if block.quote or not any(map(written.__contains__, _DASH_SIGNS)):
         return
