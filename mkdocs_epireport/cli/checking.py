@@ -188,4 +188,6 @@ def export_pages(folder: Path, config_file: Path | None, offline: bool, no_cache
     render_all(site_pages, project)
     project.require_analyses(site_pages.summaries)
     written = export_markdown(site_pages, project.layout.tree.read, folder, protected.check_export)
+    for warning in site_pages.new_warnings(*site_pages.analysis_pages):
+        click.echo(f"warning: {warning}", err=True)
     click.echo(inert(f"{count(written, 'file')} in {folder}: {summary_line(site_pages.summaries)}"))

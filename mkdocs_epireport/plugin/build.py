@@ -1,5 +1,6 @@
 """The records' share of one MkDocs build."""
 
+import logging
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from pathlib import Path
@@ -20,6 +21,7 @@ from mkdocs_epireport.plugin import other_plugins, search_index
 from mkdocs_epireport.plugin.doc_links import DocLinksExtension
 from mkdocs_epireport.plugin.docs_urls import DocsUrls
 from mkdocs_epireport.plugin.listed_pages import ListedPagesExtension
+from mkdocs_epireport.plugin.log import log
 from mkdocs_epireport.plugin.navigation import named_pages, outline, with_our_pages
 from mkdocs_epireport.plugin.pages import Pages, RecordPage, as_plugin_error, file_of, generated
 from mkdocs_epireport.project.project import Project
@@ -147,6 +149,10 @@ class Build:
                 if self.on_request:
                     publishing.open_analysis(self.site_pages, self.project, page.plan.analysis)
                 rendered = self.site_pages.render(page.plan)
+            # Under `strict` a warning would end the server, which must outlive any record.
+            level = logging.INFO if self.config.strict and not self.settings.is_publishing else logging.WARNING
+            for warning in self.site_pages.new_warnings(page.plan.analysis):
+                log.log(level, "%s", warning)
             origin = page.plan.file or self.settings.records_dir
             html = self._docs_urls.followed(rendered.html, page.file.url, origin)
             self._last_rendered = page, rendered._replace(html=html)

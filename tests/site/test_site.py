@@ -164,6 +164,18 @@ def test_a_quotation_is_verbatim_with_its_lines_and_status(acme):
         assert "not in odd.rs" in bad.get_text()
 
 
+def test_an_extension_that_fails_gives_a_warning_in_each_build(acme, monkeypatch, caplog):
+    monkeypatch.setattr("markdown.extensions.admonition.AdmonitionProcessor.run", lambda *_: 1 / 0)
+    acme.configure(markdown_extensions=["admonition"])
+    acme.append("runtime.md", "!!! note\n\n    Kept.")
+    for _ in ("made", "stored"):
+        caplog.clear()
+        acme.build()
+        [warning] = [record.getMessage() for record in caplog.records if record.levelname == "WARNING"]
+        assert "records/acme/runtime.md: it is shown unformatted" in warning
+    assert "Kept." in acme.page("records/acme/runtime").get_text()
+
+
 def test_the_sites_markdown_extensions_work_in_records(acme):
     extensions = [
         "admonition",

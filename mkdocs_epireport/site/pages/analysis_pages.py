@@ -42,6 +42,7 @@ class AnalysisPages:
         self.render_cache = render_cache
         self._toc = tools.render_options.toc
         self.texts = AnalysisTexts(self.analysis.documents, tools.converter, render_cache, self._toc.marker)
+        self.warnings = self.texts.warnings
         self.hide_paths = CapturePaths(checked.analysis).hide
 
     @cached_property

@@ -16,6 +16,7 @@ class RenderedAnalysis:
 
     contents: Contents
     facts: Facts
+    warnings: list[str]
     sections: dict[str, list[Section]]  # by page, as are the next
     places: dict[str, tuple[int, int]]  # in `packed_pages`, once unpacked
     packed_pages: bytes
@@ -34,7 +35,7 @@ class RenderedAnalysis:
         texts = [bytes(html), *map(_encode, (pages.model(), pages.search_entries(), pages.full_text(), pages.cards()))]
         # The compressor's own result keeps a buffer as large as the text.
         packed = (bytes(memoryview(zstandard.compress(text, level=1))) for text in texts)
-        return cls(pages.contents, pages.facts, sections, places, *packed)
+        return cls(pages.contents, pages.facts, pages.warnings, sections, places, *packed)
 
     def render(self, page: PageInfo) -> Rendered:
         start, end = self.places[page.path]

@@ -58,6 +58,7 @@ class SitePages:
         self.analyses: list[Contents] = []  # those that are listed
         self.listed: dict[str, ListedPage] = {}  # those of `check_pages`, by their files
         self.top: Contents | None = None  # the records tree's own, which stands above the list
+        self._warned: set[str] = set()
         self._links_from_docs = links_from_docs
         self._collection = Collection([], links_from_docs)
 
@@ -87,6 +88,13 @@ class SitePages:
     def summaries(self) -> list[AnalysisSummary]:
         analyses = (pages_of_analysis.contents.summary for pages_of_analysis in self.analysis_pages.values())
         return [*analyses, *(page.summary for page in self.listed.values())]
+
+    def new_warnings(self, *names: AnalysisName) -> list[str]:
+        """Return what went wrong in converting the pages of some analyses, less what an earlier call returned."""
+        known = (self.analysis_pages[name] for name in names if name in self.analysis_pages)
+        warnings = [text for pages in known for text in pages.warnings if text not in self._warned]
+        self._warned.update(warnings)
+        return warnings
 
     def _heading_of_list(self) -> PageInfo | None:
         return self.top.plans.get(paths.LIST_PAGE) if self.top else None

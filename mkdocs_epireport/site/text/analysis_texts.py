@@ -7,8 +7,9 @@ from functools import partial
 from markupsafe import Markup
 
 from mkdocs_epireport.model.documents import Document, Heading
+from mkdocs_epireport.model.wording import inert, shorten, squeeze
 from mkdocs_epireport.site.text.conversion import Conversion
-from mkdocs_epireport.site.text.converter import Converter
+from mkdocs_epireport.site.text.converter import Converter, ExtensionFailed, as_plain_paragraphs
 from mkdocs_epireport.site.text.headings import usual_slugs
 from mkdocs_epireport.site.text.highlight import file_type, highlight
 from mkdocs_epireport.site.text.render_cache import RenderCache
@@ -22,6 +23,7 @@ class AnalysisTexts:
         self._render_cache = render_cache
         self._convert = partial(render_cache.recall, converter.convert) if converter.is_pure else converter.convert
         self._conversions: dict[str, Conversion] = {}
+        self.warnings: list[str] = []  # about the files that have been converted so far
         self._usual_slugs: dict[str, dict[str, str]] = {}
         self._toc_marker = toc_marker
         self._with_toc = {file for file, each in documents.items() if toc_marker and toc_marker in each.body.text}
@@ -30,7 +32,13 @@ class AnalysisTexts:
 
     def conversion(self, file: str) -> Conversion:
         if file not in self._conversions:
-            self._conversions[file] = Conversion(self._documents[file], self._convert)
+            try:
+                self._conversions[file] = Conversion(self._documents[file], self._convert)
+            except ExtensionFailed as error:  # an extension's fault on odd text must not take the site down
+                self._conversions[file] = Conversion(self._documents[file], as_plain_paragraphs)
+                cause = f"a Markdown extension failed on it ({shorten(squeeze(str(error)), 200)})"
+                remedy = "change the text that trips the extension, or take it out of markdown_extensions"
+                self.warnings.append(inert(f"{file}: it is shown unformatted, since {cause}: {remedy}"))
         return self._conversions[file]
 
     def toc_paragraph(self, file: str) -> str | None:

@@ -34,6 +34,14 @@ _TOKEN = re.compile(r"0q[0-9a-f]{16}\d+x")
 _EMOJI = re.compile(r'<img alt="([^"<>]*)" class="(?:emojione|gemoji|twemoji)"(?: title="[^"<>]*")?>')
 
 
+class ExtensionFailed(Exception):
+    """A Markdown extension raised an exception on some text."""
+
+
+def as_plain_paragraphs(text: str) -> str:
+    return "".join(f"<p>{escape(paragraph)}</p>" for paragraph in text.split("\n\n"))
+
+
 class Converter:
     def __init__(self, render_options: RenderOptions, *, allow_html: bool) -> None:
         self._allow_html = allow_html
@@ -89,9 +97,9 @@ class Converter:
     def convert_whole(self, text: str) -> str:
         try:
             html = self._markdown.reset().convert(text)
-        except Exception:  # an extension's fault on odd text must not take the site down
-            self.__dict__.pop("_markdown", None)
-            return "".join(f"<p>{escape(paragraph)}</p>" for paragraph in text.split("\n\n"))
+        except Exception as error:
+            self.__dict__.pop("_markdown", None)  # it may have been left in any state
+            raise ExtensionFailed(f"{type(error).__name__}: {error}") from error
         return html if self._allow_html else _EMOJI.sub(r"\1", _cleaner().clean(html))
 
 
