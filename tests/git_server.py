@@ -1,5 +1,6 @@
 """A real git server over HTTPS on this machine, which can be told to misbehave."""
 
+import base64
 import os
 import ssl
 import subprocess
@@ -12,11 +13,15 @@ from tests.support import IDENTITY, commit, git
 
 
 class GitServer(ThreadingHTTPServer):
-    """Serves the repositories in `root`. `mode` is smart, v0, dumb, stall, cut, credentials or redirect."""
+    """Serves the repositories in `root`. `mode` is smart, v0, dumb, stall, cut, credentials or redirect.
+
+    `moved` maps the path of a renamed repository to its new URL. With a `token`, only that password is let in.
+    """
 
     def __init__(self, root):
         super().__init__(("127.0.0.1", 0), lambda *arguments: _Handler(*arguments, directory=root))
         self.root, self.mode, self.requests, self.stopping = root, "smart", [], threading.Event()
+        self.moved, self.token = {}, None
         authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         authority.issue_cert("127.0.0.1").configure_cert(context)
         self.certificate = root / "authority.pem"
@@ -51,7 +56,9 @@ class _Handler(SimpleHTTPRequestHandler):
             self.server.stopping.wait(120)
         elif mode == "dumb":
             super().do_GET()
-        elif mode == "credentials":
+        elif target := self.server.moved.get(self.path.partition("/info/refs")[0]):
+            self._send(301, {"Location": f"{target}/info/refs?service=git-upload-pack"}, b"")
+        elif mode == "credentials" or not self._has_token():
             self._send(401, {"WWW-Authenticate": 'Basic realm="git"'}, b"")
         elif mode == "redirect":
             self._send(301, {"Location": f"https://{self.server.host}/elsewhere{self.path}"}, b"")
@@ -59,6 +66,10 @@ class _Handler(SimpleHTTPRequestHandler):
             self._run_backend(mode)
 
     do_POST = do_GET
+
+    def _has_token(self):
+        sent = base64.b64decode(self.headers.get("Authorization", "").removeprefix("Basic ")).decode()
+        return self.server.token in (None, sent.partition(":")[2])
 
     def _run_backend(self, mode):
         path, _, query = self.path.partition("?")

@@ -1,6 +1,7 @@
 """`init`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +10,11 @@ import yaml
 
 from mkdocs_epireport.cli.edits import write_or_show
 from mkdocs_epireport.cli.options import config_option, dry_run_option, offline_option, settings_from
-from mkdocs_epireport.config import find_file, plugin_options, read_file
-from mkdocs_epireport.editing.configuration import configuration_edit, plugin_entry
-from mkdocs_epireport.editing.files import as_yaml
-from mkdocs_epireport.editing.new_analysis import mirror_of_existing, plan_analysis
+from mkdocs_epireport.config import find_file, make_settings, plugin_options, read_file
+from mkdocs_epireport.editing.configuration import as_configuration, configuration_edit, plugin_entry
+from mkdocs_epireport.editing.new_analysis import lacking_for_existing, plan_analysis
 from mkdocs_epireport.editing.plan import FileChange, edited
 from mkdocs_epireport.model.errors import CannotRun
-from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.layout import printable
@@ -36,7 +35,9 @@ _IgnoringTags.add_multi_constructor("", lambda _loader, _tag, _node: None)
 @click.argument("name")
 @click.option("--repo", required=True, metavar="URL|PATH", help="The repository of the system under analysis.")
 @click.option("--rev", metavar="REV", help="A branch, a tag or a commit.  [default: HEAD]")
-@click.option("--configure", is_flag=True, help="Add the plugin and the mirror to an existing configuration.")
+@click.option(
+    "--configure", is_flag=True, help="Add the plugin, and the way to the source, to an existing configuration."
+)
 @dry_run_option
 @config_option
 @offline_option
@@ -50,35 +51,32 @@ def init(
     """
     file = config_file or _site_here()
     root = file.absolute().parent
-    settings = (
-        settings_from(file, offline)
-        if file.exists()
-        else Settings(root, root / ".cache/plugin/epireport", offline=offline)
-    )
+    settings = settings_from(file, offline) if file.exists() else replace(make_settings({}, root, {}), offline=offline)
     layout = Project(settings).layout
-    mirrors = mirror_of_existing(layout, name, repo) if configure else None
+    lacking = lacking_for_existing(layout, name, repo) if configure else None
     changes, messages = [], []
-    if mirrors is None:
+    if lacking is None:
         analysis = plan_analysis(layout, name, repo, rev)
-        mirrors = analysis.mirrors
+        lacking = analysis.lacking
         changes.append(_new_file(analysis.path, analysis.text))
         messages += [f"Created {relative_path(root / analysis.path)}, pinned at {analysis.commit}", analysis.advice]
-    lacking = _lacking(read_file(file), mirrors) if file.exists() else None
+    addition = _addition(read_file(file), lacking) if file.exists() else None
     if not file.exists():
-        site = _new_site(file, mirrors)
+        site = _new_site(file, lacking)
         changes += site
         messages += [f"Created {relative_path(root / change.path)}" for change in site]
-    elif lacking and configure:
-        changes.append(_configured(file, mirrors))
-        messages.append(f"Added {', '.join(mirrors) or 'the plugin'} to {file}")
+    elif addition and configure:
+        changes.append(_configured(file, lacking))
+        added = next((next(iter(entries)) for entries in lacking.values()), "the plugin")
+        messages.append(f"Added {added} to {file}")
     for change in () if dry_run else changes:
         (root / change.path).parent.mkdir(parents=True, exist_ok=True)
     write_or_show(settings, changes, dry_run)
     for message in () if dry_run else filter(None, messages or [f"{file} lacks nothing"]):
         click.echo(inert(message))
-    if lacking and not configure and not dry_run:
-        click.echo(inert(f"{file} is left as it is. Run this again with --configure, or add {lacking[0]}:"))
-        click.echo(f"\n{as_yaml(lacking[1])}")
+    if addition and not configure and not dry_run:
+        click.echo(inert(f"{file} is left as it is. Run this again with --configure, or add {addition[0]}:"))
+        click.echo(f"\n{as_configuration(addition[1])}")
 
 
 def _site_here() -> Path:
@@ -92,38 +90,36 @@ def _new_file(path: str, text: str) -> FileChange:
     return FileChange(path, None, printable(text).encode())
 
 
-def _new_site(file: Path, mirrors: Mapping[str, str]) -> list[FileChange]:
-    site = {"site_name": "Epistemic reports", "theme": _THEME, "plugins": ["search", plugin_entry(mirrors)]}
+def _new_site(file: Path, lacking: Mapping[str, Any]) -> list[FileChange]:
+    site = {"site_name": "Epistemic reports", "theme": _THEME, "plugins": ["search", plugin_entry(lacking)]}
     home = [] if (file.parent / "docs").exists() else [_new_file("docs/index.md", _HOME_PAGE)]
-    return [_new_file(file.name, as_yaml(site)), *home]
+    return [_new_file(file.name, as_configuration(site)), *home]
 
 
-def _lacking(site: Mapping[str, Any], mirrors: Mapping[str, str]) -> tuple[str, Any] | None:
-    """Where to add what, so that it replaces nothing that is there."""
+def _addition(site: Mapping[str, Any], lacking: Mapping[str, Any]) -> tuple[str, Any] | None:
+    """Say where the user should add what, so that it replaces nothing that is there."""
     options = plugin_options(site)
     if options is None and not site.get("plugins"):
-        return "these lines", {"plugins": ["search", plugin_entry(mirrors)]}
+        return "these lines", {"plugins": ["search", plugin_entry(lacking)]}
     if options is None:
         is_list = isinstance(site["plugins"], list)
-        return "this to plugins", [plugin_entry(mirrors)] if is_list else {"epireport": {"mirrors": dict(mirrors)}}
-    if not mirrors:
-        return None
-    return (
-        ("this entry to mirrors", dict(mirrors))
-        if "mirrors" in options
-        else ("this to the options of epireport", {"mirrors": dict(mirrors)})
-    )
+        return "this to plugins", [plugin_entry(lacking)] if is_list else plugin_entry(lacking)
+    for name, value in lacking.items():
+        if options.get(name) is None:
+            return "this to the options of epireport", dict(lacking)
+        return f"this entry to {name}", value[:1] if name == "fetch" else value
+    return None
 
 
-def _configured(file: Path, mirrors: Mapping[str, str]) -> FileChange:
+def _configured(file: Path, lacking: Mapping[str, Any]) -> FileChange:
     before = file.read_bytes()
     try:
-        edit = configuration_edit(file.name, before.decode("utf-8-sig"), mirrors)
+        edit = configuration_edit(file.name, before.decode("utf-8-sig"), lacking)
         after = edited(before, [edit] if edit else [])
         options = plugin_options(yaml.load(after, _IgnoringTags))
     except (UnicodeDecodeError, yaml.YAMLError):
         edit = options = None
-    if edit is None or options is None or not mirrors.items() <= (options.get("mirrors") or {}).items():
+    if edit is None or options is None or any(set(lacking[name]) - set(options.get(name) or ()) for name in lacking):
         remedy = "run this without --configure, and add what it prints by hand"
         raise CannotRun(
             f"{file} is written so that no one place is right for the edit, so nothing was changed: {remedy}"

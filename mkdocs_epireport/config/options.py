@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PureWindowsPath
 from types import NoneType
 from typing import Any, NamedTuple
@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 from mkdocs_epireport.checks.suggestions import one_of
 from mkdocs_epireport.config.file import find_file, plugin_options, read_file
 from mkdocs_epireport.config.slugs import slug_style
+from mkdocs_epireport.evidence.sources.forges import HOSTS
 from mkdocs_epireport.evidence.sources.permalinks import FORGES
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import CannotRun
-from mkdocs_epireport.model.identities import Sources
+from mkdocs_epireport.model.identities import Sources, host_of
 from mkdocs_epireport.model.rules import LEVELS, RULES
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, SOURCE, Kind, field_key
@@ -34,7 +35,7 @@ OPTIONS = {
     "site_path": Option("records", (str,), "the path of a folder"),
     "check_pages": Option([], (list, str), "a list of globs, such as ['docs/**/*.md']"),
     "mirrors": Option({}, (dict,), "lines of 'identity: path or URL'"),
-    "fetch": Option(True, (bool, list, str), _SOURCES_FORM),
+    "fetch": Option(None, (bool, list, str), _SOURCES_FORM),  # None: the known forges and the hosts in `permalinks`
     "fetch_timeout": Option(120, (int,), "a whole number of seconds"),
     "show_source": Option(False, (bool, list, str), _SOURCES_FORM),
     "cache_dir": Option(".cache/plugin/epireport", (str,), "the path of a folder"),
@@ -87,7 +88,7 @@ def make_settings(
         site_path=site_path,
         check_pages=_globs(options["check_pages"]),
         mirrors=dict(options["mirrors"]),
-        fetch=_sources("fetch", options["fetch"]),
+        fetch=_sources("fetch", options["fetch"]) if options["fetch"] is not None else _forges(options["permalinks"]),
         show_source=_sources("show_source", options["show_source"]),
         fetch_timeout=options["fetch_timeout"],
         levels=dict(options["levels"]),
@@ -118,6 +119,10 @@ def _sources(name: str, option: bool | list[Any] | str) -> Sources:
     if not all(isinstance(entry, str) and ("." in entry or ":" in entry) for entry in entries):
         raise CannotRun(f"{name} must be {_SOURCES_FORM}")
     return tuple(entries)
+
+
+def _forges(permalinks: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*HOSTS, *map(host_of, permalinks)]))
 
 
 def _globs(option: list[Any] | str) -> tuple[str, ...]:

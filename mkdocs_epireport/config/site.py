@@ -19,7 +19,10 @@ from mkdocs_epireport.site.options import RenderOptions, no_edit_url
 class Options(Config):  # type: ignore[no-untyped-call]
     """The names and defaults, for MkDocs. `make_settings` validates the values."""
 
-    _schema = tuple((name, c.Type(object, default=option.default)) for name, option in OPTIONS.items())
+    _schema = tuple(
+        (name, c.Optional(c.Type(object)) if option.default is None else c.Type(object, default=option.default))
+        for name, option in OPTIONS.items()
+    )
 
 
 class _SiteOptions(Config):  # type: ignore[no-untyped-call]

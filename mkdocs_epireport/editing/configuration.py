@@ -1,6 +1,7 @@
-"""Adding the plugin or a mirror to `mkdocs.yml`, by one insertion that leaves every other character alone."""
+"""Adding the plugin or one of its options to `mkdocs.yml`, by one insertion that leaves every other character alone."""
 
 import json
+import re
 import textwrap
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from mkdocs_epireport.editing.files import as_yaml
 from mkdocs_epireport.model.spans import Edit, Span, Written
 
 _PLUGIN = "epireport"
+_SHOW_SOURCE_ADVICE = "true also publishes code that no record quotes: turn it on if every source is public"
 
 
 class _Insertion(NamedTuple):
@@ -20,29 +22,34 @@ class _Insertion(NamedTuple):
     text: str
 
 
-def plugin_entry(mirrors: Mapping[str, str]) -> Any:
-    """Return the plugin as an item of `plugins`."""
-    return {_PLUGIN: {"mirrors": dict(mirrors)}} if mirrors else _PLUGIN
+def plugin_entry(lacking: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a new listing of the plugin, with the options that a source needs."""
+    return {_PLUGIN: {"show_source": False, **lacking}}
 
 
-def configuration_edit(file: str, text: str, mirrors: Mapping[str, str]) -> Edit | None:
-    """Return the edit that adds the plugin or the mirrors. What comes through a `<<` merge is edited where it stands.
+def as_configuration(data: Any) -> str:
+    """Write a part of `mkdocs.yml`, with the advice on `show_source` beside that option."""
+    return re.sub(r"(?m)^ *show_source: false$", lambda line: f"{line[0]}  # {_SHOW_SOURCE_ADVICE}", as_yaml(data))
+
+
+def configuration_edit(file: str, text: str, lacking: Mapping[str, Any]) -> Edit | None:
+    """Return the edit that adds the plugin or one option. What comes through a `<<` merge is edited where it stands.
 
     None where the file is written so that no one place is right, as with an alias, a tag or inherited plugins.
     """
     root = yaml.compose(text, yaml.BaseLoader)
     if not isinstance(root, MappingNode) or _has_alias_in_plugins(text, root):
         return None
-    found = _insertion(text, root, mirrors)
+    found = _insertion(text, root, lacking)
     whole = Written(text, Span(file, 1, 1, text.count("\n") + 1))
     return Edit(whole.span(found.start, found.end), found.text) if found else None
 
 
-def _insertion(text: str, root: MappingNode, mirrors: Mapping[str, str]) -> _Insertion | None:
+def _insertion(text: str, root: MappingNode, lacking: Mapping[str, Any]) -> _Insertion | None:
     plugins = _pair(root, "plugins")
     if plugins is None or _is_null(plugins[1]):
         # Without `plugins`, MkDocs has search.
-        data = {"plugins": ["search", plugin_entry(mirrors)]}
+        data = {"plugins": ["search", plugin_entry(lacking)]}
         if _pair(root, "INHERIT"):
             return None
         # At the end of the file, since its last value may be an alias.
@@ -51,12 +58,14 @@ def _insertion(text: str, root: MappingNode, mirrors: Mapping[str, str]) -> _Ins
         return _Insertion(end, end, _block(data, root.start_mark.column)) if is_appended else _merge(text, root, data)
     listed = plugins[1]
     entry = _find_plugin(listed)
-    options = {_PLUGIN: {"mirrors": dict(mirrors)} if mirrors else {}}
+    options = {_PLUGIN: dict(lacking)}
     if isinstance(entry, ScalarNode):
         return _spell_out(text, entry, options)
-    if isinstance(entry, MappingNode) or isinstance(entry := listed, MappingNode):
+    if isinstance(entry, MappingNode):
         return _merge(text, entry, options)
-    return _append(text, listed, [plugin_entry(mirrors)]) if isinstance(listed, SequenceNode) else None
+    if isinstance(listed, MappingNode):
+        return _merge(text, listed, plugin_entry(lacking))
+    return _append(text, listed, [plugin_entry(lacking)]) if isinstance(listed, SequenceNode) else None
 
 
 def _has_alias_in_plugins(text: str, root: MappingNode) -> bool:
@@ -119,6 +128,8 @@ def _merge(text: str, mapping: MappingNode, data: Mapping[str, Any]) -> _Inserti
     key, value = pair
     if isinstance(value, MappingNode):
         return _merge(text, value, inner)
+    if isinstance(value, SequenceNode) and isinstance(inner, list):
+        return _append(text, value, [item for item in inner if item not in [each.value for each in value.value]])
     if not _is_null(value):
         return None
     if value.value or mapping.flow_style:
@@ -152,7 +163,7 @@ def _line_end(text: str, offset: int) -> int:
 
 
 def _block(data: Any, indent: int) -> str:
-    return "\n" + textwrap.indent(as_yaml(data), " " * indent).rstrip("\n")
+    return "\n" + textwrap.indent(as_configuration(data), " " * indent).rstrip("\n")
 
 
 def _flow(data: Any) -> str:

@@ -2,15 +2,17 @@
 
 import re
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mkdocs_epireport.checks.urls import place, url_conflicts
 from mkdocs_epireport.editing.files import with_front_matter
 from mkdocs_epireport.editing.source_identity import Located, is_same_mirror, locate
 from mkdocs_epireport.evidence.sources.errors import Unavailable
+from mkdocs_epireport.evidence.sources.fetcher import fetch_list_with
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.identities import OWN_REPOSITORY, is_under
 from mkdocs_epireport.model.results import UrlOwner
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Span
@@ -26,7 +28,7 @@ class NewAnalysis(NamedTuple):
     path: str
     text: str
     commit: str
-    mirrors: dict[str, str]  # the entry that the configuration needs and lacks
+    lacking: dict[str, Any]  # the option that the configuration needs to reach the source, and lacks
     advice: str | None  # what the user should still write
 
 
@@ -34,7 +36,9 @@ def plan_analysis(layout: Layout, name: str, repo: str, revision: str | None) ->
     settings, name = layout.settings, _as_name(name)
     _require_free(layout, name)
     located = locate(repo, name, settings)
-    asked = replace(settings, mirrors={located.identity: located.mirror} if located.mirror else settings.mirrors)
+    lacking = _lacking_option(located, settings)
+    mirrors = {located.identity: located.mirror} if located.mirror else settings.mirrors
+    asked = replace(settings, mirrors=mirrors, fetch=tuple(lacking["fetch"]) if "fetch" in lacking else settings.fetch)
     try:
         commit = Pins(asked).commit_of(located.identity, revision or "HEAD")
     except Unavailable as error:
@@ -44,17 +48,17 @@ def plan_analysis(layout: Layout, name: str, repo: str, revision: str | None) ->
     title = name if name != paths.ROOT else settings.root.name
     text = with_front_matter({"system": title, "source": {"identity": located.identity, "revision": commit}})
     path = paths.join(layout.folder(name), "index.md")
-    return NewAnalysis(path, text, commit, _lacking_mirror(located, settings), _advice(located, settings))
+    return NewAnalysis(path, text, commit, lacking, _advice(located, settings))
 
 
-def mirror_of_existing(layout: Layout, name: str, repo: str) -> dict[str, str] | None:
-    """The entry that the configuration lacks, if `init` has made this analysis from `repo` before."""
+def lacking_for_existing(layout: Layout, name: str, repo: str) -> dict[str, Any] | None:
+    """Return the option that the configuration lacks, or None unless `init` has made this analysis from `repo`."""
     name = _as_name(name)
     if name not in layout.units:
         return None
     located = locate(repo, name, layout.settings)
     identities = {source.identity for source in read_analysis(layout, name).sources.values()}
-    return _lacking_mirror(located, layout.settings) if located.identity in identities else None
+    return _lacking_option(located, layout.settings) if located.identity in identities else None
 
 
 def _as_name(written: str) -> str:
@@ -82,8 +86,14 @@ def _require_free(layout: Layout, name: str) -> None:
         raise CannotRun(f"the name '{name}' is reserved, by the plugin or by Windows: choose another name")
 
 
-def _lacking_mirror(located: Located, settings: Settings) -> dict[str, str]:
-    return {located.identity: located.mirror} if located.mirror and not Pins(settings).mirror(located.identity) else {}
+def _lacking_option(located: Located, settings: Settings) -> dict[str, Any]:
+    identity = located.identity
+    if identity == OWN_REPOSITORY or Pins(settings).mirror(identity):
+        return {}
+    if located.mirror:
+        return {"mirrors": {identity: located.mirror}}
+    is_refused = isinstance(settings.fetch, tuple) and not is_under(identity, settings.fetch)
+    return {"fetch": fetch_list_with(identity, settings)} if is_refused else {}
 
 
 def _advice(located: Located, settings: Settings) -> str | None:

@@ -11,7 +11,7 @@ import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from typing import IO, NamedTuple
 
-from mkdocs_epireport.git.process import GitFailed
+from mkdocs_epireport.git.process import GitFailed, require_recent_git
 
 DIRECTORY, SYMLINK, SUBMODULE = "040000", "120000", "160000"
 MAX_TREE_ENTRIES = 2_000_000
@@ -131,4 +131,5 @@ def _next_header(output: IO[bytes]) -> list[str]:
         if _HEADER.fullmatch(line):
             return line.decode().split()
         messages += line
+    require_recent_git()
     raise GitFailed(messages.decode(errors="replace"))

@@ -1,7 +1,9 @@
 """Running git so that it never prompts, never fetches unasked and never outlives this process."""
 
 import contextlib
+import functools
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -13,11 +15,14 @@ from mkdocs_epireport.model.errors import CannotRun
 
 Environment: TypeAlias = Mapping[str, str | None]  # None removes a variable
 
+OLDEST_GIT = 2, 31
+
+# Unless the user names a program that gives credentials, git must not look for one that would prompt.
+_DEFAULTS: Environment = {"GIT_ASKPASS": ""}
 _ENVIRONMENT: Environment = {
     "LANGUAGE": "C",
     "LC_ALL": "C",
     "GIT_ALLOW_PROTOCOL": "none",
-    "GIT_ASKPASS": "",
     "GIT_LITERAL_PATHSPECS": "1",
     # Without it, a dumb server makes git start itself again without end.
     "GIT_NO_LAZY_FETCH": "1",
@@ -44,9 +49,16 @@ _ENVIRONMENT: Environment = {
 }
 
 
-class GitMissing(CannotRun):
-    def __init__(self) -> None:
-        super().__init__("git is not installed: install it, and put it on PATH")
+class GitUnusable(CannotRun):
+    """Git is not installed, or is too old."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause}: {self.remedy}"
 
 
 class GitFailed(Exception):
@@ -71,14 +83,28 @@ def require_git() -> str:
     for folder in os.get_exec_path():
         if os.access(program := Path(folder, name), os.X_OK) and program.is_absolute() and program.is_file():
             return str(program)
-    raise GitMissing
+    raise GitUnusable("git is not installed", "install it, and put it on PATH")
+
+
+def require_recent_git() -> None:
+    """Raise GitUnusable if git is older than the options that are passed to it."""
+    version = _version_of(require_git())
+    if version and version < OLDEST_GIT:
+        raise GitUnusable("git {}.{} is too old".format(*version), "install git {}.{} or later".format(*OLDEST_GIT))
+
+
+@functools.cache
+def _version_of(program: str) -> tuple[int, int] | None:
+    printed = subprocess.run([program, "--version"], capture_output=True, stdin=subprocess.DEVNULL).stdout
+    found = re.search(rb"(\d+)\.(\d+)", printed)
+    return (int(found[1]), int(found[2])) if found else None
 
 
 def start_git(
     arguments: Sequence[str], env: Environment, *, stderr: int = subprocess.STDOUT, detached: bool = False
 ) -> subprocess.Popen[bytes]:
     """A `detached` git has no terminal, and a process group that can be ended whole."""
-    variables = {**os.environ, **_ENVIRONMENT, **env}
+    variables = {**_DEFAULTS, **os.environ, **_ENVIRONMENT, **env}
     return subprocess.Popen(
         [require_git(), *arguments],
         stdin=subprocess.PIPE,
@@ -116,6 +142,7 @@ def run_git(
         except subprocess.TimeoutExpired as error:
             raise GitTimedOut(f"no result within {timeout:g} seconds") from error
     if process.returncode not in statuses:
+        require_recent_git()
         raise GitFailed(stderr.decode(errors="replace"))
     return output
 

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from mkdocs_epireport.git.objects import SYMLINK, ObjectReader, TreeEntry, object_id
-from mkdocs_epireport.git.process import Environment, GitFailed, run_git, start_git
+from mkdocs_epireport.git.process import Environment, GitFailed, require_recent_git, run_git, start_git
 
 __all__ = ["SYMLINK", "Repository", "TreeEntry", "blob_id"]
 
@@ -90,6 +90,7 @@ class Repository:
         return bool(self.ask("for-each-ref", "--count=1", f"--contains={commit}", *places))
 
     def objects_folder(self) -> Path:
+        require_recent_git()  # an older one does not fail on --path-format, but prints it as a path
         return Path(self.ask("rev-parse", "--path-format=absolute", "--git-path", "objects") or "")
 
     def default_branch(self) -> str:

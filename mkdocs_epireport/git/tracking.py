@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from mkdocs_epireport.git.process import GitFailed, GitMissing
+from mkdocs_epireport.git.process import GitFailed, GitUnusable
 from mkdocs_epireport.git.repository import Repository
 
 
@@ -31,5 +31,5 @@ def _is_tracked(path: Path) -> bool:
     pathspec = f":(icase,literal){path.relative_to(top).as_posix()}"
     try:
         return bool(Repository.at(top).run("ls-files", "--", pathspec, env={"GIT_LITERAL_PATHSPECS": None}))
-    except (GitFailed, GitMissing):
+    except (GitFailed, GitUnusable):
         return True

@@ -22,7 +22,7 @@ class Settings:
     site_path: str = "records"
     check_pages: tuple[str, ...] = ()  # globs, from `root`
     mirrors: Mapping[str, str] = field(default_factory=dict)
-    fetch: Sources = True
+    fetch: Sources = False
     fetch_timeout: int = 120
     show_source: Sources = False
     is_publishing: bool = False  # the results go into a site, an export or a forge, and not to their author alone

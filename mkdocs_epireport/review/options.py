@@ -27,15 +27,20 @@ def changed_options(revisions: Revisions, config_file: str) -> Iterator[Risk]:
         old, new = (getattr(settings, setting) for settings in revisions.configured)
         # Only the patterns of what is excluded have an order.
         if _shown(old) != _shown(new) or (setting == "excluded" and old != new):
-            message = without_credentials(f"{' or '.join(keys)} changed: {_difference(old, new)}")
+            hides_paths = setting == "mirrors" and revisions.after.settings.is_publishing
+            difference = f"for {', '.join(_changed_keys(old, new))}" if hides_paths else _difference(old, new)
+            message = without_credentials(f"{' or '.join(keys)} changed: {difference}")
             yield Risk("checks-relaxed", None, None, shorten(message, 400), _place(revisions, config_file, keys))
 
 
 def _difference(old: object, new: object) -> str:
     if isinstance(old, Mapping) and isinstance(new, Mapping):
-        keys = [key for key in {**old, **new} if _shown(old.get(key)) != _shown(new.get(key))]
-        return "; ".join(f"{key} {_difference(old.get(key), new.get(key))}" for key in keys)
+        return "; ".join(f"{key} {_difference(old.get(key), new.get(key))}" for key in _changed_keys(old, new))
     return f"from {_shown(old)} to {_shown(new)}"
+
+
+def _changed_keys(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
+    return [key for key in {**old, **new} if _shown(old.get(key)) != _shown(new.get(key))]
 
 
 def _shown(value: object) -> str:

@@ -2,7 +2,6 @@
 
 import contextlib
 from dataclasses import replace
-from functools import reduce
 from typing import NamedTuple
 
 from mkdocs_epireport.evidence.sources.clone import unreadable_clone
@@ -43,11 +42,12 @@ def check_both(today: Settings, settings_in: SettingsIn, base: str, head: str | 
         fork = _merge_base(repository, base, head_commit)
         old_tree = GitTree(repository, fork, today.root)
         new_tree = GitTree(repository, head_commit, today.root) if head else None
-        old = new = (new_tree and settings_in(new_tree)) or today
+        new = (new_tree and settings_in(new_tree)) or today
+        old = replace(new, show_source=False)
         with contextlib.suppress(CannotRun):
-            old = settings_in(old_tree) or new
+            old = settings_in(old_tree) or old
         # A change must not publish a source by turning `show_source` on for its own review.
-        shown = reduce(common_sources, (old.show_source, new.show_source, today.show_source))
+        shown = common_sources(old.show_source, new.show_source)
         old_settings, new_settings = (confined(replace(side, show_source=shown), today) for side in (old, new))
         old_settings = with_moved_mirrors(old_settings, today)
         old_captures, new_captures = other_captures(old_tree, old_settings), other_captures(new_tree, new_settings)

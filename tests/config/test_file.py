@@ -78,7 +78,7 @@ def test_another_tree_gives_its_own_settings(tmp_path):
     file = tmp_path / "mkdocs.yml"
     settings = load_settings(file, DiskTree(tmp_path / "old"))
     assert (settings.fetch, settings.root) == (False, tmp_path)
-    assert load_settings(file, DiskTree(tmp_path / "none")).fetch is True
+    assert load_settings(file, DiskTree(tmp_path / "none")).fetch[0] == "github.com"
 
 
 def test_a_command_in_a_subfolder_finds_the_site(acme):

@@ -46,7 +46,7 @@ def test_init_leaves_a_configuration_and_prints_the_lines_to_add(acme, empty):
     run = epireport(empty, "init", "cache", "--repo", "../source")
     assert (empty / "mkdocs.yml").read_text() == "site_name: Mine  # as I like it\n"
     assert yaml.safe_load(run.out.partition("\n\n")[2]) == {
-        "plugins": ["search", {"epireport": {"mirrors": {"local:cache": "../source"}}}]
+        "plugins": ["search", {"epireport": {"show_source": False, "mirrors": {"local:cache": "../source"}}}]
     }
 
 

@@ -6,23 +6,27 @@ import yaml
 from tests.support import IDENTITY, commit, contents, epireport, git, write
 
 NEW = "local:b: ../source"
+ADVICE = "show_source: false  # true also publishes code that no record quotes: turn it on if every source is public"
 FLOW = '{"local:b": "../source"}'
 
 
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("site_name: A  # mine", f"site_name: A  # mine\nplugins:\n- search\n- epireport:\n    mirrors:\n      {NEW}"),
+        (
+            "site_name: A  # mine",
+            f"site_name: A  # mine\nplugins:\n- search\n- epireport:\n    {ADVICE}\n    mirrors:\n      {NEW}",
+        ),
         (
             "plugins:\n  - search  # first\nnav: []\n",
-            f"plugins:\n  - search  # first\n  - epireport:\n      mirrors:\n        {NEW}\nnav: []\n",
+            f"plugins:\n  - search  # first\n  - epireport:\n      {ADVICE}\n      mirrors:\n        {NEW}\nnav: []\n",
         ),
         (
             "plugins:\n  - epireport  # ours\n  - search\n",
             f"plugins:\n  - epireport:  # ours\n      mirrors:\n        {NEW}\n  - search\n",
         ),
         ("plugins:\n- epireport:\n", f"plugins:\n- epireport:\n    mirrors:\n      {NEW}\n"),
-        ("plugins: [search]\n", f'plugins: [search, {{"epireport": {{"mirrors": {FLOW}}}}}]\n'),
+        ("plugins: [search]\n", f'plugins: [search, {{"epireport": {{"show_source": false, "mirrors": {FLOW}}}}}]\n'),
         ("plugins: [epireport]\n", f'plugins: [{{"epireport": {{"mirrors": {FLOW}}}}}]\n'),
         ("plugins:\n  epireport: {mirrors: {}}\n", f"plugins:\n  epireport: {{mirrors: {FLOW}}}\n"),
         ("plugins:\n  epireport: ~\n", f'plugins:\n  epireport: {{"mirrors": {FLOW}}}\n'),
@@ -40,7 +44,7 @@ FLOW = '{"local:b": "../source"}'
         ),
         (
             "x: &base\n  site_name: A\n<<: *base\n",
-            f"x: &base\n  site_name: A\n<<: *base\nplugins:\n- search\n- epireport:\n    mirrors:\n      {NEW}\n",
+            f"x: &base\n  site_name: A\n<<: *base\nplugins:\n- search\n- epireport:\n    {ADVICE}\n    mirrors:\n      {NEW}\n",
         ),
         (
             "plugins:\n  - epireport:\n      <<: [{fetch: false}, {mirrors: {local:a: ../a}}]\n",

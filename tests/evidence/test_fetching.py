@@ -7,12 +7,13 @@ import sys
 
 import psutil
 import pytest
+import yaml
 
 from mkdocs_epireport.runtime import cache
 from tests.evidence.test_verification import SOUND, statuses
-from tests.git_server import publish
+from tests.git_server import GitServer, publish
 from tests.serving import eventually, served
-from tests.support import EVICT, Acme, commit, contents, epireport, git
+from tests.support import EVICT, Acme, commit, contents, epireport, git, write
 
 CHECK = [sys.executable, "-m", "mkdocs_epireport", "check"]
 
@@ -150,6 +151,44 @@ def test_a_redirect_does_not_get_past_a_fetch_list(remote, server):
     assert not any("elsewhere" in request for request in server.requests)
 
 
+def test_by_default_a_record_cannot_make_a_build_contact_an_unknown_host(remote, server):
+    remote.configure({"fetch": None})
+    [finding] = remote.findings()
+    assert (finding["code"], server.requests) == ("source-unavailable", [])
+    line = yaml.safe_load(finding["hint"].split("'")[1])
+    assert {server.host, "github.com", "gitlab.com"} <= set(line["fetch"])
+    remote.configure(line)
+    assert remote.run("check").out == SOUND
+
+
+def test_by_default_a_renamed_repository_is_followed_within_its_forge(remote, server):
+    remote.configure({"fetch": None, "permalinks": {f"{server.host}/tools": "gitlab"}})
+    remote.edit("index.md", "acme/cache", "old/name")
+    server.moved["/old/name"] = remote.url
+    assert remote.run("check").out == SOUND
+
+
+def test_by_default_a_redirect_to_another_host_is_not_followed(remote, server, tmp_path):
+    (tmp_path / "other").mkdir()
+    other = GitServer(tmp_path / "other")
+    try:
+        remote.configure({"fetch": None, "permalinks": {server.host: "gitlab"}})
+        server.moved["/acme/cache"] = f"https://{other.host}/acme/cache"
+        assert "redirects" in remote.only_finding()
+        assert other.requests == []
+    finally:
+        other.stop()
+
+
+def test_the_users_own_askpass_gives_the_credentials(remote, server, tmp_path, monkeypatch):
+    server.token = "s3cret"
+    assert "credentials" in remote.only_finding()
+    (program := tmp_path / "askpass").write_text("#!/bin/sh\necho s3cret\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("GIT_ASKPASS", str(program))
+    assert remote.run("check").out == SOUND
+
+
 @pytest.mark.parametrize(
     "identity",
     [
@@ -244,3 +283,13 @@ def test_a_fetch_shows_progress_on_a_terminal(remote):
                 shown += piece
         assert (run.stdout.read().decode(), b"Fetching" in shown) == (SOUND, True)
     os.close(screen)
+
+
+@pytest.mark.parametrize(
+    "plugins", [None, "[epireport]", "\n  - epireport:\n      fetch:\n        - github.com/acme  # ours"]
+)
+def test_init_allows_the_host_that_it_is_pointed_at(remote, tmp_path, plugins):
+    write(site := tmp_path / "new", {"mkdocs.yml": f"plugins: {plugins}\n"} if plugins else {"README.md": ""})
+    assert epireport(site, "init", "cache", "--repo", remote.url, "--configure").status == 0
+    assert epireport(site, "check").status == 0
+    assert "github.com" in (site / "mkdocs.yml").read_text()

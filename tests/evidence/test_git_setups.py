@@ -160,3 +160,12 @@ def test_a_group_that_may_not_be_signalled_as_on_macos(remote, server, monkeypat
     server.mode = "stall"
     remote.configure({"fetch_timeout": 1})
     assert "stalled" in remote.only_finding()
+
+
+def test_a_git_that_fails_because_it_is_old_is_named_as_the_cause(acme, tmp_path, monkeypatch):
+    (program := tmp_path / "old/git").parent.mkdir()
+    program.write_text('#!/bin/sh\n[ "$1" = --version ] && echo git version 2.25.1 && exit\nexit 129\n')
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(program.parent))
+    assert "git 2.25 is too old: install git 2.31 or later" in acme.run("diff", "main").err
+    assert "git 2.25 is too old" in acme.only_finding()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from mkdocs_epireport.evidence.sources.errors import Unavailable
+from mkdocs_epireport.evidence.sources.errors import ASK_CHECK, Unavailable
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot, read_snapshot
 from mkdocs_epireport.git.objects import TreeMissing
 from mkdocs_epireport.git.process import GitFailed
@@ -21,18 +21,21 @@ _REFETCH = "run 'git fetch --refetch --no-filter' there, or use a full clone"
 
 
 class Clone:
-    def __init__(self, repository: Repository, folder: Path, name: str) -> None:
+    def __init__(self, repository: Repository, folder: Path, name: str, *, is_publishing: bool) -> None:
         self.repository = repository
         self.folder = folder
         self.name = name  # as messages call it
+        self._is_publishing = is_publishing  # so that messages may name no path of this machine
 
     @classmethod
-    def around(cls, folder: Path) -> "Clone":
-        return cls(Repository.around(folder), work_tree_of(folder.resolve()) or folder, THIS_REPOSITORY)
+    def around(cls, folder: Path, *, is_publishing: bool) -> "Clone":
+        top = work_tree_of(folder.resolve()) or folder
+        return cls(Repository.around(folder), top, THIS_REPOSITORY, is_publishing=is_publishing)
 
     @classmethod
-    def mirror(cls, folder: Path, written: str) -> "Clone":
-        return cls(Repository.at(folder), folder, f"the mirror {written}")
+    def mirror(cls, folder: Path, written: str, *, is_publishing: bool) -> "Clone":
+        name = "the mirror" if is_publishing else f"the mirror {written}"
+        return cls(Repository.at(folder), folder, name, is_publishing=is_publishing)
 
     def snapshot(self, commit: str, wanted: Collection[str]) -> Snapshot:
         """Raises Unavailable."""
@@ -44,7 +47,7 @@ class Clone:
         except GitFailed as error:
             if isinstance(error, TreeMissing) and self.repository.is_partial():
                 raise Unavailable(f"{self.name} is a treeless clone that lacks the pin's folders", _REFETCH) from error
-            raise unreadable_clone(error, self.name) from error
+            raise unreadable_clone(error, self.name, is_publishing=self._is_publishing) from error
         if snapshot is None:
             remedy = f"check the revision, or run 'git fetch origin {commit}' there"
             raise Unavailable(f"{self.name} lacks the commit", remedy)
@@ -58,14 +61,14 @@ class Clone:
             revision = revision or self.repository.default_branch()
             return self.repository.commit_of(revision) or self.repository.commit_of(f"origin/{revision}")
         except GitFailed as error:
-            raise unreadable_clone(error, self.name) from error
+            raise unreadable_clone(error, self.name, is_publishing=self._is_publishing) from error
 
     def is_unreachable(self, commit: str) -> bool:
         """Whether the commit is on no branch or tag. A shallow clone cannot tell."""
         try:
             return not self.repository.is_on_branch_or_tag(commit) and not self.repository.is_shallow()
         except GitFailed as error:
-            raise unreadable_clone(error, self.name) from error
+            raise unreadable_clone(error, self.name, is_publishing=self._is_publishing) from error
 
     def stamp(self, commit: str) -> str | None:
         """Where the commit is stored. That is the same file for as long as git does not repack or drop it."""
@@ -91,10 +94,11 @@ class Clone:
             return read_snapshot(repository, commit, wanted, objects_folder)
 
 
-def unreadable_clone(error: GitFailed, name: str) -> Unavailable:
+def unreadable_clone(error: GitFailed, name: str, *, is_publishing: bool = False) -> Unavailable:
+    """Explain why git cannot read a clone. Git's own words name paths, so they are never published."""
     if "dubious ownership" in error.stderr:
         cause = f"git distrusts the owner of {name}: dubious ownership"
-        return Unavailable(cause, f"git says: {squeeze(error.stderr)}")
+        return Unavailable(cause, ASK_CHECK if is_publishing else f"git says: {squeeze(error.stderr)}")
     if "not a git repository" in error.stderr:
         cause = "the records are not in a git repository" if name == THIS_REPOSITORY else f"{name} is not a clone"
         return Unavailable(f"{cause} (there is no .git)", "use 'git clone' rather than a download")
@@ -102,6 +106,8 @@ def unreadable_clone(error: GitFailed, name: str) -> Unavailable:
         return Unavailable(f"{name} is not a folder", "correct its path in mirrors; it is relative to mkdocs.yml")
     if _is_refused_fetch(error):
         return Unavailable(f"{name} is a partial or treeless clone that lacks what is needed", _REFETCH)
+    if is_publishing:
+        return Unavailable(f"{name} cannot be read", ASK_CHECK)
     return Unavailable(f"{name} cannot be read: {error.reason}", "run 'git fsck' there, or clone it again")
 
 

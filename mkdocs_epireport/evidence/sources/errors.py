@@ -1,5 +1,8 @@
 """The ways in which a source cannot be had."""
 
+# The remedy in a published message, where the whole cause would name a path of this machine.
+ASK_CHECK = "run 'epireport check' for git's own message"
+
 
 class Unavailable(Exception):
     """A commit, or some of its files, cannot be had."""

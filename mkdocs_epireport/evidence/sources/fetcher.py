@@ -8,16 +8,26 @@ from pathlib import Path
 
 from mkdocs_epireport.evidence.sources.errors import BeingFetched, Unavailable
 from mkdocs_epireport.evidence.sources.pin_cache import PinCache
-from mkdocs_epireport.evidence.sources.remote import Remote, explain
+from mkdocs_epireport.evidence.sources.remote import Remote
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
 from mkdocs_epireport.git.process import GitFailed
-from mkdocs_epireport.model.identities import identity_key, is_under
+from mkdocs_epireport.model.identities import host_of, identity_key, is_under
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.vocabulary import FULL_COMMIT
 from mkdocs_epireport.model.wording import without_credentials
 from mkdocs_epireport.runtime.progress import progress
 
 _deferred_lock = threading.Lock()
+
+
+def fetch_list_with(identity: str, settings: Settings) -> list[str]:
+    """Return the value of `fetch` that allows an identity, and all that is allowed already.
+
+    Where the list names only some owners of its host, the identity is added alone.
+    """
+    listed = () if isinstance(settings.fetch, bool) else settings.fetch
+    is_host_restricted = host_of(identity) in map(host_of, listed)
+    return [identity_key(identity).removeprefix("https://") if is_host_restricted else host_of(identity), *listed]
 
 
 class Fetcher:
@@ -103,7 +113,7 @@ class Fetcher:
             with tempfile.TemporaryDirectory() as scratch, progress(f"Asking {without_credentials(identity)}"):
                 yield Path(scratch, "history")
         except GitFailed as error:
-            raise explain(error) from error
+            raise self._remote(identity).explain(error) from error
 
     def _try_fetch(self, identity: str, commit: str, wanted: Collection[str]) -> None:
         try:
@@ -117,14 +127,14 @@ class Fetcher:
         return self.failures.get((identity_key(identity), commit))
 
     def _remote(self, identity: str) -> Remote:
-        mirror, timeout = self._mirrors.get(identity_key(identity)), self._settings.fetch_timeout
-        if mirror:
-            return Remote(mirror, timeout, is_mirror=True)
-        is_listed = isinstance(self._settings.fetch, tuple)
-        # GitLab redirects every address that lacks ".git".
-        needs_suffix = is_listed and is_under(identity, ["gitlab.com"])
-        url = f"{identity_key(identity)}.git" if needs_suffix else identity
-        return Remote(url, timeout, is_mirror=False, follows_redirects=not is_listed)
+        settings = self._settings
+        if mirror := self._mirrors.get(identity_key(identity)):
+            return Remote(mirror, settings.fetch_timeout, is_mirror=True, is_publishing=settings.is_publishing)
+        # GitLab redirects every address that lacks ".git", which would cost two more requests.
+        url = f"{identity_key(identity)}.git" if is_under(identity, ["gitlab.com"]) else identity
+        return Remote(
+            url, settings.fetch_timeout, is_mirror=False, redirects=settings.fetch, is_publishing=settings.is_publishing
+        )
 
     def _is_allowed(self, identity: str) -> bool:
         listed = self._settings.fetch
@@ -132,12 +142,13 @@ class Fetcher:
 
     def _require_fetching(self, identity: str) -> None:
         if not self._is_allowed(identity):
-            remedy = "add its host or owner to fetch, or add a mirrors entry"
+            line = f"fetch: [{', '.join(fetch_list_with(identity, self._settings))}]"
+            remedy = f"add '{line}' to the options of epireport in mkdocs.yml, or add a mirrors entry"
             raise Unavailable("it is not under the fetch list", remedy)
         if self._settings.offline:
             obstacle, remedy = "--offline is set", "run without --offline, or add a mirrors entry"
         elif self._settings.fetch is False:
-            obstacle, remedy = "fetch is false", "point mirrors at a clone, or set 'fetch: true'"
+            obstacle, remedy = "fetch is false", "point mirrors at a clone, or allow its host in fetch"
         else:
             return
         untrusted = "cached pins are not trusted, since git tracks them or cannot tell"

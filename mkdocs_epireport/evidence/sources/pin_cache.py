@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from mkdocs_epireport.evidence.sources.errors import Unavailable
-from mkdocs_epireport.evidence.sources.remote import UNKNOWN_COMMIT, Remote, explain
+from mkdocs_epireport.evidence.sources.remote import UNKNOWN_COMMIT, Remote
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot, read_snapshot
 from mkdocs_epireport.git.process import GitFailed
 from mkdocs_epireport.git.scratch import scratch_repository
@@ -57,7 +57,7 @@ class PinCache:
             with FileLock(folder.with_name(f".lock-{folder.name[:2]}")):
                 _fetch(folder, commit, wanted, remote)
         except GitFailed as error:
-            raise explain(error) from error
+            raise remote.explain(error) from error
         except OSError as error:
             raise Unavailable(f"the cache cannot be written: {error.strerror}", "free or delete cache_dir") from error
         cache.prune(folder.parent, MAX_BYTES)

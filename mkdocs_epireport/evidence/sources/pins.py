@@ -11,7 +11,7 @@ from mkdocs_epireport.evidence.sources.errors import Unavailable
 from mkdocs_epireport.evidence.sources.fetcher import Fetcher
 from mkdocs_epireport.evidence.sources.locations import is_remote, local_path
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
-from mkdocs_epireport.git.process import GitMissing, require_git
+from mkdocs_epireport.git.process import GitUnusable, require_git
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.identities import OWN_REPOSITORY, identity_key, is_plain_https
 from mkdocs_epireport.model.settings import Settings
@@ -69,8 +69,8 @@ class Pins:
         try:
             clone = self._clone(identity)
             return clone.snapshot(commit, wanted) if clone else self._fetcher.snapshot(identity, commit, wanted)
-        except GitMissing as error:
-            raise Unavailable("git is not installed", "install it, and put it on PATH") from error
+        except GitUnusable as error:
+            raise Unavailable(error.cause, error.remedy) from error
 
     def fetch(self, identity: str, commit: str, wanted: Collection[str]) -> None:
         """Get the commit and the files that are not at hand, in one batch. Raises Unavailable."""
@@ -80,7 +80,7 @@ class Pins:
 
     def at_hand(self, source: Source, wanted: Collection[str]) -> Snapshot | None:
         """The pin with those of the wanted files that need no fetch."""
-        with contextlib.suppress(Unavailable, GitMissing):
+        with contextlib.suppress(Unavailable, GitUnusable):
             if clone := self._clone(source.identity):
                 return clone.snapshot(source.revision, wanted)
             return self._fetcher.cached(source.identity, source.revision, wanted)
@@ -91,9 +91,10 @@ class Pins:
         mirror = self.mirror(source.identity)
         if mirror is None or is_remote(mirror):
             raise Unavailable("has no file", f"name the saved file in mirrors, under {shorten(source.identity)}")
+        name = "its path in mirrors" if self.settings.is_publishing else mirror
         if mirror in self._captures:
-            return as_captured(self._captures[mirror], mirror, source.sha256)
-        return read_capture(self.local_path(mirror), mirror, source.sha256)
+            return as_captured(self._captures[mirror], name, source.sha256)
+        return read_capture(self.local_path(mirror), name, source.sha256)
 
     def stamp(self, source: Source) -> str | None:
         """A text that stays the same for as long as the pin can still be read. None if it is not at hand.
@@ -101,7 +102,7 @@ class Pins:
         This looks at a few files, and reads none.
         """
         mirror = self.mirror(source.identity)
-        with contextlib.suppress(OSError, GitMissing):
+        with contextlib.suppress(OSError, GitUnusable):
             if self.objection(source) or mirror in self._captures:
                 return None
             if source.kind == "capture":
@@ -143,7 +144,9 @@ class Pins:
         return any(self._fetcher.fetch_deferred(failed=True))
 
     def _clone(self, identity: str) -> Clone | None:
-        mirror = self.mirror(identity)
+        mirror, is_publishing = self.mirror(identity), self.settings.is_publishing
         if mirror is None and identity == OWN_REPOSITORY:
-            return Clone.around(self.settings.root / self.settings.records_dir)
-        return None if mirror is None or is_remote(mirror) else Clone.mirror(self.local_path(mirror), mirror)
+            return Clone.around(self.settings.root / self.settings.records_dir, is_publishing=is_publishing)
+        if mirror is None or is_remote(mirror):
+            return None
+        return Clone.mirror(self.local_path(mirror), mirror, is_publishing=is_publishing)

@@ -4,15 +4,20 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urljoin, urlsplit
 
-from mkdocs_epireport.evidence.sources.errors import Unavailable
-from mkdocs_epireport.git.process import GitFailed, GitTimedOut
+from mkdocs_epireport.evidence.sources.errors import ASK_CHECK, Unavailable
+from mkdocs_epireport.git.process import Environment, GitFailed, GitTimedOut
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.git.scratch import create_bare
+from mkdocs_epireport.model.identities import Sources, host_of, is_among, is_plain_https
 from mkdocs_epireport.model.wording import shorten
 from mkdocs_epireport.runtime import cache
 
 _STALL_SECONDS = 20
+_MAX_REDIRECTS = 5
+_REDIRECTED = "error: 30[12378]"
+_LOCATION = re.compile(r"Recv header: location: ((?:https?://[\w.:-]+)?/\S*)", re.IGNORECASE)
 _FETCH = ("fetch", "-q", "--no-tags", "--no-write-fetch-head", "--recurse-submodules=no")
 _ALL_REFS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 _PARTIAL = ("-c", "remote.origin.promisor=true", "-c", "remote.origin.partialclonefilter=blob:none")
@@ -37,8 +42,8 @@ _CAUSES = {
         "the server asks for credentials",
         f"check the identity, set up a git credential helper, {_MIRROR}",
     ),
-    "error: 30[1278]": (
-        "the server redirects, which a fetch list does not allow",
+    _REDIRECTED: (
+        "the server redirects to an address that fetch does not allow",
         f"give the address that it redirects to as the identity, {_MIRROR}",
     ),
     "too slow|timed out|no result within": (
@@ -60,23 +65,25 @@ _CAUSES = {
 }
 
 
-def explain(error: GitFailed) -> Unavailable:
-    """No URL is repeated, since that of a mirror may hold credentials."""
-    stderr = re.sub(r"\w+://[^\s']+", "the server", error.stderr)
-    for pattern, (cause, remedy) in _CAUSES.items():
-        if re.search(pattern, stderr, re.IGNORECASE):
-            return Unavailable(cause, remedy)
-    return Unavailable(f"git says: {shorten(GitFailed(stderr).reason, 200)}", f"check the address, {_MIRROR}")
-
-
 @dataclass(frozen=True)
 class Remote:
-    """Each method works in a new repository at `folder`, with the user's configuration."""
+    """A repository on a git server. Each method works in a new repository at `folder`, and raises GitFailed."""
 
     url: str
     timeout: int
     is_mirror: bool  # named by the configuration, not by a record
-    follows_redirects: bool = True
+    redirects: Sources = True  # where the server may redirect to; a list also keeps it on its own host
+    is_publishing: bool = False
+
+    def explain(self, error: GitFailed) -> Unavailable:
+        """Say why a request failed. No URL is repeated, since that of a mirror may hold credentials."""
+        stderr = re.sub(r"\w+://[^\s']+", "the server", error.stderr)
+        for pattern, (cause, remedy) in _CAUSES.items():
+            if re.search(pattern, stderr, re.IGNORECASE):
+                return Unavailable(cause, remedy)
+        if self.is_publishing:
+            return Unavailable("the fetch failed", ASK_CHECK)
+        return Unavailable(f"git says: {shorten(GitFailed(stderr).reason, 200)}", f"check the address, {_MIRROR}")
 
     def fetch_commit(self, folder: Path, commit: str) -> None:
         """The commit and its trees."""
@@ -129,28 +136,62 @@ class Remote:
         return repository
 
     def _run(self, repository: Repository, *arguments: str, stdin: bytes = b"") -> bytes:
+        """Run a command that talks to the server, following the redirects that are allowed."""
+        url = self.url
+        for _ in range(_MAX_REDIRECTS):
+            try:
+                return self._run_at(url, repository, *arguments, stdin=stdin)
+            except GitFailed as error:
+                target = self._redirect_from(url, repository) if re.search(_REDIRECTED, error.stderr) else None
+                if target is None or not is_among(target, self.redirects):
+                    raise
+                url = target
+        return self._run_at(url, repository, *arguments, stdin=stdin)
+
+    def _run_at(
+        self, url: str, repository: Repository, *arguments: str, stdin: bytes = b"", env: Environment | None = None
+    ) -> bytes:
         options = {
             "gc.auto": "0",
             "maintenance.auto": "false",
             "fetch.writeCommitGraph": "false",
             "http.lowSpeedLimit": "1",
             "http.lowSpeedTime": str(min(_STALL_SECONDS, self.timeout)),
-            "remote.origin.url": self.url,
+            "remote.origin.url": url,
         }
-        if not self.follows_redirects:
+        if self.redirects is not True:  # git would follow one to any host
             options["http.followRedirects"] = "false"
         configured = [part for name, value in options.items() for part in ("-c", f"{name}={value}")]
-        protocols = {"GIT_ALLOW_PROTOCOL": ":".join(self._protocols(repository))}
-        return repository.run(*configured, *arguments, stdin=stdin, env=protocols, timeout=self.timeout)
+        variables = {"GIT_ALLOW_PROTOCOL": ":".join(self._protocols(url, repository)), **(env or {})}
+        return repository.run(*configured, *arguments, stdin=stdin, env=variables, timeout=self.timeout)
 
-    def _protocols(self, repository: Repository) -> list[str]:
-        """A record may name only https, but the user's `url.<base>.insteadOf` may lead anywhere from there."""
+    def _redirect_from(self, url: str, repository: Repository) -> str | None:
+        """Return the identity that the server redirects to, or None if that is on another host."""
+        try:
+            # Only its trace of the headers tells where git was sent.
+            self._run_at(url, repository, "ls-remote", "origin", env={"GIT_TRACE_CURL": "1"})
+        except GitFailed as error:
+            asked = _rewritten(url, repository)
+            for location in _LOCATION.findall(error.stderr)[-1:]:
+                target = urlsplit(urljoin(f"{asked.rstrip('/')}/info/refs", location))
+                identity = f"https://{host_of(url)}{target.path.removesuffix('/info/refs')}"
+                if host_of(target.geturl()) == host_of(asked) and is_plain_https(identity):
+                    return identity
+        return None
+
+    def _protocols(self, url: str, repository: Repository) -> list[str]:
+        """List the protocols that git may use. A record names only https, but the user's own rewriting is trusted."""
         allowed = ["https", "http", "ssh", "git"] if self.is_mirror else ["https"]
-        rewritten = repository.ask("ls-remote", "--get-url", "--", self.url) or self.url
-        if rewritten == self.url:
+        rewritten = _rewritten(url, repository)
+        if rewritten == url:
             return allowed
         scheme = re.match(r"([\w+.-]+)(?:://|::)", rewritten)
         return [*allowed, *(scheme[1].split("+") if scheme else ["ssh", "file"])]
+
+
+def _rewritten(url: str, repository: Repository) -> str:
+    """Apply the user's `url.<base>.insteadOf` to a URL."""
+    return repository.ask("ls-remote", "--get-url", "--", url) or url
 
 
 def _require_older_server(refusal: GitFailed) -> None:
