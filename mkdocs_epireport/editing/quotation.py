@@ -39,7 +39,7 @@ def quote(source: Source, pins: Pins, place: str, *, match: str | None = None, r
         if obstacle := snapshot.obstacle(cited.path):
             raise CannotRun(f"{obstacle}: quote a file that the commit itself holds")
         raise CannotRun(f"no file {cited.path} at {commit}: {hints.closest_path(cited.path, snapshot)}")
-    named = find_named(cited, text, commit) if cited.is_named else None
+    named = find_named(cited, text, commit, shows_source=True) if cited.is_named else None
     if isinstance(named, Fault):
         raise CannotRun(f"{named.message}: {named.hint}")
     scope = named.ranges if named else ()
@@ -71,7 +71,11 @@ def _quote_capture(source: Source, pins: Pins, cited: Citation, match: str | Non
         capture = Capture(pins.capture(source), pins.mirror(source.identity) or "")
     except Unavailable as error:
         raise cannot_be_had(source, error) from error
-    if cited.fragment and capture.is_html and (fault := capture.missing_id(cited.fragment, source.id)):
+    if (
+        cited.fragment
+        and capture.is_html
+        and (fault := capture.missing_id(cited.fragment, source.id, shows_source=True))
+    ):
         raise CannotRun(f"{fault.message}: {fault.hint}")
     if match is None:
         return as_block(capture.text, cited)
@@ -84,11 +88,15 @@ def _quote_capture(source: Source, pins: Pins, cited: Citation, match: str | Non
 
 def _only_place(match: str, readings: Sequence[SourceText], cited: Citation, ranges: Sequence[Lines]) -> Lines:
     _require_lines(readings[0], cited)
-    found = locate([match], lambda: readings, ranges)
-    if found is None:
-        closest = squeeze(match) and hints.closest_passage(match, cited.with_lines(*ranges), readings[-1], ())
-        raise CannotRun(f"'{shorten(match)}' is not in {cited}: {closest or 'give --match some text'}")
-    places = list(dict.fromkeys(place.lines for place in found.places))
+    text, found = readings[0], locate([match], lambda: readings, ranges)
+    # Whole lines are quoted, so the text that picks them may cut a word.
+    matches = found.places if found else text.find(match, ranges, may_cut_words=True)
+    if not matches:
+        closest = "give --match some text"
+        if squeeze(match):
+            closest = hints.closest_passage(match, cited.with_lines(*ranges), text, (), shows_source=True)
+        raise CannotRun(f"'{shorten(match)}' is not in {cited}: {closest}")
+    places = list(dict.fromkeys(place.lines for place in matches))
     if len(places) > 1:
         starts = ", ".join(str(first) for first, _ in places)
         raise CannotRun(

@@ -26,37 +26,37 @@ class Capture:
         self.is_html = html_text.is_html(file_name, data[:1024].decode(errors="replace"))
 
     def readings(self) -> Iterator[SourceText]:
-        """Each is made only when a quotation is not in those before it."""
-        yield self.text
+        """Yield the texts that a quotation may be of, beginning with what a reader sees."""
         if self.is_html:
             yield self.visible
-            yield self._without_tags
+            yield self._with_unseen
+        yield self.text
 
     @cached_property
     def visible(self) -> SourceText:
-        return self._as_lines(html_text.visible_text(self._page)) if self.is_html else self.text
+        return _as_source(self._page.visible_text) if self.is_html else self.text
 
-    def missing_id(self, fragment: str, source_id: str) -> Fault | None:
-        if fragment in self._ids or unquote(fragment) in self._ids:
+    def missing_id(self, fragment: str, source_id: str, *, shows_source: bool) -> Fault | None:
+        """Report a fragment that names no element. The hint names other IDs only with `shows_source`."""
+        ids = self._page.ids
+        if fragment in ids or unquote(fragment) in ids:
             return None
-        closest = difflib.get_close_matches(fragment[:200], islice(sorted(self._ids), _COMPARED_IDS), cutoff=0.4)
+        compared = islice(sorted(ids), _COMPARED_IDS) if shows_source else ()
+        closest = difflib.get_close_matches(fragment[:200], compared, cutoff=0.4)
         hint = f"closest: {', '.join(map(shorten, closest))}" if closest else "give the id of an element of the page"
         return Fault(f"no id {shorten(fragment)} in the capture {source_id}", "missing-symbol", hint, "missing-symbol")
 
-    @property
-    def _page(self) -> str:
-        return "\n".join(self.text.lines)
+    @cached_property
+    def _page(self) -> html_text.Page:
+        return html_text.read_page("\n".join(self.text.lines))
 
     @cached_property
-    def _without_tags(self) -> SourceText:
-        return self._as_lines(html_text.without_tags(self._page))
+    def _with_unseen(self) -> SourceText:
+        return _as_source(self._page.text)
 
-    @cached_property
-    def _ids(self) -> set[str]:
-        return html_text.element_ids(self._page)
 
-    def _as_lines(self, text: str) -> SourceText:
-        return SourceText(f"{text}\n".encode(errors="replace"))
+def _as_source(text: str) -> SourceText:
+    return SourceText(text.encode(errors="replace"))
 
 
 def _as_utf8(data: bytes) -> bytes:

@@ -18,10 +18,10 @@ _MAX_SOURCE_LINES = 20_000
 _MAX_SHOWN_LINES = 40
 
 
-def hint(quotation: Quotation, citation: Citation, text: SourceText) -> str | None:
-    """If only what a formatter rewrites keeps it from matching: its lines at the pin, in the fenced form."""
+def hint(quotation: Quotation, citation: Citation, text: SourceText, *, shows_source: bool) -> str | None:
+    """Offer the lines at the pin in the fenced form, if only what a formatter rewrites keeps them from matching."""
     is_safe = quotation.fenced and not _NAMES_LANGUAGE.match(quotation.text)
-    if is_safe or len(text.lines) > _MAX_SOURCE_LINES or text.find(quotation.content):
+    if is_safe or len(text.lines) > _MAX_SOURCE_LINES or text.find(quotation.content, may_cut_words=True):
         return None
     signs = _CODE_SIGNS if quotation.fenced else _MARKDOWN_SIGNS
     needle, lines = signs.sub("", html.unescape(quotation.content)), text.without(signs)
@@ -34,7 +34,7 @@ def hint(quotation: Quotation, citation: Citation, text: SourceText) -> str | No
     passage = "\n".join(line.rstrip() for line in text.lines[first - 1 : last])
     place = citation._replace(ranges=((first, last),))
     cause = "only signs differ, as after a formatter: write it in the fenced form, which formatters leave alone"
-    if last - first >= _MAX_SHOWN_LINES or len(passage) > 200 * _MAX_SHOWN_LINES:
+    if not shows_source or last - first >= _MAX_SHOWN_LINES or len(passage) > 200 * _MAX_SHOWN_LINES:
         return f"{cause}; 'epireport quote' prints that for {place}"
     cited = citation._replace(ranges=()) if len(text.find(passage)) == 1 else place
     return f"{cause}:\n{quotation_block(passage, cited, fenced=True)}".rstrip()

@@ -29,15 +29,22 @@ def closest_path(path: str, snapshot: Snapshot) -> str:
     return f"closest is {closest[0]}" if closest else "give the path from the root of the source, as it is at the pin"
 
 
-def closest_passage(quoted: str, citation: Citation, text: SourceText, others: Iterable[tuple[str, SourceText]]) -> str:
+def closest_passage(
+    quoted: str, citation: Citation, text: SourceText, others: Iterable[tuple[str, SourceText]], *, shows_source: bool
+) -> str:
+    """Say where text that was not found may be. Without `shows_source`, the hint has no text of the source."""
     if citation.ranges and (places := text.find(quoted)):
         return f"it is outside those lines: {attributions(citation, places)}"
     needle = squeeze(quoted)
+    if cut := text.within(citation.ranges).cut_word(needle):
+        word = f"the word '{cut.word}'" if shows_source else "a word"
+        return f"it {'starts' if cut.is_at_start else 'ends'} inside {word}, at line {cut.line}: quote whole words"
     for path, other in others:
-        if needle in other.whole.text:
-            return f"it is in {path}, at line {other.find(quoted)[0].lines[0]}"
+        if needle in other.whole.text and (places := other.find(quoted)):
+            return f"it is in {path}, at line {places[0].lines[0]}"
     if number := text.closest(quoted):
-        return f"closest is line {number}: {shorten(squeeze(text.lines[number - 1]), 200)}"
+        line = f": {shorten(squeeze(text.lines[number - 1]), 200)}" if shows_source else ""
+        return f"closest is line {number}{line}"
     return "nothing there is like it; 'epireport quote' prints lines as they are at the pin"
 
 

@@ -1,14 +1,14 @@
 """The text around a quotation that a highlighter needs in order to colour it as in its file.
 
-Running a highlighter over each whole file would take longer than the rest of a build. So for common languages one
+Running a highlighter over each whole file would slow a build by more than a tenth. So for common languages one
 pattern skips all that is closed before the quotation, and only the string or comment that is still open is kept.
 """
 
 import re
 from functools import cache
 
-from mkdocs_epireport.evidence.matching import Place, SourceText
-from mkdocs_epireport.model.results import LeadIn, between_gaps
+from mkdocs_epireport.model.citations import Position
+from mkdocs_epireport.model.results import LeadIn
 
 _MAX_CHARACTERS = 8000
 _MAX_OF_LINE = 400
@@ -34,26 +34,19 @@ _CLOSED = {
 }
 
 
-def lead_ins(text: SourceText, path: str, quoted: str, place: Place) -> tuple[LeadIn, ...]:
-    """For each piece of text between the gaps of a quotation."""
+def lead_in(lines: list[str], path: str, start: Position, end: Position) -> LeadIn:
+    """Return the text that decides the colours of the stretch of a file from `start` to `end`."""
     closed = _closed_text(path.rpartition(".")[2].lower())
-    pieces = zip(filter(str.strip, between_gaps(quoted, place.gaps)), place.pieces, strict=False)
-    return tuple(_lead_in(text.lines, closed, piece, *lines) for piece, lines in pieces)
+    above = "\n".join([*lines[: start.line - 1], ""])
+    if closed and (skipped := closed.match(above)):
+        above = above[skipped.end() :]
+    if len(above) > _MAX_CHARACTERS:
+        above = above[:_MAX_OF_LINE].partition("\n")[0] + "\n" if closed else ""
+    before, after = lines[start.line - 1][: start.column], lines[end.line - 1][end.column :]
+    return LeadIn(above + before[-_MAX_OF_LINE:], after[:_MAX_OF_LINE])
 
 
 @cache
 def _closed_text(extension: str) -> re.Pattern[str] | None:
     piece = next((piece for names, piece in _CLOSED.items() if extension in names.split()), None)
     return re.compile(f"(?:{piece})*+", re.VERBOSE | re.DOTALL) if piece else None
-
-
-def _lead_in(lines: list[str], closed: re.Pattern[str] | None, quoted: str, first: int, last: int) -> LeadIn:
-    above = "\n".join([*lines[: first - 1], ""])
-    if closed and (skipped := closed.match(above)):
-        above = above[skipped.end() :]
-    if len(above) > _MAX_CHARACTERS:
-        above = above[:_MAX_OF_LINE].partition("\n")[0] + "\n" if closed else ""
-    words = quoted.strip().split("\n")
-    before = lines[first - 1].rpartition(words[0].strip())[0]
-    after = lines[last - 1].partition(words[-1].strip())[2]
-    return LeadIn(above + before[-_MAX_OF_LINE:] * (not before.isspace()), after[:_MAX_OF_LINE])

@@ -1,16 +1,20 @@
-"""Finding a quotation in a file. Runs of whitespace are one space on both sides; nothing else is folded."""
+"""Finding a quotation in a file.
+
+A run of whitespace counts as one space, and nothing else is forgiven. A match begins and ends at the edge of a word.
+"""
 
 import difflib
 import html
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import accumulate, compress, islice
 from typing import NamedTuple
 
-from mkdocs_epireport.model.citations import Lines
-from mkdocs_epireport.model.results import Gap
+import regex
+
+from mkdocs_epireport.model.citations import Lines, Position
 from mkdocs_epireport.model.wording import squeeze
 
 MAX_PLACES = 20
@@ -18,35 +22,108 @@ MAX_PLACES = 20
 _PROBES = 8
 _HITS_PER_PROBE = 12
 _COMPARED_CHARACTERS = 240
+_MAX_WORD = 60
+
+# Chinese, Japanese, Thai and the like have no spaces, so a word may end at any of their characters.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Tibetan}\p{lb=Ideographic}\p{lb=CJ}\p{lb=Complex_Context}"
+_LETTER = rf"[\w--[{_UNSPACED}\p{{Variation_Selector}}]]"
+_ESCAPE = r"(?<!\\)(?:\\\\)*\\(?:[abefnrtv0]|x\p{AHex}{2}|u\p{AHex}{4}|U\p{AHex}{8})"
+# It matches, with no text, between two characters of one word. A number such as 1.5 is one word.
+_INSIDE = rf"(?<={_LETTER})(?={_LETTER})(?<!{_ESCAPE})|(?<=\d)(?=\.\d)|(?<=\d\.)(?=\d)"
+_INSIDE_A_WORD = regex.compile(_INSIDE, regex.VERSION1)
+WORD_EDGE = regex.compile(f"(?!{_INSIDE})", regex.VERSION1)
 
 
 class SqueezedText:
-    """Chosen lines as one squeezed string that remembers where each line starts."""
+    """Some lines of a file as one string with single spaces, which can tell where each of its characters stood."""
 
     def __init__(self, lines: Sequence[str], numbers: Sequence[int]) -> None:
+        self.numbers = numbers
         # No loop of our own, since every line of every quoted file passes here.
         squeezed = list(map(" ".join, map(str.split, lines)))
         self._numbers = list(compress(numbers, squeezed))
+        self._lines = list(compress(lines, squeezed))
         written = list(filter(None, squeezed))
         self._starts = list(accumulate(map((1).__add__, map(len, written)), initial=0))
         self.text = " ".join(written)
 
     def offsets(self, needle: str) -> Iterator[int]:
-        """Every occurrence, overlapping ones too."""
+        """Yield every occurrence, also those that overlap or cut a word."""
         offset = self.text.find(needle) if needle else -1
         while offset >= 0:
             yield offset
             offset = self.text.find(needle, offset + 1)
 
+    def word_offsets(self, needle: str, start: int = 0) -> Iterator[int]:
+        """Yield the occurrences from `start` on that cut no word."""
+        while needle and (offset := self.text.find(needle, start)) >= 0:
+            if self._cut(offset, len(needle)) is None:
+                yield offset
+            edge = WORD_EDGE.search(self.text, offset + 1)
+            start = edge.start() if edge else len(self.text)
+
+    def last_word_offset(self, needle: str, end: int) -> int:
+        """Find the last occurrence before `end` that cuts no word. There must be one."""
+        offset = self.text.rindex(needle, 0, end)
+        while self._cut(offset, len(needle)) is not None:
+            offset = self.text.rindex(needle, 0, offset + len(needle) - 1)
+        return offset
+
+    def cut_word(self, needle: str) -> "CutWord | None":
+        """Find the word in which the first occurrence begins or ends."""
+        offset = self.text.find(needle)
+        if offset < 0 or (cut := self._cut(offset, len(needle))) is None:
+            return None
+        start = end = cut
+        while cut - start < _MAX_WORD and _INSIDE_A_WORD.match(self.text, start):
+            start -= 1
+        while end - cut < _MAX_WORD and _INSIDE_A_WORD.match(self.text, end):
+            end += 1
+        return CutWord(self.text[start:end], self.line_at(cut), is_at_start=cut == offset)
+
+    def _cut(self, offset: int, length: int) -> int | None:
+        """Return that end of a stretch of the text which lies inside a word, if one does."""
+        return next((end for end in (offset, offset + length) if _INSIDE_A_WORD.match(self.text, end)), None)
+
     def line_at(self, offset: int) -> int:
         return self._numbers[bisect_right(self._starts, offset) - 1]
 
+    def position_at(self, offset: int) -> Position:
+        """Tell where a character other than a space stands in the file."""
+        index = bisect_right(self._starts, offset) - 1
+        line, before = self._lines[index], self.text[self._starts[index] : offset]
+        from_its_word = line.split(None, before.count(" "))[-1]
+        return Position(self._numbers[index], len(line) - len(from_its_word) + len(before.rpartition(" ")[2]))
+
+
+class CutWord(NamedTuple):
+    word: str
+    line: int
+    is_at_start: bool  # of the quotation, and not at its end
+
 
 class Place(NamedTuple):
-    lines: Lines
-    numbers: Callable[[], tuple[int | None, ...]]  # the line on which each quoted line starts
-    pieces: tuple[Lines, ...]  # the lines of the text between its gaps
-    gaps: tuple[Gap, ...] = ()
+    """Where a quotation stands in a file."""
+
+    haystack: SqueezedText
+    spans: tuple[tuple[int, int], ...]  # the start and the end in `haystack` of each piece between its gaps
+    has_gap_before: bool = False
+    has_gap_after: bool = False
+
+    @property
+    def pieces(self) -> tuple[Lines, ...]:
+        """The lines of each piece."""
+        return tuple((self.haystack.line_at(start), self.haystack.line_at(end - 1)) for start, end in self.spans)
+
+    @property
+    def lines(self) -> Lines:
+        return self.haystack.line_at(self.spans[0][0]), self.haystack.line_at(self.spans[-1][1] - 1)
+
+    def positions(self) -> list[tuple[Position, Position]]:
+        """Return where each piece starts in the file, and where the text after it does."""
+        at = self.haystack.position_at
+        ends = ((at(start), at(end - 1)) for start, end in self.spans)
+        return [(first, Position(last.line, last.column + 1)) for first, last in ends]
 
     def lain_on(self, ranges: Sequence[Lines]) -> list[Lines]:
         """Its lines, without those in its gaps and those between the ranges in which it was found."""
@@ -86,21 +163,15 @@ class SourceText:
             numbers += range(max(first, numbers[-1] + 1 if numbers else 1), last + 1)
         return SqueezedText([self.lines[number - 1] for number in numbers], numbers)
 
-    def find(self, quoted: str, ranges: Sequence[Lines] = ()) -> list[Place]:
-        """Where the text stands in the file, or in the given lines: at most MAX_PLACES places."""
+    def find(self, quoted: str, ranges: Sequence[Lines] = (), *, may_cut_words: bool = False) -> list[Place]:
+        """Find where the text stands in the file, or in the given lines. At most MAX_PLACES places are returned."""
         words = quoted.split()
         haystack, needle = self.within(ranges) if ranges else self._near(words), " ".join(words)
-        return [
-            Place(
-                lines := (haystack.line_at(offset), haystack.line_at(offset + len(needle) - 1)),
-                partial(self.line_numbers, haystack, offset, quoted),
-                (lines,),
-            )
-            for offset in islice(haystack.offsets(needle), MAX_PLACES)
-        ]
+        offsets = haystack.offsets(needle) if may_cut_words else haystack.word_offsets(needle)
+        return [Place(haystack, ((offset, offset + len(needle)),)) for offset in islice(offsets, MAX_PLACES)]
 
     def _near(self, words: list[str]) -> SqueezedText:
-        """Where one of the words occurs just once, only the text around it can hold them, and need be squeezed."""
+        """Squeeze only the lines that can hold the words, which is a few if one of the words occurs just once."""
         text = self._text
         for word in sorted(words, key=len, reverse=True)[:_PROBES]:
             offset = text.find(word)
@@ -109,27 +180,10 @@ class SourceText:
                 after = len(words) - before + 1
                 head, tail = text[:offset].rsplit(None, before), text[offset:].split(None, after)
                 start = len(head[0]) if len(head) > before else 0
-                lines = text[start : len(text) - len(tail[-1]) if len(tail) > after else None].split("\n")
+                end = len(text) - len(tail[-1]) if len(tail) > after else len(text) - 1
                 first = text.count("\n", 0, start) + 1
-                return SqueezedText(lines, range(first, first + len(lines)))
+                return self.within([(first, first + text.count("\n", start, end))])
         return self.whole
-
-    def line_numbers(self, haystack: SqueezedText, offset: int, quoted: str) -> tuple[int | None, ...]:
-        """For each line of a text that stands at `offset`."""
-        numbers: list[int | None] = []
-        last = 0
-        for line in map(squeeze, quoted.split("\n")):
-            if line:
-                number = haystack.line_at(offset)
-                numbers.append(number if number > last else None)
-                last = haystack.line_at(offset + len(line) - 1)
-                offset += len(line) + 1
-            elif 0 < last < len(self.lines) and not self.lines[last].strip():
-                last += 1
-                numbers.append(last)
-            else:
-                numbers.append(None)
-        return tuple(numbers)
 
     def closest(self, quoted: str) -> int | None:
         """The line most like the place where the quotation first departs from the file."""

@@ -14,6 +14,7 @@ from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
 from mkdocs_epireport.evidence.symbols.naming import find_named
+from mkdocs_epireport.evidence.symbols.parsing import has_timed_out
 from mkdocs_epireport.model.citations import Citation, Lines
 from mkdocs_epireport.model.results import Detail, SourceState
 from mkdocs_epireport.model.searches import Query
@@ -84,9 +85,9 @@ class OpenSource:
     @property
     def state(self) -> SourceState:
         home = self.links.home if self._has_pages else None
-        return SourceState(
-            self.fault is None, home, self.fault.message if self.fault else None, tuple(self._needs.to_read)
-        )
+        reason, files = self.fault.message if self.fault else None, tuple(self._needs.to_read)
+        texts = filter(None, map(self.snapshot.text, files)) if self.snapshot else ()
+        return SourceState(self.fault is None, home, reason, files, any(map(has_timed_out, texts)))
 
     @property
     def pin(self) -> str:
@@ -129,11 +130,15 @@ class OpenSource:
         """The lines that it gives or names. A place in a capture must be there, but has no known end."""
         if self.capture:
             is_place = citation.fragment and self.capture.is_html
-            fault = self.capture.missing_id(citation.fragment or "", self.source.id) if is_place else None
+            fault = (
+                self.capture.missing_id(citation.fragment or "", self.source.id, shows_source=self.shows_source)
+                if is_place
+                else None
+            )
             return fault._replace(url=self.links.home) if fault else citation.ranges
         if not citation.is_named:
             return citation.ranges
-        found = find_named(citation, text, self.pin)
+        found = find_named(citation, text, self.pin, shows_source=self.shows_source)
         return found._replace(url=self.links.url(citation.path)) if isinstance(found, Fault) else found.ranges
 
     def url(self, citation: Citation, *ranges: Lines) -> str | None:

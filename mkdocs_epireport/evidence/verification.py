@@ -71,13 +71,14 @@ class _Verification:
         read = {anchor.at for anchor in anchor_results if anchors.needs_file(anchor)}
         self.skipped = [skipped for skipped in self.skipped if skipped.at not in read]
         return Evidence(
-            sources={source.source.id: source.state for source in self.sources.values()},
             anchors=anchor_results,
             quotations=self._verify_all(quotations, bound_quotations),
             searches=self._verify_all(searches, bound_searches),
             skipped=tuple(sorted(self.skipped, key=lambda skipped: skipped.at)),
             permalinks=self._permalinks() if self.detail == "everything" else {},
             findings=tuple(self.findings),
+            # Last, since a state tells whether a parse timed out.
+            sources={source.source.id: source.state for source in self.sources.values()},
             stamps=tuple((source.source, source.state) for source in self.stamps.values()),
         )
 

@@ -1,6 +1,5 @@
 """Fixes to citations: the spelling of a path, and the lines of a quotation."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 
@@ -15,11 +14,8 @@ from mkdocs_epireport.model.citations import Citation, Quotation
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Edit, Span, Written
-from mkdocs_epireport.model.wording import squeeze
 
 CODES = ("bad-range", "missing-path", "quote-not-found")
-
-_INSIDE_A_WORD = re.compile(r"(?<=\w)\w|(?<=\d)[.,]\d", re.ASCII)
 
 
 def evidence_fixes(
@@ -63,14 +59,4 @@ def _where_it_is(quotation: Quotation, cited: Citation, source: OpenSource) -> C
     found = locate([quotation.text, quotation.content], lambda: [text], ())
     if found is None or len(found.places) != 1:
         return None
-    [place] = found.places
-    is_whole = _has_whole_words(squeeze(found.quoted), text.within([place.lines]).text)
-    return cited.with_lines(place.lines) if is_whole else None
-
-
-def _has_whole_words(quoted: str, lines: str) -> bool:
-    """`TTL = 60` is found in `TTL = 6000`. Whether that is the passage meant is for the author to say."""
-    start = lines.find(quoted)
-    if start < 0:  # it has gaps
-        return set(re.findall(r"\w+", quoted)) <= set(re.findall(r"\w+", lines))
-    return not any(_INSIDE_A_WORD.match(lines, offset) for offset in (start, start + len(quoted)))
+    return cited.with_lines(found.places[0].lines)

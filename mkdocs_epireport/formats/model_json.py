@@ -86,6 +86,7 @@ def as_data(checked: Checked) -> dict[str, Any]:
             _cited(outcome)
             | {
                 "text": "\n".join(line.rstrip() for line in outcome.text.split("\n")),
+                "source_text": outcome.passage.text if outcome.passage else None,
                 "definition": outcome.definition,
                 "gaps": [{"lines": gap.lines, "words": gap.words} for gap in outcome.gaps],
                 "lines": outcome.lines,

@@ -70,7 +70,7 @@ def _cited(item: Json) -> str:
 
 def _quotation(quotation: Json) -> Iterator[str]:
     yield f"{quotation['status']}: {_cited(quotation)} ({_place(quotation)})"
-    yield from (f"  > {line}" for line in quotation["text"].split("\n"))
+    yield from (f"  > {line}" for line in (quotation["source_text"] or quotation["text"]).split("\n"))
 
 
 def _search(search: Json) -> str:

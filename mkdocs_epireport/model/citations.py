@@ -22,6 +22,13 @@ Standing: TypeAlias = Literal[
 ]
 
 
+class Position(NamedTuple):
+    """A point in a source file. Lines count from 1, and columns count characters from 0."""
+
+    line: int
+    column: int
+
+
 class Citation(NamedTuple):
     """A place in a source."""
 

@@ -28,11 +28,9 @@ class Excerpt(NamedTuple):
 
 
 class Gap(NamedTuple):
-    """Text that a quotation leaves out. `start` and `end` are the offsets of its mark in the quotation."""
+    """The size of what a quotation leaves out. A gap before or after all of its text has none."""
 
-    start: int
-    end: int
-    lines: int | None = None  # whole ones. None: it stands before or after all the text
+    lines: int | None = None  # whole ones
     words: int | None = None
 
     @property
@@ -42,17 +40,32 @@ class Gap(NamedTuple):
         return None if self.words is None else count(self.words, "word")
 
 
-def between_gaps(quoted: str, gaps: Iterable[Gap]) -> list[str]:
-    """One more than there are gaps."""
-    bounds = [0, *(offset for gap in gaps for offset in (gap.start, gap.end)), len(quoted)]
-    return [quoted[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True)]
-
-
 class LeadIn(NamedTuple):
     """As much of a file before a piece of quoted text as decides its colours, and the rest of its last line."""
 
     before: str = ""
     after: str = ""
+
+
+class Part(NamedTuple):
+    """A stretch of a quotation as it is shown."""
+
+    role: Literal["quoted", "unquoted", "gap", "space"]  # unquoted: what is shown of the rest of a line
+    text: str
+    lead_in: LeadIn = LeadIn()  # for colouring quoted text; it is never shown
+    gap: Gap = Gap()
+
+
+class Passage(NamedTuple):
+    """A verified quotation as the source has it."""
+
+    parts: tuple[Part, ...]
+    line_numbers: tuple[int | None, ...]  # of each line of `text`; a gap's line has none
+    gaps: tuple[Gap, ...]
+
+    @property
+    def text(self) -> str:
+        return "".join(part.text for part in self.parts)
 
 
 class AnchorResult(NamedTuple):
@@ -66,15 +79,22 @@ class AnchorResult(NamedTuple):
 class QuotationResult(NamedTuple):
     citation: Citation | None  # None: its attribution names no place of any source
     status: Verdict
-    text: str  # as it was matched, and as it is shown
+    text: str  # as its author wrote it
     url: str | None = None
     reason: str | None = None
     lines: Lines | None = None
-    line_numbers: tuple[int | None, ...] = ()  # for each quoted line
+    passage: Passage | None = None
     surroundings: Excerpt | None = None
-    gaps: tuple[Gap, ...] = ()
     definition: str | None = None  # that it lies in, where that is known
-    lead_ins: tuple[LeadIn, ...] = ()  # for each piece of text between its gaps
+
+    @property
+    def gaps(self) -> tuple[Gap, ...]:
+        return self.passage.gaps if self.passage else ()
+
+    @property
+    def shown_text(self) -> str:
+        """The source's text if the quotation is verified, and otherwise the author's."""
+        return self.passage.text if self.passage else self.text
 
 
 class SearchResult(NamedTuple):
@@ -95,6 +115,7 @@ class SourceState(NamedTuple):
     url: str | None = None  # where a reader can browse it
     reason: str | None = None  # why it is not available
     files_read: tuple[str, ...] = ()
+    parse_timed_out: bool = False  # so another run may give another result
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,8 @@ def pin_states(checked: Checked, pins: Pins) -> list[PinState] | None:
         return None
     pinned = [(source, evidence.sources[name]) for name, source in checked.analysis.sources.items()]
     for source, state in (*pinned, *evidence.stamps):
+        if state.parse_timed_out:
+            return None
         if not source.disputed and not pins.objection(source):
             problem = None if state.available else _problem(source, state.files_read, pins)
             if not state.available and problem is None:

@@ -43,7 +43,7 @@ class CitedFile(NamedTuple):
         """The quotations in the order of their lines. Those of the same text are together."""
         quoted = [(item, result) for item, result in self.uses if isinstance(item, Quotation)]
         passages = grouped(
-            ((result.lines is None, result.lines, result.status, result.text), item)
+            ((result.lines is None, result.lines, result.status, result.shown_text), item)
             for item, result in quoted
             if isinstance(result, QuotationResult)
         )

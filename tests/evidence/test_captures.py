@@ -98,7 +98,33 @@ def test_quote_matches_visible_text_and_a_capture_is_not_searched(paper):
     assert (paper.codes(), paper.run("search", "paper", "x").status) == (["uncheckable-evidence"], 2)
 
 
-@pytest.mark.parametrize("unit", ["<a ", "<a b='", "<!--", "<script>", "<annotation>", "&#1", "<", "<a\n>"])
+@pytest.mark.parametrize(
+    "unit", ["<a ", "<a b='", "<!--", "<script>", "<annotation>", "&#1", "<", "<a\n>", "</", "<?", "<!["]
+)
 def test_a_page_that_is_cut_off_or_repeats_itself_is_read_to_its_end(unit):
     page = '<p id="x">Start</p>' + unit * 100_000 + "&#" + "1" * 5000
-    assert (html_text.visible_text(page).split()[0], html_text.element_ids(page)) == ("Start", {"x"})
+    read = html_text.read_page(page)
+    assert (read.visible_text.split()[0], read.ids) == ("Start", {"x"})
+
+
+@pytest.mark.parametrize(
+    ("page", "lines"),
+    [
+        ("<td>Recall 4</td><td>2%</td>", ["Recall 4 2%"]),
+        ("<li>no<li>where<br>near", ["no where near"]),
+        ("<select><option>1<option>2</select>", ["1 2"]),
+        ("<b>un</b>safe", ["unsafe"]),
+        ("a<!-- <script> -->b<script>'<!--'</script>c", ["abc"]),
+        ("<p title='<!--'>a</p>-->", ["a -->"]),
+        ("a<template>b<template>c</template>d</template>e", ["ae"]),
+        ("a<![odd]>b&#10;c&amp", ["ab c&"]),
+        ("a<i\n>b</i>\nc<style>\n</style>\nd\n<a", ["ab", "", "c", "", "d", ""]),
+    ],
+)
+def test_the_visible_text_keeps_blocks_apart_and_has_the_lines_of_the_page(page, lines):
+    assert [" ".join(line.split()) for line in html_text.read_page(page).visible_text.splitlines()] == lines
+
+
+def test_a_quotation_does_not_join_two_cells(paper):
+    saved_as(paper, b"<html><table><tr><td>Recall 4</td><td>2%</td></tr></table>", "Recall 42%")
+    assert paper.codes() == ["quote-not-found"]

@@ -4,9 +4,8 @@ import pytest
 
 from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.evidence.symbols import parsing
-from mkdocs_epireport.evidence.symbols.enclosing import enclosing_definition
+from mkdocs_epireport.evidence.symbols.naming import enclosing_definition
 from mkdocs_epireport.evidence.symbols.parsing import outline_of
-from mkdocs_epireport.model.citations import Citation
 
 PYTHON = """\
 TTL = "é😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀"
@@ -240,31 +239,42 @@ def test_the_lines_of_each_name(path, text, ending):
     assert not outline.broken_lines
 
 
-def test_the_closest_names_and_the_definition_around_some_lines():
+def test_the_closest_names():
     outline = parse_code("a.py", PYTHON)
     assert (outline.closest("Cache.got")[0], outline.closest("agee")) == ("Cache.get", ["Cache.Entry.age"])
-    assert [outline.around(lines) for lines in ((8, 9), (9, 11), (1, 1))] == ["Cache.Entry.age", "Cache", None]
+
+
+ONE_LINE = 'function a() { one(); } function b() { two(); } three(); class C { d(): import("./e").F[] { four(); } }'
 
 
 @pytest.mark.parametrize(
-    ("path", "text", "lines", "name"),
+    ("path", "text", "quoted", "name"),
     [
-        ("a.py", PYTHON, (8, 9), "Cache.Entry.age"),
-        ("a.py", PYTHON, (9, 11), "Cache"),
-        ("a.py", PYTHON, (20, 20), "Key"),
-        ("a.py", "def f(\n    a,\n):\n# Why.\n    if a:\n        call(a)\n", (6, 6), "f"),
-        ("a.js", JAVASCRIPT, (1, 4), "get"),
-        ("a.js", JAVASCRIPT, (4, 5), None),
-        ("a.ts", "class A {\n  async get<T>(\n    a: T,\n  ): T {\n    if (a) {\n      go();\n", (6, 6), "A.get"),
-        ("a.rs", RUST, (7, 7), "Cache.len"),
-        ("a.go", GO, (6, 6), "Cache.Get"),
-        ("A.java", JAVA, (9, 9), "Cache.Entry.age"),
-        ("a.txt", PYTHON, (8, 9), None),
+        ("a.py", PYTHON, "local = 1 return local", "Cache.Entry.age"),
+        ("a.py", PYTHON, "return local async def", "Cache"),
+        ("a.py", PYTHON, "LOW", None),
+        ("a.py", 'def f():\n    return """\nclass Prompt:\n  Be brief.\n"""\n', "Be brief.", "f"),
+        ("a.py", "def f():\n    pass\nif ready:\n    go()\n", "go()", None),
+        ("a.py", "class A[:\n    def f(self):\n        go()\n", "go()", None),
+        ("a.js", JAVASCRIPT, "put = () => {};", "Cache.put"),
+        ("a.js", JAVASCRIPT, "}; export default", None),
+        ("a.ts", "function f() {\n  const g = async (\n    a: T,\n  ): T => {\n    go();\n  };\n}\n", "go();", "f.g"),
+        ("a.ts", f'"😀😀😀😀😀😀😀😀"; {ONE_LINE}', "one();", "a"),
+        ("a.ts", ONE_LINE, "two();", "b"),
+        ("a.ts", ONE_LINE, "three();", None),
+        ("a.ts", ONE_LINE, "four();", "C.d"),
+        ("a.ts", ONE_LINE, "class C { d", "C"),
+        ("a.rs", RUST, "self.len", "Cache.len"),
+        ("a.go", GO, "type Cache[T any] struct {", "Cache"),
+        ("A.java", JAVA, "void age", "Cache.Entry.age"),
+        ("a.txt", PYTHON, "return local", None),
     ],
-    ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
+    ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
 )
-def test_the_definition_around_a_quotation_without_parsing(path, text, lines, name):
-    assert enclosing_definition(Citation(None, path), SourceText(text.encode()), lines) == name
+def test_the_definition_around_a_quotation(path, text, quoted, name):
+    source = SourceText(text.encode())
+    [place] = source.find(quoted)
+    assert enclosing_definition(path, source, place) == name
 
 
 def test_a_large_file_is_parsed_by_another_process():

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from mkdocs_epireport.evidence.gaps import MAX_GAPS, find_with_gaps, why_not_found
 from mkdocs_epireport.evidence.matching import SourceText
+from mkdocs_epireport.evidence.passages import passage_at
 from mkdocs_epireport.model.results import Gap
 from tests.support import EVICT, commit
 
@@ -38,6 +39,7 @@ def test_the_pieces_occur_in_order_and_the_shortest_passage_is_unique(acme):
         ("a = [...] # all", "literal.py"): [1, 1],
         ("open() [...] close()", "twice.py"): "write --- `twice.py:1-3` or --- `twice.py:4-6`",
         ("first [...] far", "long.py"): "within 200 lines",
+        ("first [...] ear", "long.py"): "starts inside the word 'near', at line 200",
         ("near [...] first", "long.py"): "not in this order",
         ("import time [...] def clean(self):", "src/evict.py"): "is not there; closest is line 11",
         ("A read[...]entry.", "README.md"): "between spaces",
@@ -87,23 +89,18 @@ TEXT = SourceText(b"a b c\nd\n\ne f\ng h\n")
 
 
 @pytest.mark.parametrize(
-    ("quoted", "numbers", "pieces", "gaps"),
+    ("quoted", "pieces", "gaps"),
     [
-        ("a [...] c\nd", (1, 2), ((1, 1), (1, 2)), (Gap(2, 7, 0, 1),)),
-        ("b c\n[...]\nf\ng", (1, None, 4, 5), ((1, 1), (4, 5)), (Gap(4, 9, 2, 2),)),
-        (
-            "a\n[...]\nc\n[…]\nh",
-            (1, None, None, None, 5),
-            ((1, 1), (1, 1), (5, 5)),
-            (Gap(2, 7, 0, 1), Gap(10, 13, 3, 4)),
-        ),
-        ("[...]\nd\n\ne\n[...]", (None, 2, 3, 4, None), ((2, 4),), (Gap(0, 5), Gap(11, 16))),
-        ("c\nd [...] e", (1, 2), ((1, 2), (4, 4)), (Gap(4, 9, 1, 0),)),
+        ("a [...] c\nd", ((1, 1), (1, 2)), (Gap(0, 1),)),
+        ("b c\n[...]\nf\ng", ((1, 1), (4, 5)), (Gap(2, 2),)),
+        ("a\n[...]\nc\n[…]\nh", ((1, 1), (1, 1), (5, 5)), (Gap(0, 1), Gap(3, 4))),
+        ("[...]\nd\n\ne\n[...]", ((2, 4),), (Gap(), Gap())),
+        ("c\nd [...] e", ((1, 2), (4, 4)), (Gap(1, 0),)),
     ],
 )
-def test_the_lines_of_the_pieces_and_the_sizes_of_the_gaps(quoted, numbers, pieces, gaps):
+def test_the_lines_of_the_pieces_and_the_sizes_of_the_gaps(quoted, pieces, gaps):
     [place] = find_with_gaps(TEXT, quoted, ())
-    assert (place.numbers(), place.pieces, place.gaps) == (numbers, pieces, gaps)
+    assert (place.pieces, passage_at(place, TEXT, "a.txt", shows_source=False).gaps) == (pieces, gaps)
     assert place.lines == (pieces[0][0], pieces[-1][1])
 
 
@@ -124,10 +121,10 @@ def test_the_limit_of_gaps():
     ]
 
 
-@settings(max_examples=300)
-@given(st.text("ab\n", max_size=14), st.lists(st.sampled_from(["a", "b", "ab", "aa"]), min_size=2, max_size=3))
+@settings(max_examples=300, derandomize=True)
+@given(st.text("ab \n", max_size=18), st.lists(st.sampled_from(["a", "b", "ab", "aa"]), min_size=2, max_size=3))
 def test_the_passages_are_those_of_the_fewest_lines(text, pieces):
-    lines, pattern = text.split("\n"), re.compile(".*".join(pieces))
+    lines, pattern = text.split("\n"), re.compile(".*".join(rf"\b{piece}\b" for piece in pieces))
     holding = [
         (first, last)
         for first, last in combinations_with_replacement(range(1, len(lines) + 1), 2)

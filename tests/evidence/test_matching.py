@@ -21,6 +21,8 @@ def places_by_hand(text, quoted):
     ]
     whole, needle = "".join(sign for sign, _ in signs), " ".join(quoted.split())
     starts = [start for start in range(len(whole)) if needle and whole.startswith(needle, start)]
+    inside = {offset for offset in range(1, len(whole)) if whole[offset - 1 : offset + 1].isalpha()}
+    starts = [start for start in starts if not {start, start + len(needle)} & inside]
     return [(signs[start][1], signs[start + len(needle) - 1][1]) for start in starts[:MAX_PLACES]]
 
 
@@ -57,18 +59,36 @@ def test_ranges_are_read_in_order_and_each_line_once(ranges, text):
 
 
 @pytest.mark.parametrize(
-    ("quoted", "numbers"),
+    ("text", "quoted", "places"),
     [
-        ("two\n\nthree\n\nfour", (1, 2, 3, 4, 5)),
-        ("one\ntwo three\nfour\nfive\nsix", (1, None, 5, None, 6)),
-        ("\ntwo\n\n\nthree", (None, 1, 2, None, 3)),
-        ("two three\n\nfour", (1, 4, 5)),
-        ("five\n\nsix\n", (5, None, 6, None)),
+        ("disallow_guests = True", "allow_guests = True", 0),
+        ("not_signed", "signed", 0),
+        ("WAIT = 250", "WAIT = 25", 0),
+        ("WAIT = 2.5", "WAIT = 2", 0),
+        ("WAIT = 2.5", "5", 0),
+        ("Wait 2. Then go", "Wait 2", 1),
+        ("pair(2,5)", "pair(2", 1),
+        ("size = 4\nsize = 40", "size = 4", 1),
+        ("aaa aa aaaa", "aa", 1),
+        ("naïve", "ve", 0),
+        ("cafe\u0301", "cafe", 0),
+        ("किताब", "ताब", 0),
+        ("нельзя", "льзя", 0),
+        ("⚠\ufe0fCareful", "Careful", 1),
+        (r'"Done.\nAll kept"', "All kept", 1),
+        (r'"Done\tnow"', r"Done\t", 1),
+        (r'"\x1bOK\u00a0go"', "OK", 1),
+        (r'"\x1bOK\u00a0go"', "go", 1),
+        (r'"C:\\news"', "ews", 0),
+        (r"App\Users", "sers", 0),
+        ("缓存不会过期", "不会", 1),
+        ("これはサーバーです", "サーバ", 1),
+        ("使用cache保存", "cache", 1),
+        ("ภาษาไทย", "ไทย", 1),
     ],
 )
-def test_a_quoted_line_has_the_number_of_the_line_that_it_opens(quoted, numbers):
-    [place] = CODE.find(quoted)
-    assert place.numbers() == numbers
+def test_a_match_begins_and_ends_at_the_edge_of_a_word(text, quoted, places):
+    assert len(SourceText(text.encode()).find(quoted)) == places
 
 
 def test_a_place_lies_only_on_the_lines_that_it_was_looked_for_in():

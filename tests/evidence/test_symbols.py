@@ -2,6 +2,7 @@
 
 import pytest
 
+from mkdocs_epireport.evidence.symbols import parsing
 from tests.support import EVICT, IDENTITY, commit
 
 GUIDE = """\
@@ -97,6 +98,15 @@ def test_each_name_that_cannot_be_verified_gets_its_finding(acme):
 def test_an_invented_quotation_fails_although_its_symbol_cannot_be_found(acme):
     acme.write({"z.md": "> main\n> --- `a.c::main`\n\n> invented\n> --- `a.c::main`\n"})
     assert acme.codes() == ["uncheckable-evidence", "quote-not-found"]
+
+
+def test_a_parse_that_timed_out_is_tried_again(acme, monkeypatch):
+    acme.repin({"large.py": "# Padding.\n" * 6000 + "def slow(): ...\n"})
+    acme.write({"z.md": "SRC-1 `large.py::slow`"})
+    with monkeypatch.context() as busy_machine:
+        busy_machine.setattr(parsing, "MAX_SECONDS", 0)
+        assert "does not parse within" in acme.only_finding()
+    assert acme.codes() == []
 
 
 CLEAR = EVICT[EVICT.index("def clear") :]

@@ -1,16 +1,17 @@
 """Quotations: text that must occur exactly once where it is cited."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from mkdocs_epireport.evidence import formatted, hints
 from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.gaps import find_with_gaps, why_not_found, with_gap_marks
 from mkdocs_epireport.evidence.kinds.base import EvidenceKind
-from mkdocs_epireport.evidence.lead_ins import lead_ins
 from mkdocs_epireport.evidence.locating import locate
 from mkdocs_epireport.evidence.matching import MAX_PLACES, Place, SourceText
 from mkdocs_epireport.evidence.open_source import OpenSource
-from mkdocs_epireport.evidence.symbols.enclosing import enclosing_definition
+from mkdocs_epireport.evidence.passages import passage_at
+from mkdocs_epireport.evidence.symbols.naming import enclosing_definition
 from mkdocs_epireport.model.citations import Citation, Quotation
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.results import Excerpt, QuotationResult
@@ -62,11 +63,9 @@ class Quotations(EvidenceKind[Quotation, QuotationResult]):
                 found.quoted,
                 source.url(citation, *(place.lain_on(ranges))),
                 lines=place.lines,
-                line_numbers=place.numbers(),
-                surroundings=_around(found.text, place),
-                gaps=place.gaps,
-                lead_ins=lead_ins(text, citation.path, found.quoted, place) if source.snapshot else (),
-                definition=enclosing_definition(citation, text, place.lines) if source.snapshot else None,
+                passage=passage_at(place, found.text, citation.path, shows_source=source.shows_source),
+                surroundings=_around(found.text, place) if source.shows_source else None,
+                definition=enclosing_definition(citation.path, text, place) if source.snapshot else None,
             )
         where, url = f"{shorten(str(citation))} at {source.pin}", source.url(citation)
         if found:
@@ -83,16 +82,19 @@ def _hint(item: Quotation, citation: Citation, text: SourceText, source: OpenSou
     others = source.other_texts(citation.path)
     if source.capture and source.capture.is_pdf:
         return "a PDF does not hold its text as it is read: save the text, say with pdftotext, and pin that file"
-    if hint := formatted.hint(item, citation, text):
+    if hint := formatted.hint(item, citation, text, shows_source=source.shows_source):
         return hint
     if citation.ranges and (places := find_with_gaps(text, item.content, ())):
         return f"it is outside those lines: {hints.attributions(citation, places)}"
     if find_with_gaps(text, with_gap_marks(item.content), citation.ranges):
         return "to leave text out, write [...] on a line of its own or between spaces"
+    closest = partial(
+        hints.closest_passage, citation=citation, text=text, others=others, shows_source=source.shows_source
+    )
     if with_gaps := why_not_found(text, item.content, citation.ranges):
         cause, piece = with_gaps
-        return f"{cause}; {hints.closest_passage(piece, citation, text, others)}" if piece else cause
-    return hints.closest_passage(item.content, citation, text, others)
+        return f"{cause}; {closest(piece)}" if piece else cause
+    return closest(item.content)
 
 
 def _around(text: SourceText, place: Place) -> Excerpt | None:

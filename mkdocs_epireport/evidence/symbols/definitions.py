@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mkdocs_epireport.evidence.symbols.languages import Language
 from mkdocs_epireport.evidence.symbols.outline import Definition, NoOutline, Outline
-from mkdocs_epireport.model.citations import Lines
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -41,7 +40,7 @@ class _Scope(NamedTuple):
 def outline_of_code(text: str, language: Language) -> Outline | NoOutline:
     from ast_grep_py import SgRoot
 
-    root = SgRoot(_INLINE_IMPORT.sub("_", text), language.name).root()
+    root = SgRoot(_INLINE_IMPORT.sub(lambda found: "_" * len(found[0]), text), language.name).root()
     kinds = sorted(language.functions | language.types | language.minor | {"ERROR"})
     definitions = []
     # The parser makes up a bracket that is missing, as a node with no text.
@@ -59,12 +58,12 @@ def outline_of_code(text: str, language: Language) -> Outline | NoOutline:
             continue
         if kind == "enum_body":
             members = node.field_children("name")
-            definitions += [Definition((*outer.name, each.text()), _lines(each, language), True) for each in members]
+            definitions += [_definition((*outer.name, each.text()), each, language, True) for each in members]
             continue
         is_minor = kind in language.minor and not _holds_function(node, language)
         is_hidden = is_minor and ((outer.is_local and kind != "impl_item") or (kind == "pair" and not outer.name))
         names = [] if is_hidden else list(_names(node, kind, language))
-        definitions += [Definition(outer.name + name, _lines(node, language), is_minor) for name in names]
+        definitions += [_definition(outer.name + name, node, language, is_minor) for name in names]
         is_local = kind in language.functions or (outer.is_local and is_minor)
         scopes.append(_Scope(place.end.index, outer.name + (names[0] if names else ()), is_local))
     return Outline(definitions, sorted(broken_lines))
@@ -110,16 +109,17 @@ def _type_name(node: SgNode | None) -> tuple[str, ...]:
     return (named.text().removeprefix("&"),) if named else ()
 
 
-def _lines(node: SgNode, language: Language) -> Lines:
-    """With its decorators, its attributes and its `export`."""
+def _definition(name: tuple[str, ...], node: SgNode, language: Language, is_minor: bool) -> Definition:
+    """Make the definition of a node, which takes in its decorators, its attributes and its `export`."""
     while (parent := node.parent()) and parent.kind() in language.wrappers and not _has_twin(node):
         node = parent
     first = node
     before = node.prev() if language.prefixes else None
     while before and ((is_prefix := before.kind() in language.prefixes) or "comment" in before.kind()):
         first, before = before if is_prefix else first, before.prev()
-    end = node.range().end
-    return first.range().start.line + 1, end.line + (end.column > 0)
+    start, end = first.range().start, node.range().end
+    last_line, last_column = (end.line + 1, end.column) if end.column else (end.line, sys.maxsize)
+    return Definition(name, (start.line + 1, last_line), is_minor, (start.column, last_column))
 
 
 def _has_twin(node: SgNode) -> bool:

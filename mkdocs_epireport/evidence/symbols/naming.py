@@ -1,9 +1,10 @@
-"""The lines that `path::symbol` or `path#heading` names."""
+"""The lines that `path::symbol` or `path#heading` names, and the name of the definition around a quotation."""
 
 from urllib.parse import unquote
 
 from mkdocs_epireport.evidence.faults import Fault
-from mkdocs_epireport.evidence.matching import SourceText
+from mkdocs_epireport.evidence.matching import Place, SourceText
+from mkdocs_epireport.evidence.symbols.languages import language_of
 from mkdocs_epireport.evidence.symbols.outline import NoOutline, Symbol, name_parts
 from mkdocs_epireport.evidence.symbols.parsing import has_headings, outline_of
 from mkdocs_epireport.model.citations import Citation
@@ -13,8 +14,11 @@ _NAMES_IN_HINT = 5
 _CITE_LINES = "cite its lines instead, as in path:10-14"
 
 
-def find_named(citation: Citation, text: SourceText, pin: str) -> Symbol | Fault:
-    """`pin` is the commit as a message names it."""
+def find_named(citation: Citation, text: SourceText, pin: str, *, shows_source: bool = False) -> Symbol | Fault:
+    """Find the definition or the section that a citation names.
+
+    `pin` is the commit as a message names it. A hint names other headings only with `shows_source`.
+    """
     path, name, is_heading = citation.path, citation.symbol or unquote(citation.fragment or ""), bool(citation.fragment)
     if is_heading != has_headings(path):
         hint = f"write {shorten(path)}{'::Name for a definition' if is_heading else '#heading'}, or {_CITE_LINES}"
@@ -38,8 +42,18 @@ def find_named(citation: Citation, text: SourceText, pin: str) -> Symbol | Fault
         return found[0]
     closest = outline.closest(name) or outline.names()[:_NAMES_IN_HINT]
     hint = f"closest: {', '.join(map(shorten, closest))}" if closest else f"it has none: {_CITE_LINES}"
+    if closest and is_heading and not shows_source:
+        hint = "'epireport check' prints the closest headings"
     message = f"no {'heading' if is_heading else 'definition'} {shorten(name)} in {shorten(path)} at {pin}"
     return Fault(message, "missing-symbol", hint, "missing-symbol")
+
+
+def enclosing_definition(path: str, text: SourceText, place: Place) -> str | None:
+    """Name the function or the type that a quotation lies in, if the parser can tell."""
+    if language_of(path) is None or isinstance(outline := outline_of(path, text), NoOutline):
+        return None
+    positions = place.positions()
+    return outline.around(positions[0][0], positions[-1][1])
 
 
 def _may_define(name: str, text: SourceText) -> bool:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mkdocs_epireport.model.citations import Lines
+from mkdocs_epireport.model.citations import Lines, Position
 
 _COMPARED_NAMES = 2000
 _SIGNS = re.compile(r"(?<=\w)\([^()]*+\)$|[(*)!]|<[^<>]*+>|\[[^][]*+\]|\br#")
@@ -17,6 +17,7 @@ class Definition(NamedTuple):
     name: tuple[str, ...]  # from the outermost scope in
     lines: Lines
     is_minor: bool = False  # a variable, a field or an `impl` block, which yields to a function or type of its name
+    columns: tuple[int, int] = (0, 0)  # where it starts in its first line, and where it ends in its last
 
 
 class Symbol(NamedTuple):
@@ -73,11 +74,17 @@ class Outline:
         alike = difflib.get_close_matches(written, names) + [name for name in names if name.rpartition(".")[2] in ends]
         return list(dict.fromkeys(alike))[:3]
 
-    def around(self, lines: Lines) -> str | None:
-        """The name of the innermost function or type that holds the lines."""
-        holding = [
-            each
-            for each in self.definitions
-            if not each.is_minor and each.lines[0] <= lines[0] <= lines[1] <= each.lines[1]
-        ]
-        return ".".join(holding[-1].name) if holding else None
+    def around(self, start: Position, end: Position) -> str | None:
+        """Name the innermost function or type that holds the text from `start` to `end`."""
+        major = [each for each in self.definitions if not each.is_minor]
+        for each in reversed(major):
+            first, last = each.lines
+            opening, closing = (first, each.columns[0]), (last, each.columns[1])
+            if not (first <= start.line and end.line <= last and start < closing and opening < end):
+                continue
+            # The rest of its lines, such as a semicolon or a comment, counts as its own if it has them to itself.
+            shares_a_line = any({first, last} & set(other.lines) for other in major if other is not each)
+            if (opening <= start and end <= closing) or not shares_a_line:
+                # What does not parse may hide a definition around this one, or give this one the wrong end.
+                return None if any(line <= last for line in self.broken_lines) else ".".join(each.name)
+        return None

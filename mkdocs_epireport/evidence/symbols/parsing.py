@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 from typing import TypeAlias
+from weakref import WeakSet
 
 from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.evidence.symbols import definitions, languages
@@ -21,6 +22,8 @@ _IN_CHILD = f"import sys; sys.path[:] = sys.argv[1:]; from {definitions.__name__
 _File: TypeAlias = tuple[str, languages.Language | None]  # its text, and no language for Markdown
 
 _known: dict[_File, Outline | NoOutline] = {}  # a file is cited many times, and again on each save
+# A busy machine may be the cause, so a time-out holds only until the file is read again.
+_timed_out: WeakSet[SourceText] = WeakSet()
 
 
 def has_headings(path: str) -> bool:
@@ -41,7 +44,14 @@ def outline_of(path: str, source: SourceText) -> Outline | NoOutline:
         return _remember(file, outline_of_markdown(text))
     if len(text) <= _SURELY_QUICK:
         return _remember(file, definitions.outline_of_code(text, language))
-    return _remember(file, _outline_in_child(text, language))
+    if not has_timed_out(source) and (outline := _outline_in_child(text, language)):
+        return _remember(file, outline)
+    _timed_out.add(source)
+    return NoOutline(f"does not parse within the limit of {MAX_SECONDS} seconds")
+
+
+def has_timed_out(source: SourceText) -> bool:
+    return source in _timed_out
 
 
 def _remember(file: _File, outline: Outline | NoOutline) -> Outline | NoOutline:
@@ -51,13 +61,13 @@ def _remember(file: _File, outline: Outline | NoOutline) -> Outline | NoOutline:
     return outline
 
 
-def _outline_in_child(text: str, language: languages.Language) -> Outline | NoOutline:
-    """Parse a file in another process, which can be ended when its time is up."""
+def _outline_in_child(text: str, language: languages.Language) -> Outline | NoOutline | None:
+    """Parse a file in another process, which is ended when its time is up. Return None if it gave no answer."""
     command = [sys.executable, "-I", "-S", "-c", _IN_CHILD, *sys.path]
     request = pickle.dumps((text, language))
     try:
         child = subprocess.run(command, input=request, capture_output=True, timeout=MAX_SECONDS, check=True)
     except subprocess.SubprocessError:
-        return NoOutline(f"does not parse within the limit of {MAX_SECONDS} seconds")
+        return None
     outline: Outline | NoOutline = pickle.loads(child.stdout)
     return outline

@@ -106,7 +106,8 @@ class _Reader:
         if operation := self._index.claimed_operation(claim.id):
             return operation.plain
         quotations = self._index.quotations_in(claim.id)
-        return claim.text.plain.partition("\n")[0] or (quotations[0].content if quotations else "")
+        quoted = self._index.evidence.quotations[quotations[0]].shown_text if quotations else ""
+        return claim.text.plain.partition("\n")[0] or quoted
 
     def _named(self, record_id: str) -> Named:
         record = self._analysis.records.get(record_id)

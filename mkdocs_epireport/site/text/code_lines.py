@@ -2,29 +2,35 @@
 
 from collections.abc import Callable, Iterable
 from html import escape
+from typing import TypeAlias
 
 from markupsafe import Markup
 
 from mkdocs_epireport.model.citations import Lines
-from mkdocs_epireport.model.results import Excerpt, Gap, LeadIn, QuotationResult, between_gaps
+from mkdocs_epireport.model.results import Excerpt, Part, QuotationResult
+
+Highlighter: TypeAlias = Callable[[str, str, str, str], str]  # of a text, its path, and the text before and after it
 
 
-def quoted(result: QuotationResult, highlight: Callable[[str, str, str, str], str]) -> Iterable[tuple[int | None, str]]:
-    """A gap keeps its mark as text, so that copying gives the quotation. The stylesheet adds its size."""
-    path, lead_ins = result.citation.path if result.citation else "", iter(result.lead_ins)
-    first, *others = (
-        highlight(piece, path, *next(lead_ins, LeadIn())) if piece.strip() else piece
-        for piece in between_gaps(result.text, result.gaps)
-    )
-    rest = (_gap(gap, result.text) + piece for gap, piece in zip(result.gaps, others, strict=True))
-    lines = "".join([first, *rest]).split("\n")
-    return zip(result.line_numbers or [None] * len(lines), lines, strict=True)
+def quoted(result: QuotationResult, highlight: Highlighter) -> Iterable[tuple[int | None, str]]:
+    """Return the number and the HTML of each line of a quotation: the source's if it is verified, else the author's."""
+    path = result.citation.path if result.citation else ""
+    if result.passage is None:
+        return [(None, line) for line in highlight(result.text, path, "", "").split("\n")]
+    html = "".join(_part(part, path, highlight) for part in result.passage.parts)
+    return zip(result.passage.line_numbers, html.split("\n"), strict=True)
 
 
-def _gap(gap: Gap, quoted: str) -> str:
-    title = f' title="{gap.size} left out"' if gap.size else ""
-    mark, line_break, more = escape(quoted[gap.start : gap.end]).partition("\n")
-    return f'<span class="epi-gap"{title}>{mark}</span>{line_break}{more}'
+def _part(part: Part, path: str, highlight: Highlighter) -> str:
+    match part.role:
+        case "quoted":
+            return highlight(part.text, path, *part.lead_in)
+        case "unquoted":
+            return f'<span class="epi-unquoted" title="Not quoted">{escape(part.text, quote=False)}</span>'
+        case "gap":  # the stylesheet shows the title, so that copying leaves it out
+            return f'<span class="epi-gap" title="{part.gap.size} left out">{part.text}</span>'
+        case "space":
+            return part.text
 
 
 def numbered(lines: Iterable[tuple[int | None, str]]) -> Markup:

@@ -33,7 +33,7 @@ def blocks(tmp_path_factory):
 
 
 def colours(block):
-    return [(span["class"][0], span.get_text()) for span in block.select("span[class]")]
+    return [(span["class"][0], span.get_text()) for span in block.select("span[class]:not(.epi-unquoted)")]
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -43,4 +43,4 @@ def test_a_quotation_is_coloured_as_in_its_file(blocks, name):
 
 
 def test_each_side_of_a_gap_has_its_own_place(blocks):
-    assert colours(blocks["gap.py"]) == [("epi-k", "pass"), ("epi-gap", "[...]"), ("epi-s", " return")]
+    assert colours(blocks["gap.py"]) == [("epi-k", "pass"), ("epi-gap", "[...]"), ("epi-s", "return")]
