@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 
 from mkdocs_epireport.checks.suggestions import one_of
+from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.documents import Record
 from mkdocs_epireport.model.findings import Finding
@@ -90,11 +91,19 @@ def missing_sections(analysis: Analysis) -> Iterator[Finding]:
 
 
 def to_reread(analysis: Analysis) -> Iterator[Finding]:
+    """Report each line of `REREAD.yaml`: as work to do or, where it names nothing, as a line to remove."""
     for name, commits, at in analysis.reread:
-        since = " and ".join(commit[:7] for commit in commits.values())
-        message = f"{shorten(name)} has not been read since its evidence changed"
-        hint = f"read it against the source's changes since {since}, then delete this line"
-        yield Finding("needs-rereading", at, message, hint, name if name in analysis.records else None)
+        is_there = name in analysis.records or paths.join(analysis.folder, name) in analysis.documents
+        if is_there or analysis.may_declare_unread(name):
+            since = " and ".join(commit[:7] for commit in commits.values())
+            message = f"{shorten(name)} has not been read since what it rests on changed"
+            hint = f"read it against the source's changes since {since}, then delete this line"
+            yield Finding("needs-rereading", at, message, hint, name if name in analysis.records else None)
+        else:
+            hint = "delete this line, or correct the name if it was renamed"
+            if now := analysis.former_ids.get(name):
+                hint = f"it is now {now}"
+            yield Finding("unknown-id", at, f"{shorten(name)} is neither a record nor a report of this analysis", hint)
 
 
 def without_evidence(analysis: Analysis, evidence: Evidence) -> Iterator[Finding]:

@@ -1,34 +1,44 @@
-"""For each line of `REREAD.yaml`: the source's diff of what that record or report cites."""
+"""The source's diff of what a record or a report cites, from the commit at which it was last read to the pin."""
 
 import functools
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from mkdocs_epireport.evidence.drift.renames import find_renames
 from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.locating import locate
 from mkdocs_epireport.evidence.matching import SourceText
+from mkdocs_epireport.evidence.searching.runner import SearchOutcome, run_searches
 from mkdocs_epireport.evidence.sources.errors import Unavailable
+from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
 from mkdocs_epireport.evidence.symbols.naming import find_named
 from mkdocs_epireport.git.diffs import diff_lines
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Citation, Lines
-from mkdocs_epireport.model.results import Evidence, QuotationResult, SearchResult
-from mkdocs_epireport.model.source_changes import FileDiff, FileState, Hunk, SourceChanges
+from mkdocs_epireport.model.documents import Source
+from mkdocs_epireport.model.results import Cited, Evidence, QuotationResult, Result, SearchResult
+from mkdocs_epireport.model.searches import Hit, Matches, Query, Search
+from mkdocs_epireport.model.source_changes import FileDiff, FileState, Hunk, SearchDiff, SourceChanges
 
 MAX_LINES = 200  # of one file's diff on one page
 
 _MAX_LINE_LENGTH = 400
 _CONTEXT = 3
+_REPLACEMENT = re.compile(r"(?<!-)(-++)(\++)")  # in the signs of a hunk: removed lines, and those in their place
 
 
 class _Use(NamedTuple):
+    """A file, or a part of one, as a piece of evidence cites it."""
+
     cited: Citation
     quoted: str | None
-    lines: Lines | None  # at the pin
+    lines: Lines | None  # where it was verified: at its stamp if it has one, or else at the pin
+    is_stamped: bool
 
 
 class _File(NamedTuple):
@@ -40,40 +50,111 @@ class _File(NamedTuple):
 
 
 def source_changes(analysis: Analysis, evidence: Evidence, pins: Pins) -> Iterator[SourceChanges]:
-    uses = _uses(analysis, evidence) if analysis.reread else {}
-    listed: dict[tuple[str, str], dict[str, list[_Use]]] = defaultdict(dict)
-    for name, commits, _ in analysis.reread:
+    """Yield the changes for each line of `REREAD.yaml`, and for each commit that evidence is stamped with."""
+    for (source_id, commit), readers in _last_read(analysis, evidence).items():
+        source = analysis.sources.get(source_id)
+        if source and source.kind == "git" and evidence.sources[source_id].available:
+            yield from _changes_since(commit, source, readers, analysis, pins)
+
+
+def _last_read(analysis: Analysis, evidence: Evidence) -> dict[tuple[str, str], dict[str, dict[Cited, Result]]]:
+    """Group evidence by its source and the commit at which it was last read, and then by its record or report."""
+    listed = {entry.name: entry.commits for entry in analysis.reread}
+    groups: dict[tuple[str, str], dict[str, dict[Cited, Result]]] = defaultdict(dict)
+    for name, commits in listed.items():
         for source_id, commit in commits.items():
-            source = analysis.sources.get(source_id)
-            if source and source.kind == "git" and evidence.sources[source_id].available:
-                listed[source_id, commit][name] = uses.get((name, source_id), [])
-    for (source_id, commit), readers in listed.items():
-        cited = tuple(sorted({use.cited.path for own in readers.values() for use in own}))
-        source = analysis.sources[source_id]
-        try:
-            files = _changed_files(source.identity, commit, source.revision, cited, pins)
-        except Unavailable as error:
-            yield from (SourceChanges(name, source_id, commit, (), str(error)) for name in readers)
-            continue
-        for name, own in readers.items():
-            diffs = (_as_cited(file, [use for use in own if use.cited.path == path]) for path, file in files.items())
-            yield SourceChanges(name, source_id, commit, tuple(filter(None, diffs)))
-
-
-def _uses(analysis: Analysis, evidence: Evidence) -> dict[tuple[str, str | None], list[_Use]]:
-    """By the name under which `REREAD.yaml` would list them, and by their source."""
-    uses = defaultdict(list)
+            groups[source_id, commit][name] = {}
     for item, result in evidence.results():
-        if result.citation and not isinstance(result, SearchResult):
-            use = _Use(result.citation, result.text if isinstance(result, QuotationResult) else None, result.lines)
+        if result.citation and result.citation.source:
+            source_id, stamp = result.citation.source, analysis.stamp_of(result.citation)
             for name in analysis.to_reread_for(item.records, item.at):
-                uses[name, result.citation.source].append(use)
-    return uses
+                if read_at := stamp or listed.get(name, {}).get(source_id):
+                    groups[source_id, read_at].setdefault(name, {})[item] = result
+    return groups
+
+
+def _changes_since(
+    commit: str, source: Source, readers: Mapping[str, Mapping[Cited, Result]], analysis: Analysis, pins: Pins
+) -> Iterator[SourceChanges]:
+    links = Permalinks(source, pins.settings)
+    old_links = Permalinks(replace(source, revision=commit), pins.settings)
+    shows_text = pins.settings.shows_source(source.identity)
+    compare_url = links.compare_url(commit)
+    uses = {name: list(_uses(own.values(), analysis)) for name, own in readers.items()}
+    cited = tuple(sorted({use.cited.path for own in uses.values() for use in own}))
+    queries = {item.query: None for own in readers.values() for item in own if isinstance(item, Search)}
+    try:
+        files = _changed_files(source.identity, commit, source.revision, cited, pins)
+        old, new = (_search(queries, source.identity, each, pins) for each in (commit, source.revision))
+    except Unavailable as error:
+        yield from (SourceChanges(name, source.id, commit, (), str(error), compare_url=compare_url) for name in readers)
+        return
+
+    def shown(hits: Iterable[Hit], at: Permalinks) -> tuple[Hit, ...]:
+        return tuple(
+            Hit(hit.path, hit.line, hit.text if shows_text else "", at.url(hit.path, (hit.line, hit.line)))
+            for hit in hits
+        )
+
+    for name, own in readers.items():
+        diffs = (
+            _as_cited(file, [use for use in uses[name] if use.cited.path == path], shows_text)
+            for path, file in files.items()
+        )
+        searches = tuple(
+            diff._replace(lost=shown(diff.lost, old_links), gained=shown(diff.gained, links))
+            for item in own
+            if isinstance(item, Search) and (diff := _search_diff(item, old[item.query], new[item.query]))
+        )
+        yield SourceChanges(name, source.id, commit, tuple(filter(None, diffs)), None, searches, compare_url)
+
+
+def _uses(results: Iterable[Result], analysis: Analysis) -> Iterator[_Use]:
+    for result in results:
+        if result.citation and not isinstance(result, SearchResult):
+            quoted = result.text if isinstance(result, QuotationResult) else None
+            yield _Use(result.citation, quoted, result.lines, bool(analysis.stamp_of(result.citation)))
+
+
+def _search(queries: Collection[Query], identity: str, commit: str, pins: Pins) -> Mapping[Query, SearchOutcome]:
+    """Run searches at a commit. Raises Unavailable."""
+    outcomes = run_searches(queries, pins.snapshot(identity, commit, ()), identity, pins) if queries else {}
+    for outcome in outcomes.values():
+        if isinstance(outcome, Unavailable):
+            raise outcome
+    return outcomes
+
+
+def _search_diff(search: Search, old: SearchOutcome, new: SearchOutcome) -> SearchDiff | None:
+    """Compare the hits at two commits. None if they are the same lines of the same files."""
+    # A search that cannot be run at the old commit, as when its folder had another name, has its stated count.
+    old_total = old.total if isinstance(old, Matches) else search.expected
+    if not isinstance(new, Matches):
+        return SearchDiff(search, old_total, None)
+    if not isinstance(old, Matches):
+        return None if old_total == new.total else SearchDiff(search, old_total, new.total)
+    are_all_known = all(len(side.hits) == side.total for side in (old, new))
+    lost, gained = (_only_in(old, new), _only_in(new, old)) if are_all_known else ((), ())
+    is_same = (old.total, old.files) == (new.total, new.files) and not lost
+    return None if is_same else SearchDiff(search, old.total, new.total, lost, gained)
+
+
+def _only_in(one: Matches, other: Matches) -> tuple[Hit, ...]:
+    unmatched = Counter((hit.path, hit.text) for hit in other.hits)
+    hits = []
+    for hit in one.hits:
+        unmatched[hit.path, hit.text] -= 1
+        if unmatched[hit.path, hit.text] < 0:
+            hits.append(hit)
+    return tuple(hits)
 
 
 @functools.lru_cache(maxsize=4)  # a server asks after each save
 def _changed_files(identity: str, commit: str, pin: str, cited: tuple[str, ...], pins: Pins) -> Mapping[str, _File]:
-    """A path is cited by its new name if it was corrected, and by its old one if it was left. Raises Unavailable."""
+    """Diff the cited files between a commit and the pin. Raises Unavailable.
+
+    A renamed file is cited by its new path if `repin` corrected the citation, and by its old one if it stamped it.
+    """
 
     def load(revision: str, wanted: Collection[str]) -> Snapshot:
         snapshot = pins.snapshot(identity, revision, wanted)
@@ -108,24 +189,41 @@ def _shown(text: SourceText | None) -> list[str]:
     return [line.removesuffix("\r") for line in text.lines] if text else []
 
 
-def _as_cited(file: _File, uses: Sequence[_Use]) -> FileDiff | None:
-    """With the changes in and around the cited lines. None if there are none."""
+def _as_cited(file: _File, uses: Sequence[_Use], shows_text: bool) -> FileDiff | None:
+    """Keep the changes in and around the cited lines of a file. None if there are none."""
     if not uses:
         return None
-    places = [(_old_lines(use, file.old), [use.lines] if use.lines else []) for use in uses]
+    places = [(_old_lines(use, file.old), [use.lines] if use.lines and not use.is_stamped else []) for use in uses]
+    hunks = list(file.hunks)
     if all(old or new for old, new in places):
         old, new = ([lines for place in places for lines in place[side]] for side in (0, 1))
-        hunks = [part for hunk in file.hunks if (part := _around(hunk, old, new))]
-    else:
-        hunks = list(file.hunks)
+        nearby = [part for hunk in hunks if (part := _around(hunk, old, new))]
+        # Lines that are the same get a stamp too, when the block that holds them has changed.
+        if nearby or not any(use.is_stamped for use in uses):
+            hunks = nearby
     if not hunks and file.state == "edited":
         return None
-    left_out = max(sum(len(hunk.lines) for hunk in hunks) - MAX_LINES, 0)
-    return FileDiff(file.old_path, file.path, file.state, tuple(_shortened(hunks)), left_out)
+    lines = [line for hunk in hunks for line in hunk.numbered()]
+    removed = _ranges(line.old for line in lines if line.old and line.new is None)
+    added = _ranges(line.new for line in lines if line.new and line.old is None)
+    shown = tuple(_shortened(hunks)) if shows_text else ()
+    left_out = len(lines) - sum(len(hunk.lines) for hunk in shown)
+    return FileDiff(file.old_path, file.path, file.state, shown, left_out, removed, added)
+
+
+def _ranges(numbers: Iterable[int]) -> tuple[Lines, ...]:
+    """Join rising line numbers into ranges."""
+    ranges: list[Lines] = []
+    for number in numbers:
+        first = ranges.pop()[0] if ranges and ranges[-1][1] == number - 1 else number
+        ranges.append((first, number))
+    return tuple(ranges)
 
 
 def _old_lines(use: _Use, old: SourceText) -> Sequence[Lines]:
-    """A range that `repin` left still counts the old lines."""
+    """Find the cited lines at the old commit. A range may count the old lines even without a stamp."""
+    if use.is_stamped and use.quoted is not None and use.lines:
+        return [use.lines]
     if use.quoted is not None and (found := locate([use.quoted], lambda: [old], ())) and len(found.places) == 1:
         return [found.places[0].lines]
     if use.cited.is_named:
@@ -135,7 +233,7 @@ def _old_lines(use: _Use, old: SourceText) -> Sequence[Lines]:
 
 
 def _around(hunk: Hunk, old: Sequence[Lines], new: Sequence[Lines]) -> Hunk | None:
-    """The part of a hunk that is near those lines, with all that replaces them."""
+    """Cut a hunk down to those lines and a few around them. A replacement is in it whole, or not at all."""
 
     def is_in(number: int | None, ranges: Sequence[Lines]) -> bool:
         return number is not None and any(first <= number <= last for first, last in ranges)
@@ -147,17 +245,39 @@ def _around(hunk: Hunk, old: Sequence[Lines], new: Sequence[Lines]) -> Hunk | No
     start, end = cited[0], cited[-1] + 1
     if not signs[start:end].strip():
         return None
-    if "-" in signs and "+" in signs:
-        start, end = signs.rfind(" ", 0, start + 1) + 1, f"{signs} ".find(" ", end - 1)
+    replacements = [found.span() for found in _REPLACEMENT.finditer(signs)]
+    for first, last in replacements:
+        if first < end and start < last:
+            start, end = min(start, first), max(end, last)
     start, end = max(start - _CONTEXT, 0), end + _CONTEXT
+    for first, last in replacements:
+        start = last if first < start < last else start
+        end = first if first < end < last else end
     old_first, new_first = hunk.old_first + start, hunk.new_first + start
     return Hunk(old_first - signs.count("+", 0, start), new_first - signs.count("-", 0, start), hunk.lines[start:end])
 
 
 def _shortened(hunks: Iterable[Hunk]) -> Iterator[Hunk]:
+    """Yield the first `MAX_LINES` lines or so, with overlong lines cut."""
     room = MAX_LINES
     for hunk in hunks:
-        if lines := hunk.lines[:room]:
-            room -= len(lines)
+        if lines := _first_lines(hunk.lines, room):
             cut = (line if len(line) <= _MAX_LINE_LENGTH else f"{line[:_MAX_LINE_LENGTH]}…" for line in lines)
             yield hunk._replace(lines=tuple(cut))
+        if len(hunk.lines) > room:
+            return
+        room -= len(lines)
+
+
+def _first_lines(lines: Sequence[str], room: int) -> Sequence[str]:
+    """Take at most `room` lines of a hunk. They end before a replacement that does not fit.
+
+    Of a replacement that no page has room for, they have the start of both sides.
+    """
+    for found in _REPLACEMENT.finditer("".join(line[0] for line in lines)):
+        start, middle, end = found.start(), found.end(1), found.end()
+        if start < room < end:
+            left = room - start if end - start > MAX_LINES - _CONTEXT else 0
+            removed = min(middle - start, max(left // 2, left - (end - middle)))
+            return [*lines[: start + removed], *lines[middle : middle + (left - removed if removed else 0)]]
+    return lines[:room]

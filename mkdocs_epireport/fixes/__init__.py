@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from mkdocs_epireport.evidence.sources.pins import Pins
-from mkdocs_epireport.fixes import evidence, links
+from mkdocs_epireport.fixes import evidence, ids, links
 from mkdocs_epireport.fixes.written import whole_file
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import Checked
@@ -19,6 +19,10 @@ def with_fixes(checked: Checked, layout: Layout, pins: Pins) -> Checked:
     if faulty := {finding.at for finding in findings if finding.code in links.CODES}:
         references = {each: bool(target.broken) for each, target in analysis.targets.items() if each.at in faulty}
         findings = _with_edits(findings, links.CODES, links.link_fixes(references, analysis, layout, file_of))
+    if faulty := {finding.at for finding in findings if finding.code == "unknown-id"}:
+        entries = (entry for entry in analysis.reread if entry.at in faulty)
+        fixes = ((entry.at, ids.reread_edits(file_of(entry.at.file), entry, analysis)) for entry in entries)
+        findings = _with_edits(findings, ["unknown-id"], fixes)
     if faulty := {finding.at for finding in findings if finding.code in evidence.CODES}:
         findings = _with_edits(findings, evidence.CODES, evidence.evidence_fixes(checked, faulty, pins, file_of))
     return replace(checked, findings=findings)

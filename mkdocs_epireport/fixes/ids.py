@@ -1,8 +1,9 @@
-"""Edits that give a use of an ID another ID."""
+"""Edits that give a use of an ID another ID, or remove one that names nothing."""
 
 import re
 
 from mkdocs_epireport.fixes.written import link_label, within
+from mkdocs_epireport.model.analysis import Analysis, Reread
 from mkdocs_epireport.model.documents import Reference
 from mkdocs_epireport.model.spans import Edit, Written
 
@@ -30,3 +31,16 @@ def text_edits(file: Written, reference: Reference, old: str, new: str) -> list[
         for word in words.finditer(part.text)
         if word[1]
     ]
+
+
+def reread_edits(file: Written, entry: Reread, analysis: Analysis) -> list[Edit]:
+    """Mend an entry of `REREAD.yaml` that names nothing. A renamed record stays listed; any other entry goes."""
+    now = analysis.former_ids.get(entry.name)
+    if now and all(other.name != now for other in analysis.reread):
+        return [Edit(entry.at, now)]
+    line = within(file, entry.at._replace(column=1, end_line=file.at.end_line, end_column=file.at.end_column))
+    if re.search(r"^\s*\{", file.text, re.MULTILINE):  # in braces, a line may hold several entries
+        return []
+    with_nested_lines = re.match(r"( *).*\n?(?:\1 +[^\s#].*\n?)*", line.text)
+    assert with_nested_lines
+    return [Edit(line.span(*with_nested_lines.span()), "")]

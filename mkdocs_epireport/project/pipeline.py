@@ -32,7 +32,7 @@ def check_analysis(
         return _check_page(layout, name, pins)
     analysis = read_analysis(layout, name, unchanged)
     evidence = verify(analysis, pins, detail)
-    if analysis.reread and detail == "everything":
+    if (analysis.reread or evidence.stamps) and detail == "everything":
         evidence = replace(evidence, source_changes=tuple(source_changes(analysis, evidence, pins)))
     listed = [file for file in analysis.documents if name is None and file in layout.pages]
     for file in listed:

@@ -1,7 +1,10 @@
 """`REREAD.yaml`: the records that have not been read since their pin moved."""
 
+import re
+from itertools import pairwise
+
 from mkdocs_epireport.markdown.text import Text
-from mkdocs_epireport.markdown.yaml_tree import Node, parse_mapping
+from mkdocs_epireport.markdown.yaml_tree import Node, parse_mapping, repeated_key
 from mkdocs_epireport.model.analysis import Reread
 from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.findings import Finding
@@ -10,11 +13,17 @@ from mkdocs_epireport.model.wording import shorten
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.trees.tree import read_bytes
 
+# Tools that write YAML leave such lines in a file that has no entry.
+NO_ENTRY = re.compile(r"^(?:---[ \t]*)?(?:---|\.\.\.|null|Null|NULL|~|\{ *\})(?=[ \t]*$|[ \t]+#)", re.MULTILINE)
+_LINE = re.compile(r"^([ \t]*)[^\s#]", re.MULTILINE)  # neither blank nor a comment
+_HINT = "write it as 'ID: commit', with the full commit at which the record was last read, or delete the line"
+
 
 def read_reread(layout: Layout, path: str, findings: list[Finding]) -> tuple[Reread, ...]:
+    """Read the file's entries. One that cannot be read joins `findings`, and the others stand."""
     try:
         text = Text(path, read_bytes(layout.tree, path, layout.files[path]))
-        nodes = parse_mapping(text.content, text.locator(), findings)
+        nodes = _parse(text, findings)
     except Unreadable as error:
         findings.append(error.finding)
         return ()
@@ -26,6 +35,35 @@ def read_reread(layout: Layout, path: str, findings: list[Finding]) -> tuple[Rer
             hint = "give the full commit at which it was last read, or delete the line"
             findings.append(Finding("bad-front-matter", node.at, f"'{shorten(name)}' has no full commit", hint))
     return tuple(entries)
+
+
+def _parse(text: Text, findings: list[Finding]) -> dict[str, Node]:
+    """Parse the file as a whole or, where that fails, each entry on its own. Raises Unreadable."""
+    content = NO_ENTRY.sub(lambda found: " " * len(found[0]), text.content)
+    lines = list(_LINE.finditer(content))
+    if not lines:
+        return {}
+    try:
+        found: list[Finding] = []
+        nodes = parse_mapping(content, text.locator(), found)
+    except Unreadable:
+        if lines[0][0].endswith("{"):
+            raise
+        found, nodes = [], {}
+        starts = [line.start() for line in lines if len(line[1]) <= len(lines[0][1])]
+        for start, end in pairwise([*starts, len(content)]):
+            locate = text.locator(start)
+            try:
+                for name, node in parse_mapping(content[start:end], locate, found).items():
+                    if nodes.setdefault(name, node) is not node:
+                        found.append(repeated_key(name, node.at, nodes[name].at))
+            except Unreadable:
+                line = content[start:end].partition("\n")[0]
+                found.append(Finding("bad-front-matter", locate(0, len(line)), "this line cannot be read", _HINT))
+        if not found:
+            raise
+    findings += found
+    return nodes
 
 
 def _commits(node: Node) -> dict[str, str] | None:

@@ -15,8 +15,10 @@ from mkdocs_epireport.model.documents import Heading, Prose, Record, Row, Table
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import Checked, Cited
 from mkdocs_epireport.model.searches import Search
+from mkdocs_epireport.model.source_changes import SourceChanges
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import (
+    ABSENCE,
     ACTS_ON,
     ASSESSED_AGAINST,
     CLAIM,
@@ -45,6 +47,15 @@ class Relatives(NamedTuple):
     title: str
     relation: str
     places: dict[str, Span]  # each other end, once, and where the link is first written
+
+
+class Rereading(NamedTuple):
+    """Why a record or a report has to be read again."""
+
+    commits: list[tuple[str, str, str | None]]  # each source, a commit at which it was last read, and the forge's diff
+    changes: list[SourceChanges]  # those that have something to show
+    causes: list[str]  # the records to reread on which it rests
+    is_compared: bool  # whether its own evidence was compared between the commits
 
 
 class AnalysisIndex:
@@ -79,7 +90,7 @@ class AnalysisIndex:
         self._ends[to, relation, True].setdefault(origin, at)
 
     def _add_authority_paths(self) -> None:
-        """A comparison row may name one among its routes. The model has that as a mention; a page shows a route."""
+        """Show as a route each authority path that a comparison row names among its routes. The model has a mention."""
         records = self.analysis.records
         for assessment in self.analysis.comparison:
             for reference in assessment.row.references("routes"):
@@ -98,7 +109,7 @@ class AnalysisIndex:
         return self._ends.get((record_id, relation, True), {})
 
     def relatives(self, record_id: str) -> list[Relatives]:
-        """A record that is related in some way is not listed again for a mention."""
+        """Group the records that are linked with this one. One that has a relation is not listed for a mention."""
         groups, related = [], set[str]()
         for relation, titles in _WORDING.items():
             for title, ends in zip(titles, (self.outgoing, self.incoming), strict=True):
@@ -114,15 +125,54 @@ class AnalysisIndex:
     def claims(self) -> list[Record]:
         return [record for record in self.analysis.records.values() if record.kind == CLAIM]
 
+    def routes_of(self, claim: str) -> list[str]:
+        return [name for name in self.outgoing(claim, ASSESSED_AGAINST) if kind_of(name) != ABSENCE]
+
+    def absences_of(self, claim: str) -> list[str]:
+        return [name for name in self.outgoing(claim, ASSESSED_AGAINST) if kind_of(name) == ABSENCE]
+
+    def searches_of(self, record_id: str) -> list[Search]:
+        return [item for item, _ in self._evidence_of[record_id] if isinstance(item, Search)]
+
     @cached_property
     def assessed_routes(self) -> list[str]:
-        return list(
-            dict.fromkeys(route for claim in self.claims for route in self.outgoing(claim.id, ASSESSED_AGAINST))
-        )
+        """The routes, and then the absences, that some claim is assessed against."""
+        lists = (of(claim.id) for of in (self.routes_of, self.absences_of) for claim in self.claims)
+        return list(dict.fromkeys(name for names in lists for name in names))
 
     @cached_property
     def assessed_claims(self) -> list[str]:
         return [claim.id for claim in self.claims if self.outgoing(claim.id, ASSESSED_AGAINST)]
+
+    @cached_property
+    def to_reread(self) -> dict[str, Rereading]:
+        """The records and reports that `REREAD.yaml` lists or that have stamped evidence, by ID or by path."""
+        analysis = self.analysis
+        commits: dict[str, dict[tuple[str, str], str | None]] = defaultdict(dict)
+        for entry in analysis.reread:
+            commits[entry.name] |= dict.fromkeys(entry.commits.items())
+        for each in self.evidence.source_changes:
+            commits[each.name][each.source, each.commit] = each.compare_url
+        changes = grouped((each.name, each) for each in self.evidence.source_changes)
+        causes = analysis.resting_on(commits)
+        return {
+            name: Rereading(
+                commits=[(source, commit, url) for (source, commit), url in commits[name].items()],
+                changes=[each for each in changes[name] if not each.is_empty],
+                causes=causes.get(name, []),
+                is_compared=bool(changes[name]),
+            )
+            for name in (*analysis.records, *map(self.file_name, analysis.documents))
+            if name in commits
+        }
+
+    def report_page(self, name: str) -> str:
+        """Return the page of a report, given its path within the analysis."""
+        return self.analysis.pages[paths.join(self.analysis.folder, name)]
+
+    @cached_property
+    def stale_count(self) -> int:
+        return sum(result.status == "stale" for _, result in self.evidence.results())
 
     @cached_property
     def statuses(self) -> list[str]:
@@ -135,16 +185,21 @@ class AnalysisIndex:
         return [entry for entry in self.entries[claim] if route in entry.routes]
 
     def claimed_operation(self, claim: str) -> Prose | None:
-        """As the comparison words it, unless it leaves that to the record."""
+        """Return what is claimed in the words of the comparison, unless that leaves it to the record."""
         cells = (each.row.cells.get("operation") for each in self.comparison[claim])
         return next((cell for cell in cells if cell and cell.plain and not SEE_RECORD.fullmatch(cell.plain)), None)
 
     def is_compared(self, claim: str, route: str) -> bool:
-        references = (reference for each in self.comparison[claim] for reference in each.row.references("routes"))
+        """Tell whether the claim's comparison row names a route or an absence."""
+        rows = [each.row for each in self.comparison[claim]]
+        is_absence = kind_of(route) == ABSENCE
+        references = (
+            each for row in rows for key in row.cells if is_absence or key == "routes" for each in row.references(key)
+        )
         return any(self.analysis.targets[reference].record == route for reference in references)
 
     def quotations_in(self, record_id: str) -> list[Quotation]:
-        """Those in the record's own text come before those in annotations."""
+        """List a record's quotations: those in its own text, and then those in annotations."""
         home = self.analysis.records[record_id].at.file
         return sorted(self._quotations_in[record_id], key=lambda quotation: quotation.at.file != home)
 
@@ -167,7 +222,7 @@ class AnalysisIndex:
         return [ReportSection(self.file_name(item.at.file), heading.slug if heading else "")]
 
     def quotation_count(self, record_id: str) -> tuple[int, int]:
-        """How many are verified, and of how many."""
+        """Count a record's verified quotations, and all its quotations."""
         statuses = [result.status for item, result in self._evidence_of[record_id] if isinstance(item, Quotation)]
         return statuses.count("verified"), len(statuses)
 

@@ -11,15 +11,25 @@ class Forge(NamedTuple):
     plain_view: str = ""  # the query that shows a file's lines, where the forge would render it
     inner_page: str = "-|tree|blob"  # a pattern for the segment that follows the repository in the URL of a folder
     has_several_ranges: bool = False
+    compare: str | None = None  # the template of its diff between two commits
 
 
-_GITEA = Forge("{repo}/src/commit/{revision}/{path}#L{first}-L{last}", "?display=source", "src")
+_COMPARE = "{repo}/compare/{old}...{new}"
+_GITEA = Forge("{repo}/src/commit/{revision}/{path}#L{first}-L{last}", "?display=source", "src", compare=_COMPARE)
 FORGES = {
-    "github": Forge("{repo}/blob/{revision}/{path}#L{first}-L{last}", "?plain=1", "tree|blob"),
-    "gitlab": Forge("{repo}/-/blob/{revision}/{path}#L{first}-{last}", "?plain=1"),
+    "github": Forge("{repo}/blob/{revision}/{path}#L{first}-L{last}", "?plain=1", "tree|blob", compare=_COMPARE),
+    "gitlab": Forge(
+        "{repo}/-/blob/{revision}/{path}#L{first}-{last}", "?plain=1", compare="{repo}/-/compare/{old}...{new}"
+    ),
     "gitea": _GITEA,
     "forgejo": _GITEA,
-    "bitbucket": Forge("{repo}/src/{revision}/{path}#lines-{first}:{last}", "", "src", has_several_ranges=True),
+    "bitbucket": Forge(
+        "{repo}/src/{revision}/{path}#lines-{first}:{last}",
+        "",
+        "src",
+        has_several_ranges=True,
+        compare="{repo}/branches/compare/{new}%0D{old}",
+    ),
 }
 HOSTS = {
     "github.com": "github",

@@ -53,6 +53,11 @@ class Permalinks:
             repo=self.home, revision=self.source.revision, path=quote(path.removesuffix("/")), first=first, last=last
         )
 
+    def compare_url(self, commit: str) -> str | None:
+        """Return the forge's page of the changes from a commit to the pin, if it has one."""
+        template = self._forge.compare if self._forge else None
+        return template and template.format(repo=self.home, old=commit, new=self.source.revision)
+
     def in_capture(self, fragment: str | None) -> str | None:
         if self.home is None or fragment is None:
             return self.home

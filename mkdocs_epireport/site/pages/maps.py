@@ -6,7 +6,6 @@ from mkdocs_epireport.model.vocabulary import ACTS_ON, ASSESSED_AGAINST, CLAIM, 
 from mkdocs_epireport.site.analysis_index import AnalysisIndex
 from mkdocs_epireport.site.pages.diagram import Diagram, Graph, draw
 
-_TITLES = "Claims", "Routes", "Objects"
 # What stands to the left of a record, and to its right.
 _SIDES = {
     ASSESSED_AGAINST: ("Claims", "Routes"),
@@ -43,7 +42,8 @@ class Maps:
         routes = list(dict.fromkeys([*(route for _, route in assessed), *more_routes]))
         acting = [(route, acted_on) for route in routes for acted_on in self._index.outgoing(route, ACTS_ON)]
         objects = list(dict.fromkeys(acted_on for _, acted_on in acting))
-        return self._draw(dict(zip(_TITLES, (claims, routes, objects), strict=True)), [*assessed, *acting])
+        title = "Routes and absences" if any(map(self._index.absences_of, claims)) else "Routes"
+        return self._draw({"Claims": claims, title: routes, "Objects": objects}, [*assessed, *acting])
 
     def _around(self, record_id: str, sides: dict[str, tuple[str, str]]) -> Diagram | None:
         placed, columns = {record_id}, []
