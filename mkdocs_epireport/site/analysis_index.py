@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Assessment, LedgerEntry, ReportSection
-from mkdocs_epireport.model.citations import Quotation
+from mkdocs_epireport.model.citations import Quotation, UrlCitation
 from mkdocs_epireport.model.documents import Heading, Prose, Record, Row, Table
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import Checked, Cited
@@ -169,6 +169,12 @@ class AnalysisIndex:
     def report_page(self, name: str) -> str:
         """Return the page of a report, given its path within the analysis."""
         return self.analysis.pages[paths.join(self.analysis.folder, name)]
+
+    @cached_property
+    def stale_urls(self) -> set[str]:
+        """The URLs that are stale anchors, as the records write them."""
+        stale = (anchor.citation for anchor, result in self.evidence.anchors.items() if result.status == "stale")
+        return {citation.url for citation in stale if isinstance(citation, UrlCitation)}
 
     @cached_property
     def stale_count(self) -> int:

@@ -28,22 +28,34 @@ class CitedFile(NamedTuple):
 
     @property
     def outcome(self) -> Result:
-        """The first result that is not `verified`, if there is one."""
-        return next((result for _, result in self.uses if result.status != "verified"), self.uses[0][1])
+        """The first of the worst results. A fault is worse than a stale result, which is worse than a verified one."""
+        results = (result for _, result in self.uses)
+        return min(results, key=lambda result: (result.status == "verified", result.status == "stale"))
 
     @property
     def url(self) -> str | None:
-        return next((result.url.partition("#")[0] for _, result in self.uses if result.url), None)
+        """The file at the pin or, if it is cited only at other commits, at one of those."""
+        results = sorted((result for _, result in self.uses), key=lambda result: result.status != "verified")
+        return next((result.url.partition("#")[0] for result in results if result.url), None)
 
     @property
     def quotations(self) -> int:
         return sum(isinstance(item, Quotation) for item, _ in self.uses)
 
     def passages(self) -> list[list[Quotation]]:
-        """The quotations in the order of their lines. Those of the same text are together."""
+        """List the quotations in the order of their lines. Those of the same text at the same commit are together."""
         quoted = [(item, result) for item, result in self.uses if isinstance(item, Quotation)]
         passages = grouped(
-            ((result.lines is None, result.lines, result.status, result.shown_text), item)
+            (
+                (
+                    result.lines is None,
+                    result.lines,
+                    result.status,
+                    result.status == "stale" and result.reason,
+                    result.shown_text,
+                ),
+                item,
+            )
             for item, result in quoted
             if isinstance(result, QuotationResult)
         )

@@ -4,11 +4,17 @@ import shutil
 
 import pytest
 
-from tests.support import EVICT, IDENTITY, commit, git
+from tests.support import EVICT, IDENTITY, commit, contents, git
 
 LONG = "".join(f"value_{number} = {number}\n" for number in range(1, 301))
 EDITED = "# <b>\n" + LONG.replace("= 20\n", "= '<b>'\n").replace("= 90\n", "= 0\n")
 DEFINITIONS = "def a():\n    return 1\n" + LONG + "def b():\n    return 2\n"
+
+
+@pytest.fixture
+def acme(acme):
+    acme.configure({"show_source": True})
+    return acme
 
 
 def banner(acme, page):
@@ -95,3 +101,58 @@ def test_an_old_commit_that_is_lacking_is_shown_once_it_is_there(acme, tmp_path)
 def test_a_line_that_is_not_from_repin(acme):
     acme.write({"REREAD.yaml": f"RT-RTE-evict: {acme.pin}\nOBJ-9: {{SRC-9: {acme.pin}}}\n"})
     assert "are the same at both commits" in banner(acme, "rt-rte-evict").text
+
+
+def move_pin(acme, files, listed=""):
+    """Move the pin by hand, and list these records as last read at the old one, which is returned."""
+    old = acme.pin
+    acme.repin(files)
+    acme.write({"REREAD.yaml": "".join(f"{name}: {old}\n" for name in listed.split())})
+    return old
+
+
+def words(element):
+    return " ".join(element.text.split())
+
+
+def test_a_banner_names_both_commits_and_the_record_that_is_the_cause(acme):
+    old = move_pin(acme, {"src/store.py": "a\nb\nc\n"}, "RT-OBJ-entry EPI-CLM-fresh epistemic.md")
+    claim, report = banner(acme, "epi-clm-fresh"), acme.page("records/acme/epistemic").select_one(".epi-reread")
+    assert f"last read at {old[:7]}, and the pin is {acme.pin[:7]}" in words(claim)
+    assert claim.select_one("a")["href"] == f"{IDENTITY}/compare/{old}...{acme.pin}"
+    assert "It rests on RT-OBJ-entry" in words(claim) and "has changed" not in words(claim)
+    assert "It rests on EPI-CLM-fresh" in words(report)
+    links = [item.a["href"] for item in acme.page("records/acme").select("#epi-reread li")]
+    assert sorted(links) == ["epi-clm-fresh/", "epistemic/", "rt-obj-entry/"]
+
+
+@pytest.mark.parametrize("is_shown", [True, False])
+def test_a_changed_search_has_both_counts_and_text_only_where_it_may_be_shown(acme, is_shown):
+    acme.configure({"show_source": is_shown})
+    acme.write({"a.md": "## ABS-1\n\n- Searched: `retry` in `src/`: no hits\n\nSRC-1 `src/evict.py`.\n"})
+    move_pin(acme, {"src/evict.py": EVICT.replace("import time", "retry(secret)")}, "ABS-1")
+    text = words(banner(acme, "abs-1"))
+    assert "had no hits at" in text and "has 1 hit at the pin" in text and "New: src/evict.py:1" in text
+    assert "the same" not in text
+    assert ("old line 1 removed; new line 1 added" in text) != is_shown
+    assert any(b"retry(secret)" in data for data in contents(acme.root / "site").values()) == is_shown
+
+
+def test_stamped_evidence_is_shown_from_its_own_commit_and_never_as_verified(acme):
+    acme.repin({"a.py": "one = 1\n", "b.py": "two = 1\n"})
+    first = move_pin(acme, {"a.py": "one = 2\n", "b.py": "two = 2\n"})
+    second = move_pin(acme, {"a.py": "one = 3\n", "b.py": "two = 3\n"})
+    url = f"{IDENTITY}/blob/{second}/b.py#L1"
+    quotation = f"> one = 1\n> --- `a.py` @ `{first}`"
+    acme.write({"a.md": f"## OBJ-1\n\nSRC-1 `b.py:1` @ `{second}`, or [there]({url}).\n\n{quotation}\n"})
+    assert [line for _, line in changes(banner(acme, "obj-1"))] == ["-one = 1", "+one = 3", "-two = 2", "+two = 3"]
+    page = acme.page("records/acme/obj-1")
+    assert page.select(".epi .epi-verified") == []
+    assert page.select_one(".epi-path.epi-stale")["href"] == url
+    assert [tag.text for tag in page.select(".epi-tag.epi-stale")] == ["not read at the pin"] * 2
+    for shown in page.select_one(".epi-quote"), acme.page("records/acme/src-1").select_one(".epi-passage.epi-stale"):
+        assert "one = 1" in shown.text and "has not been read at the pin" in shown.text
+        assert shown.select_one(f"a[href='{IDENTITY}/blob/{first}/a.py#L1']")
+    facts = words(acme.page("records/acme").select_one(".epi-facts"))
+    assert "2 of 3 quotations" in facts and "3 pieces of evidence are stale" in facts
+    assert "1 quotation and 2 anchors stale" in acme.page("records").text

@@ -25,6 +25,7 @@ from mkdocs_epireport.site.pages.cards import cards_path
 # The findings that are marked on the word itself.
 ON_REFERENCES = ("broken-link", "unknown-id", "unknown-mention", "wrong-link")
 
+_STALE = ' <span class="epi-tag epi-stale" data-search-exclude>not read at the pin</span>'
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 _SAFE_URL = re.compile(r"https?://|mailto:|/", re.IGNORECASE)
 _OPEN_LINK = re.compile(r"<a(?: [^<>]*)?")
@@ -150,7 +151,8 @@ class Links:
         elif target.foreign_record and target.destination:
             cards = self.urls.to(cards_path(paths.parent(target.destination.path)))
             title += f' data-epi-id="{target.foreign_record}" data-epi-cards="{cards}"'
-        return f'<a href="{escape(url)}"{title}{attributes}>', "</a>"
+        tag = _STALE if reference.href in self.analysis_index.stale_urls else ""
+        return f'<a href="{escape(url)}"{title}{attributes}>', f"</a>{tag}"
 
     def image(self, reference: Reference, alt: str, tag: str) -> str:
         """`alt` is HTML. An image from elsewhere becomes a link, so that a record makes no reader fetch it."""
@@ -175,11 +177,10 @@ class Links:
             return f"{opening}{code}{closing}" if outcome.status != "verified" else code
         title = "verified at the pin" if outcome.status == "verified" else f"{outcome.status}: {outcome.reason}"
         attributes = f'class="epi-path epi-{outcome.status}" title="{escape(title)}"'
-        return (
-            f'<a {attributes} href="{escape(outcome.url)}">{code}</a>'
-            if outcome.url
-            else f"<span {attributes}>{code}</span>"
-        )
+        tag = _STALE if outcome.status == "stale" else ""
+        if outcome.url:
+            return f'<a {attributes} href="{escape(outcome.url)}">{code}</a>{tag}'
+        return f"<span {attributes}>{code}</span>{tag}"
 
     def _url(self, reference: Reference) -> str | None:
         destination: Destination | None = self.analysis.targets[reference].destination

@@ -43,6 +43,7 @@ _MARKED_ON_THE_WORD = (
     "missing-path",
     "missing-symbol",
     "search-mismatch",
+    "stale-evidence",
     "bad-search",
 )
 

@@ -10,7 +10,7 @@ def url(tmp_path_factory):
     commit(acme.source, {"src/evict.py": EVICT.replace("import time", "import os")})
     acme.run("repin", "acme")
     acme.run("rename", "acme", "RT-RTE-evict", "RT-RTE-sweep")
-    acme.configure(theme=THEME)
+    acme.configure({"show_source": True}, theme=THEME)
     with published(acme) as url:
         yield f"{url}records/acme/"
 
