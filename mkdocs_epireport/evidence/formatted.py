@@ -5,6 +5,7 @@ import re
 from bisect import bisect_right
 from itertools import accumulate
 
+from mkdocs_epireport.evidence.hints import Cite
 from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.model.citations import Citation, Quotation
 from mkdocs_epireport.model.quoting import quotation_block
@@ -18,7 +19,7 @@ _MAX_SOURCE_LINES = 20_000
 _MAX_SHOWN_LINES = 40
 
 
-def hint(quotation: Quotation, citation: Citation, text: SourceText, *, shows_source: bool) -> str | None:
+def hint(quotation: Quotation, citation: Citation, text: SourceText, *, cite: Cite, shows_source: bool) -> str | None:
     """Offer the lines at the pin in the fenced form, if only what a formatter rewrites keeps them from matching."""
     is_safe = quotation.fenced and not _NAMES_LANGUAGE.match(quotation.text)
     if is_safe or len(text.lines) > _MAX_SOURCE_LINES or text.find(quotation.content, may_cut_words=True):
@@ -37,4 +38,4 @@ def hint(quotation: Quotation, citation: Citation, text: SourceText, *, shows_so
     if not shows_source or last - first >= _MAX_SHOWN_LINES or len(passage) > 200 * _MAX_SHOWN_LINES:
         return f"{cause}; 'epireport quote' prints that for {place}"
     cited = citation._replace(ranges=()) if len(text.find(passage)) == 1 else place
-    return f"{cause}:\n{quotation_block(passage, cited, fenced=True)}".rstrip()
+    return f"{cause}:\n{quotation_block(passage, cite(cited), fenced=True)}".rstrip()

@@ -2,15 +2,19 @@
 
 import difflib
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
 
 from mkdocs_epireport.evidence.matching import MAX_PLACES, Place, SourceText
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
-from mkdocs_epireport.model.citations import Citation
+from mkdocs_epireport.model.citations import Citation, UrlCitation
 from mkdocs_epireport.model.quoting import attribution
 from mkdocs_epireport.model.wording import shorten, squeeze
 
 _COMPARED_PATHS = 3000
+
+# Gives a place in the form in which an attribution has to name it.
+Cite: TypeAlias = Callable[[Citation], Citation | UrlCitation]
 
 
 def closest_path(path: str, snapshot: Snapshot) -> str:
@@ -30,11 +34,17 @@ def closest_path(path: str, snapshot: Snapshot) -> str:
 
 
 def closest_passage(
-    quoted: str, citation: Citation, text: SourceText, others: Iterable[tuple[str, SourceText]], *, shows_source: bool
+    quoted: str,
+    citation: Citation,
+    text: SourceText,
+    others: Iterable[tuple[str, SourceText]],
+    *,
+    cite: Cite = lambda place: place,
+    shows_source: bool,
 ) -> str:
     """Say where text that was not found may be. Without `shows_source`, the hint has no text of the source."""
     if citation.ranges and (places := text.find(quoted)):
-        return f"it is outside those lines: {attributions(citation, places)}"
+        return f"it is outside those lines: {attributions(citation, places, cite)}"
     needle = squeeze(quoted)
     if cut := text.within(citation.ranges).cut_word(needle):
         word = f"the word '{cut.word}'" if shows_source else "a word"
@@ -48,9 +58,9 @@ def closest_passage(
     return "nothing there is like it; 'epireport quote' prints lines as they are at the pin"
 
 
-def attributions(citation: Citation, places: list[Place]) -> str:
+def attributions(citation: Citation, places: list[Place], cite: Cite) -> str:
     lines = [place.lines for place in places]
-    ready = [attribution(citation.with_lines(pair)) for pair in dict.fromkeys(lines)]
+    ready = [attribution(cite(citation.with_lines(pair))) for pair in dict.fromkeys(lines)]
     advice = f"write {' or '.join(ready)}{' or a later place' if len(places) == MAX_PLACES else ''}"
     if len(ready) == len(lines):
         return advice

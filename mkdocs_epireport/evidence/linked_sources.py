@@ -3,8 +3,9 @@
 import functools
 import re
 from dataclasses import replace
+from itertools import takewhile
 
-from mkdocs_epireport.evidence.sources.forges import HOSTS, forge_of
+from mkdocs_epireport.evidence.sources.forges import HOSTS, forge_of, under_repository
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Anchor, Quotation, UrlCitation
@@ -15,15 +16,17 @@ from mkdocs_epireport.model.results import Cited
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import FULL_COMMIT, MAIN_SOURCE, names_commit
-from mkdocs_epireport.model.wording import shorten
+from mkdocs_epireport.model.wording import shorten, without_credentials
 
 _MAX_GROUPS = 8  # folders above a repository, as GitLab has them
-_LIKE_A_FORGE = re.compile(r"/(?:blob|-/tree|src/(?:branch|tag))/")
+_LIKE_A_FORGE = re.compile(r"/(?:blob|-/(?:tree|blame|raw)|src/(?:branch|tag))/")
+# Many sites that are no repositories have /raw/ in their URLs, so that counts only on a known forge.
+_VIEW_ON_ANY_HOST = re.compile(r"/(?:-|blob|tree|src|\w+/commit)/")
 _DECLARE = "attribute it to a file's URL at a full commit, or add 'source:' with 'identity' and 'revision' to the page"
 
 
 def with_linked_sources(page: Analysis, settings: Settings) -> Analysis:
-    """The page without the items that no source can verify. Each that looks like evidence has a notice."""
+    """Add a page's sources, and drop the items that none can verify. Each that looks like evidence has a notice."""
     [(file, document)] = page.documents.items()
     found = _LinkedSources(page, settings)
     items: list[Cited] = [*document.anchors, *document.quotations, *document.searches]
@@ -35,6 +38,13 @@ def with_linked_sources(page: Analysis, settings: Settings) -> Analysis:
         searches=tuple(filter(kept.__contains__, document.searches)),
     )
     return replace(page, documents={file: document}, sources=found.sources, findings=(*page.findings, *found.findings))
+
+
+def unread_url(item: Cited, url: str, path: str) -> Finding:
+    """Make the finding for a URL that names a file at a commit in a form that is not known."""
+    message = f"this link to {shorten(path)} has a form that cannot be read, so it is not checked"
+    hint = "link to the file's own page, cite its path, or give this form as a template in permalinks"
+    return Finding("unread-evidence", item.at, message, hint, item.record, without_credentials(url))
 
 
 class _LinkedSources:
@@ -73,36 +83,37 @@ class _LinkedSources:
                 self._add(identity, revision.lower(), item.at)
                 return True
         for identity, revision in places:
-            if (
-                _LIKE_A_FORGE.search(url)
-                or forge_of(identity, self._settings.permalinks)
-                or self._is_mirrored(identity)
-            ):
-                message = f"{shorten(url)} is at '{shorten(revision)}', not at a full commit, and is not checked"
+            if _LIKE_A_FORGE.search(url) or self._is_known(identity):
+                shown = without_credentials(url)
+                message = f"{shorten(shown)} is at '{shorten(revision)}', not at a full commit, and is not checked"
                 hint = "link to it at a full commit; on GitHub and GitLab, press y on the file's page"
-                self.findings.append(Finding("unpinned-link", item.at, message, hint))
+                self.findings.append(Finding("unpinned-link", item.at, message, hint, subject=shown))
+                return False
+        known = [self._links_of(each) for each in _repositories(url) if self._is_known(each)]
+        for links in (*self._declared, *known):
+            if (path := links.path_in_other_form(url)) and not path.endswith("/"):
+                self.findings.append(unread_url(item, url, path))
                 return False
         return isinstance(item, Quotation) and self._notice(item, "this quotation's URL is no file at a commit")
 
     def _places(self, url: str) -> list[tuple[str, str]]:
-        """Each way to read the URL as a repository and a revision, the shortest repository first."""
-        url = re.sub(r"(?i)^https?://(?:www\.(?=github\.com/))?", "https://", url)
-        segments = re.split("[?#]", url)[0].split("/")
-        host = segments[2].lower()
-        depths = range(2, 3) if HOSTS.get(host, "gitlab") != "gitlab" else range(1, _MAX_GROUPS + 1)
-        identities = dict.fromkeys("/".join(segments[: 3 + depth]) for depth in depths)
-        read = ((identity, self._links_of(identity).read(url)) for identity in identities)
+        """List each way to read the URL as a repository and a revision, the shortest repository first."""
+        url = _canonical(url)
         return [
             (web_address(identity), place.revision)
-            for identity, place in read
-            if place and place.revision and place.revision != "-" and not identity.endswith("/-")
+            for identity in _repositories(url)
+            if (place := self._links_of(identity).read(url)) and place.revision
+            if self._is_known(identity) or _VIEW_ON_ANY_HOST.match(url, len(identity))
         ]
 
     def _new_links(self, identity: str) -> Permalinks:
         return Permalinks(Source(identity, "git", identity, "HEAD", Span(identity)), self._settings, reads_folders=True)
 
-    def _is_mirrored(self, identity: str) -> bool:
-        return identity_key(identity) in map(identity_key, self._settings.mirrors)
+    def _is_known(self, identity: str) -> bool:
+        """Tell whether an address is on a known forge, is declared by the page, or has a mirror."""
+        listed = [*self._settings.mirrors, *(links.source.identity for links in self._declared)]
+        is_listed = identity_key(identity) in map(identity_key, listed)
+        return is_listed or forge_of(identity, self._settings.permalinks) is not None
 
     def _add(self, identity: str, commit: str, at: Span) -> None:
         """A source is named after its repository, and a second one of that repository after its commit too."""
@@ -115,3 +126,20 @@ class _LinkedSources:
     def _notice(self, item: Cited, message: str) -> bool:
         self.findings.append(Finding("unread-evidence", item.at, message, _DECLARE))
         return False
+
+
+def _canonical(url: str) -> str:
+    return re.sub(r"(?i)^https?://(?:www\.(?=github\.com/))?", "https://", under_repository(url))
+
+
+def _repositories(url: str) -> list[str]:
+    """List the starts of a URL that may be the address of a repository, the shortest first."""
+    segments = re.split("[?#]", _canonical(url))[0].split("/")
+    host, path = segments[2].lower(), segments[3:]
+    if HOSTS.get(host, "gitlab") != "gitlab":
+        return ["/".join(segments[:5])]
+    # An address has no commit in it, and on GitLab it ends where /-/ starts.
+    names = list(takewhile(lambda name: name != "-" and not FULL_COMMIT.fullmatch(name), path[: _MAX_GROUPS + 1]))
+    has_end = path[len(names) : len(names) + 1] == ["-"]
+    depths = [len(names)] if has_end else range(1, min(len(names), _MAX_GROUPS) + 1)
+    return ["/".join(segments[: 3 + depth]) for depth in depths]

@@ -10,7 +10,7 @@ from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.evidence.searching.runner import SearchOutcome, run_searches
 from mkdocs_epireport.evidence.sources.errors import BeingFetched, Unavailable, WrongCapture
-from mkdocs_epireport.evidence.sources.permalinks import Permalinks
+from mkdocs_epireport.evidence.sources.permalinks import Permalinks, highlighted_texts
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
 from mkdocs_epireport.evidence.symbols.naming import find_named
@@ -18,7 +18,7 @@ from mkdocs_epireport.evidence.symbols.parsing import has_timed_out
 from mkdocs_epireport.model.citations import Citation, Lines
 from mkdocs_epireport.model.results import Detail, SourceState
 from mkdocs_epireport.model.searches import Query
-from mkdocs_epireport.model.wording import count, shorten
+from mkdocs_epireport.model.wording import count, shorten, squeeze
 
 _MAX_PATH_HINTS = 50
 
@@ -136,10 +136,20 @@ class OpenSource:
                 else None
             )
             return fault._replace(url=self.links.home) if fault else citation.ranges
-        if not citation.is_named:
-            return citation.ranges
-        found = find_named(citation, text, self.pin, shows_source=self.shows_source)
-        return found._replace(url=self.links.url(citation.path)) if isinstance(found, Fault) else found.ranges
+        ranges = citation.ranges
+        if citation.is_named:
+            found = find_named(citation, text, self.pin, shows_source=self.shows_source)
+            if isinstance(found, Fault):
+                return found._replace(url=self.links.url(citation.path))
+            ranges = found.ranges
+        if citation.unchecked and not _has_texts(text, highlighted_texts(citation.unchecked)):
+            return self.unread_fragment(citation)
+        return ranges
+
+    def unread_fragment(self, citation: Citation) -> Fault:
+        message = f"'{shorten(citation.unchecked or '')}' cannot be checked in {shorten(citation.path)}"
+        hint = "end the URL with lines or a Markdown heading, or with no fragment"
+        return Fault(message, "unread-evidence", hint, url=self.links.url(citation.path, *citation.ranges))
 
     def url(self, citation: Citation, *ranges: Lines) -> str | None:
         if self.detail == "verdicts":
@@ -173,3 +183,9 @@ class OpenSource:
     @cached_property
     def _with_all_cited(self) -> Snapshot | None:
         return self.snapshot and (self._pins.at_hand(self.source, self._needs.cited) or self.snapshot)
+
+
+def _has_texts(text: SourceText, pieces: list[str]) -> bool:
+    """Tell whether there are pieces and a browser would find each, which it does in any letter case."""
+    whole = text.whole.text.casefold()
+    return bool(pieces) and all(squeeze(piece).casefold() in whole for piece in pieces)

@@ -1,5 +1,6 @@
 """Verifying an analysis: each citation is bound to its source, which is opened once at each commit that is cited."""
 
+import posixpath
 import shlex
 from collections import defaultdict
 from collections.abc import Hashable
@@ -12,6 +13,7 @@ from mkdocs_epireport.evidence.kinds.anchors import Anchors
 from mkdocs_epireport.evidence.kinds.base import C, EvidenceKind, R
 from mkdocs_epireport.evidence.kinds.quotations import Quotations
 from mkdocs_epireport.evidence.kinds.searches import Searches
+from mkdocs_epireport.evidence.linked_sources import unread_url
 from mkdocs_epireport.evidence.open_source import Needs, OpenSource
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
@@ -67,6 +69,7 @@ class _Verification:
         for commit in [each for each in self._needs if each.stamp]:
             self._open_stamp(commit)
         self._report_possible_quotations()
+        self._report_unread_urls()
         anchor_results = self._verify_all(anchors, bound_anchors)
         read = {anchor.at for anchor in anchor_results if anchors.needs_file(anchor)}
         self.skipped = [skipped for skipped in self.skipped if skipped.at not in read]
@@ -202,6 +205,16 @@ class _Verification:
                 hint = f"if it is a quotation, end it with the line: > --- {attribution}"
                 self.findings.append(Finding("unread-evidence", at, message, hint))
 
+    def _report_unread_urls(self) -> None:
+        """Report each link to a file of a source at a full commit whose form is not known."""
+        for anchor in (each for document in self.documents for each in document.anchors):
+            if isinstance(cited := anchor.citation, UrlCitation) and not self.binder.place(cited, 1):
+                for source in self.sources.values():
+                    path = source.links.path_in_other_form(cited.url)
+                    if path and _may_be_file(path, source):
+                        self.findings.append(unread_url(anchor, cited.url, path))
+                        break
+
     def _is_folder(self, citation: Citation) -> bool:
         snapshot = self.sources[citation.source or ""].snapshot
         entry = snapshot.find(citation.path) if snapshot else None
@@ -216,6 +229,11 @@ class _Verification:
                 if url := source.links.url(span):
                     links.setdefault(span, url)
         return links
+
+
+def _may_be_file(path: str, source: OpenSource) -> bool:
+    entry = source.snapshot.find(path) if source.snapshot else None
+    return entry.is_file if entry else bool(posixpath.splitext(path)[1])
 
 
 def _subject(kind: EvidenceKind[C, R], item: C, citation: Citation | None) -> str:

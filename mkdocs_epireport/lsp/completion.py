@@ -9,7 +9,7 @@ from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Icon
 
 from mkdocs_epireport.evidence.symbols.outline import Outline
-from mkdocs_epireport.evidence.symbols.parsing import has_headings, outline_of
+from mkdocs_epireport.evidence.symbols.parsing import outline_of
 from mkdocs_epireport.lsp import terms
 from mkdocs_epireport.lsp.overview import declarations
 from mkdocs_epireport.lsp.pinned_files import cited_text, tree_at_pin
@@ -17,6 +17,7 @@ from mkdocs_epireport.lsp.slots import Slot, key_within, rest_of_line, slot_at
 from mkdocs_epireport.lsp.workspace import Page
 from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.documents import Document
+from mkdocs_epireport.model.paths import has_headings
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, SOURCE, kind_of
 
 TRIGGERS = ["`", "/", ":", "#", "-"]

@@ -39,11 +39,12 @@ class Citation(NamedTuple):
     symbol: str | None = None  # after `::`
     fragment: str | None = None  # after `#`
     unread: str | None = None  # what follows the path, with its sign, and is none of those
+    unchecked: str | None = None  # the part of a URL's fragment, with its sign, that is neither lines nor a heading
 
     @property
     def has_suffix(self) -> bool:
         """Whether anything but lines follows the path."""
-        return bool(self.symbol or self.fragment or self.unread)
+        return bool(self.symbol or self.fragment or self.unread or self.unchecked)
 
     @property
     def is_named(self) -> bool:
@@ -56,7 +57,7 @@ class Citation(NamedTuple):
 
     def __str__(self) -> str:
         lines = ",".join(str(first) if first == last else f"{first}-{last}" for first, last in self.ranges)
-        parts = ("::", self.symbol), ("#", self.fragment), (":", lines), ("", self.unread)
+        parts = ("::", self.symbol), ("#", self.fragment), (":", lines), ("", self.unread), ("", self.unchecked)
         return self.path + "".join(sign + part for sign, part in parts if part)
 
 

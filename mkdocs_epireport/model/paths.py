@@ -31,6 +31,11 @@ def is_markdown(path: str) -> bool:
     return path.lower().endswith(_MARKDOWN)
 
 
+def has_headings(path: str) -> bool:
+    """Tell whether the headings of a source's file can be cited."""
+    return is_markdown(path) or path.lower().endswith(".mdx")
+
+
 def is_image(path: str) -> bool:
     return path.lower().endswith(_IMAGES)
 

@@ -2,7 +2,7 @@
 
 import re
 
-from mkdocs_epireport.model.citations import Citation
+from mkdocs_epireport.model.citations import Citation, UrlCitation
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.model.wording import code_span
 
@@ -14,13 +14,15 @@ _ALTERED = re.compile(
 )
 
 
-def attribution(citation: Citation) -> str:
+def attribution(citation: Citation | UrlCitation) -> str:
+    if isinstance(citation, UrlCitation):
+        return f"--- {citation.url}"
     source = "" if citation.source in (None, MAIN_SOURCE) else f"{citation.source} "
     return f"--- {source}{code_span(str(citation))}"
 
 
-def quotation_block(text: str, citation: Citation, *, fenced: bool = False) -> str:
-    """In the fenced form wherever Markdown would alter the text."""
+def quotation_block(text: str, citation: Citation | UrlCitation, *, fenced: bool = False) -> str:
+    """Write a quotation, in the fenced form wherever Markdown would alter the text."""
     lines = text.split("\n")
     if fenced or _ALTERED.search(text):
         fence = "`" * max(3, *(len(ticks) + 1 for ticks in re.findall("`+", f"{text}\n`")))

@@ -146,3 +146,13 @@ def test_a_terminal_obeys_nothing_in_a_record(acme):
 def test_the_manuals_questions(acme):
     done = shell(re.search(r"(?s)## Asking questions\s+```sh\n(.*?)```", manual("commands.md"))[1], acme.root)
     assert (done.returncode, done.stdout.split("\n")[0]) == (0, f"acme  {RTE}  wired  Eviction by age")
+
+
+def test_a_former_id_is_neither_handed_out_nor_guessed(acme):
+    acme.edit("runtime.md", "Label: Cache entry\n", "Label: Cache entry\nFormerly: RT-OBJ-old\n")
+    assert "RT-OBJ-entry" in acme.run("show", "acme", "rt-obj-old").out
+    acme.write({"other.md": "---\nid: RT-OBJ-other\nformerly: RT-OBJ-old\n---\n"})
+    shown, made = acme.run("show", "acme", "RT-OBJ-old"), acme.run("new", "acme", "RT-OBJ-old")
+    assert (shown.status, "RT-OBJ-other and RT-OBJ-entry" in shown.err) == (2, True)
+    assert (made.status, "a former ID of RT-OBJ-other" in made.err) == (2, True)
+    assert not (acme.folder / "objects").exists()

@@ -24,6 +24,57 @@ def test_a_file_that_a_forge_renders_is_linked_in_the_plain_view(path):
     assert links(IDENTITY).url(path).endswith(path)
 
 
+@pytest.mark.parametrize(
+    ("home", "rest", "place"),
+    [
+        (IDENTITY, "/blame/PIN/src/a.py#L3", "src/a.py:3"),
+        (IDENTITY, "/raw/PIN/src/a.py", "src/a.py"),
+        (IDENTITY, "/blob/PIN/a.py#L20-#L30", "a.py:20-30"),
+        (IDENTITY, "/blob/PIN/a.py#LL13C23-L14C2", "a.py:13-14"),
+        (IDENTITY, "/blob/PIN/a.py#L7:~:text=x", "a.py:7:~:text=x"),
+        (IDENTITY, "/blob/PIN/a.md#caf%C3%A9", "a.md#café"),
+        (IDENTITY, "/blob/PIN/a.md#readme", "a.md"),
+        ("https://gitlab.com/a/b", "/-/blame/PIN/src/c/a.py#L3-4", "src/c/a.py:3-4"),
+        ("https://gitlab.com/a/b", "/-/raw/PIN/a.py?inline=false", "a.py"),
+        ("https://codeberg.org/a/b", "/blame/commit/PIN/a.py", "a.py"),
+        ("https://codeberg.org/a/b", "/raw/commit/PIN/a.py", "a.py"),
+        ("https://bitbucket.org/a/b", "/annotate/PIN/src/a.py?at=main#a.py-70:72", "src/a.py:70-72"),
+        ("https://bitbucket.org/a/b", "/src/PIN/a.md#a.md-7,9", "a.md:7,9"),
+        ("https://git.sr.ht/~a/b", "/tree/PIN/item/src/a.py#L3-9", "src/a.py:3-9"),
+        ("https://git.sr.ht/~a/b", "/blob/PIN/item/a.py", "item/a.py"),
+    ],
+)
+def test_the_forms_of_the_forges(home, rest, place):
+    read = links(home).read(home + rest.replace("PIN", PIN))
+    assert (str(read), read.revision) == (place, PIN)
+
+
+@pytest.mark.parametrize(
+    ("rest", "path"),
+    [
+        ("?path=/src/a.py&version=GCPIN&line=3", "src/a.py"),
+        ("?version=GCPIN&path=%2Fsrc%2Fa.py", "src/a.py"),
+        ("/+/PIN/src/a.py#3", "src/a.py"),
+        (".git/tree/src/a.py?id=PIN#n3", "src/a.py"),
+        ("/+/main/src/a.py", None),
+        ("/+/PIN/", None),
+        ("/+archive/PIN/src.tar.gz", None),
+        ("/-/archive/PIN/b-PIN.zip", None),
+        ("/commit/PIN?path=/src/a.py", None),
+        ("/pull/1/commits/PIN", None),
+        ("-fork/+/PIN/src/a.py", None),
+    ],
+)
+def test_the_path_in_a_url_of_another_form(rest, path):
+    home = "https://git.example/a/b"
+    assert links(home).path_in_other_form(home + rest.replace("PIN", PIN)) == path
+
+
+def test_a_template_does_not_drop_another_fragment():
+    own = links("https://git.example/a", permalinks={"git.example": "{repo}/+/{revision}/{path}#{first}"})
+    assert own.read(own.url("a.py") + "#main").unchecked == "#main"
+
+
 def test_bitbucket_keeps_every_range():
     bitbucket = links("https://bitbucket.org/a/b")
     url = bitbucket.url("a.py", (1, 1), (4, 6))

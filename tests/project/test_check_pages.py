@@ -103,6 +103,16 @@ def test_a_permalink_is_checked_and_marked_wherever_it_stands(notes):
         ("[a]({blob}/README.md?plain=1#L3) [b]({blob}/README.md#cache)", [], ["2/2", "0/0"]),
         ("[a]({home}/blob/main/src/gone.py) [b]({home}/tree/v1.0/src)", ["unpinned-link"] * 2, ["0/0", "0/0"]),
         ("[a]({home}/commit/{pin}) {home}/issues/1 https://example.com/src/a/b.html [c](gone.md)", [], ["0/0", "0/0"]),
+        (
+            "{home}/blame/{pin}/src/evict.py#L4 https://raw.githubusercontent.com/acme/cache/{pin}/README.md",
+            [],
+            ["2/2", "0/0"],
+        ),
+        ("[a]({home}/tree/{pin}/src#usage) [b]({home}/tree/{pin}#readme)", ["unread-evidence"], ["1/2", "0/0"]),
+        ("[a]({home}/edit/{pin}/src/evict.py)", ["unread-evidence"], ["0/0", "0/0"]),
+        ("[a](https://gitlab.com/a/b/-/blame/{pin}/src/c/d.py)", ["source-unavailable"], ["0/1", "0/0"]),
+        ("https://gist.github.com/a/1/raw/{pin}/x.py https://example.com/a/raw/b/c.png", [], ["0/0", "0/0"]),
+        ("> made_up()\n> Source: {blob}/src/evict.py", ["unread-evidence"], ["1/1", "0/0"]),
         ("```\n{blob}/gone.py\n```\n\n<!-- {blob}/gone.py -->", [], ["0/0", "0/0"]),
         (f"[a]({{home}}/blob/{'f' * 40}/a) [b]({{home}}/blob/{'f' * 40}/b)", ["source-unavailable"], ["0/2", "0/0"]),
         ("[a](https://gitlab.com/a/b/c/-/blob/{pin}/x.py)", ["source-unavailable"], ["0/1", "0/0"]),
@@ -121,6 +131,31 @@ def test_a_permalink_is_checked_and_marked_wherever_it_stands(notes):
 def test_what_counts_as_evidence(notes, text, codes, counts):
     notes.write(text)
     assert (notes.codes(notices=True), notes.counts()) == (codes, counts)
+
+
+def test_a_bare_url_with_underscores_is_marked_whole(notes):
+    notes.pin = commit(notes.source, {"pkg/__init__.py": "A = 1\n"})
+    notes.write("See {blob}/pkg/__init__.py#L1, {blob}/pkg/ and {blob}/pkg/__gone__.py.")
+    page, folder = notes.shown(), f"{IDENTITY}/blob/{notes.pin}/pkg/"
+    assert [link.text for link in page.select("a.epi-verified")] == [f"{folder}__init__.py#L1", folder]
+    assert page.select_one(".epi-flaw").text == f"{folder}__gone__.pymissing-path"
+
+
+def test_a_link_that_is_not_at_a_full_commit_is_marked(notes):
+    notes.write(f"[lost]({{home}}/blob/{notes.pin[1:]}/README.md) and [branch]({{home}}/blob/main/README.md)")
+    assert [mark.a.text for mark in notes.shown().select(".epi-flaw")] == ["lost"]
+    with served(notes.root) as site:
+        assert site.get("design/note/").count('<span class="epi-tag">unpinned-link</span>') == 2
+
+
+@pytest.mark.parametrize("home", [IDENTITY, "https://git.example/acme/cache"])
+@pytest.mark.parametrize(("quoted", "lines"), [("return None", ""), ("import time", "#L4")])
+def test_the_attribution_of_a_hint_verifies(notes, home, quoted, lines):
+    notes.configure({"mirrors": {home: str(notes.source)}})
+    notes.write(f"> {quoted}\n> --- {home}/blob/{{pin}}/src/evict.py{lines}\n")
+    advised = re.search(r"--- \S+", notes.only_finding())[0]
+    notes.write(f"> {quoted}\n> {advised}\n")
+    assert (notes.codes(notices=True), notes.counts()) == ([], ["0/0", "1/1"])
 
 
 def test_each_link_is_checked_at_its_own_commit(notes):

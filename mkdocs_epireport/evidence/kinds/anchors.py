@@ -56,6 +56,8 @@ class Anchors(EvidenceKind[Anchor, AnchorResult]):
         is_there = snapshot.find(citation.path)
         if is_there and not (citation.ranges or citation.has_suffix):
             return AnchorResult(citation, "verified", source.links.url(citation.path))
+        if is_there and citation.unchecked and not (citation.ranges or citation.is_named):
+            return source.unread_fragment(citation)
         if is_there and citation.unread and not _LIKE_LINES.match(citation.unread) and not self.is_certain(item):
             return Skipped(str(citation), "what follows the path is not :lines, ::symbol or #heading", item.at)
         found = _verify_lines(citation, source)

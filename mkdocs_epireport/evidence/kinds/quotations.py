@@ -12,10 +12,10 @@ from mkdocs_epireport.evidence.matching import MAX_PLACES, Place, SourceText
 from mkdocs_epireport.evidence.open_source import OpenSource
 from mkdocs_epireport.evidence.passages import passage_at
 from mkdocs_epireport.evidence.symbols.naming import enclosing_definition
-from mkdocs_epireport.model.citations import Citation, Quotation
+from mkdocs_epireport.model.citations import Citation, Quotation, UrlCitation, extent
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.results import Excerpt, QuotationResult
-from mkdocs_epireport.model.wording import shorten
+from mkdocs_epireport.model.wording import shorten, without_credentials
 
 _CONTEXT_LINES = 3
 _CONTEXT_WIDTH = 400
@@ -49,7 +49,7 @@ class Quotations(EvidenceKind[Quotation, QuotationResult]):
         forms = [item.text, item.fenced] if item.fenced else [item.text]
         if isinstance(ranges, Fault):
             # Text that is nowhere in the file is not in a part of it either.
-            if ranges.code != "uncheckable-evidence" or locate(forms, lambda: [text], ()):
+            if ranges.code not in ("uncheckable-evidence", "unread-evidence") or locate(forms, lambda: [text], ()):
                 return ranges
             ranges = ()
         found = locate(forms, source.capture.readings if source.capture else lambda: [text], ranges)
@@ -70,7 +70,8 @@ class Quotations(EvidenceKind[Quotation, QuotationResult]):
         where, url = f"{shorten(str(citation))} at {source.pin}", source.url(citation)
         if found:
             message = f"{'at least ' * (len(found.places) == MAX_PLACES)}{len(found.places)} times in {where}"
-            return Fault(message, "quote-ambiguous", hints.attributions(citation, found.places), "ambiguous", url)
+            advice = hints.attributions(citation, found.places, partial(_as_attributed, item, source))
+            return Fault(message, "quote-ambiguous", advice, "ambiguous", url)
         hint = _hint(item, citation.with_lines(*ranges), source.capture.visible if source.capture else text, source)
         return Fault(f"not in {where}", "quote-not-found", hint, "not-found", url)
 
@@ -78,18 +79,29 @@ class Quotations(EvidenceKind[Quotation, QuotationResult]):
         return QuotationResult(citation, fault.status, item.content, fault.url, fault.reason)
 
 
+def _as_attributed(item: Quotation, source: OpenSource, place: Citation) -> Citation | UrlCitation:
+    """Name a place by its URL if the quotation does. A path says neither the commit nor, on a page, the repository."""
+    if not isinstance(item.citation, UrlCitation) or source.capture:
+        return place
+    url = source.links.url(place.path, *place.ranges)
+    if url is None:  # the forge is not known
+        lines = "#L{}-L{}".format(*extent(place.ranges)) if place.ranges else ""
+        url = without_credentials(item.citation.url).partition("#")[0] + lines
+    return UrlCitation(None, url)
+
+
 def _hint(item: Quotation, citation: Citation, text: SourceText, source: OpenSource) -> str:
-    others = source.other_texts(citation.path)
+    others, cite = source.other_texts(citation.path), partial(_as_attributed, item, source)
     if source.capture and source.capture.is_pdf:
         return "a PDF does not hold its text as it is read: save the text, say with pdftotext, and pin that file"
-    if hint := formatted.hint(item, citation, text, shows_source=source.shows_source):
+    if hint := formatted.hint(item, citation, text, cite=cite, shows_source=source.shows_source):
         return hint
     if citation.ranges and (places := find_with_gaps(text, item.content, ())):
-        return f"it is outside those lines: {hints.attributions(citation, places)}"
+        return f"it is outside those lines: {hints.attributions(citation, places, cite)}"
     if find_with_gaps(text, with_gap_marks(item.content), citation.ranges):
         return "to leave text out, write [...] on a line of its own or between spaces"
     closest = partial(
-        hints.closest_passage, citation=citation, text=text, others=others, shows_source=source.shows_source
+        hints.closest_passage, citation=citation, text=text, others=others, cite=cite, shows_source=source.shows_source
     )
     if with_gaps := why_not_found(text, item.content, citation.ranges):
         cause, piece = with_gaps

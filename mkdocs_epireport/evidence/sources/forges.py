@@ -1,5 +1,6 @@
 """The forms that forges give to the URL of some lines at a commit."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -44,8 +45,17 @@ _DATA = ".ipynb .csv .tsv .svg .geojson .topojson .stl .mmd .mermaid"
 RENDERED_EXTENSIONS = tuple(f"{_MARKUP} {_MORE_MARKUP} {_DATA}".split())
 
 
+_RAW_HOST = re.compile(r"https?://raw\.githubusercontent\.com/([^/?#]+/[^/?#]+)/", re.IGNORECASE)
+
+
+def under_repository(url: str) -> str:
+    """Rewrite the URL of a raw file on GitHub's other host as the same file's URL under its repository."""
+    found = _RAW_HOST.match(url)
+    return f"https://github.com/{found[1]}/raw/{url[found.end() :]}" if found else url
+
+
 def forge_of(address: str, permalinks: Mapping[str, str]) -> Forge | None:
-    """By the longest prefix that the `permalinks` option or a known host gives for a repository's address."""
+    """Find a repository's forge, by the longest prefix of its address among the known hosts and `permalinks`."""
     named = HOSTS | dict(permalinks)
     prefix = max((prefix for prefix in named if is_under(address, [prefix])), key=len, default=None)
     return None if prefix is None else FORGES.get(named[prefix], Forge(named[prefix]))

@@ -6,8 +6,9 @@ from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.matching import Place, SourceText
 from mkdocs_epireport.evidence.symbols.languages import language_of
 from mkdocs_epireport.evidence.symbols.outline import NoOutline, Symbol, name_parts
-from mkdocs_epireport.evidence.symbols.parsing import has_headings, outline_of
+from mkdocs_epireport.evidence.symbols.parsing import outline_of
 from mkdocs_epireport.model.citations import Citation
+from mkdocs_epireport.model.paths import has_headings
 from mkdocs_epireport.model.wording import shorten
 
 _NAMES_IN_HINT = 5
@@ -40,6 +41,8 @@ def find_named(citation: Citation, text: SourceText, pin: str, *, shows_source: 
         return Fault(message, "uncheckable-evidence", f"the parser stops at line {broken[0]}: {_CITE_LINES}")
     if found:
         return found[0]
+    if is_heading and name == "readme":  # GitHub's name for the whole of a rendered file
+        return Symbol(name, ((1, len(text.lines)),))
     closest = outline.closest(name) or outline.names()[:_NAMES_IN_HINT]
     hint = f"closest: {', '.join(map(shorten, closest))}" if closest else f"it has none: {_CITE_LINES}"
     if closest and is_heading and not shows_source:

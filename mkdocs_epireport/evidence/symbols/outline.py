@@ -10,6 +10,7 @@ from mkdocs_epireport.model.citations import Lines, Position
 
 _COMPARED_NAMES = 2000
 _SIGNS = re.compile(r"(?<=\w)\([^()]*+\)$|[(*)!]|<[^<>]*+>|\[[^][]*+\]|\br#")
+_FORGE_PREFIX = re.compile("^(?:user-content|markdown-header)-")
 _PLUMBING = re.compile(r"^(?:crate|self|this|(?:module\.)?exports)(?:\.|::)|\.prototype(?=\.)")
 
 
@@ -61,7 +62,10 @@ class Outline:
         return [Symbol(name, tuple(dict.fromkeys(lines))) for name, lines in ranges.items()]
 
     def find_fragment(self, fragment: str) -> list[Symbol]:
-        found = self._by_last_part.get(fragment) or self._by_last_part.get(fragment.lower(), [])
+        """Find a heading by its fragment, which may have the prefix that a forge puts before it."""
+        bare = _FORGE_PREFIX.sub("", fragment)
+        names = (fragment, fragment.lower(), bare, bare.lower())
+        found = next((self._by_last_part[name] for name in names if name in self._by_last_part), [])
         return [Symbol(each.name[0], (each.lines,)) for each in found]
 
     def names(self) -> list[str]:

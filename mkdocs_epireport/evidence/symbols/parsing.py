@@ -9,7 +9,7 @@ from weakref import WeakSet
 from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.evidence.symbols import definitions, languages
 from mkdocs_epireport.evidence.symbols.outline import NoOutline, Outline
-from mkdocs_epireport.model.paths import is_markdown
+from mkdocs_epireport.model.paths import has_headings
 
 MAX_CHARACTERS = 8 * 1024**2
 MAX_SECONDS = 10
@@ -24,10 +24,6 @@ _File: TypeAlias = tuple[str, languages.Language | None]  # its text, and no lan
 _known: dict[_File, Outline | NoOutline] = {}  # a file is cited many times, and again on each save
 # A busy machine may be the cause, so a time-out holds only until the file is read again.
 _timed_out: WeakSet[SourceText] = WeakSet()
-
-
-def has_headings(path: str) -> bool:
-    return is_markdown(path) or path.lower().endswith(".mdx")
 
 
 def outline_of(path: str, source: SourceText) -> Outline | NoOutline:

@@ -1,5 +1,6 @@
 """What a page of `check_pages` shows of its evidence. The rest of that page is MkDocs' own."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from mkdocs_epireport.site.text.writer import Writer
 
 # Stands for the way up to the site's root. Other plugins can move a page, so only the build knows it.
 SITE_ROOT = "epireport-root:"
+_DAMAGED_COMMIT = re.compile(r"\b[0-9a-f]{20,}\b")  # longer than anyone abbreviates one
 
 
 class ShownAnchor(NamedTuple):
@@ -38,6 +40,7 @@ class ListedPage:
     blocks: dict[Span, str]  # the HTML of each quotation and search
     paths: dict[Span, ShownAnchor]
     urls: dict[str, ShownAnchor]
+    bare_urls: list[Span]
 
     @classmethod
     def of(cls, pages: AnalysisPages) -> "ListedPage":
@@ -46,6 +49,7 @@ class ListedPage:
         anchors = {
             anchor: _shown(anchor, result, pages.analysis_index) for anchor, result in checked.evidence.anchors.items()
         }
+        bare = {anchor.at for anchor in anchors if not anchor.text.startswith("<")}
         return cls(
             document.path,
             checked.summary,
@@ -55,7 +59,9 @@ class ListedPage:
             document.body.text.split("\n"),
             _blocks(pages),
             {anchor.at: shown for anchor, shown in anchors.items() if not isinstance(anchor.citation, UrlCitation)},
-            {a.citation.url: shown for a, shown in anchors.items() if isinstance(a.citation, UrlCitation)},
+            _unchecked_links(pages)
+            | {a.citation.url: shown for a, shown in anchors.items() if isinstance(a.citation, UrlCitation)},
+            [each.at for each in document.references if each.form == "url" and each.at in bare],
         )
 
 
@@ -65,6 +71,16 @@ def _shown(anchor: Anchor, result: AnchorResult, index: AnalysisIndex) -> ShownA
     own = (each for each in index.findings_on_line.get(anchor.at[:2], ()) if each.at == anchor.at)
     fault = next(((each.code, each.level) for each in own if each.code not in ("bad-pin", "source-unavailable")), None)
     return ShownAnchor(result.status, f"{result.status}: {result.reason}", result.url, fault)
+
+
+def _unchecked_links(pages: AnalysisPages) -> dict[str, ShownAnchor]:
+    """Mark the links that are not at a full commit. A link to a branch may be meant, so only its author sees that."""
+    return {
+        each.subject: ShownAnchor("unverified", f"{each.message}: {each.hint}", each.subject, (each.code, each.level))
+        for each in pages.checked.findings
+        if each.code == "unpinned-link"
+        if not pages.tools.settings.is_publishing or _DAMAGED_COMMIT.search(each.subject)
+    }
 
 
 def _blocks(pages: AnalysisPages) -> dict[Span, str]:

@@ -22,11 +22,12 @@ _PIECE = re.compile(
     | (?P<bare>https?://[^\s<>]*[^\s<>.,;:!?)\]'"])""",
     re.VERBOSE | re.DOTALL,
 )
+_EMPHASIS_SIGN = re.compile(r"(?<!\\)[*_](?![*_]*$)")
 _HREF = re.compile(r"""\shref=(["'])(.*?)\1""")
 
 
 def with_tags(page: ListedPage, lines: list[str]) -> list[str]:
-    """`lines` are the page as other plugins have left it. Those that they changed were not checked, and get no tag."""
+    """Tag the evidence in a page's Markdown. A line that another plugin changed was not checked, and gets no tag."""
     matcher = SequenceMatcher(None, page.lines, lines)
     shifts = {
         page.first_line + old + offset: new - old - page.first_line
@@ -35,16 +36,27 @@ def with_tags(page: ListedPage, lines: list[str]) -> list[str]:
     }
     tags = [(at, "block", number) for number, at in enumerate(page.blocks)]
     tags += [(at, "path", number) for number, at in enumerate(page.paths)]
+    tags += [(at, "url", 0) for at in page.bare_urls]
     lines = list(lines)
     for at, kind, number in sorted(tags, reverse=True):
         own = {shifts.get(line) for line in range(at.line, at.end_line + 1)}
         if len(own) == 1 and (shift := own.pop()) is not None:
-            _insert(lines, at._replace(line=at.line + shift, end_line=at.end_line + shift), kind, number)
+            at = at._replace(line=at.line + shift, end_line=at.end_line + shift)
+            if kind == "url":
+                lines[at.line] = _with_whole_url(lines[at.line], at)
+            else:
+                _insert(lines, at, kind, number)
     return lines
 
 
+def _with_whole_url(line: str, at: Span) -> str:
+    """Write the signs in a bare URL as entities, so that MkDocs does not take `__init__` for emphasis."""
+    start, end = at.column - 1, at.end_column - 1
+    return line[:start] + _EMPHASIS_SIGN.sub(lambda sign: f"&#{ord(sign[0])};", line[start:end]) + line[end:]
+
+
 def _insert(lines: list[str], at: Span, kind: str, number: int) -> None:
-    """By indices of `lines`. The tag of a path stands before it, and that of a block in its place."""
+    """Put a tag before a path, or in the place of a block. The lines of `at` are indices of `lines`."""
     before = lines[at.line][: at.column - 1] + _TAG.format(kind, number)
     if kind == "path":
         lines[at.line] = before + lines[at.line][at.column - 1 :]
