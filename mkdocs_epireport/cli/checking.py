@@ -149,7 +149,7 @@ def export_json(config_file: Path | None, offline: bool, no_cache: bool) -> None
     Example: epireport export json --offline
     """
     from mkdocs_epireport.formats import model_json
-    from mkdocs_epireport.publishing.model import exported, page_models
+    from mkdocs_epireport.publishing import exported, page_models
 
     project = Project(settings_from(config_file, offline, no_cache, is_publishing=True))
     project.require_records()

@@ -1,4 +1,4 @@
-"""The MkDocs adapter."""
+"""The MkDocs plugin."""
 
 from mkdocs_epireport.plugin.hooks import EpireportPlugin
 

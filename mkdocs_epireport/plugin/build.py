@@ -1,5 +1,6 @@
-"""The records' share of one MkDocs build."""
+"""What the plugin adds to one MkDocs build: pages, other files, search entries and messages."""
 
+import json
 import logging
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
@@ -7,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.plugins import get_plugin_logger
 from mkdocs.structure.files import Files, InclusionLevel
+from mkdocs.structure.pages import Page
 from mkdocs.utils import write_file
 
 from mkdocs_epireport import publishing
@@ -17,13 +20,10 @@ from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import AnalysisSummary, Counts
 from mkdocs_epireport.model.spans import Span
-from mkdocs_epireport.plugin import other_plugins, search_index
-from mkdocs_epireport.plugin.doc_links import DocLinksExtension
-from mkdocs_epireport.plugin.docs_urls import DocsUrls
-from mkdocs_epireport.plugin.listed_pages import ListedPagesExtension
-from mkdocs_epireport.plugin.log import log
-from mkdocs_epireport.plugin.navigation import named_pages, outline, with_our_pages
-from mkdocs_epireport.plugin.pages import Pages, RecordPage, as_plugin_error, file_of, generated
+from mkdocs_epireport.plugin import other_plugins
+from mkdocs_epireport.plugin.docs_pages import DocLinksExtension, DocsUrls, ListedPagesExtension
+from mkdocs_epireport.plugin.nav import named_pages, outline, with_our_pages
+from mkdocs_epireport.plugin.record_pages import RecordPage, RecordPages, as_plugin_error, generated_file, page_file
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.doc_links import DocLinks
 from mkdocs_epireport.site.assets import SCRIPT, STYLESHEET, asset
@@ -34,9 +34,16 @@ from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.site_pages import LOOKUP_SCRIPT, SitePages
 from mkdocs_epireport.site.search import full_text
 
+SEARCH_INDEX = "search/search_index.json"
+LARGE_INDEX_BYTES = 10_000_000
+log = get_plugin_logger("epireport")
+
 
 class Build:
-    """With `on_request`, MkDocs writes none of our pages: the server makes each when it is asked for."""
+    """The pages and files of the records in one build of the site.
+
+    With `on_request`, MkDocs writes none of them: the server makes each when it is asked for.
+    """
 
     def __init__(self, project: Project, options: RenderOptions, config: MkDocsConfig, *, on_request: bool) -> None:
         self.project = project
@@ -45,8 +52,8 @@ class Build:
         self.on_request = on_request
         self.languages = other_plugins.Languages(config)
         self.site_pages = SitePages(self.settings, options, self._links_from_docs)
-        self.pages = Pages(self._make_page)
-        self.extension = DocLinksExtension(lambda: self.doc_links, self.settings, self.languages.folder)
+        self.pages = RecordPages(self._make_page)
+        self.doc_links_extension = DocLinksExtension(lambda: self.doc_links, self.settings, self.languages.folder)
         self.listed_pages = ListedPagesExtension(
             lambda: self.site_pages.listed, self.settings, config, self.languages.folder
         )
@@ -76,18 +83,18 @@ class Build:
             is_doc = file.src_dir == self.config.docs_dir
             if is_doc and self.project.layout.is_ours(paths.join(self.settings.docs_dir, file.src_uri)):
                 files.remove(file)
-        self._added = [self.pages.of(plan) for plan in self._plans()]
+        self._added = [self.pages.of(info) for info in self._page_infos()]
         for page in self._added:
             files.append(page.file)
         for path in (STYLESHEET, SCRIPT):
             if self.in_site(path) not in files.src_uris:
-                files.append(generated(self.config, self.in_site(path), asset(path), InclusionLevel.INCLUDED))
+                files.append(generated_file(self.config, self.in_site(path), asset(path), InclusionLevel.INCLUDED))
 
     def withdraw_files(self, files: Files) -> None:
-        """static-i18n drops each page from outside `docs_dir`, and literate-nav would list every record."""
+        """Hide our pages from static-i18n, which would drop them, and from literate-nav, which would list them all."""
         if self.languages.are_used or other_plugins.find(self.config, other_plugins.LITERATE_NAV):
             ours = (page for page in self._added if files.src_uris.get(page.file.src_uri) is page.file)
-            self._withdrawn = [page for page in ours if self.languages.are_used or page.plan.kind != "list"]
+            self._withdrawn = [page for page in ours if self.languages.are_used or page.info.kind != "list"]
             for page in self._withdrawn:
                 files.remove(page.file)
         if self.languages.are_used:
@@ -101,7 +108,7 @@ class Build:
         self.languages.register([page.file for page in self._withdrawn])
 
     def place_in_nav(self) -> None:
-        """Once `nav` is final: literate-nav writes it."""
+        """Put our pages into an explicit `nav`. Call it after literate-nav, which writes `nav`."""
         self._written_nav = self.config.nav
         if self.config.nav:
             self.config.nav = with_our_pages(self.config.nav, self.site_pages)
@@ -110,51 +117,51 @@ class Build:
             if title := titles.get(page.file.src_uri):
                 page.title = title
 
-    def settle_files(self, files: Files) -> None:
-        """Once the navigation is made, and every file has its place."""
+    def finish_files(self, files: Files) -> None:
+        """Take the final list of files, register cross-references, and remove the pages that are made on request."""
         self._files = files
         ours = [page for page in self._added if files.src_uris.get(page.file.src_uri) is page.file]
-        records = [(page.plan.subject, page) for page in ours if page.plan.kind == "record"]
+        records = [(page.info.subject, page) for page in ours if page.info.kind == "record"]
         ids = {record_id for record_id, _ in records}
-        records += [(p.plan.subject, p) for p in ours if p.plan.kind == "former" and p.plan.subject not in ids]
+        records += [(p.info.subject, p) for p in ours if p.info.kind == "former" and p.info.subject not in ids]
         other_plugins.register_cross_references(self.config, records)
         if self.on_request:
             for page in ours:
                 files.remove(page.file)
 
-    def _plans(self) -> Iterable[PageInfo]:
+    def _page_infos(self) -> Iterable[PageInfo]:
         taken = taken_by_docs(self.project.layout.docs, self.settings)
-        return (plan for plan in self.site_pages.plans() if not taken or place(plan.path, self.settings) not in taken)
+        return (info for info in self.site_pages.plans() if not taken or place(info.path, self.settings) not in taken)
 
     @property
     def _has_records(self) -> bool:
-        """A site that only has its pages checked keeps the navigation that it had."""
+        """False for a site that uses only `check_pages`, whose navigation gets no entry for the records."""
         return bool(self.project.layout.files) or not self.settings.check_pages
 
-    def _make_page(self, plan: PageInfo) -> RecordPage:
-        file = file_of(plan, self.config, self.settings, self.languages.folder)
+    def _make_page(self, info: PageInfo) -> RecordPage:
+        file = page_file(info, self.config, self.settings, self.languages.folder)
         if not self._has_records:
             file.inclusion = InclusionLevel.NOT_IN_NAV
-        edit_url = self._edit_url(plan.file) if plan.file else None
-        return RecordPage(plan, file, self.config, edit_url, self._render, self._sections)
+        edit_url = self._edit_url(info.file) if info.file else None
+        return RecordPage(info, file, self.config, edit_url, self._render, self._sections)
 
     def _sections(self, page: RecordPage) -> list[Section]:
-        known = self.site_pages.known_sections(page.plan)
+        known = self.site_pages.known_sections(page.info)
         return self._render(page).sections if known is None else known
 
     def _render(self, page: RecordPage) -> Rendered:
-        """MkDocs, the theme and each plugin read a page in turn, so the last one is kept."""
+        """Render a page. The last one is kept, since MkDocs, the theme and each plugin read it in turn."""
         if self._last_rendered is None or self._last_rendered[0] is not page:
             with as_plugin_error():
                 if self.on_request:
-                    publishing.open_analysis(self.site_pages, self.project, page.plan.analysis)
-                rendered = self.site_pages.render(page.plan)
+                    publishing.open_analysis(self.site_pages, self.project, page.info.analysis)
+                rendered = self.site_pages.render(page.info)
             # Under `strict` a warning would end the server, which must outlive any record.
             level = logging.INFO if self.config.strict and not self.settings.is_publishing else logging.WARNING
-            for warning in self.site_pages.new_warnings(page.plan.analysis):
+            for warning in self.site_pages.new_warnings(page.info.analysis):
                 log.log(level, "%s", warning)
-            origin = page.plan.file or self.settings.records_dir
-            html = self._docs_urls.followed(rendered.html, page.file.url, origin)
+            origin = page.info.file or self.settings.records_dir
+            html = self._docs_urls.with_real_urls(rendered.html, page.file.url, origin)
             self._last_rendered = page, rendered._replace(html=html)
         return self._last_rendered[1]
 
@@ -171,7 +178,7 @@ class Build:
         return (link for link in links if self._docs_urls.is_published(link.origin.path))
 
     def doc_findings(self) -> tuple[Finding, ...]:
-        """Of the links between `docs_dir` and the records. Only a build knows what other plugins leave out."""
+        """Check the links between `docs_dir` and the records, including those to files that a plugin leaves out."""
         unpublished = (
             Finding("broken-link", Span(origin), f"a link leads to {file}, which is not published", "remove the link")
             for origin, file in self._docs_urls.dead
@@ -179,17 +186,17 @@ class Build:
         return with_levels([*self.doc_links.findings(), *unpublished], self.settings.levels)
 
     def summaries(self) -> list[AnalysisSummary]:
-        """All that `check` counts."""
+        """Return the summaries of the analyses and listed pages, and one for the links from `docs_dir`."""
         return [*self.site_pages.summaries, AnalysisSummary(self.doc_findings(), Counts(), (), frozenset())]
 
     def shown_in_docs(self) -> object:
-        """All that the navigation of the pages of `docs_dir` shows of the records."""
+        """Describe what the pages of `docs_dir` show of the records in their navigation, to tell when that changes."""
         nav = with_our_pages(self._written_nav, self.site_pages) if self._written_nav else None
         named = filter(None, (paths.under(self.settings.site_path, path) for path in named_pages(nav)))
         return self._has_records, outline(self.site_pages), nav, list(map(self.site_pages.find, named))
 
     def other_files(self) -> dict[str, Callable[[], bytes]]:
-        """The files that are not pages, by their paths under `site_path`. Making one may raise OSError."""
+        """Map the path under `site_path` of each file that is no page to its maker, which may raise OSError."""
         site_pages, read = self.site_pages, self.project.layout.tree.read
 
         def attachment(path: str, file: str) -> bytes:
@@ -208,30 +215,58 @@ class Build:
         }
 
     def other_file(self, path: str) -> bytes | None:
-        """One of `other_files`, or of the index of all text, which is slow to make."""
+        """Make one of `other_files`, or a file of the full-text index. Return None for any other path."""
         if paths.under(full_text.FOLDER, path):
             return self.site_pages.full_text_index().get(path)
         make = self.other_files().get(path)
         return make() if make else None
 
     def _inventory(self) -> bytes:
-        ours, there = self.site_pages.inventory(), self._written(paths.INVENTORY)
+        ours, there = self.site_pages.inventory(), self._output_path(paths.INVENTORY)
         return objects_inv.joined(there.read_bytes(), ours) if there.is_file() else ours
 
-    def _written(self, path: str) -> Path:
+    def _output_path(self, path: str) -> Path:
         return Path(self.config.site_dir, self.languages.folder, self.in_site(path))
 
     def search_index(self) -> bytes | None:
-        return search_index.merged(self.config, self._added, self.site_pages.search_entries())
+        return _merged_search_index(self.config, self._added, self.site_pages.search_entries())
 
     def write_other_files(self) -> None:
         for path, make in self.other_files().items():
-            write_file(make(), str(self._written(path)))
+            write_file(make(), str(self._output_path(path)))
         for path, content in self.site_pages.full_text_index().items():
-            write_file(content, str(self._written(path)))
+            write_file(content, str(self._output_path(path)))
 
     def write_search_index(self) -> None:
         if index := self.search_index():
-            write_file(index, str(Path(self.config.site_dir, search_index.INDEX)))
+            write_file(index, str(Path(self.config.site_dir, SEARCH_INDEX)))
             if self.settings.full_text is None:
-                search_index.advise_on(len(index))
+                _advise_on_index_size(len(index))
+
+
+def _merged_search_index(config: MkDocsConfig, own_pages: Iterable[Page], entries: Iterable[str]) -> bytes | None:
+    """Add our entries to the index that the site's search plugin has written. Return None if it has written none."""
+    file = Path(config.site_dir, SEARCH_INDEX)
+    if not file.is_file():
+        return None
+    index = json.loads(file.read_bytes())
+    index.pop("index", None)  # a prebuilt one lacks our entries
+    # Another search plugin than the usual ones has indexed our pages from their HTML.
+    own_urls = {page.url for page in own_pages}
+    kept = [entry for entry in index.pop("docs") if entry["location"].partition("#")[0] not in own_urls]
+    items = ",".join(filter(None, [json.dumps(kept, separators=(",", ":"))[1:-1], *entries]))
+    return f"{json.dumps(index | {'docs': []}).removesuffix(']}')}{items}]}}".encode()
+
+
+def _advise_on_index_size(size: int) -> None:
+    """Suggest Pagefind for a large index. This is no warning, which would fail a strict build of sound records."""
+    if size > LARGE_INDEX_BYTES:
+        log.info(
+            f"the search index has {size / 1e6:.0f} MB, which every reader's browser downloads: "
+            "set 'full_text: pagefind' under epireport, and run pip install 'mkdocs-epireport[search]'"
+        )
+
+
+def log_findings(findings: Iterable[Finding], level: int = logging.WARNING) -> None:
+    for finding in findings:
+        log.log(logging.DEBUG if finding.level == "notice" else level, "%s", "\n".join(finding.lines()))

@@ -1,4 +1,4 @@
-"""The events of MkDocs. Each only hands off."""
+"""The handlers of MkDocs' events. They fix the order among plugins, and leave the work to `Build` and `Session`."""
 
 import logging
 from collections.abc import Callable
@@ -21,15 +21,12 @@ from mkdocs_epireport.config.site import Options, make_render_options
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.results import findings_of, summary_line
 from mkdocs_epireport.model.wording import inert
-from mkdocs_epireport.plugin import internals, other_plugins, theme_cache
-from mkdocs_epireport.plugin.build import Build
-from mkdocs_epireport.plugin.doc_links import DocLinksExtension
-from mkdocs_epireport.plugin.listed_pages import ListedPagesExtension
-from mkdocs_epireport.plugin.log import log, log_findings
-from mkdocs_epireport.plugin.navigation import NavSection
-from mkdocs_epireport.plugin.pages import RecordPage, as_plugin_error
-from mkdocs_epireport.plugin.serve.on_request import LastBuild
-from mkdocs_epireport.plugin.serve.session import Session
+from mkdocs_epireport.plugin import frames, internals, other_plugins
+from mkdocs_epireport.plugin.build import Build, log, log_findings
+from mkdocs_epireport.plugin.docs_pages import DocLinksExtension, ListedPagesExtension
+from mkdocs_epireport.plugin.nav import NavSection
+from mkdocs_epireport.plugin.record_pages import RecordPage, as_plugin_error
+from mkdocs_epireport.plugin.serve import LastBuild, Session
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.project.protected import Protected
 from mkdocs_epireport.runtime.workers import collect_garbage_seldom
@@ -43,10 +40,10 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         self._written_docs_dir: tuple[MkDocsConfig, str] | None = None
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
-        """Material's `group` plugin calls this before every build."""
         self._shows_drafts = command == "serve"
         if command != "serve":
             collect_garbage_seldom()
+        # Material's `group` plugin sends this event before every build, and not only once.
         if self._session is None and (command == "serve" or internals.serve_options()):
             self._session = Session()
 
@@ -84,7 +81,7 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             self._build = build = Build(project, options, config, on_request=on_request)
         if build.languages.is_default:
             self._main_build = build
-        config.markdown_extensions.extend([build.extension, build.listed_pages])  # type: ignore[list-item]
+        config.markdown_extensions.extend([build.doc_links_extension, build.listed_pages])  # type: ignore[list-item]
         if build.in_site(STYLESHEET) not in config.extra_css:
             config.extra_css.insert(0, build.in_site(STYLESHEET))  # first, so that the user's own styles win
             config.extra_javascript.append(build.in_site(SCRIPT))
@@ -118,15 +115,15 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     @event_priority(-101)  # after the plugins that make the navigation
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
         self._nav, self._section = nav, NavSection(nav, self._build.pages, self._build.site_pages)
-        self._build.settle_files(files)
+        self._build.finish_files(files)
 
     @event_priority(100)  # other plugins see the finished page
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
-        return self._build.listed_pages.finished(page, html)
+        return self._build.listed_pages.with_evidence(page, html)
 
     @event_priority(-101)
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
-        theme_cache.install(env, config, self._section, None if self._build.on_request else self._build.project.store)
+        frames.install(env, config, self._section, None if self._build.on_request else self._build.project.store)
         if self._session and self._build is self._main_build:
             self._session.note_build(LastBuild(self._build, self._nav, files, env))
 
@@ -171,7 +168,7 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
 
 def _report(build: Build, level: int) -> bool:
-    """Log what is wrong, and say whether anything is."""
+    """Log the findings and the summary line. Return whether there is an error or a warning."""
     summaries = build.summaries()
     findings = findings_of(summaries)
     log_findings(findings, level)

@@ -1,4 +1,4 @@
-"""Every use of what MkDocs keeps private. `tests/plugin/test_internals.py` names each, should one change."""
+"""Every use of MkDocs' private parts. If one of them changes, `tests/plugin/test_internals.py` names it."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,13 +15,13 @@ Handler = Callable[..., Any]
 
 
 def serve_options() -> dict[str, Any] | None:
-    """Those of the running `mkdocs serve`. Plugins are told neither of `--no-livereload` nor of `--clean`."""
+    """Return the options of the running `mkdocs serve`, which tells plugins of no `--no-livereload` or `--clean`."""
     context = click.get_current_context(silent=True)
     return context.params if context and "livereload" in context.params else None
 
 
 def handlers(config: MkDocsConfig, event: str) -> list[Handler]:
-    """The list that MkDocs itself goes through, in order."""
+    """Return the handlers of an event. It is the list that MkDocs runs, so changing it changes the build."""
     return config.plugins.events[event]
 
 
@@ -31,12 +31,12 @@ def populate(page: Page, config: MkDocsConfig, files: Files) -> None:
 
 
 def current_page(config: MkDocsConfig) -> Page | None:
-    """The page that the build is working on."""
+    """Return the page that the build is working on."""
     return config._current_page
 
 
 def file_being_converted(md: Markdown) -> File | None:
-    """For a blog's excerpt, it has the URL at which that is shown."""
+    """Return the file that `md` converts. For a blog's excerpt it is a copy, with the URL of the page that shows it."""
     return getattr(md.treeprocessors["relpath"], "file", None) if "relpath" in md.treeprocessors else None
 
 
@@ -51,7 +51,7 @@ def request_rebuild(server: LiveReloadServer) -> None:
 
 
 def reload_browsers(server: LiveReloadServer) -> None:
-    """Without a build."""
+    """Reload the open browsers without rebuilding the site."""
     with server._epoch_cond:
         if server._visible_epoch == server._wanted_epoch:  # or else a build is about to reload them
             server._visible_epoch = server._wanted_epoch = server._visible_epoch + 1

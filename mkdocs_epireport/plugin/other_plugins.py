@@ -19,12 +19,12 @@ SEARCH = (MATERIAL_SEARCH, "mkdocs.contrib.search", "properdocs.contrib.search")
 
 
 def is_from(plugin: object, modules: str | tuple[str, ...]) -> bool:
-    """By its class, since the name under which a plugin is listed varies."""
+    """Whether the plugin's class comes from one of the modules. The name under which it is listed may vary."""
     return any(base.__module__.startswith(modules) for base in type(plugin).__mro__)
 
 
 def find(config: MkDocsConfig, modules: str | tuple[str, ...]) -> Any:
-    """The first plugin from one of the modules, or None."""
+    """Return the first plugin from one of the modules, or None."""
     return next((plugin for plugin in config.plugins.values() if is_from(plugin, modules)), None)
 
 
@@ -34,7 +34,7 @@ def needs_every_page(config: MkDocsConfig) -> bool:
 
 
 def keep_from_search(config: MkDocsConfig, page_type: type[Page]) -> None:
-    """The search plugins would parse each page, only for its entries to be replaced by those from the model."""
+    """Hide pages of this type from the search plugins, since their entries are made from the model."""
 
     def skipping(handler: internals.Handler) -> internals.Handler:
         def on_page_context(context: object, /, **arguments: Any) -> Any:
@@ -47,7 +47,7 @@ def keep_from_search(config: MkDocsConfig, page_type: type[Page]) -> None:
 
 
 def register_cross_references(config: MkDocsConfig, pages: Iterable[tuple[str, Page]]) -> None:
-    """With autorefs, `[text][ID]` leads to a record. A heading of `docs_dir` with that name goes first."""
+    """Tell autorefs that `[text][ID]` leads to a record, unless a heading of `docs_dir` has that name."""
     if autorefs := find(config, AUTOREFS):
         for record_id, page in pages:
             for name in (record_id, record_id.lower()):
@@ -55,7 +55,10 @@ def register_cross_references(config: MkDocsConfig, pages: Iterable[tuple[str, P
 
 
 class Languages:
-    """static-i18n builds the site once for each language. Each gets the records, as it gets untranslated pages."""
+    """The language of this build, where static-i18n builds the site once for each language.
+
+    Each language gets the records, as it gets any untranslated page.
+    """
 
     def __init__(self, config: MkDocsConfig) -> None:
         self._plugin = find(config, I18N)
@@ -69,7 +72,7 @@ class Languages:
         return bool(self._plugin and self._plugin.building)
 
     def register(self, files: list[File]) -> None:
-        """For the language switcher and the sitemap, with the attributes that the plugin gives to its own files."""
+        """Add our files to static-i18n's language switcher and sitemap, with the attributes that it gives its own."""
         if not self._plugin:
             return
         default = self._plugin.default_language

@@ -15,7 +15,7 @@ def digest(*parts: str) -> str:
 
 
 def digest_of_folder(folder: Path) -> str:
-    """Of the path and the content of each file in it, without Python's compiled files."""
+    """Hash the path and the content of each file in a folder, except Python's compiled files."""
     parts = []
     for above, folders, names in os.walk(folder, followlinks=True):
         folders[:] = sorted(name for name in folders if name != "__pycache__")
@@ -26,7 +26,7 @@ def digest_of_folder(folder: Path) -> str:
 
 
 def prepare(cache_dir: Path, part: str) -> Path | None:
-    """The folder for one part of the cache, or None where it cannot be written."""
+    """Create the folder for one part of the cache and return it, or None if it cannot be written."""
     folder = cache_dir / part
     try:
         if folder.is_file():
@@ -41,6 +41,7 @@ def prepare(cache_dir: Path, part: str) -> Path | None:
 
 
 def mark_used(path: Path) -> None:
+    """Renew the time of an entry, so that `prune` removes it last."""
     with contextlib.suppress(OSError):
         os.utime(path)
 
@@ -65,7 +66,7 @@ def _make_writable(folder: Path) -> None:
 
 
 def prune(folder: Path, limit: int, suffix: str = "") -> None:
-    """Drop the entries that were used longest ago. Those of the last hour may be in use, and stay."""
+    """Remove the least recently used entries until `limit` bytes are left. Those of the last hour always stay."""
     # Another run may be pruning too; what is left over goes next time.
     with contextlib.suppress(OSError):
         entries = [(path.stat().st_mtime, _size(path), path) for path in folder.glob(f"[!.]*{suffix}")]

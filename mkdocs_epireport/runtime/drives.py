@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def relative_path(path: str | Path, start: str | Path = os.curdir) -> str:
-    """With `/`. From one drive to another there is none, and the whole path serves."""
+    """Return `path` relative to `start`, with forward slashes. If it is on another drive, return it whole."""
     try:
         return Path(os.path.relpath(path, start)).as_posix()
     except ValueError:

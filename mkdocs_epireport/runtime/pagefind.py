@@ -13,6 +13,7 @@ _UNUSED = ("-ui.js", "-ui.css", "-highlight.js")
 
 
 def program() -> Path:
+    """Find the Pagefind program, or raise CannotRun."""
     try:
         from pagefind.service import get_executable
     except ImportError:
@@ -26,7 +27,7 @@ def program() -> Path:
 
 @functools.lru_cache(maxsize=1)  # a server is asked for one file after another
 def index(*documents: str) -> dict[str, bytes]:
-    """The files of the index, by their paths. Each line of `documents` is a page of HTML."""
+    """Index pages, and return the files of the index by their paths. Each line of `documents` is a page of HTML."""
     with tempfile.TemporaryDirectory() as scratch:
         pages, output = Path(scratch, "pages"), Path(scratch, "index")
         pages.mkdir()
@@ -36,7 +37,7 @@ def index(*documents: str) -> dict[str, bytes]:
         # In the scratch folder, since it reads a pagefind.yml from where it runs.
         done = subprocess.run([*command, "--silent"], cwd=scratch, capture_output=True, text=True, errors="replace")
         if done.returncode:
-            said = shorten(squeeze(done.stderr or done.stdout), 400) or f"exit status {done.returncode}"
-            raise CannotRun(f"Pagefind failed: {said}: install it again, or remove full_text")
+            reason = shorten(squeeze(done.stderr or done.stdout), 400) or f"exit status {done.returncode}"
+            raise CannotRun(f"Pagefind failed: {reason}: install it again, or remove full_text")
         files = sorted(file for file in output.rglob("*") if file.is_file() and not file.name.endswith(_UNUSED))
         return {file.relative_to(output).as_posix(): file.read_bytes() for file in files}

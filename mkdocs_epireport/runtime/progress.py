@@ -1,4 +1,4 @@
-"""Progress on standard error: shown on a terminal, absent in a pipe."""
+"""A progress bar on standard error, shown only on a terminal."""
 
 import contextlib
 import sys
@@ -12,7 +12,7 @@ _display = threading.Lock()
 
 @contextlib.contextmanager
 def progress(activity: str, total: int | None = None) -> Iterator[Callable[[], None]]:
-    """Yields the function that counts one step. A single step, or one within a display, shows nothing."""
+    """Show a bar, and yield the function that counts one step. A single step or a nested bar shows nothing."""
     if total in (0, 1) or not sys.stderr.isatty() or _is_worker() or not _display.acquire(blocking=False):
         yield lambda: None
         return

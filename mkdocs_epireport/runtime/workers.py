@@ -1,4 +1,4 @@
-"""Work spread over the processors, one analysis at a time."""
+"""Worker processes, which spread the work on many analyses over the processors."""
 
 import contextlib
 import gc
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 N = TypeVar("N")
 T = TypeVar("T")
 
-# With fewer, starting the workers takes longer than they save.
+# With fewer names, starting the workers takes longer than they save.
 MIN_NAMES = {"fork": 4, "spawn": 12}
 
 _MAX_WORKERS = 8
@@ -24,7 +24,7 @@ _work: Callable[[Any], Any]
 
 
 def in_order(work: Callable[[N], T], names: Sequence[N]) -> Iterator[T]:
-    """`map`, with the workers already started. Where they cannot be had, the work is done in this process."""
+    """Like `map`, but start the work at once in worker processes, where they are available and worth starting."""
     size = min(processors(), len(names), _MAX_WORKERS)
     if processors() < 2 or len(names) < min(MIN_NAMES.values()):
         return map(work, names)
@@ -34,14 +34,18 @@ def in_order(work: Callable[[N], T], names: Sequence[N]) -> Iterator[T]:
     # A fork is safe only on Linux, and while this is the only thread.
     may_fork = sys.platform == "linux" and threading.active_count() == 1
     method = "fork" if may_fork and multiprocessing.get_start_method(allow_none=True) != "spawn" else "spawn"
-    if len(names) < MIN_NAMES[method] or multiprocessing.parent_process() or not (method == "fork" or _pickles(work)):
+    if (
+        len(names) < MIN_NAMES[method]
+        or multiprocessing.parent_process()
+        or not (method == "fork" or _can_be_pickled(work))
+    ):
         return map(work, names)
     try:
         pool = ProcessPoolExecutor(size, multiprocessing.get_context(method), _become_worker, (work,))
     except (NotImplementedError, OSError):  # a system without semaphores
         return map(work, names)
     with _without_main_module():
-        return _results(pool, pool.map(_do, names))
+        return _results(pool, pool.map(_do_work, names))
 
 
 def processors() -> int:
@@ -49,12 +53,12 @@ def processors() -> int:
 
 
 def collect_garbage_seldom() -> None:
-    """A model has many small objects and few cycles: looking for garbage often would take a third of the time."""
+    """Raise the collector's threshold. A model has many objects and few cycles, and collecting would slow it a lot."""
     gc.set_threshold(200_000)
 
 
-def _pickles(work: object) -> bool:
-    """A site's Markdown extensions can hold anything, such as a function of one of its hooks."""
+def _can_be_pickled(work: object) -> bool:
+    """Whether `work` can go to a spawned worker. A site's Markdown extensions may hold a lambda from a hook."""
     import pickle
 
     try:
@@ -66,7 +70,7 @@ def _pickles(work: object) -> bool:
 
 @contextlib.contextmanager
 def _without_main_module() -> Iterator[None]:
-    """A spawned worker would run the user's script again."""
+    """Hide `__main__` while workers start, since a spawned worker would run the user's script again."""
     main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
     try:
         yield
@@ -92,6 +96,7 @@ def _become_worker(work: Callable[[Any], Any]) -> None:
 
 
 def _end_with_parent() -> None:
+    """End this worker when its parent ends, even by SIGKILL. Otherwise it would wait for work for ever."""
     import multiprocessing
 
     if parent := multiprocessing.parent_process():
@@ -99,5 +104,5 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _do(name: object) -> Any:
+def _do_work(name: object) -> Any:
     return _work(name)

@@ -7,7 +7,7 @@ import sys
 import pytest
 from mkdocs.exceptions import Abort
 
-from mkdocs_epireport.plugin import search_index
+from mkdocs_epireport.plugin import build
 from tests.crawling import broken_links
 from tests.serving import served
 
@@ -51,7 +51,7 @@ def test_another_value_is_refused(acme):
 
 @pytest.mark.parametrize(("full_text", "is_named"), [("theme", True), ("pagefind", False)])
 def test_a_large_index_names_the_option_and_fails_no_strict_build(acme, monkeypatch, caplog, full_text, is_named):
-    monkeypatch.setattr(search_index, "LARGE_BYTES", 1000)
+    monkeypatch.setattr(build, "LARGE_INDEX_BYTES", 1000)
     caplog.set_level(logging.INFO, "mkdocs")
     acme.configure({"full_text": full_text})
     acme.build(strict=True)

@@ -1,4 +1,4 @@
-"""Following the records while they are served: findings go to the terminal, and browsers reload."""
+"""Watching the records during `mkdocs serve`: a save is checked, its findings are logged, and browsers reload."""
 
 import threading
 import time
@@ -10,8 +10,7 @@ from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.model.analysis import Target
 from mkdocs_epireport.model.results import Checked, findings_of, summary_line
 from mkdocs_epireport.plugin import internals
-from mkdocs_epireport.plugin.build import Build
-from mkdocs_epireport.plugin.log import log, log_findings
+from mkdocs_epireport.plugin.build import Build, log, log_findings
 from mkdocs_epireport.site.pages.listed_page import ListedPage
 
 _POLL_SECONDS = 0.15
@@ -19,19 +18,22 @@ _RETRY_SECONDS = 20
 
 
 class Watcher:
-    """MkDocs can only rebuild everything, so that is asked of it only when a page of `docs_dir` must change."""
+    """Polls the records and fetches their sources, in threads of its own.
+
+    MkDocs can only rebuild the whole site, so it is asked to do that only when a page of `docs_dir` must change.
+    Once it has started, call its public methods with `lock` held, except `stop`.
+    """
 
     _build: Build
     _server: LiveReloadServer
 
     def __init__(self, lock: threading.Lock) -> None:
-        """The public methods but `start` and `stop` are called with the lock held, or before `start`."""
         self._lock = lock
         self._stopped = threading.Event()
         self._followed: dict[tuple[str, str], Target | None] = {}  # kept across builds, since `--dirty` skips pages
         self._listed: dict[str, ListedPage] = {}  # as the pages of `docs_dir` show them; kept in the same way
         self._wants_full_build = self._has_failed = False
-        self._asked: Pins | None = None
+        self._last_pins: Pins | None = None
 
     def start(self, server: LiveReloadServer) -> None:
         self._server = server
@@ -43,7 +45,7 @@ class Watcher:
         self._stopped.set()
 
     def begin_build(self) -> bool:
-        """Whether every page must be written again."""
+        """Note that a build begins, and return whether it must write every page again."""
         is_full = self._wants_full_build or self._has_failed
         self._wants_full_build = self._has_failed = False
         if is_full:
@@ -51,10 +53,10 @@ class Watcher:
         return is_full
 
     def follow(self, build: Build) -> None:
-        """Called once the pages of `docs_dir` have been converted."""
-        kept = self._followed.keys() - build.extension.followed.keys()
+        """Switch to a new build, once it has converted the pages of `docs_dir`."""
+        kept = self._followed.keys() - build.doc_links_extension.followed.keys()
         self._build, self._shown = build, build.shown_in_docs()
-        self._followed |= build.extension.followed
+        self._followed |= build.doc_links_extension.followed
         # The build itself may have been the first to see a save, and under `--dirty` have kept old pages.
         self._listed = {file: page for file, page in self._listed.items() if file in build.site_pages.listed}
         self._listed |= build.listed_pages.shown
@@ -67,7 +69,7 @@ class Watcher:
     def update(self) -> None:
         """Bring the pages up to date with the disk."""
         if self._build.project.refresh():
-            self._publish()
+            self._update_pages()
 
     def _repeat(self, step: Callable[[], None], seconds: float) -> None:
         pause = seconds
@@ -85,10 +87,10 @@ class Watcher:
             self.update()
 
     def _fetch(self) -> None:
-        """Outside the lock, so that a server which does not answer holds up no save."""
+        """Fetch the sources that checks have put off. It runs without the lock, so a slow host holds up no save."""
         pins = self._build.project.pins
         # What a worker process of the first check put off is not in this process's queue.
-        is_new, self._asked = pins is not self._asked, pins
+        is_new, self._last_pins = pins is not self._last_pins, pins
         if pins.fetch_deferred() or is_new:
             self._check_unavailable_sources()
 
@@ -99,15 +101,15 @@ class Watcher:
     def _check_unavailable_sources(self) -> None:
         with self._lock:
             project = self._build.project
-            waiting = {name: each for name, each in project.kept_models().items() if _lacks_a_source(each)}
+            waiting = {name: each for name, each in project.kept_models().items() if each.evidence.lacks_a_commit}
         changed = [name for name, before in waiting.items() if _outcome(project.check_one(name)) != _outcome(before)]
         with self._lock:
             if changed and project is self._build.project:
                 for name in changed:
                     project.forget(name)
-                self._publish()
+                self._update_pages()
 
-    def _publish(self) -> None:
+    def _update_pages(self) -> None:
         build = self._build
         if not build.on_request:
             self._rebuild()
@@ -131,7 +133,7 @@ class Watcher:
         return [links.target(*link) for link in self._followed] != list(self._followed.values())
 
     def _has_outdated_evidence(self) -> bool:
-        """A page whose own text has changed is rebuilt by MkDocs, unasked."""
+        """Whether a listed page has new results for the same text. If its text changed, MkDocs rebuilds it anyway."""
         now = self._build.site_pages.listed
         return any(
             file in now and now[file] != page and now[file].lines == page.lines for file, page in self._listed.items()
@@ -140,10 +142,6 @@ class Watcher:
     def _rebuild(self) -> None:
         self._wants_full_build = True
         internals.request_rebuild(self._server)
-
-
-def _lacks_a_source(checked: Checked) -> bool:
-    return checked.evidence.lacks_a_commit
 
 
 def _outcome(checked: Checked) -> object:

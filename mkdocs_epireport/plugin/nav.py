@@ -1,4 +1,4 @@
-"""Analyses and reports in the navigation, wherever the list page was put."""
+"""Listing analyses and their reports in the navigation, at the place of the list of analyses."""
 
 from itertools import pairwise
 from typing import Any
@@ -8,7 +8,7 @@ from mkdocs.structure.nav import Link, Navigation, Section
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
-from mkdocs_epireport.plugin.pages import Pages, RecordPage
+from mkdocs_epireport.plugin.record_pages import RecordPage, RecordPages
 from mkdocs_epireport.site.collection.collection import ACROSS
 from mkdocs_epireport.site.contents import Contents, PageInfo
 from mkdocs_epireport.site.pages.site_pages import SitePages
@@ -19,26 +19,26 @@ MAX_LISTED = 20
 
 
 def with_our_pages(entry: Any, site_pages: SitePages) -> Any:
-    """An explicit `nav` in which each of our folders and record files has become its page."""
+    """Return an explicit `nav` with each folder and file of the records replaced by the path of its page."""
     if isinstance(entry, list):
         return [with_our_pages(item, site_pages) for item in entry]
     if isinstance(entry, dict):
         return {title: with_our_pages(item, site_pages) for title, item in entry.items()}
     inside = paths.under(site_pages.settings.site_path, paths.join(entry))
-    plan = _plan_for(inside, site_pages) if inside else None
-    return paths.join(site_pages.settings.site_path, plan.path) if plan else entry
+    info = _info_for(inside, site_pages) if inside else None
+    return paths.join(site_pages.settings.site_path, info.path) if info else entry
 
 
-def _plan_for(path: str, site_pages: SitePages) -> PageInfo | None:
-    """None also where the path is a page's own."""
+def _info_for(path: str, site_pages: SitePages) -> PageInfo | None:
+    """Find the page of a folder or a file of the records. Return None if there is none, or if `path` is a page."""
     if of_folder := site_pages.find(paths.join(path, "index.md")):
         return of_folder
     file = paths.join(site_pages.settings.records_dir, path)
-    return None if site_pages.find(path) else next((plan for plan in site_pages.plans() if plan.file == file), None)
+    return None if site_pages.find(path) else next((info for info in site_pages.plans() if info.file == file), None)
 
 
 def named_pages(entry: Any) -> dict[str, str | None]:
-    """The paths in an explicit `nav`, with their titles."""
+    """Return the paths in an explicit `nav`, with their titles."""
     if isinstance(entry, str):
         return {entry: None}
     if isinstance(entry, dict):
@@ -48,22 +48,22 @@ def named_pages(entry: Any) -> dict[str, str | None]:
 
 
 def outline(site_pages: SitePages) -> list[object]:
-    """All that the navigation of a page outside the records shows of them."""
+    """Describe what the navigation of a page of `docs_dir` shows of the records, to tell when that changes."""
     listed = site_pages.analyses if len(site_pages.analyses) <= MAX_LISTED else []
     return [
         site_pages.own_plans(),
         len(site_pages.analyses) > 1,
-        *([c.title, *c.reports] for c in (site_pages.top, *listed) if c),
+        *([each.title, *each.reports] for each in (site_pages.top, *listed) if each),
     ]
 
 
 class NavSection:
-    """Our part of the navigation. It is laid out again for each page, since that decides what it shows."""
+    """The records' section of the navigation. It is laid out again for each page, since what it lists varies."""
 
-    def __init__(self, nav: Navigation, pages: Pages, site_pages: SitePages) -> None:
+    def __init__(self, nav: Navigation, pages: RecordPages, site_pages: SitePages) -> None:
         self.pages = pages
         self.site_pages = site_pages
-        self._placed = {page.plan.path: page for page in nav.pages if isinstance(page, RecordPage)}
+        self._placed = {page.info.path: page for page in nav.pages if isinstance(page, RecordPage)}
         self._items: dict[AnalysisName, tuple[Contents, Section, list[StructureItem]]] = {}
         self._list_page = self._placed.get(paths.LIST_PAGE)
         self._section = _section_around(self._list_page, nav) if self._list_page else None
@@ -73,43 +73,43 @@ class NavSection:
         if self._section and (top := [self._section, *self._section.ancestors][-1]) not in nav.items:
             nav.items.append(top)
         # Our other pages that belong to no analysis, unless the user's own nav has placed them.
-        self._own = [pages.of(plan) for plan in site_pages.own_plans()[1:] if plan.path not in self._placed]
+        self._own = [pages.of(info) for info in site_pages.own_plans()[1:] if info.path not in self._placed]
         for page in self._own:
             page.parent = self._section
         self.show(None)
 
     def show(self, page: RecordPage | None) -> None:
-        """Lay it out for one of our pages, or with None for any other."""
+        """Lay the section out for one of our pages or, given None, for a page of `docs_dir`."""
         if self._section:
             self._lay_out(page, self._section)
         if page:
             page.active = True  # again, now that it has its parents
 
     def _lay_out(self, page: RecordPage | None, section: Section) -> None:
-        name = page.plan.analysis if page else None
+        name = page.info.analysis if page else None
         own = None if name is None else self.site_pages.analysis_pages[name].contents
         if len(self.site_pages.analyses) <= MAX_LISTED:
             self.show_all()
         else:
             self._list([own] if own and own is not self.site_pages.top else [], is_short=own is not None)
-        if page and page.plan.path not in self._placed:
-            page.parent = self._of(own, section)[0] if own else section
+        if page and page.info.path not in self._placed:
+            page.parent = self._section_of(own, section)[0] if own else section
 
     def show_all(self) -> None:
         self._list(self.site_pages.analyses)
 
     def _list(self, analyses: list[Contents], *, is_short: bool = False) -> None:
-        """A short one leaves the pages across analyses to the list page."""
+        """Fill the section. A short list leaves out the pages across analyses, to which the list page links."""
         if self._section and self._list_page:
             shown = filter(None, [self.site_pages.top, *analyses])
-            items = (item for analysis in shown for item in self._of(analysis, self._section)[1])
+            items = (item for analysis in shown for item in self._section_of(analysis, self._section)[1])
             has_across = len(self.site_pages.analyses) > 1 and not is_short
-            across = (page for page in self._own if has_across and page.plan in ACROSS)
-            others = (page for page in self._own if page.plan not in ACROSS)
+            across = (page for page in self._own if has_across and page.info in ACROSS)
+            others = (page for page in self._own if page.info not in ACROSS)
             self._section.children = [self._list_page, *across, *items, *others]
 
-    def _of(self, analysis: Contents, records_section: Section) -> tuple[Section, list[StructureItem]]:
-        """The section that holds the pages of an analysis, and what that adds to the records_section."""
+    def _section_of(self, analysis: Contents, records_section: Section) -> tuple[Section, list[StructureItem]]:
+        """Return the section that holds the pages of an analysis, and the items that it adds to `records_section`."""
         name = analysis.name
         if name not in self._items or self._items[name][0] is not analysis:
             section = records_section if analysis is self.site_pages.top else Section(as_title(analysis.title), [])
@@ -120,14 +120,14 @@ class NavSection:
         return self._items[name][1:]
 
     def _pages_of(self, analysis: Contents, section: Section) -> list[StructureItem]:
-        front = [plan for plan in analysis.plans.values() if plan.kind == "analysis" and plan.path != paths.LIST_PAGE]
+        front = [info for info in analysis.plans.values() if info.kind == "analysis" and info.path != paths.LIST_PAGE]
         items: list[StructureItem] = []
-        for plan in (*front, *analysis.reports):
-            title = "Summary" if plan.kind == "analysis" else as_title(analysis.short_title(plan))
-            if plan.path in self._placed:  # a page has one parent, and the user's own nav is that
-                items.append(Link(title, self._placed[plan.path].url))
+        for info in (*front, *analysis.reports):
+            title = "Summary" if info.kind == "analysis" else as_title(analysis.short_title(info))
+            if info.path in self._placed:  # a page has one parent, and the user's own nav is that
+                items.append(Link(title, self._placed[info.path].url))
             else:
-                page = self.pages.of(plan)
+                page = self.pages.of(info)
                 page.title, page.parent, page.previous_page, page.next_page = title, section, None, None
                 items.append(page)
         for before, after in pairwise(item for item in items if isinstance(item, RecordPage)):
@@ -136,6 +136,7 @@ class NavSection:
 
 
 def _section_around(page: RecordPage, nav: Navigation) -> Section:
+    """Return a section that holds only this page, and put one into the navigation if there is none."""
     if page.parent is not None and len(page.parent.children) == 1:
         return page.parent
     section = Section(page.title or "", [page])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mkdocs_epireport.plugin import frames, navigation, theme_cache
+from mkdocs_epireport.plugin import frames, nav
 from tests.support import contents, run_module, write
 
 FEATURES = ["navigation.path", "navigation.footer", "navigation.tabs", "content.action.edit"]
@@ -32,7 +32,7 @@ def compare(acme, monkeypatch):
         site_url="https://example.org/a/",
         repo_url="https://github.com/a/b",
     )
-    shared, print_page, is_alike = [], theme_cache._Printer.print, theme_cache._prints_pages_alike
+    shared, print_page, is_alike = [], frames.FramePrinter.print, frames._prints_pages_alike
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
 
     def noting(printer, by_theme, context):
@@ -45,10 +45,10 @@ def compare(acme, monkeypatch):
     def run(**config):
         acme.configure(**config)
         shared.clear()
-        monkeypatch.setattr(theme_cache, "_prints_pages_alike", is_alike)
-        monkeypatch.setattr(theme_cache._Printer, "print", noting)
+        monkeypatch.setattr(frames, "_prints_pages_alike", is_alike)
+        monkeypatch.setattr(frames.FramePrinter, "print", noting)
         with_cache = contents(acme.build())
-        monkeypatch.setattr(theme_cache, "_prints_pages_alike", lambda _: False)
+        monkeypatch.setattr(frames, "_prints_pages_alike", lambda _: False)
         by_theme = contents(acme.build())
         assert [name for name in with_cache | by_theme if with_cache.get(name) != by_theme.get(name)] == []
         return shared
@@ -70,19 +70,19 @@ def test_each_record_keeps_its_own_table_of_contents(acme, compare, features):
 
 
 def test_past_twenty_analyses_too(acme, compare, monkeypatch):
-    monkeypatch.setattr(navigation, "MAX_LISTED", 1)
+    monkeypatch.setattr(nav, "MAX_LISTED", 1)
     acme.add_analysis("other")
     assert {"obj-0", "runtime"} <= set(compare(nav=["index.md", "records/", "records/acme/obj-1.md"]))
 
 
 def test_frames_are_stored_for_as_long_as_the_theme_would_print_the_same(acme, compare, monkeypatch):
     """The first pages of a build are compared with the theme's own, so each edit concerns a later one alone."""
-    monkeypatch.setattr(navigation, "MAX_LISTED", 1)
+    monkeypatch.setattr(nav, "MAX_LISTED", 1)
     acme.add_analysis("other")
     made, frames_of = [], frames.FrameMaker.frames_of
 
     def noting(maker, pages):
-        made.append(pages[0].plan.analysis)
+        made.append(pages[0].info.analysis)
         return frames_of(maker, pages)
 
     def made_again(**config):
@@ -102,12 +102,14 @@ def test_frames_are_stored_for_as_long_as_the_theme_would_print_the_same(acme, c
 
 
 def test_another_process_finds_all_that_was_stored(acme):
-    """The order of a set differs from one process to the next."""
-    stored = []
-    for seed in "1234":
-        assert run_module(acme.root, "mkdocs", "build", env={"PYTHONHASHSEED": seed}).status == 0
-        stored.append({name: data[:32] for name, data in contents(acme.root / ".cache").items()})
-    assert stored[1:] == stored[:1] * 3
+    """A result that is made again is written to a new file. No key may depend on the order of a set, which varies."""
+
+    def stored_files(hash_seed):
+        assert run_module(acme.root, "mkdocs", "build", env={"PYTHONHASHSEED": hash_seed}).status == 0
+        return {file.name: file.stat().st_ino for file in (acme.root / ".cache").rglob("*.msgpack")}
+
+    first = stored_files("1")
+    assert first and [stored_files("2"), stored_files("3")] == [first, first]
 
 
 def test_indentation_goes_only_where_it_means_nothing(acme):

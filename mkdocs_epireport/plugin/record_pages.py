@@ -1,4 +1,4 @@
-"""Our pages as MkDocs and its other plugins see them."""
+"""The pages of the records, as the `Page` and `File` objects that MkDocs and other plugins see."""
 
 import contextlib
 import os
@@ -23,6 +23,8 @@ from mkdocs_epireport.site.text.fragments import as_title
 
 # The whole Markdown of each page. No record text passes through MkDocs' Markdown, or through other plugins' macros.
 PLACEHOLDER = "<!-- epireport -->"
+# The attributes of a page that are set after it is made, and not by another plugin.
+_SET_LATER = ("_original_attributes", "_original_state", "parent", "toc")
 
 
 @contextlib.contextmanager
@@ -33,8 +35,8 @@ def as_plugin_error() -> Iterator[None]:
         raise PluginError(inert(f"epireport: {error}")) from error
 
 
-def generated(config: MkDocsConfig, src_uri: str, content: bytes, inclusion: InclusionLevel) -> File:
-    """`File.generated` works only within a hook, and the server makes pages between builds too."""
+def generated_file(config: MkDocsConfig, src_uri: str, content: bytes, inclusion: InclusionLevel) -> File:
+    """Make a file in memory. `File.generated` works only within a hook, and the server makes pages between builds."""
     file = File(src_uri, None, config.site_dir, config.use_directory_urls, inclusion=inclusion)
     file.generated_by = "epireport"
     file.content_bytes = content
@@ -49,31 +51,31 @@ class RecordPage(Page):
 
     def __init__(
         self,
-        plan: PageInfo,
+        info: PageInfo,
         file: File,
         config: MkDocsConfig,
         edit_url: str | None,
         fetch: Callable[["RecordPage"], Rendered],
         fetch_sections: Callable[["RecordPage"], list[Section]],
     ) -> None:
-        self.plan = plan
+        self.info = info
         self._fetch = fetch
         self._fetch_sections = fetch_sections
-        self._is_rendered = self._is_unseen = False
-        self._changed: bytes | None = None  # compressed
-        super().__init__(as_title(plan.title), file, config)
+        self._is_rendered = self._skips_next_read = False
+        self._replaced_content: bytes | None = None  # by another plugin; compressed
+        super().__init__(as_title(info.title), file, config)
         self.edit_url = edit_url
         self.read_source(config)
-        self._own_attributes = _shared(frozenset([*vars(self), "_as_made", "_own_attributes", "parent", "toc"]))
-        self._as_made = self._shown_around()
+        self._original_attributes = _interned(frozenset([*vars(self), *_SET_LATER]))
+        self._original_state = self._state_in_theme()
 
     def read_source(self, config: MkDocsConfig) -> None:
         self.markdown, self.meta = PLACEHOLDER, self._own_meta()
-        self._is_rendered, self._changed = False, None
+        self._is_rendered, self._replaced_content = False, None
         vars(self).pop("toc", None)
 
     def _own_meta(self) -> dict[str, Any]:
-        return {"title": as_title(self.plan.title), "render_macros": False}
+        return {"title": as_title(self.info.title), "render_macros": False}
 
     def render(self, config: MkDocsConfig, files: Files) -> None:
         self._is_rendered = True
@@ -86,28 +88,28 @@ class RecordPage(Page):
         else:
             # MkDocs reads the content next, and with no plugin to hand it to, only sets it again.
             is_wanted = len(internals.handlers(config, "page_content")) > 1  # one is our own, which hands it back
-            self._is_unseen = internals.current_page(config) is self and not is_wanted
+            self._skips_next_read = internals.current_page(config) is self and not is_wanted
 
     @property
     def content(self) -> str | None:
-        if self._changed is not None:
-            return zlib.decompress(self._changed).decode(errors="surrogatepass")
-        if self._is_unseen:
+        if self._replaced_content is not None:
+            return zlib.decompress(self._replaced_content).decode(errors="surrogatepass")
+        if self._skips_next_read:
             return PLACEHOLDER
         return self._fetch(self).html if self._is_rendered else None
 
     @content.setter
     def content(self, html: str | None) -> None:
-        if self._is_unseen or html is None:
-            self._is_unseen = False
+        if self._skips_next_read or html is None:
+            self._skips_next_read = False
         elif self._is_rendered and html == self._fetch(self).html:
-            self._changed = None
+            self._replaced_content = None
         else:
             self.replace_content(html)
 
     def replace_content(self, html: str) -> None:
-        """Unlike the setter, without making the page's own content to compare."""
-        self._changed = zlib.compress(html.encode(errors="surrogatepass"), level=1)
+        """Set the content without comparing it to the page's own, which would have to be rendered for that."""
+        self._replaced_content = zlib.compress(html.encode(errors="surrogatepass"), level=1)
 
     @property
     def sections(self) -> list[Section]:
@@ -124,24 +126,24 @@ class RecordPage(Page):
             (above[-1]["children"] if above else top).append(entry)
             above.append(entry)
         # Themes expect the page's title to hold the other headings.
-        title_entry = {"level": 1, "id": "epi-page", "name": as_title(self.plan.title), "children": top}
+        title_entry = {"level": 1, "id": "epi-page", "name": as_title(self.info.title), "children": top}
         return cast(Callable[[Any], TableOfContents], get_toc)([title_entry])
 
     @property
-    def is_as_made(self) -> bool:
-        """Whether no other plugin has changed what a theme shows of it, or has had its `toc` in hand."""
-        is_untouched = self._changed is None and "toc" not in vars(self)
-        return is_untouched and self.meta == self._own_meta() and self._shown_around() == self._as_made
+    def is_unchanged(self) -> bool:
+        """Whether the theme will show the page as it was made. A plugin that has read `toc` may have changed it."""
+        is_untouched = self._replaced_content is None and "toc" not in vars(self)
+        return is_untouched and self.meta == self._own_meta() and self._state_in_theme() == self._original_state
 
-    def as_themes_see_it(self) -> object:
-        """All but the content and the parent. Its `repr` is the same in each build in which these are."""
-        toc = [(each.title, each.url, each.level) for each in _entries(self.toc)] if "toc" in vars(self) else None
+    def seen_by_theme(self) -> object:
+        """Return what a theme reads of the page, except its content and parent, as a value with a stable `repr`."""
+        toc = [(each.title, each.url, each.level) for each in _toc_entries(self.toc)] if "toc" in vars(self) else None
         neighbours = [each and (each.title, each.url) for each in (self.previous_page, self.next_page)]
-        added = {name: value for name, value in vars(self).items() if name not in self._own_attributes}
+        added = {name: value for name, value in vars(self).items() if name not in self._original_attributes}
         return self.title, self.url, self.canonical_url, self.edit_url, self.meta, self.sections, toc, neighbours, added
 
-    def _shown_around(self) -> object:
-        attributes = vars(self).keys() - {"_as_made", "parent"}
+    def _state_in_theme(self) -> object:
+        attributes = vars(self).keys() - {"_original_state", "parent"}
         return (
             self.title,
             self.file.url,
@@ -154,36 +156,36 @@ class RecordPage(Page):
 
 
 @cache
-def _shared(names: frozenset[str]) -> frozenset[str]:
-    """One object for all the pages that have the same."""
+def _interned(names: frozenset[str]) -> frozenset[str]:
+    """Return one object for equal sets, so that thousands of pages share it."""
     return names
 
 
-def _entries(toc: Iterable[AnchorLink]) -> Iterator[AnchorLink]:
+def _toc_entries(toc: Iterable[AnchorLink]) -> Iterator[AnchorLink]:
     for entry in toc:
         yield entry
-        yield from _entries(entry.children)
+        yield from _toc_entries(entry.children)
 
 
-class Pages:
-    """One object for each page, which the navigation and the build share."""
+class RecordPages:
+    """A cache with one `RecordPage` for each path, which the navigation and the build share."""
 
     def __init__(self, make: Callable[[PageInfo], RecordPage]) -> None:
         self._make = make
         self._known: dict[str, RecordPage] = {}
 
-    def of(self, plan: PageInfo) -> RecordPage:
-        if plan.path not in self._known or self._known[plan.path].plan != plan:
-            self._known[plan.path] = self._make(plan)
-        return self._known[plan.path]
+    def of(self, info: PageInfo) -> RecordPage:
+        if info.path not in self._known or self._known[info.path].info != info:
+            self._known[info.path] = self._make(info)
+        return self._known[info.path]
 
 
-def file_of(plan: PageInfo, config: MkDocsConfig, settings: Settings, language_folder: str) -> File:
-    """Where the page comes from a file, other plugins find that on disk, for its dates and its authors."""
-    inclusion = InclusionLevel.INCLUDED if plan.kind == "list" else InclusionLevel.NOT_IN_NAV
-    file = generated(config, paths.join(settings.site_path, plan.path), PLACEHOLDER.encode(), inclusion)
-    if plan.file:
-        file.abs_src_path, file.generated_by = os.path.normpath(f"{settings.root}/{plan.file}"), None
+def page_file(info: PageInfo, config: MkDocsConfig, settings: Settings, language_folder: str) -> File:
+    """Make a page's `File`. It points to the record's file on disk, where other plugins look for dates and authors."""
+    inclusion = InclusionLevel.INCLUDED if info.kind == "list" else InclusionLevel.NOT_IN_NAV
+    file = generated_file(config, paths.join(settings.site_path, info.path), PLACEHOLDER.encode(), inclusion)
+    if info.file:
+        file.abs_src_path, file.generated_by = os.path.normpath(f"{settings.root}/{info.file}"), None
         file.edit_uri = None
     if language_folder:
         file.dest_uri = language_folder + file.dest_uri
