@@ -39,9 +39,9 @@ from mkdocs_epireport.site.text.fragments import as_title
 
 # The plugins that are known to treat all our pages alike, except that they may add to a template's context.
 _KNOWN_PLUGINS = (MATERIAL, AUTOREFS, "mkdocstrings.", "mkdocs_section_index.", "mkdocs_epireport.")
+
 _STEM = "epireport-frame-stem"
-# This title has characters that any filter would alter, so that
-# a theme which filters titles fails the comparison with a real page.
+# Any filter would alter this title, so a theme which filters titles fails the comparison with a real page.
 _TITLE = "epireport Frame & <title> 'é'" + "." * 300
 _TITLE_TOKEN = as_title(_TITLE)
 _CONTENT = "<h1>epireport-frame</h1>"
@@ -50,7 +50,6 @@ _TOC = '{% import "partials/language.html" as lang with context %}{% include "pa
 _VERBATIM = re.compile(r"(<(pre|script|textarea)\b.*?(?:</\2>|\Z))", re.DOTALL)
 _INDENTATION = re.compile(r"\n[ \t\n]++")
 
-ThemeRenderer = Callable[[TemplateContext], str]
 # The options that are no part of a frame's key: they shape only the content, say where files are, or are added apart.
 _NOT_IN_KEY = (
     "config_file_path",
@@ -64,6 +63,8 @@ _NOT_IN_KEY = (
 )
 _OWN_THEME_FOLDERS = 2  # Material's and MkDocs', which come with their versions
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+
+ThemeRenderer = Callable[[TemplateContext], str]
 
 
 class Frame(NamedTuple):

@@ -188,7 +188,8 @@ class Writer:
         if isinstance(item, Search):
             return self._search(item)
         if isinstance(item, FieldLines):
-            return self._render("fields.html", fields=[field for field in item.fields if not self._heads_page(field)])
+            fields = [field for field in item.fields if not self._heads_page(field)]
+            return self._render("fields.html", fields=fields) if fields else ""
         if isinstance(item, Table):
             return self._table(item)
         return self._heading(item) if isinstance(item, Heading) and item is not self._title else ""
