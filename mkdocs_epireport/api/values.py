@@ -102,6 +102,8 @@ class Search(_Evidence):
     except_: tuple[str, ...]
     expected: int
     found: int | None
+    files_searched: int | None
+    files_skipped: int | None  # as binary
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,7 +20,7 @@ from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.searches import Query, count_hits
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
-from mkdocs_epireport.model.wording import count, inert
+from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.analysis import read_analysis
 from mkdocs_epireport.runtime.drives import relative_path
@@ -115,7 +115,7 @@ def search(
     for hit in found.hits:
         click.echo(inert(f"{hit.path}:{hit.line}: {hit.text}"), err=True)
     shown = f", of which the first {len(found.hits)} are shown" if found.total > len(found.hits) else ""
-    click.echo(f"{count(found.files_searched, 'file')} searched: {count_hits(found.total)}{shown}", err=True)
+    click.echo(f"{found.coverage}: {count_hits(found.total)}{shown}", err=True)
     _deliver(line, project, read, append_to, dry_run)
 
 

@@ -13,12 +13,14 @@ from itertools import accumulate, compress, islice
 from typing import NamedTuple
 
 import regex
+import webencodings
 
 from mkdocs_epireport.model.citations import Lines, Position
 from mkdocs_epireport.model.wording import squeeze
 
 MAX_PLACES = 20
 
+_BINARY_TEST_LENGTH = 8000  # git looks that far for a NUL
 _PROBES = 8
 _HITS_PER_PROBE = 12
 _COMPARED_CHARACTERS = 240
@@ -132,13 +134,18 @@ class Place(NamedTuple):
 
 
 class SourceText:
+    """The text of a source file, in which quotations and searches alike are matched."""
+
     def __init__(self, data: bytes) -> None:
-        self._text = data.decode("utf-8-sig", errors="replace")
+        self._text, encoding = webencodings.decode(data, "utf-8")  # a byte order mark has the last word
+        self.is_binary = "\0" in self._text[:_BINARY_TEST_LENGTH]
+        # Bytes that cannot be decoded become U+FFFD, which a file may also hold in its own right.
+        self.is_fully_decoded = self._text.count("\ufffd") <= data.count("\ufffd".encode(encoding.name))
         self._without: dict[re.Pattern[str], list[str]] = {}
 
     @cached_property
     def lines(self) -> list[str]:
-        """They end at a line feed alone, as they do for git."""
+        """The lines, which end at a line feed alone, as they do for git."""
         lines = self._text.split("\n")
         return lines if lines[-1] else lines[:-1]
 

@@ -8,6 +8,7 @@ from mkdocs_epireport.evidence import hints
 from mkdocs_epireport.evidence.capture import Capture
 from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.matching import SourceText
+from mkdocs_epireport.evidence.searching.errors import SearchTimedOut
 from mkdocs_epireport.evidence.searching.runner import SearchOutcome, run_searches
 from mkdocs_epireport.evidence.sources.errors import BeingFetched, Unavailable, WrongCapture
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks, highlighted_texts
@@ -87,7 +88,10 @@ class OpenSource:
         home = self.links.home if self._has_pages else None
         reason, files = self.fault.message if self.fault else None, tuple(self._needs.to_read)
         texts = filter(None, map(self.snapshot.text, files)) if self.snapshot else ()
-        return SourceState(self.fault is None, home, reason, files, any(map(has_timed_out, texts)))
+        timed_out = any(map(has_timed_out, texts)) or any(
+            isinstance(each, SearchTimedOut) for each in self.searches.values()
+        )
+        return SourceState(self.fault is None, home, reason, files, timed_out)
 
     @property
     def pin(self) -> str:

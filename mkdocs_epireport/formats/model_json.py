@@ -119,6 +119,7 @@ def _search(search: Search, result: SearchResult) -> dict[str, Any]:
         "status": result.status,
         "found": matches.total if matches else None,
         "files_searched": matches.files_searched if matches else None,
+        "files_skipped": matches.files_skipped if matches else None,
         "hits": [{"path": hit.path, "line": hit.line} for hit in matches.hits] if matches else [],
         **_holders(search),
     }

@@ -121,22 +121,13 @@ def run_git(
     *,
     stdin: bytes = b"",
     timeout: float | None = None,
-    max_memory: int | None = None,
     statuses: Sequence[int] = (0,),
 ) -> bytes:
-    """What git prints. Raises GitFailed unless it exits with one of `statuses`.
-
-    Only Linux limits the memory of another process. The limit holds before git has read `stdin`.
-    """
+    """Run git and return what it prints. Raises GitFailed unless it exits with one of `statuses`."""
     with (
         start_git(arguments, env, stderr=subprocess.PIPE, detached=timeout is not None) as process,
         contextlib.nullcontext() if timeout is None else _ended_with_us(process),
     ):
-        if sys.platform == "linux" and max_memory:
-            import resource
-
-            with contextlib.suppress(OSError):  # it has ended, or has a lower limit
-                resource.prlimit(process.pid, resource.RLIMIT_AS, (max_memory, max_memory))
         try:
             output, stderr = process.communicate(stdin, timeout)
         except subprocess.TimeoutExpired as error:

@@ -115,7 +115,7 @@ class SourceState(NamedTuple):
     url: str | None = None  # where a reader can browse it
     reason: str | None = None  # why it is not available
     files_read: tuple[str, ...] = ()
-    parse_timed_out: bool = False  # so another run may give another result
+    timed_out: bool = False  # in a parse or a search, so another run may give another result
 
 
 @dataclass(frozen=True)

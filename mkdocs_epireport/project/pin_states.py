@@ -25,7 +25,7 @@ def pin_states(checked: Checked, pins: Pins) -> list[PinState] | None:
         return None
     pinned = [(source, evidence.sources[name]) for name, source in checked.analysis.sources.items()]
     for source, state in (*pinned, *evidence.stamps):
-        if state.parse_timed_out:
+        if state.timed_out:
             return None
         if not source.disputed and not pins.objection(source):
             problem = None if state.available else _problem(source, state.files_read, pins)

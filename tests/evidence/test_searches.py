@@ -7,7 +7,7 @@ import pytest
 from mkdocs_epireport.evidence.searching import runner, scope
 from tests.conftest import PHANTOM, PHANTOM_CLONE, corpus_site
 from tests.serving import served
-from tests.support import IDENTITY, PROJECT, Acme, commit, contents, git, write
+from tests.support import EVICT, IDENTITY, PROJECT, Acme, commit, contents, git, write
 
 FILES = {
     "src/a.py": "retry()\nretry(); retry()\nRETRY = 1\n\nlast",
@@ -32,7 +32,7 @@ def absence(acme, *lines):
     acme.write({"absent.md": "## ABS-none\nLabel: None\n\n" + "".join(f"- Searched: {line}\n" for line in lines)})
 
 
-def test_each_count_is_that_of_git_grep_whatever_the_settings(acme, monkeypatch):
+def test_the_counts_hold_whatever_gits_attributes_say(acme):
     lines = [
         "`retry(`: 4 hits",
         "`retry(` in `src`: 3 hits",
@@ -52,9 +52,6 @@ def test_each_count_is_that_of_git_grep_whatever_the_settings(acme, monkeypatch)
     ]
     absence(acme, *lines)
     write(acme.source, {".git/info/attributes": "* binary\n"})
-    for name, value in {"grep.patternType": "perl", "grep.column": "true", "color.ui": "always"}.items():
-        git(acme.source, "config", "--file", acme.root / "gitconfig", name, value)
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(acme.root / "gitconfig"))
     run = acme.run("check", "--format", "json").json
     assert run["findings"] == []
     assert [run["summary"][key] for key in ("searches", "searches_verified", "anchors")] == [len(lines), len(lines), 3]
@@ -110,24 +107,31 @@ def test_an_absence_with_no_search_is_a_notice(acme):
 
 def test_each_fault_has_its_finding_and_spares_the_other_searches(acme, monkeypatch):
     git(acme.source, "clone", "-q", ".", "vendor")
-    acme.repin({"assets/a[1].psd": LFS, "slow.txt": "a" * 5000 + "\n"})
-    monkeypatch.setattr(runner, "MAX_SECONDS", 2)
+    encoded = {"legacy/de.txt": "Grüße\n".encode("cp1252"), "job.ps1": "#\r\nSend-Report\r\n".encode("utf-16")}
+    acme.repin({"assets/a[1].psd": LFS, "slow.txt": "a" * 5000 + "\n"} | encoded)
+    monkeypatch.setattr(runner, "MAX_SECONDS", 0.5)
     cases = {
-        "regex `^(a*)*(a*)*(a*)*\\1\\2\\3[^a]` in `slow.txt`: no hits": ("bad-search", "search"),
+        "regex `^(a*)*(a*)*(a*)*\\1\\2\\3[^a]` in `slow.txt`: no hits": ("bad-search", "limit of time"),
         "`retry(` in `src/`: no hits": ("search-mismatch", "src/a.py:2: retry(); retry()"),
         "`nothing` in `src/`: 1 hit": ("search-mismatch", "has no hits"),
         "`x` in `srcs/`: no hits": ("missing-path", "closest is src"),
         "`x` in `src/*.py`: no hits": ("missing-path", "only 'except'"),
         "`x` in `:(top)src`: no hits": ("missing-path", "to search"),
         "`x` in `src/` except `**/*.py`: no hits": ("missing-path", "no text file"),
-        "`x` in `logo.bin`, `link`: no hits": ("missing-path", "no text file"),
+        "`x` in `src`, `./logo.bin`: no hits": ("uncheckable-evidence", "logo.bin is a binary file"),
+        "`x` in `src`, `link`: no hits": ("uncheckable-evidence", "link is a symlink"),
+        "`Grüße` in `legacy`: no hits": ("uncheckable-evidence", "except `legacy/de.txt`"),
+        "`Gr` in `legacy`: no hits": ("search-mismatch", "legacy/de.txt:1"),
+        "`Send-Report` in `job.ps1`: no hits": ("search-mismatch", "job.ps1:2: Send-Report"),
+        f"`{'x' * 5000}` in `src`: no hits": ("bad-search", "1,000"),
+        f"`x` in {', '.join(['`src`'] * 1000)}: no hits": ("bad-search", "4,096"),
         "`x`: no hits": ("uncheckable-evidence", "except `vendor`"),
         "`x` in `vendor/src`: no hits": ("uncheckable-evidence", "submodule"),
         "`x` in `assets`: no hits": ("uncheckable-evidence", r"except `assets/a\[1\].psd`"),
         "`x` in `src` except `../x`: no hits": ("bad-search", "outside"),
         "regex `retry(` in `src`: no hits": ("bad-search", "POSIX"),
-        "regex `\\d+` in `src`: no hits": ("bad-search", "[0-9]"),
-        "regex `((a{9999}){9999}){9999}` in `src`: no hits": ("bad-search", "search"),
+        "regex `\\Qretry` in `src`: no hits": ("bad-search", "no meaning"),
+        "regex `((a{9999}){9999}){9999}` in `src`: no hits": ("bad-search", "100,000"),
         f"`{'x' * 1001}`: no hits": ("bad-search", "1,000"),
         "SRC-2 `x`: no hits": ("unknown-id", "SRC-2"),
     }
@@ -218,10 +222,13 @@ def test_a_sha256_repository(tmp_path):
 def test_the_page_shows_the_query_the_files_and_the_first_hits(acme):
     acme.repin({"many.html": "<b>hit</b>\n" * 60})
     absence(acme, "`<b>` except `src`, ignoring case: 60 hits, see RT-RTE-evict.", "`retry(` in `src/a.py`: no hits")
+    acme.configure({"show_source": True})
     acme.build()
     many, wrong = acme.page("records/acme/abs-none").select(".epi-search")
     shown = " ".join(many.p.get_text().split())
-    assert shown.startswith("<b> except src, ignoring case: 60 hits verified 6 files searched")
+    assert shown.startswith(
+        "<b> except src, ignoring case: 60 hits verified 6 files searched, 1 binary file not searched"
+    )
     assert [link["href"] for link in many.select("li a")] == [
         f"{IDENTITY}/blob/{acme.pin}/many.html#L{n}" for n in range(1, 51)
     ]
@@ -231,6 +238,27 @@ def test_the_page_shows_the_query_the_files_and_the_first_hits(acme):
     )
     assert ("mismatch" in wrong.get_text(), len(wrong.select("details[open] li"))) == (True, 2)
     assert "1 of 2 searches" in acme.page("records/acme").get_text()
+    assert [each["files_skipped"] for each in acme.model()["searches"]] == [1, 0]
+
+
+def test_by_default_no_hit_and_no_changed_passage_is_published(acme):
+    acme.repin({"src/b.py": "retry(hunter2)\n"})
+    absence(acme, "`retry(` in `src/b.py`: 1 hit", "`retry(` in `src/`: no hits")
+    commit(acme.source, {"src/b.py": "retry(hunter2)\n" * 2, "src/evict.py": EVICT.replace("(now)", "(hunter2)")})
+    commands = [["check", "--format", form] for form in ("github", "sarif")] + [["drift", "--format", "markdown"]]
+    outputs = [acme.run(*command).out for command in commands]
+    assert [("src/b.py:1" in each, "hunter2" in each) for each in outputs] == [(True, False)] * 3
+    assert [name for name, data in contents(acme.build()).items() if b"hunter2" in data] == []
+    assert acme.page("records/acme/abs-none").select_one(".epi-hits a")["href"].endswith("/src/b.py#L1")
+    assert ("hunter2" in acme.run("check").out, acme.run("drift").out.count("hunter2")) == (True, 3)
+
+
+def test_a_search_that_timed_out_is_run_again(acme, monkeypatch):
+    absence(acme, "`retry(`: 4 hits")
+    with monkeypatch.context() as slow:
+        slow.setattr(runner, "MAX_SECONDS", 0)
+        assert acme.codes() == ["bad-search"]
+    assert acme.codes() == []
 
 
 def test_drift(acme):

@@ -56,6 +56,10 @@ class Searches(EvidenceKind[Search, SearchResult]):
 
 def _hint(found: Matches) -> str:
     advice = "see whether the finding still holds, then correct the count"
-    lines = [f"{hit.path}:{hit.line}: {shorten(hit.text)}" for hit in found.hits[:_HITS_IN_HINT]]
-    more = [f"and {found.total - len(lines)} more, which 'epireport search' lists"] * (found.total > len(lines))
-    return "\n".join([f"{advice}; the hits are:", *lines, *more]) if lines else advice
+    lines = [
+        f"{hit.path}:{hit.line}: {shorten(hit.text)}" if hit.text else f"{hit.path}:{hit.line}"
+        for hit in found.hits[:_HITS_IN_HINT]
+    ]
+    if found.total > len(lines):
+        lines.append(f"and {found.total - len(lines)} more, which 'epireport search' lists")
+    return "\n".join([f"{advice}; the hits are:", *lines]) if lines else advice

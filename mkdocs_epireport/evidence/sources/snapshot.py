@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Collection, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 from mkdocs_epireport.evidence.sources.errors import Unavailable
 from mkdocs_epireport.git.objects import DIRECTORY, SUBMODULE, SYMLINK, TreeEntry
 from mkdocs_epireport.git.repository import Repository
+from mkdocs_epireport.git.scratch import scratch_repository
 
 if TYPE_CHECKING:
     from mkdocs_epireport.evidence.matching import SourceText
@@ -37,14 +39,14 @@ class Snapshot:
         return {posixpath.splitext(path)[1].lower() for path in self.entries} - {""}
 
     def find(self, path: str) -> TreeEntry | None:
-        """A path with a final `/` must be a folder."""
+        """Look a path up in the tree. With a final `/`, it must be a folder."""
         if path in (".", "./"):
             return TreeEntry(DIRECTORY, self.commit)
         entry = self.entries.get(path.removesuffix("/"))
         return None if entry and entry.is_file and path.endswith("/") else entry
 
     def obstacle(self, path: str) -> str | None:
-        """Why git does not hold the bytes at `path`, although the path may be right."""
+        """Say why git does not hold the bytes at `path`, although the path may be right."""
         folder = path.removesuffix("/")
         while folder and folder not in self.entries:
             folder = folder.rpartition("/")[0]
@@ -68,11 +70,28 @@ class Snapshot:
             self._texts[entry.oid] = SourceText(self.blobs[entry.oid])
         return self._texts[entry.oid]
 
+    def sizes(self, paths: Collection[str]) -> dict[str, int]:
+        """Measure those of the files that are at hand, without reading them. Raises GitFailed."""
+        with self._objects() as repository:
+            found = repository.describe({self.entries[path].oid for path in paths})
+        return {path: found[oid][1] for path in paths if (oid := self.entries[path].oid) in found}
+
+    def read(self, paths: Collection[str]) -> dict[str, bytes]:
+        """Read more files, which must be at hand, without keeping them. Raises GitFailed."""
+        if not paths:
+            return {}
+        with self._objects() as repository:
+            blobs = repository.blobs({self.entries[path].oid for path in paths})
+        return {path: blobs[self.entries[path].oid] for path in paths}
+
+    def _objects(self) -> AbstractContextManager[Repository]:
+        return scratch_repository([self.objects_folder()], len(self.commit))
+
 
 def read_snapshot(
     repository: Repository, commit: str, wanted: Collection[str], objects_folder: Callable[[], Path]
 ) -> Snapshot | None:
-    """None if the repository lacks the commit. Raises GitFailed if it cannot be read."""
+    """Read a commit with the wanted files, or return None if the repository lacks it. Raises GitFailed."""
     with repository.reader(MAX_SOURCE_BYTES) as reader:
         entries = reader.tree(commit)
         if entries is None:

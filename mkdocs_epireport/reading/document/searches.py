@@ -8,7 +8,7 @@ from mkdocs_epireport.markdown.blocks import Block, Inline, matches_in_text, pla
 from mkdocs_epireport.markdown.events import TooDeep
 from mkdocs_epireport.markdown.parser import parse_inlines
 from mkdocs_epireport.model.documents import Mark, Prose
-from mkdocs_epireport.model.searches import Query, Search
+from mkdocs_epireport.model.searches import MAX_LINE_LENGTH, Query, Search
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, SEARCHED
 from mkdocs_epireport.reading.document.inlines import Scanner
 
@@ -30,7 +30,6 @@ _LABEL = re.compile(r"(?<![^\W_])searched[*_]{0,3}+ ?:[*_]{0,3}+", re.IGNORECASE
 _LOOK_ALIKE = re.compile(r"(?<![^\W_])search(?:ed)?(?![^\W_])", re.IGNORECASE)
 _COUNT_OF_HITS = re.compile(r"[^\n]{1,400}?(?:\n[^\n]{0,400}?)?:\s*+[*_]{0,2}(?:no|\d++)\s++hits?(?![^\W_])")
 _LIST_FOLLOWS = re.compile(r"\s{1,20}(?:[-*+]|\d{1,3}[.)]) ++(?:SRC-\d++ )?(?:regex )?`")
-_MAX_LENGTH = 4096
 UNREAD = (
     "this search is not in the form that is run, so it is not checked",
     "start a line of its own with: Searched: `text` in `src/` except `**/tests/**`: 2 hits; "
@@ -45,9 +44,8 @@ class SearchLine(NamedTuple):
     end: int  # a remark may follow
 
 
-def read_search_line(scanner: Scanner, inlines: Sequence[Inline], start: int) -> SearchLine | None:
-    """From the end of its label."""
-    end = min(inlines[-1].end, start + _MAX_LENGTH)
+def read_search_line(scanner: Scanner, inlines: Sequence[Inline], start: int, end: int) -> SearchLine | None:
+    """Read the search that starts after its label, at `start`, and ends before `end`."""
     codes = {each.start - start: each for each in scanner.clip(inlines, start, end) if each.kind == "code"}
     blanked = list(scanner.text[start:end].replace("\0", " "))
     for offset, code in codes.items():
@@ -68,7 +66,7 @@ def read_search_line(scanner: Scanner, inlines: Sequence[Inline], start: int) ->
 
 
 def search_as_prose(scanner: Scanner, inlines: Sequence[Inline], line: SearchLine, start: int, end: int) -> Prose:
-    """The value of the field. The search is one mark, so its paths are no anchors; a remark is read as any text."""
+    """Make the value of a search's field. The search is one mark, so its paths are no anchors; a remark is any text."""
     written, collector = scanner.text[start:end].lstrip(), scanner.collector
     start, written = end - len(written), written.rstrip()
     end = start + len(written)
@@ -82,12 +80,12 @@ def search_as_prose(scanner: Scanner, inlines: Sequence[Inline], line: SearchLin
 
 
 def read_search_value(scanner: Scanner) -> Prose | None:
-    """Of a value in front matter, which is all of the scanner's text."""
+    """Read a search from a value in front matter, which is all of the scanner's text."""
     try:
         inlines = parse_inlines(scanner.text, 0, len(scanner.text))
     except TooDeep:
         return None
-    line = read_search_line(scanner, inlines, 0)
+    line = read_search_line(scanner, inlines, 0, len(scanner.text))
     return search_as_prose(scanner, inlines, line, 0, len(scanner.text)) if line else None
 
 
@@ -107,11 +105,15 @@ class SearchLines:
     def _find(self, inlines: Sequence[Inline]) -> None:
         last_code = max((each.start for each in inlines if each.kind == "code"), default=-1)
         text = self._scanner.text
-        for word in matches_in_text(_LOOK_ALIKE, text, inlines):
+        words = list(matches_in_text(_LOOK_ALIKE, text, inlines))
+        for index, word in enumerate(words):
             label = _LABEL.match(text, word.start())
             if label and (label.end() <= last_code or _LIST_FOLLOWS.match(text, label.end())):
                 self._unread[label.end()] = label.start()
-                if line := read_search_line(self._scanner, inlines, label.end()):
+                # A search that is too long is read too, to be refused. No search runs past the next one.
+                following = words[index + 1].start() if index + 1 < len(words) else len(text)
+                end = min(inlines[-1].end, max(following, label.end() + MAX_LINE_LENGTH))
+                if line := read_search_line(self._scanner, inlines, label.end(), end):
                     self.by_value_start[label.end()] = line
             elif not text[inlines[0].start : word.start()].strip("*_") and _COUNT_OF_HITS.match(
                 text, word.end(), inlines[-1].end
@@ -119,7 +121,7 @@ class SearchLines:
                 self._unread[word.end()] = word.start()
 
     def read(self, inlines: Sequence[Inline], start: int, end: int) -> Prose | None:
-        """The value of a field line, if that is a search."""
+        """Return the value of a field line, if that is a search."""
         line = self.by_value_start.get(start)
         if line is None or line.end > end:
             return None
