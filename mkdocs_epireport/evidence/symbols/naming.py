@@ -46,7 +46,7 @@ def find_named(citation: Citation, text: SourceText, pin: str, *, shows_source: 
     closest = outline.closest(name) or outline.names()[:_NAMES_IN_HINT]
     hint = f"closest: {', '.join(map(shorten, closest))}" if closest else f"it has none: {_CITE_LINES}"
     if closest and is_heading and not shows_source:
-        hint = "'epireport check' prints the closest headings"
+        hint = "give the fragment of one of the file's headings"
     message = f"no {'heading' if is_heading else 'definition'} {shorten(name)} in {shorten(path)} at {pin}"
     return Fault(message, "missing-symbol", hint, "missing-symbol")
 
