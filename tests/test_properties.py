@@ -28,7 +28,7 @@ def test_the_matcher_agrees_with_a_naive_one(source, quoted):
         if not character.isspace() or (folded and folded[-1][0] != " "):
             folded.append((" " if character.isspace() else character, source.count("\n", 0, offset) + 1))
     text, needle = "".join(character for character, _ in folded), re.sub(r"\s+", " ", quoted).strip()
-    starts = [start for start in range(len(text)) if needle and text.startswith(needle, start)]
+    starts = [start for start in range(len(text)) if needle and re.compile(rf"\b{needle}\b").match(text, start)]
     expected = [(folded[start][1], folded[start + len(needle) - 1][1]) for start in starts]
     assert [place.lines for place in SourceText(source.encode()).find(quoted)] == expected[:MAX_PLACES]
 

@@ -152,6 +152,7 @@ def test_a_quotation_is_verbatim_with_its_lines_and_status(acme):
     lines = ["#[derive(Debug)]", "2. `a` <T> &amp; *b* \\n", "", "\t--- x", "```", "{{ y }} RT-RTE-evict"]
     acme.repin({"odd.rs": "// top\n" + "\n".join(lines) + "\n"})
     acme.append("runtime.md", "".join(f"> {line}\n" for line in lines) + "> --- `odd.rs`\n\n> absent\n> --- `odd.rs`")
+    acme.configure({"show_source": True})
     acme.build()
     for url in ("runtime", "rt-obj-entry"):
         page = acme.page(f"records/acme/{url}")

@@ -54,6 +54,6 @@ def rich(tmp_path_factory):
     )
     more = "| RT-RTE-evict | check/evidence production | doctrine only | none | a | b | none | none |\n"
     acme.edit("epistemic.md", LEDGER, LEDGER + more + more.replace("doctrine only", "implemented"))
-    acme.configure(theme=THEME | {"features": ["navigation.instant"]})
+    acme.configure({"show_source": True}, theme=THEME | {"features": ["navigation.instant"]})
     with published(acme) as acme.url:
         yield acme

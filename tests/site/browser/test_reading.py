@@ -10,7 +10,7 @@ from tests.support import IDENTITY
 pytestmark = pytest.mark.xdist_group("browser")
 
 
-QUOTED = "if entry.expired(now):\n    del self.items[key]"
+QUOTED = "        if entry.expired(now):\n            del self.items[key]"
 ROUTE = "records/acme/rt-rte-evict/"
 
 
