@@ -30,6 +30,7 @@ _COMMANDS = {
     "quote": "citing",
     "rename": "upkeep",
     "repin": "upkeep",
+    "reread": "reread",
     "search": "citing",
     "schema": "writing",
     "show": "asking",

@@ -1,5 +1,6 @@
 """`repin` and `rename`."""
 
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,13 +10,11 @@ from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.edits import changes_for, project_to_edit, write_or_show
 from mkdocs_epireport.cli.options import always_offline_option, config_option, dry_run_option, offline_option
 from mkdocs_epireport.config import find_file
-from mkdocs_epireport.editing.preview import preview
 from mkdocs_epireport.editing.rename import plan_rename, renamed_in_configuration
 from mkdocs_epireport.editing.repin import Repin, plan_repin
 from mkdocs_epireport.model.findings import Finding, errors_first
-from mkdocs_epireport.model.wording import count, inert
-from mkdocs_epireport.project.project import Project, check_analysis
-from mkdocs_epireport.review.drift import Move
+from mkdocs_epireport.model.wording import count, inert, shorten
+from mkdocs_epireport.review.drift import Piece
 
 _MAX_SHOWN = 25
 
@@ -35,7 +34,7 @@ _MAX_SHOWN = 25
 def repin(
     analysis: str, revision: str | None, source: str | None, dry_run: bool, config_file: Path | None, offline: bool
 ) -> None:
-    """Move the pin, correct the paths and lines that moved, and list the records to reread.
+    """Move the pin, correct what moved, stamp what changed with its commit, and list the records to reread.
 
     ANALYSIS may be a page of check_pages. The exit status is 1 when something is left for the author.
 
@@ -46,22 +45,10 @@ def repin(
     name = project.require_analysis(analysis, or_page=True)
     planned = plan_repin(project, name, revision, source)
     changes = changes_for(project, planned.plan)
-    failing = _failing_evidence(preview(project, changes), name, planned.moves) if changes else []
     write_or_show(project.settings, changes, dry_run)
-    for line in _repin_report(planned, failing, len(changes), dry_run):
+    for line in _repin_report(name, planned, len(changes), dry_run):
         click.echo(inert(line), err=dry_run)
-    raise SystemExit(bool(failing or planned.to_reread or planned.in_prose))
-
-
-def _failing_evidence(project: Project, name: str, moves: list[Move]) -> list[Finding]:
-    checked = check_analysis(project.layout, name, project.pins, detail="verdicts")
-    staying = set(checked.analysis.sources) - {move.source for move in moves if move.new != move.old}
-    if checked.analysis.is_page:  # its sources are named anew after the edit
-        staying = set()
-    cited = ((item, result.citation) for item, result in checked.evidence.results())
-    at_pin = {item.at for item, citation in cited if citation and citation.source not in staying}
-    of_evidence = {(finding.code, finding.at) for finding in checked.evidence.findings if finding.at in at_pin}
-    return [each for each in checked.findings if each.level != "notice" and (each.code, each.at) in of_evidence]
+    raise SystemExit(bool(planned.staying or planned.failing or planned.to_reread or planned.in_prose))
 
 
 def _first_of(findings: list[Finding]) -> Iterator[str]:
@@ -70,28 +57,34 @@ def _first_of(findings: list[Finding]) -> Iterator[str]:
         yield f"and {len(findings) - _MAX_SHOWN} more, which 'epireport check' lists"
 
 
-def _repin_report(planned: Repin, failing: list[Finding], files: int, dry_run: bool) -> Iterator[str]:
+def _repin_report(name: str, planned: Repin, files: int, dry_run: bool) -> Iterator[str]:
     for move in planned.moves:
         yield (
             f"{move.source} stays at {move.old}" if move.new == move.old else f"{move.source}: {move.old} → {move.new}"
         )
+    staying = [f"{each.item.at}: {each.cited} at {str(each.commit)[:7]} ({_why(each)})" for each in planned.staying]
     for title, lines in (
-        ("Evidence that fails at the new pin", list(_first_of(failing))),
-        (
-            f"To reread, and then delete from {planned.listed_in}" if planned.listed_in else "To reread",
-            planned.to_reread,
-        ),
+        ("Evidence that keeps its commit", staying),
+        ("Evidence that fails", list(_first_of(planned.failing))),
+        (f"To reread, as listed in {planned.listed_in}" if planned.listed_in else "To reread", planned.to_reread),
         ("The old commit in prose, left as it is", [f"{word.at}: {word.text}" for word in planned.in_prose]),
     ):
         if lines:
             yield from ("", f"{title}:", *(f"  {line}" for line in lines))
     if files:
         yield ""
+        kept = f"{len(staying)} left at an earlier commit, " if staying else ""
         yield (
             f"{'Would change' if dry_run else 'Changed'} {count(files, 'file')}: "
-            f"{count(planned.corrected, 'citation')} corrected, {len(failing)} failing, "
+            f"{count(planned.corrected, 'citation')} corrected, {kept}{len(planned.failing)} failing, "
             f"{len(planned.to_reread)} to reread"
         )
+    if planned.listed_in and planned.to_reread and not dry_run:
+        yield f"Next: {shlex.join(['epireport', 'reread', name])}"
+
+
+def _why(piece: Piece) -> str:
+    return shorten(piece.result.note or "") if piece.result.state == "unverified" else piece.result.state
 
 
 @click.command()

@@ -38,7 +38,7 @@ def _manifest_edits(layout: Layout, manifest: str, changes: Mapping[str, FileCha
     folder = paths.parent(manifest)
     for name, node in members.value.items() if members and isinstance(members.value, dict) else ():
         change = changes.get(paths.join(folder, name))
-        if change is None or change.before is None:
+        if change is None or change.before is None or change.after is None:
             continue
         if change.moved_to:
             yield Edit(node.at, posixpath.relpath(change.moved_to, folder))

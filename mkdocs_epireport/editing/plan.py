@@ -24,17 +24,26 @@ class Plan:
     edits: tuple[Edit, ...] = ()
     moves: Mapping[str, str] = field(default_factory=dict)  # old path → new path
     new_files: Mapping[str, str] = field(default_factory=dict)  # path → text
+    deleted: tuple[str, ...] = ()
+
+    def __add__(self, other: "Plan") -> "Plan":
+        return Plan(
+            self.edits + other.edits,
+            {**self.moves, **other.moves},
+            {**self.new_files, **other.new_files},
+            self.deleted + other.deleted,
+        )
 
 
 class FileChange(NamedTuple):
     path: str
     before: bytes | None  # None: a new file
-    after: bytes
+    after: bytes | None  # None: it is deleted
     moved_to: str | None = None
 
 
 def edited(data: bytes, edits: Iterable[Edit]) -> bytes:
-    """A line break in an edit is written as the file's first one is."""
+    """Apply edits to the bytes of a file. A line break in an edit is written as the file's first one is."""
     bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
     text = data.removeprefix(bom).decode(errors="surrogateescape")
     line_starts = [0, *map(re.Match.end, re.finditer("\n", text)), len(text)]
@@ -50,15 +59,16 @@ def edited(data: bytes, edits: Iterable[Edit]) -> bytes:
 
 
 def file_changes(layout: Layout, plan: Plan) -> list[FileChange]:
-    """The files that would stay as they are are left out."""
+    """Work out the bytes of each file that a plan changes."""
     edits: dict[str, list[Edit]] = defaultdict(list)
     for edit in plan.edits:
         edits[edit.at.file].append(edit)
     changes = [FileChange(path, None, text.encode()) for path, text in plan.new_files.items()]
-    originals = {path: as_listed(layout, path) for path in sorted({*edits, *plan.moves})}
-    _require_same_stamps(layout, originals)
+    originals = {path: as_listed(layout, path) for path in sorted({*edits, *plan.moves, *plan.deleted})}
+    _require_as_listed(layout, originals)
     for path, before in originals.items():
-        changes.append(FileChange(path, before, edited(before, edits[path]), plan.moves.get(path)))
+        after = None if path in plan.deleted else edited(before, edits[path])
+        changes.append(FileChange(path, before, after, plan.moves.get(path)))
     return [change for change in changes if change.moved_to or change.after != change.before]
 
 
@@ -71,8 +81,8 @@ def as_listed(layout: Layout, path: str) -> bytes:
         raise unreadable(error.finding) from error
 
 
-def _require_same_stamps(layout: Layout, files: Iterable[str]) -> None:
-    """The listing is older than any reading, so its stamps vouch for the bytes that spans were taken from."""
+def _require_as_listed(layout: Layout, files: Iterable[str]) -> None:
+    """Refuse a file that changed after it was listed, since the spans of the edits may be from its earlier text."""
     listing = cache(layout.tree.listing)
     for path in files:
         is_followed = path not in layout.files and path in layout.docs
@@ -89,7 +99,7 @@ def changed_meanwhile(path: str) -> CannotRun:
 
 
 def unified_diff(changes: Iterable[FileChange]) -> bytes:
-    """As `git apply` takes it."""
+    """Write changes as a patch that `git apply` takes."""
     lines = []
     for path, before, after, moved_to in changes:
         old, new = _diff_name("a/", path), _diff_name("b/", moved_to or path)
@@ -99,7 +109,10 @@ def unified_diff(changes: Iterable[FileChange]) -> bytes:
         if before is None:
             old = b"/dev/null"
             lines.append(b"new file mode 100644\n")
-        for line in difflib.diff_bytes(difflib.unified_diff, _lines(before or b""), _lines(after), old, new):
+        if after is None:
+            new = b"/dev/null"
+            lines.append(b"deleted file mode 100644\n")
+        for line in difflib.diff_bytes(difflib.unified_diff, _lines(before or b""), _lines(after or b""), old, new):
             lines.append(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n")
     return b"".join(lines)
 

@@ -9,8 +9,8 @@ from mkdocs_epireport.trees.tree import UnsavedTree
 
 
 def preview(project: Project, changes: Iterable[FileChange]) -> Project:
-    """For changes that move no file."""
+    """Apply changes that move no file. A file that is deleted is left empty."""
     tree = UnsavedTree(project.layout.tree)
     for change in changes:
-        tree.put(change.path, change.after)
+        tree.put(change.path, change.after or b"")
     return Project(replace(project.settings, use_store=False), tree, project.pins)

@@ -1,70 +1,130 @@
-"""Moving a pin: wherever it is declared or cited, with the paths and lines that have moved."""
+"""Moving a pin. Evidence that stands moves with it, and the rest is stamped with the commit at which it was read."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from mkdocs_epireport.editing.originals import original, require_readable
-from mkdocs_epireport.editing.plan import Plan
-from mkdocs_epireport.editing.rereading import list_for_rereading
+from mkdocs_epireport.editing.plan import Plan, file_changes
+from mkdocs_epireport.editing.preview import preview
+from mkdocs_epireport.editing.rereading import with_lines
 from mkdocs_epireport.editing.search_line import search_path_edits
+from mkdocs_epireport.evidence.drift.results import DriftResult
+from mkdocs_epireport.evidence.sources.errors import Unavailable
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
-from mkdocs_epireport.fixes.citations import citation_edits
+from mkdocs_epireport.evidence.sources.pins import Pins
+from mkdocs_epireport.fixes.citations import citation_edits, stamp_edits, unwritable, written_urls
 from mkdocs_epireport.fixes.written import commit_edits, mentions_of_commit, overlap, within
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
-from mkdocs_epireport.model.citations import Anchor
+from mkdocs_epireport.model.citations import Anchor, UrlCitation
 from mkdocs_epireport.model.documents import Document, Source
 from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Edit, Span, Written
-from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, names_commit
+from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.project.project import Project, check_analysis
-from mkdocs_epireport.review.drift import AnalysisDrift, Move, Piece, measure_drift, moving_sources
+from mkdocs_epireport.review.drift import Move, Piece, evidence_of, follow_evidence, moving_sources, target_commit
+from mkdocs_epireport.review.rereading import lines_after_move
 
 
 @dataclass(frozen=True)
 class Repin:
+    """The edits that move a pin, and what they leave for the author."""
+
     plan: Plan
     moves: list[Move]
     corrected: int  # citations whose path or lines have moved
+    staying: list[Piece]  # evidence that keeps its commit
+    failing: list[Finding]  # of the evidence of the sources that move, apart from its being stale
     to_reread: list[str]  # records, and reports for the evidence outside their records
     listed_in: str | None  # `REREAD.yaml`, which a page does not have
     in_prose: list[Written]  # where an old commit is still named
 
 
+class _SourceMove(NamedTuple):
+    source: Source
+    commit: str
+    pieces: list[Piece]
+
+    @property
+    def is_moving(self) -> bool:
+        return self.commit != self.source.revision
+
+    @property
+    def staying(self) -> list[Piece]:
+        return [piece for piece in self.pieces if _keeps_its_commit(piece, self.commit)]
+
+
 def plan_repin(project: Project, name: str, revision: str | None, only: str | None) -> Repin:
-    checked = check_analysis(project.layout, name, project.pins, detail="verdicts")
-    analysis = checked.analysis
+    before = check_analysis(project.layout, name, project.pins, detail="verdicts")
+    analysis = before.analysis
     require_readable(analysis)
     files = {path: original(project.layout, path) for path in analysis.documents}
-    moves: list[Move] = []
+    moves = [_follow(before, source, revision, project.pins) for source in _moving_sources(analysis, revision, only)]
     edits: list[Edit] = []
-    due: dict[str, dict[str, str]] = defaultdict(dict)
-    corrected = 0
-    for source in _moving_sources(analysis, revision, only):
-        drift = measure_drift(checked, project.pins, revision, source.id)
-        moves.append(move := next(each for each in drift.moves if each.source == source.id))
-        if move.new is None:
-            raise CannotRun(f"the pin of {source.id} cannot be moved, so no file was changed: {move.problem}")
-        if move.new == move.old:
-            continue
-        edits += _declaration_edits(analysis, source, move.new, files)
-        links = Permalinks(source, project.settings, reads_folders=analysis.is_page)
-        for piece in (each for each in drift.pieces if each.cited and each.cited.source == source.id):
-            edits += _evidence_edits(piece, links, move.new, files[piece.item.at.file])
-            corrected += _is_corrected(piece)
-            for reader in _to_reread(piece, drift):
-                due[reader][source.id] = move.old
-    rereading = Plan() if analysis.is_page else list_for_rereading(project.layout, analysis, due)
-    plan = replace(rereading, edits=(*edits, *rereading.edits))
-    listed_in = None if analysis.is_page else paths.join(analysis.folder, paths.REREAD)
-    return Repin(plan, moves, corrected, sorted(due), listed_in, list(_left_in_prose(checked, moves, files, edits)))
+    for move in moves:
+        links = Permalinks(move.source, project.settings, reads_folders=analysis.is_page)
+        edits += _declaration_edits(analysis, move.source, move.commit, files) if move.is_moving else ()
+        for piece in move.pieces:
+            edits += _evidence_edits(piece, links, move.commit, files[piece.item.at.file])
+    plan, after = Plan(tuple(edits)), before
+    if changes := file_changes(project.layout, plan):
+        after = check_analysis(preview(project, changes).layout, name, project.pins, detail="verdicts")
+    moved = [move for move in moves if move.is_moving]
+    staying = sorted((piece for move in moved for piece in move.staying), key=lambda piece: piece.item.at)
+    _require_stamps(staying, after)
+    if analysis.is_page:
+        has_moved_on = any(piece.differs and piece.stands for move in moved for piece in move.pieces)
+        to_reread = [name] if has_moved_on else []
+    else:
+        lines = {line.name: dict(line.commits) for line in analysis.reread}
+        for move in moved:
+            lines = lines_after_move(lines, move.source, move.pieces, after, project.pins)
+        plan += with_lines(project.layout, analysis, lines)
+        to_reread = sorted(lines) if moved else []
+    return Repin(
+        plan,
+        [Move(move.source.id, move.source.revision, move.commit) for move in moves],
+        sum(_is_corrected(piece) for move in moves for piece in move.pieces),
+        staying,
+        _failing(after, moved),
+        to_reread,
+        None if analysis.is_page else paths.join(analysis.folder, paths.REREAD),
+        list(_left_in_prose(before, moved, files, edits)),
+    )
+
+
+def _follow(checked: Checked, source: Source, revision: str | None, pins: Pins) -> _SourceMove:
+    state = checked.evidence.sources[source.id]
+    refusal = f"the pin of {source.id} cannot be moved, so no file was changed"
+    if source.disputed or pins.objection(source):
+        raise CannotRun(f"{refusal}: {state.reason}")
+    try:
+        commit = target_commit(checked.analysis, source, revision, pins)
+        pins.snapshot(source.identity, commit, ())
+        pieces, _ = follow_evidence(checked, source, commit, pins, evidence_of(checked, source.id))
+    except Unavailable as error:
+        raise CannotRun(f"{refusal}: {revision or 'its default branch'} cannot be had: {error}") from error
+    return _SourceMove(source, commit, _as_they_can_be_written(pieces))
+
+
+def _as_they_can_be_written(pieces: list[Piece]) -> list[Piece]:
+    """Let evidence stay at its commit if it has moved to a path that cannot be written in its place."""
+    places = {
+        piece.item: (piece.cited, piece.as_followed)
+        for piece in pieces
+        if not isinstance(piece.item, Search) and piece.cited and piece.as_followed
+    }
+    staying, result = unwritable(places), DriftResult("unverified", note="its new path cannot be written there")
+    return [piece._replace(result=result) if piece.item in staying else piece for piece in pieces]
 
 
 def _moving_sources(analysis: Analysis, revision: str | None, only: str | None) -> list[Source]:
-    """As for `drift`: a revision belongs to one source."""
+    """Choose the sources whose pins move. As for `drift`, a revision belongs to one source."""
     if only and only not in analysis.sources:
         raise CannotRun(f"{analysis.name} has no source {only}: it has {', '.join(analysis.sources)}")
     chosen = [analysis.sources[name] for name in moving_sources(analysis, revision, only)]
@@ -82,7 +142,7 @@ def _declaration_edits(analysis: Analysis, source: Source, commit: str, files: M
 
 
 def _declarations(document: Document, source_id: str) -> Iterator[Span]:
-    """Of the register, the whole cell: it may link the commit, too."""
+    """Yield where a document declares the pin. In the register that is the whole cell, which may also link it."""
     cells = [cell.at for table in document.tables for row in table.rows for cell in row.cells.values()]
     for source in document.sources:
         if source.id == source_id and (at := source.revision_at):
@@ -91,45 +151,66 @@ def _declarations(document: Document, source_id: str) -> Iterator[Span]:
         yield boundary.value.at
 
 
+def _keeps_its_commit(piece: Piece, commit: str) -> bool:
+    """Whether a piece stays where it was read. A search never does, since it runs again."""
+    return not (piece.stands or isinstance(piece.item, Search) or piece.commit in (None, commit))
+
+
 def _evidence_edits(piece: Piece, links: Permalinks, commit: str, file: Written) -> list[Edit]:
-    item, cited, result, _ = piece
+    item, cited, followed = piece.item, piece.cited, piece.as_followed
     if isinstance(item, Search):
-        return search_path_edits(item, result.query, file) if result.query else []
-    if cited is None:
+        return search_path_edits(item, piece.result.query, file) if piece.result.query else []
+    if cited is None or followed is None or piece.commit is None or piece.commit == commit == links.source.revision:
         return []
-    is_at_pin = cited.revision is None or names_commit(cited.revision, links.source.revision)
-    new = cited._replace(revision=commit if is_at_pin else None)
-    if result.state == "moved" and result.now:
-        path = result.now.path.removesuffix("/") + "/" * cited.path.endswith("/")
-        new = new._replace(path=path, ranges=result.now.ranges if cited.ranges else ())
-    return citation_edits(item, cited, new, file, links)
+    if _keeps_its_commit(piece, commit):
+        return stamp_edits(item, piece.commit, file)
+    return citation_edits(item, cited, followed._replace(revision=commit), file, links)
 
 
 def _is_corrected(piece: Piece) -> bool:
-    if piece.result.query:
-        return True
-    cited, now = piece.cited, piece.result.now
-    return bool(piece.result.state == "moved" and cited and now and (cited.ranges or cited.path != now.path))
+    return bool(piece.result.query) or piece.as_followed != piece.cited
 
 
-def _to_reread(piece: Piece, drift: AnalysisDrift) -> tuple[str, ...]:
-    item, cited, result, records = piece
-    is_whole_file = isinstance(item, Anchor) and cited and not (cited.ranges or cited.has_suffix)
-    if result.state in ("changed", "gone") or (is_whole_file and cited and cited.path in drift.edited_files):
-        return drift.analysis.to_reread_for(records, item.at)
-    return ()
+def _require_stamps(staying: list[Piece], after: Checked) -> None:
+    """Refuse an edit after which a stamp would not be read as one, and old lines would pass for those of the pin."""
+    results = after.evidence.results()
+    read = Counter(
+        (item.at.file, str(cited), cited.revision.lower())
+        for item, result in results
+        if (cited := result.citation) and cited.revision
+    )
+    for piece in staying:
+        key = piece.item.at.file, str(piece.cited), piece.commit or ""
+        read[key] -= 1
+        if read[key] < 0:
+            remedy = "write it as a path in backticks, with any lines inside them"
+            raise CannotRun(f"{piece.item.at}: {piece.cited} cannot be stamped, so no file was changed: {remedy}")
+
+
+def _failing(after: Checked, moved: list[_SourceMove]) -> list[Finding]:
+    names = {move.source.id for move in moved}
+    if names and after.analysis.is_page:  # its sources are named anew after the edit
+        names = set(after.analysis.sources)
+    places = {item.at for name in names for item in evidence_of(after, name)}
+    of_evidence = {(each.code, each.at) for each in after.evidence.findings if each.code != "stale-evidence"}
+    serious = (each for each in after.findings if each.level != "notice" and each.at in places)
+    return [each for each in serious if (each.code, each.at) in of_evidence]
 
 
 def _left_in_prose(
-    checked: Checked, moves: list[Move], files: Mapping[str, Written], edits: list[Edit]
+    checked: Checked, moved: list[_SourceMove], files: Mapping[str, Written], edits: list[Edit]
 ) -> Iterator[Written]:
     analysis = checked.analysis
     evidence = [item.at for item, _ in checked.evidence.results() if not isinstance(item, Anchor)]
     evidence += [edit.at for edit in edits]
+    for item in (piece.item for move in moved for piece in move.staying):
+        evidence.append(item.at)
+        if isinstance(item, Anchor) and isinstance(item.citation, UrlCitation):
+            evidence += [url.at for url in written_urls(item, files[item.at.file])]
     for path, document in analysis.documents.items():
         accounted = [at for at in evidence if at.file == path]
         accounted += [at for source_id in analysis.sources for at in _declarations(document, source_id)]
-        for old in {move.old for move in moves if move.old != move.new}:
+        for old in {move.source.revision for move in moved}:
             for word in mentions_of_commit(files[path], old):
                 if not any(overlap(word.at, at) for at in accounted):
                     yield word

@@ -10,12 +10,13 @@ from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.fixes.written import piece, replaced, within
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.errors import CannotRun
-from mkdocs_epireport.model.searches import Matches, Query, Search, search_value
+from mkdocs_epireport.model.searches import Matches, Query, Search, count_hits, search_value
 from mkdocs_epireport.model.spans import Edit, Written
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, Vocabulary
 from mkdocs_epireport.reading.document.reader import read_document
 
 _CODE_SPAN = re.compile(r"(?<!`)(`++)(.+?)(?<!`)\1(?!`)", re.DOTALL)
+_COUNT = re.compile(r"(no|\d[\d,]*+)[\s>]++(hits?)(?=[^`]*+\Z)", re.IGNORECASE)
 
 
 def search_line(source: Source, revision: str | None, pins: Pins, query: Query) -> tuple[str, Matches]:
@@ -41,3 +42,13 @@ def search_path_edits(search: Search, renamed: Query, file: Written) -> list[Edi
         if (start := line.text.find(old, *span.span(2))) >= 0:
             edits += replaced(piece(line, start, start + len(old)), new)
     return edits
+
+
+def search_count_edits(search: Search, hits: int, file: Written) -> list[Edit]:
+    """Return the edits that make a search line state another number of hits."""
+    line = within(file, search.at)
+    stated = _COUNT.search(line.text)
+    if stated is None or hits == search.expected:
+        return []
+    number, noun = count_hits(hits).split()
+    return replaced(piece(line, *stated.span(1)), number) + replaced(piece(line, *stated.span(2)), noun)

@@ -197,7 +197,7 @@ def _as_cited(file: _File, uses: Sequence[_Use], shows_text: bool) -> FileDiff |
     hunks = list(file.hunks)
     if all(old or new for old, new in places):
         old, new = ([lines for place in places for lines in place[side]] for side in (0, 1))
-        nearby = [part for hunk in hunks if (part := _around(hunk, old, new))]
+        nearby = [part for hunk in hunks if (part := part_around(hunk, old, new))]
         # Lines that are the same get a stamp too, when the block that holds them has changed.
         if nearby or not any(use.is_stamped for use in uses):
             hunks = nearby
@@ -232,7 +232,7 @@ def _old_lines(use: _Use, old: SourceText) -> Sequence[Lines]:
     return use.cited.ranges
 
 
-def _around(hunk: Hunk, old: Sequence[Lines], new: Sequence[Lines]) -> Hunk | None:
+def part_around(hunk: Hunk, old: Sequence[Lines], new: Sequence[Lines]) -> Hunk | None:
     """Cut a hunk down to those lines and a few around them. A replacement is in it whole, or not at all."""
 
     def is_in(number: int | None, ranges: Sequence[Lines]) -> bool:

@@ -156,6 +156,8 @@ class _Verification:
     def _has_file(self, citation: Citation) -> bool:
         commit = self._commit_of(citation)
         source = self.stamps.get(commit) or self.sources.get(commit.source)
+        if source and source.source.kind == "git" and source.snapshot is None:
+            return bool(citation.ranges)  # lines must not pass unseen when the pin moves on from a lost commit
         return source is not None and source.has_file(citation.path)
 
     def _verify(self, kind: EvidenceKind[C, R], item: C, citation: Citation) -> R | Fault | Skipped | None:

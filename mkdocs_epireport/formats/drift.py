@@ -41,13 +41,14 @@ def analysis_json(drift: AnalysisDrift) -> dict[str, Any]:
 
 
 def _piece_json(piece: Piece) -> dict[str, Any]:
-    item, cited, result, _ = piece
+    item, cited, result = piece.item, piece.cited, piece.result
     data = {
         "file": item.at.file,
         "line": item.at.line,
         "record": item.record,
         "source": cited.source if cited else MAIN_SOURCE,
         "path": cited.path if cited else "",
+        "commit": piece.commit,
         "state": result.state,
         "now": result.now and {"path": result.now.path, "ranges": result.now.ranges},
         "note": result.note,
@@ -125,8 +126,8 @@ def _items(pieces: list[Piece]) -> Iterator[Item]:
     alike = defaultdict(list)
     for piece in pieces:
         path = piece.cited if isinstance(piece.item, Anchor) else None
-        alike[(path._replace(revision=None), piece.result.state) if path else piece.item].append(piece)
-    for (item, cited, result, _), *others in alike.values():
+        alike[(path._replace(revision=None), piece.commit, piece.result.state) if path else piece.item].append(piece)
+    for (item, cited, result, *_), *others in alike.values():
         what = (
             ("for ", item.query.text) if isinstance(item, Search) else ("of ", str(cited or "no readable attribution"))
         )

@@ -1,4 +1,4 @@
-"""Code actions: the fixes of `check --fix`, `new` for an ID that is not declared, and `quote` for an anchor."""
+"""Code actions: the edits of `check --fix`, `new`, `quote` and `reread --accept`."""
 
 import contextlib
 import os
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lsprotocol import types
 from lsprotocol.types import CodeActionKind
 
+from mkdocs_epireport.editing.accepting import plan_acceptance
 from mkdocs_epireport.editing.appending import append_to_block
 from mkdocs_epireport.editing.fix import compatible
 from mkdocs_epireport.editing.new_record import record_to_create
@@ -23,9 +24,11 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.wording import count, shorten, squeeze
+from mkdocs_epireport.review.rereading import listed, to_reread
 
 KINDS = [CodeActionKind.QuickFix, CodeActionKind.Refactor, CodeActionKind.SourceFixAll]
 
+_OF_REREADING = ("stale-evidence", "search-mismatch", "needs-rereading")
 _MAX_QUOTATIONS = 5  # for a selection with many anchors
 
 
@@ -40,7 +43,12 @@ def code_actions(page: Page, at: Span, only: Sequence[str], *, has_versions: boo
     """Those of the kinds in `only`. Without it, those that concern `at`."""
     only = [kind.value if isinstance(kind, CodeActionKind) else kind for kind in only]
     positions, found = page.site.positions(page.path), []
-    for title, kind, plan, mends in (*_fixes(page, at), *_new_records(page, at), *_quotations(page, at)):
+    for title, kind, plan, mends in (
+        *_fixes(page, at),
+        *_new_records(page, at),
+        *_quotations(page, at),
+        *_acceptances(page, at),
+    ):
         is_asked_for = any(f"{kind.value}.".startswith(f"{wanted}.") for wanted in only)
         if is_asked_for or not (only or kind == CodeActionKind.SourceFixAll):
             with contextlib.suppress(CannotRun):
@@ -95,3 +103,21 @@ def _quotations(page: Page, at: Span) -> Iterator[_Action]:
                     block = quote(source, project.pins, str(cited))
                 edit = append_to_block(project.layout, checked.analysis, anchor.at, block)
                 yield _Action(f"Quote these lines: {shorten(str(cited), 60)}", CodeActionKind.Refactor, Plan((edit,)))
+
+
+def _acceptances(page: Page, at: Span) -> Iterator[_Action]:
+    """Offer to accept a record on its declaration, on its evidence that is reported, and on its line of REREAD.yaml."""
+    project, checked, analysis = page.site.project, page.checked, page.checked.analysis
+    here = [each for each in checked.findings if each.code in _OF_REREADING and touches(each.at, at)]
+    reported = {finding.at for finding in here}
+    names = {line.name for line in analysis.reread if touches(line.at, at)}
+    names |= {record.id for record in analysis.records.values() if touches(record.id_at, at)}
+    for item, _ in checked.evidence.results():
+        if item.at in reported:
+            names.update(analysis.to_reread_for(item.records, item.at))
+    for name in sorted(names & listed(checked).keys()):
+        with contextlib.suppress(CannotRun):
+            acceptance = plan_acceptance(project.layout, analysis, to_reread(checked, project.pins, [name]))
+            if acceptance.plan != Plan():
+                title = f"Accept as reread: {name}" + (", except what has no proposal" if acceptance.left else "")
+                yield _Action(title, CodeActionKind.QuickFix, acceptance.plan, here)

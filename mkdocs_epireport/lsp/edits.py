@@ -18,7 +18,7 @@ def workspace_edit(site: OpenSite, plan: Plan, *, has_versions: bool) -> types.W
     for edit in sorted(dict.fromkeys(with_digests(site.project.layout, plan).edits), key=lambda edit: edit.at):
         by_file[edit.at.file].append(edit)
     changes = {path: _text_edits(site, path, edits) for path, edits in by_file.items()}
-    if not (has_versions or plan.moves or plan.new_files):
+    if not (has_versions or plan.moves or plan.new_files or plan.deleted):
         return types.WorkspaceEdit(changes={site.uri(path): edits for path, edits in changes.items()})
     changes |= {path: [types.TextEdit(_START, text)] for path, text in plan.new_files.items()}
     return types.WorkspaceEdit(
@@ -26,6 +26,7 @@ def workspace_edit(site: OpenSite, plan: Plan, *, has_versions: bool) -> types.W
             *(types.CreateFile(site.uri(path)) for path in plan.new_files),
             *(types.TextDocumentEdit(_identifier(site, path), edits) for path, edits in changes.items()),
             *(types.RenameFile(site.uri(old), uri_of(site.root / new)) for old, new in plan.moves.items()),
+            *(types.DeleteFile(site.uri(path)) for path in plan.deleted),
         ]
     )
 

@@ -21,11 +21,16 @@ def attribution(citation: Citation | UrlCitation) -> str:
     return f"--- {source}{code_span(str(citation))}"
 
 
+def fence_for(text: str) -> str:
+    """Return a run of backticks that is longer than any in the text."""
+    return "`" * max(3, *(len(ticks) + 1 for ticks in re.findall("`+", f"{text}\n`")))
+
+
 def quotation_block(text: str, citation: Citation | UrlCitation, *, fenced: bool = False) -> str:
     """Write a quotation, in the fenced form wherever Markdown would alter the text."""
     lines = text.split("\n")
     if fenced or _ALTERED.search(text):
-        fence = "`" * max(3, *(len(ticks) + 1 for ticks in re.findall("`+", f"{text}\n`")))
+        fence = fence_for(text)
         # With the name of its language, a formatter would rewrite the code.
         lines = [f"{fence}text", *lines, fence, ""]
     return "".join(f"> {line}".rstrip() + "\n" for line in (*lines, attribution(citation)))

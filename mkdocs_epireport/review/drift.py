@@ -1,19 +1,23 @@
-"""What of an analysis would still stand if its pins moved."""
+"""What of an analysis would still stand if its pins moved. Each piece of evidence is followed from its own commit."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from mkdocs_epireport.evidence.drift.follow import Drift
+from mkdocs_epireport.evidence.drift.lost_commit import follow_from_lost_commit
 from mkdocs_epireport.evidence.drift.results import DriftResult
 from mkdocs_epireport.evidence.sources.errors import Unavailable
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.model.analysis import Analysis
-from mkdocs_epireport.model.citations import Citation
+from mkdocs_epireport.model.citations import Anchor, Citation
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.identities import identity_key
-from mkdocs_epireport.model.results import Checked, Cited, Result
+from mkdocs_epireport.model.results import AnchorResult, Checked, Cited, Result, SearchResult
+from mkdocs_epireport.model.searches import Search, count_hits
+from mkdocs_epireport.model.vocabulary import names_commit
 from mkdocs_epireport.review.impact import affected_claims
 
 FAILING = ("changed", "gone", "unverified")
@@ -21,12 +25,27 @@ _HIDING_EVIDENCE = ("unreadable-file", "bad-front-matter", "bad-table", "unclose
 
 
 class Piece(NamedTuple):
-    """A piece of evidence, where it is cited at the pin, and what becomes of it."""
+    """A piece of evidence, where it is cited, and what becomes of it at another commit."""
 
     item: Cited
     cited: Citation | None
     result: DriftResult
     records: tuple[str, ...]
+    commit: str | None = None  # that its path and lines belong to: its stamp, or else the pin
+    differs: bool = False  # what it cites is, or may be, other text at the other commit
+
+    @property
+    def stands(self) -> bool:
+        return self.result.state not in FAILING
+
+    @property
+    def as_followed(self) -> Citation | None:
+        """The citation as it is to be written at the other commit, if it stands there."""
+        cited, now = self.cited, self.result.now
+        if cited is None or now is None or self.result.state != "moved":
+            return cited
+        path = now.path.removesuffix("/") + ("/" if cited.path.endswith("/") else "")
+        return cited._replace(path=path, ranges=now.ranges if cited.ranges else ())
 
 
 class Move(NamedTuple):
@@ -67,52 +86,40 @@ class AnalysisDrift:
         return is_unread or any(piece.result.state in FAILING for piece in self.pieces)
 
 
-class _SourceDrift(NamedTuple):
-    move: Move
-    results: Mapping[Cited, DriftResult]
-    edited_files: list[str]
-
-
 def measure_drift(
     checked: Checked, pins: Pins, revision: str | None, only: str | None, *, with_branches: bool = False
 ) -> AnalysisDrift:
-    """A revision belongs to one source: the first, unless `only` names another. The others keep their pins.
+    """Follow the evidence to `revision`, or without one to the default branch of each source.
 
+    A revision belongs to one source: the first, unless `only` names another. The others keep their pins.
     `with_branches` also asks whether each pin is on a branch or a tag, which may take the source's history.
     """
     analysis = checked.analysis
     if only and only not in analysis.sources:
         raise CannotRun(f"{analysis.name} has no source {only}: it has {', '.join(analysis.sources)}")
     moving = moving_sources(analysis, revision, only)
-    evidence = dict(checked.evidence.results())
-    results = {
-        item: DriftResult("unchanged")
-        if each.status == "verified"
-        else DriftResult("unverified", note=f"at the pin: {each.reason}")
-        for item, each in evidence.items()
-    }
+    pieces = {item: _at_own_commit(analysis, item, result) for item, result in checked.evidence.results()}
     moves, edited_files = [], []
     for source in analysis.sources.values():
         state, move = checked.evidence.sources[source.id], Move(source.id, source.revision, source.revision)
         if not state.available:
             move = move._replace(new=None, problem=state.reason)
-        elif source.kind == "git" and source.id in moving:
-            own = {
-                item: each
-                for item, each in evidence.items()
-                if each.status == "verified" and each.citation and each.citation.source == source.id
-            }
-            move, followed, edited = _follow(analysis, source, revision, pins, own)
-            results |= followed
+        elif source.kind == "git":
+            evidence = evidence_of(checked, source.id)
+            try:
+                commit = target_commit(analysis, source, revision, pins) if source.id in moving else source.revision
+                followed, edited = follow_evidence(checked, source, commit, pins, evidence)
+                move = move._replace(new=commit)
+            except Unavailable as error:
+                move = move._replace(new=None, problem=f"{revision or 'its default branch'} cannot be had: {error}")
+                unknown, edited = DriftResult("unverified", note=error.cause), []
+                followed = [pieces[item]._replace(result=unknown) for item in evidence if pieces[item].stands]
+            pieces |= {piece.item: piece for piece in followed}
             edited_files += edited
         if with_branches and source.kind == "git" and not move.problem:
             move = move._replace(is_unreachable=pins.is_unreachable(source.identity, source.revision))
         moves.append(move)
-    pieces = [
-        Piece(item, evidence[item].citation, result, tuple(filter(analysis.records.__contains__, item.records)))
-        for item, result in results.items()
-    ]
-    return AnalysisDrift(analysis, moves, pieces, edited_files)
+    return AnalysisDrift(analysis, moves, list(pieces.values()), edited_files)
 
 
 def moving_sources(analysis: Analysis, revision: str | None, only: str | None) -> list[str]:
@@ -124,17 +131,98 @@ def moving_sources(analysis: Analysis, revision: str | None, only: str | None) -
     return alike if analysis.is_page else alike[:1]
 
 
-def _follow(
-    analysis: Analysis, source: Source, revision: str | None, pins: Pins, evidence: Mapping[Cited, Result]
-) -> _SourceDrift:
-    try:
-        commit = pins.commit_of(source.identity, revision)
-        if commit is None:
-            remedy = "give --to a branch, tag or commit of it, and run 'git fetch' if it is a local clone"
-            raise CannotRun(f"{source.id} of {analysis.name} has no revision '{revision or 'HEAD'}': {remedy}")
-        drift = Drift(source, commit, pins, evidence)
-        results = {item: drift.follow(item, result) for item, result in evidence.items()}
-    except Unavailable as error:
-        move = Move(source.id, source.revision, None, f"{revision or 'its default branch'} cannot be had: {error}")
-        return _SourceDrift(move, dict.fromkeys(evidence, DriftResult("unverified", note=error.cause)), [])
-    return _SourceDrift(Move(source.id, source.revision, commit), results, drift.edited())
+def target_commit(analysis: Analysis, source: Source, revision: str | None, pins: Pins) -> str:
+    """The commit that `--to` names, or the tip of the default branch. Raises Unavailable."""
+    commit = pins.commit_of(source.identity, revision)
+    if commit is None:
+        remedy = "give --to a branch, tag or commit of it, and run 'git fetch' if it is a local clone"
+        raise CannotRun(f"{source.id} of {analysis.name} has no revision '{revision or 'HEAD'}': {remedy}")
+    return commit
+
+
+def evidence_of(checked: Checked, source_id: str) -> dict[Cited, Result]:
+    results = checked.evidence.results()
+    return {item: result for item, result in results if result.citation and result.citation.source == source_id}
+
+
+def lost_commits(checked: Checked, source: Source) -> set[str]:
+    """Those among the pin and the stamps of a source that cannot be had."""
+    states = [(source, checked.evidence.sources[source.id]), *checked.evidence.stamps]
+    return {each.revision for each, state in states if each.id == source.id and not state.available}
+
+
+def follow_evidence(
+    checked: Checked, source: Source, commit: str, pins: Pins, evidence: Mapping[Cited, Result]
+) -> tuple[list[Piece], list[str]]:
+    """Follow evidence of one source to a commit. Return its pieces, and the cited files that have other content there.
+
+    Raises Unavailable.
+    """
+    analysis, lost = checked.analysis, lost_commits(checked, source)
+    by_commit: dict[str | None, list[Piece]] = defaultdict(list)
+    for item, result in evidence.items():
+        piece = _at_own_commit(analysis, item, result)
+        by_commit[piece.commit].append(piece)
+    pieces, edited_files = [], set()
+    for own, group in by_commit.items():
+        if own is None or own == commit:
+            pieces += group
+        elif own in lost:
+            pieces += _from_lost_commit(analysis, replace(source, revision=commit), pins, group)
+        else:
+            sound = {each.item: evidence[each.item] for each in group if _can_be_followed(evidence[each.item])}
+            drift = Drift(replace(source, revision=own), commit, pins, sound)
+            edited = set(drift.edited())
+            edited_files |= edited
+            pieces += [_followed(analysis, each, evidence[each.item], drift, edited) for each in group]
+    return pieces, sorted(edited_files)
+
+
+def _at_own_commit(analysis: Analysis, item: Cited, result: Result) -> Piece:
+    cited, stamp = result.citation, analysis.stamp_of(result.citation)
+    source = analysis.sources.get(cited.source or "") if cited else None
+    is_at_pin = cited and source and (cited.revision is None or names_commit(cited.revision, source.revision))
+    if result.status in ("verified", "stale"):
+        state = DriftResult("unchanged")
+    else:
+        state = DriftResult("unverified", note=f"at {'its stamp' if stamp else 'the pin'}: {result.reason}")
+    records = tuple(filter(analysis.records.__contains__, item.records))
+    return Piece(item, cited, state, records, source.revision if source and is_at_pin else stamp)
+
+
+def _can_be_followed(result: Result) -> bool:
+    """A search that has another count than its line says still has hits to compare."""
+    return result.status in ("verified", "stale", "mismatch")
+
+
+def _followed(analysis: Analysis, piece: Piece, result: Result, drift: Drift, edited_files: set[str]) -> Piece:
+    item, cited = piece.item, piece.cited
+    # A search has no stamp. Its line of REREAD.yaml is the sign that it held at an earlier commit.
+    listed = {line.name for line in analysis.reread} if isinstance(result, SearchResult) else set()
+    held_earlier = not listed.isdisjoint(analysis.to_reread_for(item.records, item.at))
+    if not _can_be_followed(result):
+        return piece._replace(differs=held_earlier and result.status == "missing-path")
+    followed = drift.follow(item, result)
+    is_whole_file = isinstance(result, AnchorResult) and not result.lines
+    differs = followed.state in FAILING or bool(is_whole_file and cited and cited.path in edited_files)
+    if isinstance(item, Search) and result.status == "mismatch":
+        followed = _against_its_count(item, followed) if held_earlier else piece.result._replace(query=followed.query)
+    return piece._replace(result=followed, differs=differs)
+
+
+def _against_its_count(search: Search, followed: DriftResult) -> DriftResult:
+    if followed.matches is None:
+        return followed
+    if followed.matches.total != search.expected:
+        return followed._replace(state="changed", note=f"now {count_hits(followed.matches.total)}")
+    return followed._replace(state="moved" if followed.query else "unchanged", note=None)
+
+
+def _from_lost_commit(analysis: Analysis, target: Source, pins: Pins, pieces: list[Piece]) -> Iterator[Piece]:
+    cited = {piece.item: piece.cited for piece in pieces if piece.cited}
+    results = follow_from_lost_commit(cited, target, pins, reads_folders=analysis.is_page)
+    for piece in pieces:
+        result = results[piece.item]
+        # A whole file is still there, but nothing tells whether it was edited.
+        is_file = isinstance(piece.item, Anchor) and result.now is not None
+        yield piece._replace(result=result, differs=result.state in FAILING or is_file)

@@ -21,9 +21,10 @@ def files(site, *left_out):
     return {name: data for name, data in contents(site.root / "records" / PHANTOM).items() if name not in left_out}
 
 
-def test_sixty_commits_back_and_forth(phantom):
-    before, model, codes = files(phantom), phantom.model(), phantom.codes()
+def test_twenty_commits_back_sixty_back_and_home(phantom):
+    before, model = files(phantom), phantom.model()
     pin = model["sources"][0]["revision"]
+    phantom.run("repin", PHANTOM, "--to", f"{pin}~20")
     [drift] = phantom.run("drift", PHANTOM, "--to", f"{pin}~60", "--format", "json").json["analyses"]
     assert phantom.run("repin", PHANTOM, "--to", f"{pin}~60").status == 1
 
@@ -32,14 +33,12 @@ def test_sixty_commits_back_and_forth(phantom):
     assert [each["text"] for each in then["quotations"]] == [each["text"] for each in model["quotations"]]
     standing = {(each["file"], each["line"]) for each in drift["quotations"] if each["state"] in ("unchanged", "moved")}
     verified = {(each["file"], each["line"]) for each in then["quotations"] if each["status"] == "verified"}
-    assert standing and standing <= verified and len(verified) < len(model["quotations"])
-    listed = yaml.safe_load(files(phantom)["REREAD.yaml"])
-    assert set(drift["affected_records"]) <= set(listed) and set(listed.values()) == {pin}
+    assert standing == verified and {each["status"] for each in then["quotations"]} == {"verified", "stale"}
+    assert set(drift["affected_records"]) <= set(yaml.safe_load(files(phantom)["REREAD.yaml"]))
     assert "manifest-mismatch" not in phantom.codes()
 
     phantom.run("repin", PHANTOM, "--to", pin)
-    assert files(phantom, "REREAD.yaml") == before
-    assert [code for code in phantom.codes() if code != "needs-rereading"] == codes
+    assert files(phantom) == before
 
 
 @pytest.mark.parametrize("old", ["MEM-RTE-vector-context", "RT-CLM-autonomous-worker"])

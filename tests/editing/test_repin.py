@@ -11,11 +11,14 @@ REWRITTEN = {"src/evict.py": EVICT.replace("expired(now)", "is_old()")}
 STORE = {"src/store.py": SOURCE["src/store.py"].replace("= value", "= (value, 0)")}
 LEDGER = "---\nid: RT-RTE-a\nledger:\n  - function: retention\n    status: implemented\n"
 BLOB = f"{IDENTITY}/blob/PIN/src/evict.py"
+SWEEP = f"{IDENTITY}/blob/PIN/lib/sweep.py"
 
 
 def reread(acme):
+    """The lines of REREAD.yaml, without those of the claim and the report that rest on every record."""
     file = acme.folder / "REREAD.yaml"
-    return yaml.safe_load(file.read_bytes()) if file.exists() else None
+    lines = yaml.safe_load(file.read_bytes()) if file.exists() else None
+    return lines and {name: value for name, value in lines.items() if name not in ("EPI-CLM-fresh", "epistemic.md")}
 
 
 def text(acme, name):
@@ -44,6 +47,11 @@ def test_the_same_commit_changes_no_byte(acme):
         ("SRC-1 `src/evict.py::evict`.", "SRC-1 `lib/sweep.py::evict`."),
         ("SRC-1 `src/evict.py:4@SHORT`.", "SRC-1 `lib/sweep.py:6@SHORT`."),
         ("SRC-1 `src/evict.py` @ `PIN`.", "SRC-1 `lib/sweep.py` @ `PIN`."),
+        (f"[{BLOB}#L4]({BLOB}#L4)", f"[{SWEEP}#L6]({SWEEP}#L6)"),
+        (f"[{BLOB[8:]}#L4][a]\n\n[a]: {BLOB}#L4", f"[{SWEEP[8:]}#L6][a]\n\n[a]: {SWEEP}#L6"),
+        (f"> return None\n> --- [{BLOB}#L13]({BLOB}#L13)", f"> return None\n> --- [{SWEEP}#L15]({SWEEP}#L15)"),
+        (f"<{BLOB}#L4-L4>", f"<{SWEEP}#L6-L6>"),
+        ("> return None\n> --- `src/evict.py:4-9`", "> return None\n> --- `lib/sweep.py:6-11`"),
         (f"<{BLOB}#L4-L8>", f"<{IDENTITY}/blob/PIN/lib/sweep.py#L6-L10>"),
         (f"See {BLOB}?plain=1#L4.", f"See {IDENTITY}/blob/PIN/lib/sweep.py?plain=1#L6."),
         (f'[`src/evict.py:4`]({BLOB}#L4 "t")', f'[`lib/sweep.py:6`]({IDENTITY}/blob/PIN/lib/sweep.py#L6 "t")'),
@@ -105,13 +113,13 @@ def test_nothing_is_left_when_no_evidence_changed(acme):
     assert "Changed 2 files: 1 citation corrected, 0 failing, 0 to reread" in out
 
 
-def test_a_changed_quotation_fails_where_it_is(acme):
+def test_a_changed_quotation_is_stamped_and_what_rests_on_it_is_listed(acme):
     commit(acme.source, REWRITTEN)
     status, out, _ = acme.run("repin", "acme")
-    assert status == 1 and "error[quote-not-found]" in out and "records/acme/REREAD.yaml:\n  RT-RTE-evict\n" in out
-    assert QUOTATION in text(acme, "runtime.md")
-    assert reread(acme) == {"RT-RTE-evict": acme.pin}
-    assert acme.codes() == ["needs-rereading", "quote-not-found"]
+    assert status == 1 and f"records/acme/runtime.md:19: src/evict.py at {acme.pin[:7]} (changed)" in out
+    assert "records/acme/REREAD.yaml:\n  EPI-CLM-fresh\n  RT-RTE-evict\n  epistemic.md\n" in out
+    assert f"{QUOTATION.rstrip()} @ `{acme.pin}`\n" in text(acme, "runtime.md")
+    assert acme.codes() == [*["needs-rereading"] * 3, "stale-evidence"]
 
 
 def test_a_search_keeps_its_count(acme):
@@ -119,7 +127,7 @@ def test_a_search_keeps_its_count(acme):
     commit(acme.source, {"src/retry.py": "retry()\n"})
     assert acme.run("repin", "acme").status == 1
     assert line in text(acme, "runtime.md") and reread(acme) == {"RT-OBJ-entry": acme.pin}
-    assert acme.codes() == ["needs-rereading", "search-mismatch"]
+    assert acme.codes() == [*["needs-rereading"] * 3, "search-mismatch"]
 
 
 def test_a_whole_file_that_was_edited_is_to_be_reread_but_not_a_quotation_that_stands(acme):
@@ -130,7 +138,8 @@ def test_a_whole_file_that_was_edited_is_to_be_reread_but_not_a_quotation_that_s
 
 
 @pytest.mark.parametrize(
-    "written", ["# Mine\r\nRT-OBJ-entry: 'PIN'  # soon\r\n", "  RT-OBJ-entry: PIN", "# Done\n", "", "{}\n"]
+    "written",
+    ["# Mine\r\nRT-OBJ-entry: 'PIN'  # soon\r\n", "  RT-OBJ-entry: PIN", "# Done\n", "", "{}\n", "null\n...\n"],
 )
 def test_a_later_repin_keeps_the_oldest_commit_and_the_comments(acme, written):
     first = acme.pin
@@ -139,7 +148,7 @@ def test_a_later_repin_keeps_the_oldest_commit_and_the_comments(acme, written):
     commit(acme.source, REWRITTEN | STORE)
     acme.run("repin", "acme")
     assert reread(acme) == {"RT-OBJ-entry": first if "PIN" in written else acme.pin, "RT-RTE-evict": acme.pin}
-    assert text(acme, "REREAD.yaml").startswith(with_pin(written, first).replace("{}\n", ""))
+    assert text(acme, "REREAD.yaml").startswith(with_pin(written, first).replace("{}\n", "").replace("null\n...\n", ""))
 
 
 @pytest.fixture
@@ -228,7 +237,8 @@ def test_a_page_is_named_for_rereading_and_gets_no_list(acme):
 def test_a_path_that_would_break_its_code_span_is_left(acme):
     commit(acme.source, {"src/store.py": None, "src/st`ore.py": SOURCE["src/store.py"]})
     status, out, _ = acme.run("repin", "acme")
-    assert status == 1 and "missing-path" in out and "`src/store.py:2-3`" in text(acme, "runtime.md")
+    assert status == 1 and "its new path cannot be written there" in out
+    assert f"`src/store.py:2-3` @ `{acme.pin}`" in text(acme, "runtime.md")
 
 
 def test_a_template_of_the_sites_own_is_kept(acme):

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from mkdocs_epireport.evidence.rereading import _around, _shortened
+from mkdocs_epireport.evidence.rereading import _shortened, part_around
 from mkdocs_epireport.model.source_changes import Hunk
 from tests.support import EVICT, commit, git
 
@@ -53,4 +53,4 @@ def test_a_long_diff_is_not_cut_between_a_line_and_its_replacement(signs, shown)
     ],
 )
 def test_the_lines_around_a_citation_take_a_replacement_whole_or_not_at_all(signs, line, shown):
-    assert "".join(_around(hunk(signs), [(line, line)], []).lines) == shown
+    assert "".join(part_around(hunk(signs), [(line, line)], []).lines) == shown

@@ -167,6 +167,8 @@ class Editor:
         for change in edit.document_changes or ():
             if isinstance(change, types.CreateFile):
                 self.put(self.name(change.uri), "")
+            elif isinstance(change, types.DeleteFile):
+                Path(to_fs_path(change.uri)).unlink()
             elif isinstance(change, types.RenameFile):
                 self.close(self.name(change.old_uri))
                 Path(to_fs_path(change.old_uri)).rename(to_fs_path(change.new_uri))

@@ -7,7 +7,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from tests.lsp.editor import WIDE, started
-from tests.support import CLAIM_FILE, Acme, contents, write
+from tests.support import CLAIM_FILE, EVICT, Acme, commit, contents, write
 
 pytestmark = pytest.mark.asyncio
 
@@ -141,3 +141,15 @@ async def test_an_editor_with_no_capabilities_gets_the_plain_forms(acme):
             types.DocumentSymbolParams(cursor["text_document"])
         )
         assert (outline[-1].container_name, outline[-1].name) == ("Records", "RT-OBJ-entry")
+
+
+async def test_accepting_a_record_is_that_of_the_command(acme, twin, editor):
+    commit(acme.source, {"src/evict.py": EVICT.replace("expired(now)", "is_old()")})
+    for site in (acme, twin):
+        site.run("repin", "acme")
+        site.run("reread", "acme", "EPI-CLM-fresh", "epistemic.md", "--accept")
+    [action] = await editor.actions(editor.at("runtime.md", "> if entry.exp‸ired"))
+    assert action.title == "Accept as reread: RT-RTE-evict"
+    editor.apply(action.edit)
+    assert twin.run("reread", "acme", "RT-RTE-evict", "--accept").status == 0
+    assert pages(acme) == pages(twin) and acme.codes() == []

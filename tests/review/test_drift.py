@@ -137,11 +137,19 @@ def test_an_anchor(acme, files, whole, ranged, edited):
 
 @pytest.mark.parametrize("form", ["text", "markdown"])
 def test_the_passage_is_shown_as_it_now_stands(acme, form):
+    acme.configure({"show_source": form == "markdown"})
     commit(acme.source, {"src/evict.py": "# New.\n" + EVICT.replace("expired(now)", "expired(clock())")})
     shown = acme.run("drift", "acme", "--format", form).out
     assert all(
         words in shown for words in ("entry.expired(clock()):", "src/evict.py:7-8", "EPI-CLM-fresh", "worth rereading")
     )
+
+
+def test_markdown_has_no_source_text_that_may_not_be_shown(acme):
+    acme.append("runtime.md", "- Searched: `expired` in `src/`: 1 hit\n")
+    commit(acme.source, {"src/evict.py": EVICT.replace("expired(now)", "expired(secret)") + "expired = secret\n"})
+    shown = acme.run("drift", "acme", "--format", "markdown").out
+    assert "src/evict.py:6-7" in shown and "src/evict.py:14" in shown and "secret" not in shown
 
 
 def test_the_default_branch_and_an_older_commit(acme):

@@ -35,11 +35,11 @@ class ChangedFile:
         if not ranges or self._difference(was, ranges) in (_OTHER_LINES, _OTHER_PLACE):
             places = self._elsewhere(self._old.text.within(was).text, (extent(was),))
             if len(places) != 1:
-                return self._changed(cited, self._lines.carry(extent(was)), places)
+                return self._changed(cited, was, places)
             was, ranges = (extent(was),), (places[0].lines,)
         now = cited._replace(path=self._new.path, ranges=ranges)
         if note := self._difference(was, ranges):
-            return self._showing(now, extent(ranges), note)
+            return self._showing(now, ranges, note)
         return _stands(cited, now)
 
     def follow_name(self, cited: Citation) -> DriftResult:
@@ -50,9 +50,9 @@ class ChangedFile:
             return _lost_name(found, now)
         old, new = self._old.passage(self._old_ranges(cited)), self._new.passage(found.ranges)
         if old.words != new.words:
-            return self._showing(now, extent(found.ranges))
+            return self._showing(now, found.ranges)
         if not old.is_nested_like(new):
-            return self._showing(now, extent(found.ranges), _OTHER_NESTING)
+            return self._showing(now, found.ranges, _OTHER_NESTING)
         return _stands(cited, now)
 
     def follow_quotation(self, cited: Citation, quoted: str) -> DriftResult:
@@ -72,15 +72,23 @@ class ChangedFile:
         if cited.ranges and (has_strayed or not places) and (others := self._elsewhere(quoted, was.pieces)):
             ranges, places = (), others
         if len(places) != 1:
-            return self._changed(cited, self._lines.carry(was.lines), places)
+            return self._changed(cited, old_lines, places)
         [place] = places
-        if not cited.is_named:
-            now = now._replace(ranges=ranges if len(ranges) > 1 else (place.lines,))
+        if len(ranges) > 1 and not cited.is_named:
+            now = now._replace(ranges=ranges)
+        elif not cited.is_named:
+            now = now._replace(ranges=(self._with_margins(cited, quoted, was.lines, place.lines),))
         if note := self._difference(old_lines, place.lain_on(ranges)):
-            return self._showing(now, place.lines, note)._replace(still_verifies=True)
+            return self._showing(now, place.lain_on(ranges), note)._replace(still_verifies=True)
         as_written = self._new.text.holds(cited.ranges) and len(_find(quoted, self._new.text, cited.ranges)) == 1
         is_in_place = cited.is_named or (as_written and place.lines == was.lines)
         return DriftResult("unchanged" if is_in_place and self._new.path == cited.path else "moved", now)
+
+    def _with_margins(self, cited: Citation, quoted: str, was: Lines, now: Lines) -> Lines:
+        """Give a quotation's new lines the margins that its range had, so that following it back restores the range."""
+        first, last = extent(cited.ranges or (was,))
+        wider = max(now[0] - (was[0] - first), 1), min(now[1] + (last - was[1]), len(self._new.text.lines))
+        return wider if wider == now or len(_find(quoted, self._new.text, (wider,))) == 1 else now
 
     def _old_ranges(self, cited: Citation) -> tuple[Lines, ...]:
         found = find_named(cited, self._old.text, "the pin") if cited.is_named else cited
@@ -88,7 +96,7 @@ class ChangedFile:
         return found.ranges
 
     def _carry(self, ranges: Sequence[Lines]) -> tuple[Lines, ...]:
-        return tuple(lines for lines in (self._lines.carry(each) for each in ranges) if lines)
+        return tuple(dict.fromkeys(filter(None, map(self._lines.carry, ranges))))
 
     def _difference(self, old_lines: Sequence[Lines], new_lines: Sequence[Lines]) -> str | None:
         """Say why the new lines are not the same code as the old ones, or return None if they are."""
@@ -114,21 +122,22 @@ class ChangedFile:
         is_told_apart = sum(old.is_placed_like(self._old.passage(each.pieces)) for each in twins) == 1
         return alike if is_told_apart else []
 
-    def _changed(self, cited: Citation, lines: Lines | None, places: list[Place]) -> DriftResult:
-        if lines is None and not places:
+    def _changed(self, cited: Citation, old_lines: Sequence[Lines], places: list[Place]) -> DriftResult:
+        ranges = self._carry(old_lines) or tuple(place.lines for place in places[:1])
+        if not ranges:
             return DriftResult("gone", note="its lines were deleted")
-        lines = lines or places[0].lines
         starts = ", ".join(str(place.lines[0]) for place in places)
-        now = cited._replace(path=self._new.path, ranges=() if cited.is_named else (lines,))
-        return self._showing(now, lines, f"it is now ambiguous: it starts at lines {starts}" if places else None)
+        cites = () if cited.is_named else ranges if len(cited.ranges) > 1 else (extent(ranges),)
+        now = cited._replace(path=self._new.path, ranges=cites)
+        return self._showing(now, ranges, f"it is now ambiguous: it starts at lines {starts}" if places else None)
 
-    def _showing(self, now: Citation, lines: Lines, note: str | None = None) -> DriftResult:
+    def _showing(self, now: Citation, ranges: Sequence[Lines], note: str | None = None) -> DriftResult:
         """Make the result for changed evidence, with the passage as it stands in the new file."""
-        first, last = lines
+        first, last = extent(ranges)
         shown = [line.rstrip() for line in self._new.text.lines[first - 1 : min(last, first - 1 + _SHOWN_LINES)]]
         if last - first >= _SHOWN_LINES:
             shown.append("…")
-        return DriftResult("changed", now, note, "\n".join(shown), first)
+        return DriftResult("changed", now, note, "\n".join(shown), first, tuple(ranges))
 
 
 def _stands(cited: Citation, now: Citation) -> DriftResult:

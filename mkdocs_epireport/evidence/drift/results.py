@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
-from mkdocs_epireport.model.citations import Citation
+from mkdocs_epireport.model.citations import Citation, Lines
 from mkdocs_epireport.model.searches import Matches, Query
 
 State: TypeAlias = Literal["unchanged", "moved", "changed", "gone", "unverified"]
@@ -14,6 +14,7 @@ class DriftResult(NamedTuple):
     note: str | None = None
     passage: str | None = None  # as it now stands, if it changed and the source may be shown
     first_line: int = 1  # of the passage
+    lines: tuple[Lines, ...] = ()  # that take the place of changed evidence: one range for each that it lay on
     still_verifies: bool = False  # of a changed quotation: its own words are at `now`, on lines that differ
     matches: Matches | None = None  # of a search
     query: Query | None = None  # of a search whose paths were renamed: as it must now be written

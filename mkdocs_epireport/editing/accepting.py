@@ -1,0 +1,95 @@
+"""`reread --accept`: the edits that take what is proposed, drop the stamps and clear the lines of `REREAD.yaml`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mkdocs_epireport.editing.originals import original, require_readable
+from mkdocs_epireport.editing.plan import Plan, edited
+from mkdocs_epireport.editing.rereading import with_lines
+from mkdocs_epireport.editing.search_line import search_count_edits
+from mkdocs_epireport.evidence.sources.permalinks import Permalinks
+from mkdocs_epireport.fixes.citations import citation_edits, unwritable
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.citations import Quotation
+from mkdocs_epireport.model.quoting import fence_for
+from mkdocs_epireport.model.searches import Search
+from mkdocs_epireport.model.spans import Edit, Span, Written
+from mkdocs_epireport.model.vocabulary import Vocabulary
+from mkdocs_epireport.reading.document.reader import read_document
+from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.review.rereading import Change, ToReread
+
+
+class Acceptance(NamedTuple):
+    plan: Plan
+    accepted: list[str]
+    left: dict[str, list[Change]]  # the records that stay listed, each with its evidence that has no proposal
+
+
+def plan_acceptance(layout: Layout, analysis: Analysis, records: Sequence[ToReread]) -> Acceptance:
+    require_readable(analysis)
+    edits: list[Edit] = []
+    left: dict[str, list[Change]] = {}
+    staying = unwritable(
+        {
+            change.item: (change.cited, change.proposal.citation if change.proposal else change.cited)
+            for record in records
+            for change in record.changes
+            if not isinstance(change.item, Search)
+        }
+    )
+    for record in records:
+        for change in record.changes:
+            found = None if change.item in staying else _edits(layout, analysis, change)
+            if found is None:
+                left.setdefault(record.name, []).append(change)
+            else:
+                edits += found
+    accepted = [record.name for record in records if record.name not in left]
+    lines = {line.name: line.commits for line in analysis.reread if line.name not in accepted}
+    return Acceptance(Plan(tuple(edits)) + with_lines(layout, analysis, lines), accepted, left)
+
+
+def _edits(layout: Layout, analysis: Analysis, change: Change) -> list[Edit] | None:
+    """Return the edits that take a proposal, or None if there is none that can be written."""
+    item, cited, proposal = change.item, change.cited, change.proposal
+    if proposal is None:
+        return None
+    file = original(layout, item.at.file)
+    if isinstance(item, Search):
+        return search_count_edits(item, proposal.hits or 0, file)
+    if not analysis.stamp_of(cited):
+        return []
+    source = analysis.sources[str(cited.source)]
+    links = Permalinks(source, layout.settings, reads_folders=analysis.is_page)
+    edits = citation_edits(item, cited, proposal.citation._replace(revision=source.revision), file, links)
+    if not isinstance(item, Quotation) or proposal.quoted is None:
+        return edits
+    for text in _forms(item, proposal.quoted):
+        requoted = [_quoted_text_edit(item, text, file), *edits]
+        after = read_document(item.at.file, edited(file.text.encode(), requoted), Vocabulary(layout.settings.kinds))
+        if any(each.at[:3] == item.at[:3] and each.content == proposal.quoted for each in after.quotations):
+            return requoted
+    return None
+
+
+def _forms(quotation: Quotation, quoted: str) -> Iterator[str]:
+    """Yield the ways to write new quoted text: in the author's form, and in a fence that holds any text."""
+    old = quotation.text.split("\n")
+    yield "\n".join([old[0], quoted, old[-1]]) if quotation.fenced else quoted
+    fence = fence_for(quoted)
+    yield f"{fence}text\n{quoted}\n{fence}\n"
+
+
+def _quoted_text_edit(quotation: Quotation, text: str, file: Written) -> Edit:
+    """Replace the quoted lines, and leave the attribution and the signs of the block quote as they are."""
+    lines, old, at = file.text.split("\n"), quotation.text.split("\n"), quotation.at
+    first = next(number for number in range(at.line, at.end_line + 1) if old[0] in lines[number - 1][at.column :])
+    last = first + len(old) - 1
+    attribution = quotation.written.at
+    before_attribution = lines[last - 1][: attribution.column - 1] if last == attribution.line else lines[last - 1]
+    end = before_attribution.rindex(old[-1]) + len(old[-1])
+    signs = re.sub(r"[^>\s]", " ", lines[at.line - 1][: at.column])
+    written = f"\n{signs}".join(f" {line}".rstrip() for line in text.split("\n"))
+    return Edit(Span(at.file, first, at.column + 1, last, end + 1), written)

@@ -1,0 +1,318 @@
+"""What is left to reread: which records are listed, what changed for each, and what is proposed in its place."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from mkdocs_epireport.evidence.faults import Fault
+from mkdocs_epireport.evidence.locating import locate
+from mkdocs_epireport.evidence.matching import SourceText
+from mkdocs_epireport.evidence.rereading import part_around
+from mkdocs_epireport.evidence.sources.errors import Unavailable
+from mkdocs_epireport.evidence.sources.pins import Pins
+from mkdocs_epireport.evidence.symbols.naming import find_named
+from mkdocs_epireport.git.diffs import diff_lines
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.citations import Citation, Lines, extent
+from mkdocs_epireport.model.documents import Document, Passage, Source
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.results import AnchorResult, Checked, Cited, QuotationResult, Result, SearchResult
+from mkdocs_epireport.model.searches import Hit, Search, count_hits
+from mkdocs_epireport.model.source_changes import Hunk
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.review.drift import Piece, evidence_of, follow_evidence, lost_commits
+
+_GAP = "[...]"
+_NOT_QUOTED = re.compile(r"\s|\\?\[(?:\.\.\.|…)\\?\]")
+
+Listing = dict[str, dict[str, str]]  # for each record or report: the commit of each source at which it was last read
+
+
+class Proposal(NamedTuple):
+    """What a piece of evidence becomes at the pin when its record is accepted."""
+
+    citation: Citation
+    lines: tuple[tuple[int, str], ...] = ()  # that it covers at the pin, each with its number
+    quoted: str | None = None  # the new text of a quotation, if that changes
+    hits: int | None = None  # the new count of a search
+
+
+class Change(NamedTuple):
+    """A piece of evidence that is stamped, or whose text in the source has changed since its record was read."""
+
+    item: Cited
+    cited: Citation
+    commit: str  # at which it was last read
+    state: str  # as `drift` names it, or `edited` for a whole file
+    note: str | None
+    proposal: Proposal | None  # None: the author must rewrite or remove it
+    hunks: tuple[Hunk, ...] = ()
+    hits: tuple[Hit, ...] = ()
+
+
+class ToReread(NamedTuple):
+    """A record, or a report for the evidence outside its records."""
+
+    name: str
+    at: Span
+    commits: Mapping[str, str]
+    text: str
+    causes: Sequence[str]  # the records that it rests on, and whose evidence has changed
+    changes: Sequence[Change]
+
+
+def lines_after_move(lines: Listing, source: Source, followed: Iterable[Piece], after: Checked, pins: Pins) -> Listing:
+    """Work out the lines of `REREAD.yaml` once the pin of `source` has moved, and `followed` with it.
+
+    A record is listed for as long as anything that it rests on differs between its commit and the new pin. The commit
+    of a record with no line is the old pin.
+    """
+    analysis = after.analysis
+    moved = analysis.sources[source.id]
+    lost = lost_commits(after, moved)
+    stale = [
+        item
+        for item, result in evidence_of(after, source.id).items()
+        if result.status == "stale" or analysis.stamp_of(result.citation) in lost
+    ]
+
+    @cache
+    def affected(commit: str) -> Collection[str]:
+        if commit == moved.revision:
+            return ()
+        try:
+            pieces = followed if commit == source.revision else _followed_back(after, moved, commit, pins)
+        except Unavailable:
+            return set(lines)
+        names = _names(analysis, [*stale, *(piece.item for piece in pieces if piece.differs)])
+        return names | analysis.resting_on(names).keys()
+
+    result = {name: dict(commits) for name, commits in lines.items()}
+    for name in affected(source.revision):
+        result.setdefault(name, {}).setdefault(source.id, source.revision)
+    for name, commits in result.items():
+        if source.id in commits and _is_known(analysis, name) and name not in affected(commits[source.id]):
+            del commits[source.id]
+    return {name: commits for name, commits in result.items() if commits}
+
+
+def listed(checked: Checked) -> Listing:
+    """Return what is to be reread: each line of `REREAD.yaml`, and whatever holds stamped evidence."""
+    analysis = checked.analysis
+    lines = {line.name: dict(line.commits) for line in analysis.reread}
+    for item, result in checked.evidence.results():
+        if (stamp := analysis.stamp_of(result.citation)) and result.citation:
+            for name in _names(analysis, [item]):
+                lines.setdefault(name, {}).setdefault(str(result.citation.source), stamp)
+    return lines
+
+
+def to_reread(checked: Checked, pins: Pins, names: Collection[str]) -> list[ToReread]:
+    """Say what has changed for those of the names that are listed, in the order of their files."""
+    analysis, every = checked.analysis, listed(checked)
+    lines = {name: commits for name, commits in every.items() if name in names}
+    changes: dict[str, list[Change]] = defaultdict(list)
+    for source in analysis.sources.values():
+        commits = {name: each[source.id] for name, each in lines.items() if source.id in each}
+        if commits and source.kind == "git":
+            for name, change in _Changes(checked, source, pins).of(commits):
+                changes[name].append(change)
+    causes, found = analysis.resting_on(every), []
+    for name, since in lines.items():
+        own = sorted(changes[name], key=lambda change: change.item.at)
+        at, text = _own_text(analysis, name, own, name in causes)
+        found.append(ToReread(name, at, since, text, causes.get(name, ()), own))
+    # What others rest on is read first.
+    return sorted(found, key=lambda each: (bool(each.causes), each.name not in analysis.records, each.at))
+
+
+def _names(analysis: Analysis, items: Iterable[Cited]) -> set[str]:
+    return {name for item in items for name in analysis.to_reread_for(item.records, item.at)}
+
+
+def _is_known(analysis: Analysis, name: str) -> bool:
+    return name in analysis.records or _report(analysis, name) is not None
+
+
+def _report(analysis: Analysis, name: str) -> Document | None:
+    return analysis.documents.get(name if analysis.is_page else paths.join(analysis.folder, name))
+
+
+def _followed_back(
+    checked: Checked, source: Source, commit: str, pins: Pins, names: Collection[str] | None = None
+) -> list[Piece]:
+    """Follow the evidence that is at the pin to a commit at which it was read. Raises Unavailable."""
+    analysis = checked.analysis
+    at_pin = {
+        item: result
+        for item, result in evidence_of(checked, source.id).items()
+        if not analysis.stamp_of(result.citation) and (names is None or not _names(analysis, [item]).isdisjoint(names))
+    }
+    pieces, _ = follow_evidence(checked, source, commit, pins, at_pin)
+    return [piece._replace(differs=True) if _has_lost_root(at_pin[piece.item]) else piece for piece in pieces]
+
+
+def _has_lost_root(result: Result) -> bool:
+    return isinstance(result, SearchResult) and result.status == "missing-path"
+
+
+def _own_text(analysis: Analysis, name: str, changes: Sequence[Change], has_causes: bool) -> tuple[Span, str]:
+    """Return where a record is, and its text. Of a report, that is its conclusion and the lines that cite a change."""
+    if record := analysis.records.get(name):
+        document = analysis.documents[record.at.file]
+        fields = document.front.values() if document.record_id == name else ()
+        front = [f"{field.label}: {field.value.text}" for field in fields]
+        return record.at, "\n".join([*front, _passage(document, record.text)]).strip()
+    report = _report(analysis, name)
+    if report is None:
+        return next(line.at for line in analysis.reread if line.name == name), ""
+    body, first = report.body.text.split("\n"), report.body.at.line
+    spans = dict.fromkeys((each.item.at.line - first, each.item.at.end_line - first) for each in changes)
+    parts = ["\n".join(body[start : end + 1]) for start, end in spans if start >= 0]
+    if has_causes:
+        parts += [_passage(report, each) for each in analysis.conclusions if each.at.file == report.path]
+    return Span(report.path), "\n\n".join(parts)
+
+
+def _passage(document: Document, passage: Passage) -> str:
+    return document.body.text[passage.start : passage.end].strip()
+
+
+class _Changes:
+    """Finds the changes in one source."""
+
+    def __init__(self, checked: Checked, source: Source, pins: Pins) -> None:
+        self._checked = checked
+        self._source = source
+        self._pins = pins
+        self._results = evidence_of(checked, source.id)
+        self._text = cache(self._read)
+        self._hunks = cache(self._diff)
+
+    def of(self, commits: Mapping[str, str]) -> Iterator[tuple[str, Change]]:
+        """Yield each change with a name that it is listed under. `commits` has the commit of each name."""
+        analysis, source = self._checked.analysis, self._source
+        if not (state := self._checked.evidence.sources[source.id]).available:
+            raise CannotRun(f"nothing can be reread without the pin: {state.reason}")
+        for commit in (*lost_commits(self._checked, source), *commits.values()):
+            if self._pins.is_deferred(replace(source, revision=commit)):
+                raise CannotRun(f"{source.id} at {commit[:7]} is being fetched")
+        stamped = {
+            item: result
+            for item, result in self._results.items()
+            if analysis.stamp_of(result.citation) and _names(analysis, [item]) & commits.keys()
+        }
+        try:
+            pieces, _ = follow_evidence(self._checked, source, source.revision, self._pins, stamped)
+        except Unavailable as error:
+            raise CannotRun(f"{source.id} cannot be had: {error}") from error
+        for piece in pieces:
+            change = self._stamped(piece)
+            yield from ((name, change) for name in _names(analysis, [piece.item]) & commits.keys())
+        for commit in dict.fromkeys(commits.values()):
+            names = {name for name, own in commits.items() if own == commit}
+            for change in self._at_pin(commit, names):
+                yield from ((name, change) for name in _names(analysis, [change.item]) & names)
+
+    def _at_pin(self, commit: str, names: set[str]) -> Iterator[Change]:
+        """Yield the changes to evidence that has no stamp: searches, whole files, and what the author has corrected."""
+        try:
+            back = _followed_back(self._checked, self._source, commit, self._pins, names)
+        except Unavailable:
+            back = []
+        differing = {piece.item: piece for piece in back if piece.differs}
+        for item, result in self._results.items():
+            if result.citation is None or not _names(self._checked.analysis, [item]) & names:
+                continue
+            if isinstance(item, Search) and isinstance(result, SearchResult):
+                if item in differing or result.status in ("mismatch", "missing-path"):
+                    yield _search_change(item, result, commit)
+            elif (piece := differing.get(item)) and not isinstance(result, SearchResult):
+                then = piece.result.now or result.citation
+                hunks = self._hunks(commit, then.path, result.citation.path)
+                hunks = _near(hunks, piece.result.lines, [result.lines]) if result.lines else hunks
+                state = "changed" if result.lines else "edited"
+                yield Change(item, result.citation, commit, state, None, Proposal(result.citation), hunks)
+
+    def _stamped(self, piece: Piece) -> Change:
+        item, cited, followed, commit = piece.item, piece.cited, piece.result, piece.commit
+        result = self._results[item]
+        assert cited and commit and not isinstance(result, SearchResult)
+        hunks: tuple[Hunk, ...] = ()
+        is_lost_file = followed.state == "gone" and not result.lines  # whose diff would be all of its text
+        if result.status == "stale" and not is_lost_file:
+            hunks = self._hunks(commit, cited.path, (followed.now or cited).path)
+            if result.lines:
+                old = cited.ranges if isinstance(result, AnchorResult) and cited.ranges else [result.lines]
+                # Lines that are the same have changed too, when the block that holds them has.
+                hunks = _near(hunks, old, followed.lines) or (() if piece.stands else hunks)
+        proposal = self._proposal(piece, result)
+        return Change(item, cited, commit, followed.state, followed.note, proposal, hunks)
+
+    def _proposal(self, piece: Piece, result: AnchorResult | QuotationResult) -> Proposal | None:
+        cited, now, lines = piece.cited, piece.result.now, piece.result.lines
+        if piece.stands and piece.as_followed:
+            return Proposal(piece.as_followed)
+        text = self._text(self._source.revision, now.path) if now else None
+        if not (cited and now and lines and text):
+            return None
+        numbers = sorted({number for first, last in lines for number in range(first, last + 1)})
+        covered = tuple((number, text.lines[number - 1].replace("\r", " ").rstrip()) for number in numbers)
+        if isinstance(result, AnchorResult):
+            return Proposal(now, covered)
+        keeps_its_text = piece.result.still_verifies and not self._quotes_whole_lines(piece, result)
+        quoted = result.text if keeps_its_text else _as_quoted(covered, has_gaps=len(now.ranges) < 2)
+        with_lines = now.with_lines(*(now.ranges or [extent(lines)]))
+        for citation in (now if cited.ranges else now._replace(ranges=()), with_lines):
+            named = find_named(citation, text, "the pin") if citation.is_named else citation
+            found = None if isinstance(named, Fault) else locate([quoted], lambda: [text], named.ranges)
+            if found and len(found.places) == 1 and "\0" not in quoted and citation.is_named == cited.is_named:
+                return Proposal(citation, covered, None if quoted.split() == result.text.split() else quoted)
+        return None
+
+    def _quotes_whole_lines(self, piece: Piece, result: QuotationResult) -> bool:
+        text = self._text(str(piece.commit), piece.cited.path) if piece.cited else None
+        found = locate([result.text], lambda: [text], [result.lines]) if text and result.lines else None
+        if not (text and found):
+            return False
+        return _NOT_QUOTED.sub("", text.within(found.places[0].pieces).text) == _NOT_QUOTED.sub("", result.text)
+
+    def _read(self, commit: str, path: str) -> SourceText | None:
+        try:
+            return self._pins.snapshot(self._source.identity, commit, [path]).text(path)
+        except Unavailable:
+            return None
+
+    def _diff(self, commit: str, old_path: str, path: str) -> tuple[Hunk, ...]:
+        texts = self._text(commit, old_path), self._text(self._source.revision, path)
+        old, new = ([line.removesuffix("\r") for line in text.lines] if text else [] for text in texts)
+        is_binary = any("\0" in line for line in (*old, *new))
+        return () if is_binary else tuple(diff_lines([(old, new)])[0])
+
+
+def _search_change(search: Search, result: SearchResult, commit: str) -> Change:
+    if result.matches is None:
+        return Change(search, search.citation, commit, "gone", result.reason, None)
+    total = result.matches.total
+    note = f"{count_hits(search.expected)} then, and {count_hits(total)} now"
+    if total == search.expected:
+        note = f"it has {count_hits(total)}, but other ones than then"
+    proposal = Proposal(search.citation, hits=total)
+    return Change(search, search.citation, commit, "changed", note, proposal, hits=result.matches.hits)
+
+
+def _as_quoted(lines: Sequence[tuple[int, str]], *, has_gaps: bool) -> str:
+    quoted = []
+    for index, (number, line) in enumerate(lines):
+        if has_gaps and index and number != lines[index - 1][0] + 1:
+            quoted.append(_GAP)
+        quoted.append(line)
+    return "\n".join(quoted).strip("\n")
+
+
+def _near(hunks: Iterable[Hunk], old: Sequence[Lines], new: Sequence[Lines]) -> tuple[Hunk, ...]:
+    return tuple(part for hunk in hunks if (part := part_around(hunk, old, new)))
