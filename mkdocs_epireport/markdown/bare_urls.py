@@ -8,7 +8,7 @@ from mkdocs_epireport.markdown.blocks import Inline
 
 _OPENING = re.compile(r"https?://")
 _URL = re.compile(r"[^\s<>—–…“”‘’„«»‹›\u3001-\u3011\uff01-\uff0f\uff1a-\uff20]*+")
-_FINAL_SIGNS = ".,;:!?'\"\\"
+_FINAL_SIGNS = ".,;:!?*'\"\\"
 _BRACKETS = {")": "(", "]": "["}
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w++;")
 
@@ -58,12 +58,18 @@ def _end_of_url(text: str, start: int, inlines: Sequence[Inline], index: int) ->
             end, opened = inline.end + len(opened), ""
         else:
             end = inline.end
-        if following is None:
+        if following is None or _is_ending_entity(text, following):
             return end
         signs = text[end : following.start].removesuffix("\\")
         if signs and (opened or not text[following.start].isalnum()):
             return end
         opened = opened or signs
+
+
+def _is_ending_entity(text: str, inline: Inline) -> bool:
+    """Tell whether an inline is an entity such as `&nbsp;` or `&quot;`, for a character that ends a URL."""
+    is_entity = text[inline.start] == "&" and len(inline.value) < inline.end - inline.start
+    return is_entity and (inline.value in _FINAL_SIGNS or not _URL.fullmatch(inline.value))
 
 
 def _without_final_signs(url: str) -> str:

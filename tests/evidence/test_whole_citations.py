@@ -27,6 +27,8 @@ CASES = [
     (r"See BLOB/lib/\_\_init\_\_.py", [], ["lib/__init__.py"]),
     ("**BLOB/lib/__init__.py**'s size, and _BLOB/bench.py_.", [], ["lib/__init__.py", "bench.py"]),
     ("(BLOB/lib/(shop)), and (see BLOB/bench.py).", [], ["lib/(shop)", "bench.py"]),
+    (r"\[BLOB/bench.py\] BLOB/bench.py\* &quot;BLOB/bench.py&quot; BLOB/bench.py&nbsp;too", [], ["bench.py"] * 4),
+    ("See BLOB/NOTES.md?plain=1&amp;a=b#L9.", ["bad-range"], []),
     ("| A |\n|-|\n| BLOB/lib/__init__.py |", [], ["lib/__init__.py"]),
     ("> SIZE\n> --- BLOB/lib/\\_\\_init\\_\\_.py", [], ["lib/__init__.py"]),
     ("<BLOB/NOTES.md#usage> <BLOB/NOTES.md#user-content-usage>", [], ["NOTES.md:3-5"] * 2),
