@@ -145,5 +145,7 @@ def _items(pieces: list[Piece]) -> Iterator[Item]:
         passage = enumerate((result.passage or "").split("\n"), result.first_line)
         details += [[f"{number} | ", code(text)] for number, text in passage if text]
         hits = result.matches.hits[:_SHOWN_HITS] if result.matches else ()
-        details += [[code(f"{hit.path}:{hit.line}"), " | ", code(hit.text or " ")] for hit in hits]
+        for hit in hits:
+            place = code(f"{hit.path}:{hit.line}")
+            details.append([place, " | ", code(hit.text)] if hit.text else [place])
         yield Item(line, details)

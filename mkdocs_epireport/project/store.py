@@ -27,6 +27,7 @@ _SEAL_BYTES = hashlib.sha256().digest_size
 # As their `.dist-info` folders begin.
 _LIBRARIES = (
     *("ast_grep_py-", "markdown-", "pathspec-", "pymdown_extensions-", "pyromark-", "pyyaml-"),
+    *("regex-", "webencodings-"),
     *("jinja2-", "mkdocs", "properdocs"),  # with themes and plugins
 )
 

@@ -338,8 +338,8 @@ def test_the_examples_of_the_manual_verify(acme):
     examples = re.findall(
         r"```markdown\n(.*?)```", (PROJECT / "docs/evidence.md").read_text(encoding="utf-8"), re.DOTALL
     )
-    acme.write({"z.md": "\n".join(examples)})
-    assert "4 of 4 quotations, 5 of 5 anchors and 3 of 3 searches verified: 0 errors" in acme.run("check").out
+    acme.write({"z.md": re.sub("[0-9a-f]{40}", acme.pin, "\n".join(examples))})
+    assert "4 of 4 quotations, 6 of 6 anchors and 3 of 3 searches verified: 0 errors" in acme.run("check").out
 
 
 @pytest.mark.skipif(not PHANTOM_CLONE, reason="needs the Phantom clone")
