@@ -72,10 +72,11 @@ class _Evidence:
 
 @dataclass(frozen=True, kw_only=True)
 class Anchor(_Evidence):
-    """A cited path."""
+    """A cited path. `stamp` is the commit at which it is cited, where that is not the pin."""
 
     path: str
     symbol: str | None
+    stamp: str | None
     lines: tuple[int, int] | None
     url: str | None
 
@@ -87,6 +88,7 @@ class Quotation(_Evidence):
     text: str
     path: str
     symbol: str | None
+    stamp: str | None
     lines: tuple[int, int] | None
     url: str | None
 

@@ -9,6 +9,7 @@ from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.spans import Span, Written
 from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.reread import only_entries
 
 _HIDING_TEXT = ("unreadable-file", "bad-front-matter", "unclosed-fence")
 
@@ -32,12 +33,13 @@ def with_quotes(file: Written, at: Span) -> Span:
 
 
 def yaml_keys(layout: Layout, path: str) -> dict[str, Node]:
-    """Of a YAML file, or of a Markdown file's front matter."""
+    """Read the keys of a YAML file, or of a Markdown file's front matter."""
     try:
         text = Text(path, as_listed(layout, path))
         if paths.is_markdown(path):
             header = find_front_matter(text.content)
             return parse_mapping(header.yaml, text.locator(header.start), []) if header else {}
-        return parse_mapping(text.content, text.locator(), [])
+        content = only_entries(text.content) if paths.file_name(path) == paths.REREAD else text.content
+        return parse_mapping(content, text.locator(), [])
     except Unreadable as error:
         raise unreadable(error.finding) from error

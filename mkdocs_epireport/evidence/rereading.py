@@ -11,7 +11,7 @@ from mkdocs_epireport.evidence.drift.renames import find_renames
 from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.locating import locate
 from mkdocs_epireport.evidence.matching import SourceText
-from mkdocs_epireport.evidence.searching.runner import SearchOutcome, run_searches
+from mkdocs_epireport.evidence.searching.runner import run_searches
 from mkdocs_epireport.evidence.sources.errors import Unavailable
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
@@ -24,6 +24,7 @@ from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.results import Cited, Evidence, QuotationResult, Result, SearchResult
 from mkdocs_epireport.model.searches import Hit, Matches, Query, Search
 from mkdocs_epireport.model.source_changes import FileDiff, FileState, Hunk, SearchDiff, SourceChanges
+from mkdocs_epireport.model.wording import squeeze
 
 MAX_LINES = 200  # of one file's diff on one page
 
@@ -76,37 +77,27 @@ def _last_read(analysis: Analysis, evidence: Evidence) -> dict[tuple[str, str], 
 def _changes_since(
     commit: str, source: Source, readers: Mapping[str, Mapping[Cited, Result]], analysis: Analysis, pins: Pins
 ) -> Iterator[SourceChanges]:
-    links = Permalinks(source, pins.settings)
-    old_links = Permalinks(replace(source, revision=commit), pins.settings)
     shows_text = pins.settings.shows_source(source.identity)
-    compare_url = links.compare_url(commit)
+    compare_url = Permalinks(source, pins.settings).compare_url(commit)
     uses = {name: list(_uses(own.values(), analysis)) for name, own in readers.items()}
     cited = tuple(sorted({use.cited.path for own in uses.values() for use in own}))
     queries = {item.query: None for own in readers.values() for item in own if isinstance(item, Search)}
     try:
         files = _changed_files(source.identity, commit, source.revision, cited, pins)
-        old, new = (_search(queries, source.identity, each, pins) for each in (commit, source.revision))
+        old, new = (_Searched(queries, each, pins) for each in (replace(source, revision=commit), source))
     except Unavailable as error:
         yield from (SourceChanges(name, source.id, commit, (), str(error), compare_url=compare_url) for name in readers)
         return
-
-    def shown(hits: Iterable[Hit], at: Permalinks) -> tuple[Hit, ...]:
-        return tuple(
-            Hit(hit.path, hit.line, hit.text if shows_text else "", at.url(hit.path, (hit.line, hit.line)))
-            for hit in hits
-        )
 
     for name, own in readers.items():
         diffs = (
             _as_cited(file, [use for use in uses[name] if use.cited.path == path], shows_text)
             for path, file in files.items()
         )
-        searches = tuple(
-            diff._replace(lost=shown(diff.lost, old_links), gained=shown(diff.gained, links))
-            for item in own
-            if isinstance(item, Search) and (diff := _search_diff(item, old[item.query], new[item.query]))
+        searches = (_search_diff(item, old, new) for item in own if isinstance(item, Search))
+        yield SourceChanges(
+            name, source.id, commit, tuple(filter(None, diffs)), None, tuple(filter(None, searches)), compare_url
         )
-        yield SourceChanges(name, source.id, commit, tuple(filter(None, diffs)), None, searches, compare_url)
 
 
 def _uses(results: Iterable[Result], analysis: Analysis) -> Iterator[_Use]:
@@ -116,37 +107,50 @@ def _uses(results: Iterable[Result], analysis: Analysis) -> Iterator[_Use]:
             yield _Use(result.citation, quoted, result.lines, bool(analysis.stamp_of(result.citation)))
 
 
-def _search(queries: Collection[Query], identity: str, commit: str, pins: Pins) -> Mapping[Query, SearchOutcome]:
-    """Run searches at a commit. Raises Unavailable."""
-    outcomes = run_searches(queries, pins.snapshot(identity, commit, ()), identity, pins) if queries else {}
-    for outcome in outcomes.values():
-        if isinstance(outcome, Unavailable):
-            raise outcome
-    return outcomes
+class _Searched:
+    """The outcomes of some searches at one commit."""
+
+    def __init__(self, queries: Collection[Query], source: Source, pins: Pins) -> None:
+        """Run the searches. Raises Unavailable."""
+        load = functools.partial(pins.snapshot, source.identity, source.revision)
+        self.outcomes = run_searches(queries, load(()), source.identity, pins) if queries else {}
+        paths: set[str] = set()
+        for outcome in self.outcomes.values():
+            if isinstance(outcome, Unavailable):
+                raise outcome
+            if isinstance(outcome, Matches):
+                paths.update(hit.path for hit in outcome.hits)
+        self._snapshot = load(paths)
+        self._links = Permalinks(source, pins.settings)
+
+    def only_here(self, matches: Matches, other: "_Searched", other_matches: Matches) -> tuple[Hit, ...]:
+        """Return the hits whose line the same file does not have at the other commit, each with its link."""
+        unmatched = Counter(map(other.line_of, other_matches.hits))
+        hits = []
+        for hit in matches.hits:
+            unmatched[line := self.line_of(hit)] -= 1
+            if unmatched[line] < 0:
+                hits.append(hit._replace(url=self._links.url(hit.path, (hit.line, hit.line))))
+        return tuple(hits)
+
+    def line_of(self, hit: Hit) -> tuple[str, str]:
+        """Read a hit's path and line. The hit itself has no text where the source may not be shown."""
+        text = self._snapshot.text(hit.path)
+        return hit.path, squeeze("".join(text.lines[hit.line - 1 : hit.line])) if text else ""
 
 
-def _search_diff(search: Search, old: SearchOutcome, new: SearchOutcome) -> SearchDiff | None:
+def _search_diff(search: Search, before: _Searched, after: _Searched) -> SearchDiff | None:
     """Compare the hits at two commits. None if they are the same lines of the same files."""
+    old, new = before.outcomes[search.query], after.outcomes[search.query]
     # A search that cannot be run at the old commit, as when its folder had another name, has its stated count.
     old_total = old.total if isinstance(old, Matches) else search.expected
     if not isinstance(new, Matches):
         return SearchDiff(search, old_total, None)
-    if not isinstance(old, Matches):
-        return None if old_total == new.total else SearchDiff(search, old_total, new.total)
-    are_all_known = all(len(side.hits) == side.total for side in (old, new))
-    lost, gained = (_only_in(old, new), _only_in(new, old)) if are_all_known else ((), ())
-    is_same = (old.total, old.files) == (new.total, new.files) and not lost
-    return None if is_same else SearchDiff(search, old.total, new.total, lost, gained)
-
-
-def _only_in(one: Matches, other: Matches) -> tuple[Hit, ...]:
-    unmatched = Counter((hit.path, hit.text) for hit in other.hits)
-    hits = []
-    for hit in one.hits:
-        unmatched[hit.path, hit.text] -= 1
-        if unmatched[hit.path, hit.text] < 0:
-            hits.append(hit)
-    return tuple(hits)
+    diff = SearchDiff(search, old_total, new.total)
+    if isinstance(old, Matches) and len(old.hits) == old.total and len(new.hits) == new.total:
+        diff = diff._replace(lost=before.only_here(old, after, new), gained=after.only_here(new, before, old))
+    has_other_files = isinstance(old, Matches) and old.files != new.files
+    return diff if old_total != new.total or has_other_files or diff.lost else None
 
 
 @functools.lru_cache(maxsize=4)  # a server asks after each save

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from mkdocs_epireport.formats.findings import skipped_as_data
-from mkdocs_epireport.model.analysis import Assessment
+from mkdocs_epireport.model.analysis import Analysis, Assessment
 from mkdocs_epireport.model.documents import Row
 from mkdocs_epireport.model.results import Checked, Cited, Result, SearchResult
 from mkdocs_epireport.model.searches import Search
@@ -79,11 +79,11 @@ def as_data(checked: Checked) -> dict[str, Any]:
         "comparison": [_assessment("claims", row) for row in analysis.comparison],
         "inventory": [_assessment("objects", row) for row in analysis.inventory],
         "anchors": [
-            _cited(outcome) | {"lines": outcome.lines, "url": outcome.url} | _holders(anchor)
+            _cited(outcome, analysis) | {"lines": outcome.lines, "url": outcome.url} | _holders(anchor)
             for anchor, outcome in evidence.anchors.items()
         ],
         "quotations": [
-            _cited(outcome)
+            _cited(outcome, analysis)
             | {
                 "text": "\n".join(line.rstrip() for line in outcome.text.split("\n")),
                 "source_text": outcome.passage.text if outcome.passage else None,
@@ -100,10 +100,11 @@ def as_data(checked: Checked) -> dict[str, Any]:
     }
 
 
-def _cited(result: Result) -> dict[str, Any]:
+def _cited(result: Result, analysis: Analysis) -> dict[str, Any]:
     source, path = result.citation[:2] if result.citation else (MAIN_SOURCE, "")
     symbol = result.citation and (result.citation.symbol or result.citation.fragment)
-    return {"source": source, "path": path, "symbol": symbol, "status": result.status}
+    stamp = analysis.stamp_of(result.citation)
+    return {"source": source, "path": path, "symbol": symbol, "stamp": stamp, "status": result.status}
 
 
 def _search(search: Search, result: SearchResult) -> dict[str, Any]:

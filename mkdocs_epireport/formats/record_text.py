@@ -65,7 +65,8 @@ def _cells(row: Json, *left_out: str) -> list[str]:
 def _cited(item: Json) -> str:
     lines = "-".join(map(str, dict.fromkeys(item["lines"] or ())))
     place = item["path"] + (f":{lines}" if lines else "")
-    return " ".join(filter(None, (item["source"], place, item["symbol"])))
+    stamp = item["stamp"] and f"@ {item['stamp'][:7]}"
+    return " ".join(filter(None, (item["source"], place, item["symbol"], stamp)))
 
 
 def _quotation(quotation: Json) -> Iterator[str]:

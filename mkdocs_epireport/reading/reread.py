@@ -14,7 +14,7 @@ from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.trees.tree import read_bytes
 
 # Tools that write YAML leave such lines in a file that has no entry.
-NO_ENTRY = re.compile(r"^(?:---[ \t]*)?(?:---|\.\.\.|null|Null|NULL|~|\{ *\})(?=[ \t]*$|[ \t]+#)", re.MULTILINE)
+_NO_ENTRY = re.compile(r"^(?:---[ \t]*)?(?:---|\.\.\.|null|Null|NULL|~|\{ *\})(?=[ \t]*$|[ \t]+#)", re.MULTILINE)
 _LINE = re.compile(r"^([ \t]*)[^\s#]", re.MULTILINE)  # neither blank nor a comment
 _HINT = "write it as 'ID: commit', with the full commit at which the record was last read, or delete the line"
 
@@ -37,17 +37,20 @@ def read_reread(layout: Layout, path: str, findings: list[Finding]) -> tuple[Rer
     return tuple(entries)
 
 
+def only_entries(content: str) -> str:
+    """Blank out the lines such as `null` and `...`. All other text keeps its position."""
+    return _NO_ENTRY.sub(lambda found: " " * len(found[0]), content)
+
+
 def _parse(text: Text, findings: list[Finding]) -> dict[str, Node]:
     """Parse the file as a whole or, where that fails, each entry on its own. Raises Unreadable."""
-    content = NO_ENTRY.sub(lambda found: " " * len(found[0]), text.content)
+    content = only_entries(text.content)
     lines = list(_LINE.finditer(content))
-    if not lines:
-        return {}
     try:
         found: list[Finding] = []
         nodes = parse_mapping(content, text.locator(), found)
     except Unreadable:
-        if lines[0][0].endswith("{"):
+        if not lines or lines[0][0].endswith("{"):
             raise
         found, nodes = [], {}
         starts = [line.start() for line in lines if len(line[1]) <= len(lines[0][1])]

@@ -159,7 +159,7 @@ class AnalysisIndex:
             name: Rereading(
                 commits=[(source, commit, url) for (source, commit), url in commits[name].items()],
                 changes=[each for each in changes[name] if not each.is_empty],
-                causes=causes.get(name, []),
+                causes=[cause for cause in causes.get(name, ()) if cause in commits],
                 is_compared=bool(changes[name]),
             )
             for name in (*analysis.records, *map(self.file_name, analysis.documents))

@@ -138,6 +138,13 @@ def test_a_changed_search_has_both_counts_and_text_only_where_it_may_be_shown(ac
     assert any(b"retry(secret)" in data for data in contents(acme.root / "site").values()) == is_shown
 
 
+def test_the_new_hit_is_told_from_the_old_ones_though_their_text_is_not_shown(acme):
+    acme.configure({"show_source": False})
+    acme.write({"a.md": "## ABS-1\n\n- Searched: `return` in `src/`: 2 hits\n"})
+    move_pin(acme, {"src/evict.py": EVICT.replace("import time", "return 1")}, "ABS-1")
+    assert [words(hit) for hit in banner(acme, "abs-1").select(".epi-hits li")] == ["New: src/evict.py:1"]
+
+
 def test_stamped_evidence_is_shown_from_its_own_commit_and_never_as_verified(acme):
     acme.repin({"a.py": "one = 1\n", "b.py": "two = 1\n"})
     first = move_pin(acme, {"a.py": "one = 2\n", "b.py": "two = 2\n"})
@@ -153,6 +160,9 @@ def test_stamped_evidence_is_shown_from_its_own_commit_and_never_as_verified(acm
     for shown in page.select_one(".epi-quote"), acme.page("records/acme/src-1").select_one(".epi-passage.epi-stale"):
         assert "one = 1" in shown.text and "has not been read at the pin" in shown.text
         assert shown.select_one(f"a[href='{IDENTITY}/blob/{first}/a.py#L1']")
+    assert [(each["status"], each["stamp"]) for each in acme.model()["quotations"] if each["stamp"]] == [
+        ("stale", first)
+    ]
     facts = words(acme.page("records/acme").select_one(".epi-facts"))
     assert "2 of 3 quotations" in facts and "3 pieces of evidence are stale" in facts
     assert "1 quotation and 2 anchors stale" in acme.page("records").text
