@@ -186,7 +186,7 @@ def _changed_files(identity: str, commit: str, pin: str, cited: tuple[str, ...],
 
 def _readable(snapshot: Snapshot, path: str) -> SourceText | None:
     text = snapshot.text(path)
-    return None if text is None or b"\0" in snapshot.blobs[snapshot.entries[path].oid][:8000] else text
+    return None if text is None or text.is_binary else text
 
 
 def _shown(text: SourceText | None) -> list[str]:
