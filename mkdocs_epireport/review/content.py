@@ -154,7 +154,8 @@ class Content:
 
     def written_paths(self) -> set[tuple[str, str]]:
         """With their owners, also the code spans that the pin showed to be no paths."""
-        anchors = (anchor for document in self.analysis.documents.values() for anchor in document.anchors)
+        documents = self.analysis.documents.values()
+        anchors = (anchor for document in documents for anchor in (*document.anchors, *document.possible_anchors))
         return {(self._owner(anchor.record, anchor.at), place_of(anchor.citation)) for anchor in anchors}
 
 

@@ -1,5 +1,6 @@
 """No part of a URL, a range or an ID is dropped to make the rest fit."""
 
+import re
 from collections import defaultdict
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from mkdocs_epireport.config import load_settings
 from mkdocs_epireport.model.citations import Anchor
 from mkdocs_epireport.project.project import Project
+from tests.recipes import manual
 from tests.support import EVICT, IDENTITY, Acme, commit
 
 FILES = {
@@ -17,8 +19,10 @@ FILES = {
     "NOTES.md": "# Notes\n\n## Usage\n\nCall it.\n",
     "NEWS.rst": "News\n====\n",
 }
+EXAMPLE = re.sub("[0-9a-f]{40}", "PIN", re.search(r"## URLs\n[^`]*```markdown\n(.*)", manual("evidence.md"))[1])
 # The text of a report, its findings, and the places that are verified. BLOB is the URL of the pinned tree.
 CASES = [
+    (EXAMPLE, [], ["src/evict.py:4-8"]),
     ("See BLOB/lib/__init__.py#L1.", [], ["lib/__init__.py:1"]),
     ("See BLOB/lib/__main__.py too.", ["missing-path"], []),
     ("See BLOB/lib/__init__.py#L4 too.", ["bad-range"], []),
