@@ -14,7 +14,7 @@ from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.trees.tree import read_bytes
 
 # Tools that write YAML leave such lines in a file that has no entry.
-_NO_ENTRY = re.compile(r"^(?:---[ \t]*)?(?:---|\.\.\.|null|Null|NULL|~|\{ *\})(?=[ \t]*$|[ \t]+#)", re.MULTILINE)
+NO_ENTRY = re.compile(r"^(?:---[ \t]*)?(?:---|\.\.\.|null|Null|NULL|~|\{ *\})(?=[ \t]*$|[ \t]+#)", re.MULTILINE)
 _LINE = re.compile(r"^([ \t]*)[^\s#]", re.MULTILINE)  # neither blank nor a comment
 _HINT = "write it as 'ID: commit', with the full commit at which the record was last read, or delete the line"
 
@@ -39,7 +39,7 @@ def read_reread(layout: Layout, path: str, findings: list[Finding]) -> tuple[Rer
 
 def only_entries(content: str) -> str:
     """Blank out the lines such as `null` and `...`. All other text keeps its position."""
-    return _NO_ENTRY.sub(lambda found: " " * len(found[0]), content)
+    return NO_ENTRY.sub(lambda found: " " * len(found[0]), content)
 
 
 def _parse(text: Text, findings: list[Finding]) -> dict[str, Node]:
