@@ -148,8 +148,7 @@ async def test_accepting_a_record_is_that_of_the_command(acme, twin, editor):
     for site in (acme, twin):
         site.run("repin", "acme")
         site.run("reread", "acme", "EPI-CLM-fresh", "epistemic.md", "--accept")
-    [action] = await editor.actions(editor.at("runtime.md", "> if entry.exp‸ired"))
-    assert action.title == "Accept as reread: RT-RTE-evict"
-    editor.apply(action.edit)
+    actions = await editor.actions(editor.at("runtime.md", "> if entry.exp‸ired"))
+    editor.apply(actions["Accept as reread: RT-RTE-evict"].edit)
     assert twin.run("reread", "acme", "RT-RTE-evict", "--accept").status == 0
     assert pages(acme) == pages(twin) and acme.codes() == []
