@@ -88,7 +88,9 @@ def test_the_site(tmp_path, directory_urls):
         for quotation in model["quotations"]:
             lines, numbers = written(site, quotation)
             text = "\n".join(re.sub(r"^\s*> ?", "", lines[number]) for number in numbers)
-            shown += text in quoted(pages[quotation["file"].removesuffix(".md") + ending])
+            source_text = quotation["source_text"] or text  # one that is not verified is shown as written
+            assert " ".join(text.split()) in " ".join(source_text.split())
+            shown += source_text in quoted(pages[quotation["file"].removesuffix(".md") + ending])
     assert shown == 165
 
 
