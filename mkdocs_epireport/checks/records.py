@@ -1,6 +1,7 @@
 """Rules on declarations, statuses, fields and sections."""
 
 import re
+import shlex
 from collections.abc import Collection, Iterator, Mapping
 
 from mkdocs_epireport.checks.suggestions import one_of
@@ -97,7 +98,8 @@ def to_reread(analysis: Analysis) -> Iterator[Finding]:
         if is_there or analysis.may_declare_unread(name):
             since = " and ".join(commit[:7] for commit in commits.values())
             message = f"{shorten(name)} has not been read since what it rests on changed"
-            hint = f"read it against the source's changes since {since}, then delete this line"
+            command = shlex.join(["epireport", "reread", analysis.name or "", name])
+            hint = f"see the changes since {since} with: {command}; if it still holds, add --accept"
             yield Finding("needs-rereading", at, message, hint, name if name in analysis.records else None)
         else:
             hint = "delete this line, or correct the name if it was renamed"

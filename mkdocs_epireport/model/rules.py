@@ -53,7 +53,7 @@ RULES = {
     "url-conflict": Rule("error", "Two pages have one URL, letter case aside.", "Rename one of the files or records."),
     "unknown-id": Rule(
         "error",
-        "A link, a field, or a ledger or comparison cell names an ID that is not declared.",
+        "A link, a field, a ledger or comparison cell, or REREAD.yaml names an ID that is not declared.",
         "Correct the ID, or declare the record.",
     ),
     "wrong-link": Rule(
