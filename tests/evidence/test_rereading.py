@@ -12,7 +12,7 @@ def test_the_commit_that_was_last_read_is_fetched_for_the_pages_alone(remote, se
     git(remote.source, "push", "-q", remote.bare, "main")
     assert remote.run("repin", "acme").status == 1
     shutil.rmtree(remote.root / ".cache")
-    assert set(remote.codes()) == {"needs-rereading"} * 3
+    assert remote.codes() == ["needs-rereading"] * 3
     remote.configure({"fetch": False})
     remote.build()
     assert "The changes cannot be shown" in remote.page("records/acme/rt-rte-evict").text

@@ -92,7 +92,7 @@ def test_an_old_commit_that_is_lacking_is_shown_once_it_is_there(acme, tmp_path)
     git(tmp_path, "clone", "-q", "--depth=1", acme.source.as_uri(), "shallow")
     acme.configure({"mirrors": {IDENTITY: str(tmp_path / "shallow")}})
     assert "The changes cannot be shown" in banner(acme, "rt-rte-evict").text
-    assert set(acme.codes()) == {"needs-rereading"} * 3
+    assert acme.codes() == ["needs-rereading"] * 3
     shutil.rmtree(tmp_path / "shallow")
     shutil.copytree(acme.source, tmp_path / "shallow")
     assert changes(banner(acme, "rt-rte-evict")) == [("14", "+pass")]
