@@ -28,7 +28,7 @@ from mkdocs_epireport.review.rereading import listed, to_reread
 
 KINDS = [CodeActionKind.QuickFix, CodeActionKind.Refactor, CodeActionKind.SourceFixAll]
 
-_OF_REREADING = ("stale-evidence", "search-mismatch", "needs-rereading")
+_OF_REREADING = ("stale-evidence", "search-mismatch")
 _MAX_QUOTATIONS = 5  # for a selection with many anchors
 
 
@@ -106,12 +106,11 @@ def _quotations(page: Page, at: Span) -> Iterator[_Action]:
 
 
 def _acceptances(page: Page, at: Span) -> Iterator[_Action]:
-    """Offer to accept a record on its declaration, on its evidence that is reported, and on its line of REREAD.yaml."""
+    """Offer to accept a record on its ID, and on its evidence that is stale or has another count."""
     project, checked, analysis = page.site.project, page.checked, page.checked.analysis
     here = [each for each in checked.findings if each.code in _OF_REREADING and touches(each.at, at)]
     reported = {finding.at for finding in here}
-    names = {line.name for line in analysis.reread if touches(line.at, at)}
-    names |= {record.id for record in analysis.records.values() if touches(record.id_at, at)}
+    names = {record.id for record in analysis.records.values() if touches(record.id_at, at)}
     for item, _ in checked.evidence.results():
         if item.at in reported:
             names.update(analysis.to_reread_for(item.records, item.at))

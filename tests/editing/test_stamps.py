@@ -151,6 +151,12 @@ def test_evidence_that_fails_is_stamped_and_gets_neither_fix_nor_proposal(tmp_pa
     assert contents(site.folder) == before
 
 
+def test_a_line_with_other_spaces_is_not_mistaken_for_a_copy_of_it(tmp_path):
+    site = Queue(tmp_path, "SRC-1 `q.py:5`.\n", "".join(f"{name} = 1\n" for name in "abcdefg"))
+    site.move("".join(f"{name} = 1\n" for name in "cdeabxyzcd") + "e=1\nf = 1\ng = 1\n")
+    assert site.report == "SRC-1 `q.py:11`.\n"
+
+
 def test_ranges_that_share_a_path_keep_it_together(tmp_path):
     site = Queue(tmp_path, "SRC-1 `q.py:3`, `:4`.\n")
     site.move({"q.py": None, "jobs.py": UNBLOCKED})

@@ -38,8 +38,9 @@ class LineMap:
 
 
 def _replacements(old: SourceText, new: SourceText) -> Iterator[_Replacement]:
-    # A line that was only indented is still the same line.
-    [hunks] = diff_lines([([line.strip() for line in old.lines], [line.strip() for line in new.lines])])
+    # A line that only has other spaces is still the same line.
+    old_words, new_words = (["".join(line.split()) for line in text.lines] for text in (old, new))
+    [hunks] = diff_lines([(old_words, new_words)])
     for hunk in hunks:
         old_first, new_first = max(hunk.old_first, 1), max(hunk.new_first, 1)  # git starts an empty file at 0
         for is_context, run in groupby((line[0] for line in hunk.lines), key=lambda sign: sign == " "):
