@@ -9,7 +9,7 @@ from tests.crawling import LEGEND, broken_links, nav, pages_of, quoted
 from tests.support import CLAIM_FILE, commit, git, run_module, write
 
 ROUTE = "records/acme/rt-rte-evict"
-QUOTED = "if entry.expired(now):\n    del self.items[key]"
+QUOTED = "        if entry.expired(now):\n            del self.items[key]"
 REPO = "https://forge.example/acme/manual"
 
 

@@ -80,6 +80,7 @@ def test_the_rest_of_the_site_follows_the_records(acme):
 
 
 def test_a_served_page_is_the_built_page(acme):
+    acme.configure({"show_source": True})  # without it, only the server shows the lines around a quotation
     built = (acme.build(site_url="http://127.0.0.1/") / ROUTE / "index.html").read_text(encoding="utf-8")
     with served(acme.root) as site:
         live = re.sub(r"(?s)<script>\s*var livereload.*</script>", "", site.get(ROUTE))
