@@ -82,6 +82,8 @@ class Converter:
     @functools.cached_property
     def _markdown(self) -> markdown.Markdown:
         converter = markdown.Markdown(extensions=self._extensions, extension_configs=self._options)
+        # MkDocs always runs `toc`, which is left out here, and mkdocstrings reads its result.
+        converter.toc_tokens = []
         # Reading has taken out each heading. This would make more, such as of a list's last item above a rule.
         converter.parser.blockprocessors.deregister("setextheader", strict=False)
         if not self._allow_html:
