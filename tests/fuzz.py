@@ -12,11 +12,11 @@ with (
 ):
     from mkdocs_epireport import publishing
     from mkdocs_epireport.evidence.matching import SourceText
+    from mkdocs_epireport.git.trees import Entry
     from mkdocs_epireport.model.settings import Settings
     from mkdocs_epireport.project.project import Project
     from mkdocs_epireport.site.options import RenderOptions
     from mkdocs_epireport.site.pages.site_pages import SitePages
-    from mkdocs_epireport.trees.tree import Entry
 
 PIECES = [
     *(

@@ -3,7 +3,7 @@
 import re
 
 from mkdocs_epireport.cli import main
-from mkdocs_epireport.config.site import Options
+from mkdocs_epireport.plugin.config import Options
 from tests.crawling import broken_links
 from tests.generated_docs import generated
 from tests.recipes import manual, shell

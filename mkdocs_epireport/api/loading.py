@@ -8,13 +8,14 @@ from typing import Any
 
 from mkdocs_epireport.api.conversion import convert
 from mkdocs_epireport.api.values import Project
-from mkdocs_epireport.config import load_settings
-from mkdocs_epireport.formats import findings, record_json
+from mkdocs_epireport.formats import record_json
 from mkdocs_epireport.git.process import require_git
 from mkdocs_epireport.model.results import Checked, findings_of
 from mkdocs_epireport.project import project
+from mkdocs_epireport.project.options import load_settings
 from mkdocs_epireport.project.results import Product
 from mkdocs_epireport.reading.inbound import OuterLink, links_from_docs, links_out
+from mkdocs_epireport.review import finding_formats
 
 
 @dataclass(frozen=True)
@@ -56,4 +57,6 @@ def load(config_file: str | os.PathLike[str] | None = None, *, offline: bool = F
         for name, each in exported.items()
         if name is not None
     }
-    return convert({"analyses": analyses, "findings": list(map(findings.as_data, findings_of(summaries)))}, Project)
+    return convert(
+        {"analyses": analyses, "findings": list(map(finding_formats.as_data, findings_of(summaries)))}, Project
+    )

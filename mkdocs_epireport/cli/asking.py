@@ -8,7 +8,7 @@ import click
 from mkdocs_epireport.checks.suggestions import IdSuggestions, one_of
 from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.options import config_option, format_option, no_cache_option, offline_option, settings_from
-from mkdocs_epireport.formats import findings, record_json, record_list, record_text
+from mkdocs_epireport.formats import record_json, record_list, record_text
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun
@@ -17,6 +17,7 @@ from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.project.results import Product
 from mkdocs_epireport.reading.inbound import links_to
+from mkdocs_epireport.review import finding_formats
 
 _LISTING = Product("listing", "listing", record_list.Listing, record_list.listing)
 
@@ -44,10 +45,10 @@ def show(analysis: str, record_id: str, config_file: Path | None, offline: bool,
     else:
         page = paths.record_page(name, record_id)
         shown = record_json.whole_records(model, {page: links_to(project.layout, name, page)})[record_id]
-        shown["findings"] = [findings.as_data(each) for each in checked.findings if each.record == record_id]
+        shown["findings"] = [finding_formats.as_data(each) for each in checked.findings if each.record == record_id]
         labels = {record.id: record.label for record in checked.analysis.records.values()}
         text = record_text.as_text(shown, project.settings.kinds[shown["kind"]].name, labels)
-    click.echo(text if form == "text" else findings.dump({"version": 1} | shown))
+    click.echo(text if form == "text" else finding_formats.dump({"version": 1} | shown))
 
 
 def _declared(analysis: Analysis, written: str) -> str:

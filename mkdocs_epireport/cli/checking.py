@@ -14,7 +14,6 @@ from mkdocs_epireport.cli.options import (
     offline_option,
     settings_from,
 )
-from mkdocs_epireport.formats import findings as finding_formats
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
@@ -23,6 +22,7 @@ from mkdocs_epireport.model.results import findings_of, skipped_in, summary_line
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import count, inert
 from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.review import finding_formats
 
 
 @click.command()
@@ -97,11 +97,10 @@ def check(
 
 
 def _as_staged(config_file: Path | None, today: Settings) -> Project:
-    from mkdocs_epireport.config.revision import settings_in
     from mkdocs_epireport.evidence.sources.pins import Pins
-    from mkdocs_epireport.review.captures import other_captures
-    from mkdocs_epireport.review.configuration import confined
-    from mkdocs_epireport.trees.git_tree import GitTree
+    from mkdocs_epireport.git.trees import GitTree
+    from mkdocs_epireport.project.options import settings_in
+    from mkdocs_epireport.review.configuration import confined, other_captures
 
     tree = GitTree.staged(Repository.around(today.root / today.records_dir), today.root)
     settings = confined(settings_in(config_file, tree) or today, today)
@@ -169,7 +168,7 @@ def export_pages(folder: Path, config_file: Path | None, offline: bool, no_cache
     \b
     Example: epireport export markdown docs/records
     """
-    from mkdocs_epireport.config.site import load_render_options
+    from mkdocs_epireport.plugin.config import load_render_options
     from mkdocs_epireport.project.protected import Protected
     from mkdocs_epireport.publishing import backlinks_in, doc_links_of, render_all
     from mkdocs_epireport.site.export import export_markdown

@@ -16,6 +16,7 @@ from mkdocs_epireport.editing.appending import append_to_record
 from mkdocs_epireport.editing.pinned_source import sound_source
 from mkdocs_epireport.editing.plan import Plan
 from mkdocs_epireport.editing.search_line import search_line
+from mkdocs_epireport.git.trees import relative_path
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.searches import Query, count_hits
@@ -23,7 +24,6 @@ from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.analysis import read_analysis
-from mkdocs_epireport.runtime.drives import relative_path
 
 _source_option = click.option(
     "--source",

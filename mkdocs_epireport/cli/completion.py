@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mkdocs_epireport.config import load_settings
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.vocabulary import ARCHITECTURAL_STATUSES, STATUSES
 from mkdocs_epireport.model.wording import inert, squeeze
+from mkdocs_epireport.project.options import load_settings
 from mkdocs_epireport.project.project import Project
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from mkdocs_epireport.config import load_settings
 from mkdocs_epireport.git.process import require_git
 from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.project.options import load_settings
 
 # The formats that are made for a forge to show, and so hold only the source text that `show_source` allows.
 PUBLISHED_FORMATS = ("markdown", "github", "sarif", "gitlab")

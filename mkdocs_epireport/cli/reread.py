@@ -12,13 +12,13 @@ from mkdocs_epireport.cli.edits import carry_out, project_to_edit
 from mkdocs_epireport.cli.options import config_option, dry_run_option, format_option, offline_option
 from mkdocs_epireport.editing.accepting import Acceptance, plan_acceptance
 from mkdocs_epireport.editing.originals import require_readable
-from mkdocs_epireport.formats import rereading as formats
-from mkdocs_epireport.formats.findings import dump
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.wording import count, inert
 from mkdocs_epireport.project.project import check_analysis
+from mkdocs_epireport.review import reread_formats as formats
+from mkdocs_epireport.review.finding_formats import dump
 from mkdocs_epireport.review.rereading import listed, to_reread
 
 

@@ -15,17 +15,16 @@ from mkdocs_epireport.cli.options import (
     offline_option,
     settings_from,
 )
-from mkdocs_epireport.config.file import FILE_NAMES, find_file
-from mkdocs_epireport.config.revision import settings_in
-from mkdocs_epireport.formats import diff as diff_formats
-from mkdocs_epireport.formats import diff_json, outline
-from mkdocs_epireport.formats import drift as drift_formats
-from mkdocs_epireport.formats.findings import dump, for_forge
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.project.config_file import FILE_NAMES, find_file
+from mkdocs_epireport.project.options import settings_in
 from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.review import diff_formats, drift_formats, outline
+from mkdocs_epireport.review import diff_formats as diff_json
 from mkdocs_epireport.review.diff import FailOn, compare
 from mkdocs_epireport.review.drift import measure_drift
+from mkdocs_epireport.review.finding_formats import dump, for_forge
 from mkdocs_epireport.review.links import Links
 from mkdocs_epireport.review.revisions import check_both
 

@@ -10,15 +10,16 @@ import yaml
 
 from mkdocs_epireport.cli.edits import write_or_show
 from mkdocs_epireport.cli.options import config_option, dry_run_option, offline_option, settings_from
-from mkdocs_epireport.config import find_file, make_settings, plugin_options, read_file
 from mkdocs_epireport.editing.configuration import as_configuration, configuration_edit, plugin_entry
 from mkdocs_epireport.editing.new_analysis import lacking_for_existing, plan_analysis
 from mkdocs_epireport.editing.plan import FileChange, edited
+from mkdocs_epireport.git.trees import relative_path
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.wording import inert
+from mkdocs_epireport.project.config_file import find_file, plugin_options, read_file
+from mkdocs_epireport.project.options import make_settings
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.layout import printable
-from mkdocs_epireport.runtime.drives import relative_path
 
 _THEME = {"name": "material", "features": ["navigation.indexes", "navigation.prune"]}
 _HOME_PAGE = "# Epistemic reports\n\nStart at [the list of analyses](../records/).\n"

@@ -10,16 +10,16 @@ import click
 
 from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.options import always_offline_option, config_option
-from mkdocs_epireport.config import load_settings
 from mkdocs_epireport.editing.new_record import new_record, new_report
 from mkdocs_epireport.formats.schema import front_matter_schema
+from mkdocs_epireport.git.trees import relative_path
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.vocabulary import ABSENCE, CLAIM, OBJECT, ROUTE
 from mkdocs_epireport.model.wording import inert
+from mkdocs_epireport.project.options import load_settings
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.analysis import read_analysis
-from mkdocs_epireport.runtime.drives import relative_path
 
 
 def _link_option(name: str, kind: str, meaning: str) -> Callable[[Any], Any]:

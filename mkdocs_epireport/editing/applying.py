@@ -11,10 +11,10 @@ from pathlib import Path
 
 from mkdocs_epireport.editing import journal
 from mkdocs_epireport.editing.plan import FileChange, changed_meanwhile
+from mkdocs_epireport.git.trees import relative_path
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.runtime.cache import digest, prepare
-from mkdocs_epireport.runtime.drives import relative_path
 
 
 def apply_changes(settings: Settings, changes: Sequence[FileChange]) -> None:

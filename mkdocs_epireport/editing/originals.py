@@ -1,15 +1,29 @@
 """The files as they are before an edit. One that cannot be read in full stops the command."""
 
-from mkdocs_epireport.editing.plan import as_listed, unreadable
+from collections.abc import Iterable
+from dataclasses import replace
+
+from mkdocs_epireport.editing.plan import FileChange, as_listed, unreadable
 from mkdocs_epireport.fixes.written import whole_file, within
-from mkdocs_epireport.markdown.text import Text
-from mkdocs_epireport.markdown.yaml_tree import Node, find_front_matter, parse_mapping
+from mkdocs_epireport.git.trees import UnsavedTree
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.spans import Span, Written
+from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.reading.reread import only_entries
+from mkdocs_epireport.reading.text import Text
+from mkdocs_epireport.reading.yaml_tree import Node, find_front_matter, parse_mapping
+
+
+def preview(project: Project, changes: Iterable[FileChange]) -> Project:
+    """Apply changes that move no file. A file that is deleted is left empty."""
+    tree = UnsavedTree(project.layout.tree)
+    for change in changes:
+        tree.put(change.path, change.after or b"")
+    return Project(replace(project.settings, use_store=False), tree, project.pins)
+
 
 _HIDING_TEXT = ("unreadable-file", "bad-front-matter", "unclosed-fence")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from mkdocs_epireport.evidence.sources.errors import Unavailable
+from mkdocs_epireport.evidence.faults import Unavailable
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
 from mkdocs_epireport.model.analysis import Analysis

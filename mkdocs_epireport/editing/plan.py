@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
+from mkdocs_epireport.git.trees import read_bytes
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import CannotRun, Unreadable
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.spans import Edit
 from mkdocs_epireport.reading.layout import Layout
-from mkdocs_epireport.trees.tree import read_bytes
 
 
 @dataclass(frozen=True)

@@ -7,17 +7,14 @@ from itertools import product
 from mkdocs_epireport.editing.pinned_source import cannot_be_had, snapshot_at
 from mkdocs_epireport.evidence import hints
 from mkdocs_epireport.evidence.capture import Capture
-from mkdocs_epireport.evidence.faults import Fault
-from mkdocs_epireport.evidence.locating import locate
-from mkdocs_epireport.evidence.matching import SourceText
-from mkdocs_epireport.evidence.sources.errors import Unavailable
+from mkdocs_epireport.evidence.faults import Fault, Unavailable
+from mkdocs_epireport.evidence.matching import SourceText, locate
 from mkdocs_epireport.evidence.sources.pins import Pins
-from mkdocs_epireport.evidence.symbols.naming import find_named
-from mkdocs_epireport.model.citations import Citation, Lines, Quotation
+from mkdocs_epireport.evidence.symbols.lookup import find_named
+from mkdocs_epireport.model.citations import Citation, Lines, Quotation, quotation_block
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.paths import file_name
-from mkdocs_epireport.model.quoting import quotation_block
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, MAIN_SOURCE, Vocabulary
 from mkdocs_epireport.model.wording import count, shorten, squeeze
 from mkdocs_epireport.reading.document.citations import read_place

@@ -1,26 +1,186 @@
 """Giving a record another ID."""
 
 import os
+import posixpath
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import unquote
 
 from mkdocs_epireport.checks.suggestions import IdSuggestions
 from mkdocs_epireport.checks.urls import place, url_owners
-from mkdocs_epireport.editing.formerly import formerly_edit
-from mkdocs_epireport.editing.originals import require_readable, yaml_keys
-from mkdocs_epireport.editing.plan import FileChange, Plan
-from mkdocs_epireport.editing.uses import Uses, moved_file
+from mkdocs_epireport.editing.originals import original, require_readable, with_quotes, yaml_keys
+from mkdocs_epireport.editing.plan import FileChange, Plan, as_listed, unreadable
+from mkdocs_epireport.fixes.ids import in_same_case, text_edits, whole_id
+from mkdocs_epireport.fixes.written import link_target, piece, replaced, within
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
-from mkdocs_epireport.model.documents import Record
+from mkdocs_epireport.model.documents import Document, FieldLines, Heading, Record, Reference
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.settings import Settings
-from mkdocs_epireport.model.spans import Edit, Span
-from mkdocs_epireport.model.vocabulary import SOURCE, Vocabulary, kind_of
+from mkdocs_epireport.model.spans import Edit, Span, Written
+from mkdocs_epireport.model.vocabulary import SOURCE, Vocabulary, field_key, kind_of
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.analysis import read_analysis
+from mkdocs_epireport.reading.doc_links import linked_path
 from mkdocs_epireport.reading.document.ids import malformed_id
+from mkdocs_epireport.reading.document.reader import read_document
 from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.slugs import OWN_SLUG
+from mkdocs_epireport.reading.text import salvage
+from mkdocs_epireport.reading.yaml_tree import Node
+
+
+def moved_file(analysis: Analysis, record: Record, new: str) -> str | None:
+    """The new path of a record file that is named for its ID."""
+    folder, name = posixpath.split(record.at.file)
+    renamed = re.sub(whole_id(record.id), lambda word: in_same_case(new, word[0]), name, flags=re.IGNORECASE)
+    is_own_file = analysis.documents[record.at.file].record_id == record.id
+    return posixpath.join(folder, renamed) if is_own_file and renamed != name else None
+
+
+class Uses:
+    def __init__(self, layout: Layout, analysis: Analysis, record: Record, new: str) -> None:
+        self._layout = layout
+        self._analysis = analysis
+        self._record = record
+        self._old, self._new = record.id, new
+        self._is_moving = moved_file(analysis, record, new) is not None
+        # A page of `docs_dir` may link to our pages as if they were its neighbours.
+        pages = paths.join(layout.settings.docs_dir, layout.settings.site_path)
+        self._page = paths.join(pages, paths.record_page(analysis.name, record.id))
+        self._documents = {paths.join(pages, page): analysis.documents[path] for path, page in analysis.pages.items()}
+        self._documents |= analysis.documents
+
+    def edits(self) -> Iterator[Edit]:
+        for document in self._documents_that_may_use_it():
+            file = original(self._layout, document.path)
+            for reference in dict.fromkeys(document.references):
+                if reference.href or reference.id == self._old:
+                    yield from self._edits(reference, file)
+
+    def _documents_that_may_use_it(self) -> Iterator[Document]:
+        layout, vocabulary = self._layout, Vocabulary(self._layout.settings.kinds)
+        for path, entry in {**layout.pages, **layout.docs, **layout.files}.items():
+            if paths.is_markdown(path) and not entry.symlink:
+                data = as_listed(layout, path)
+                if self._old.lower() in salvage(data).lower():
+                    document = self._analysis.documents.get(path) or read_document(path, data, vocabulary)
+                    if not document.readable:
+                        raise unreadable(document.findings[0])
+                    yield document
+
+    def _edits(self, reference: Reference, file: Written) -> list[Edit]:
+        origin, href = reference.at.file, reference.href or ""
+        path = origin if href.startswith("#") else linked_path(origin, href)
+        document = self._document_at(path) if path else None
+        is_page = path is not None and self._page in (path, f"{path}.md", f"{path.removesuffix('.html')}.md")
+        if document is None and not is_page:
+            is_ours = origin in self._analysis.documents and not (path and self._is_of_another_analysis(path))
+            return text_edits(file, reference, self._old, self._new) if is_ours and reference.form != "url" else []
+        edits = text_edits(file, reference, self._old, self._new)
+        if target := link_target(file, reference.at, href):
+            written, sign, fragment = target.text.partition("#")
+            if is_page or (self._is_moving and path == self._record.at.file):
+                edits += self._name_edits(piece(target, 0, len(written)))
+            if document and fragment:
+                renamed = self._fragment(document, fragment)
+                edits += replaced(piece(target, len(written + sign), len(target.text)), renamed)
+        return edits
+
+    def _document_at(self, path: str) -> Document | None:
+        candidates = (path, f"{path}/index.md", f"{path}/README.md")
+        return next((self._documents[each] for each in candidates if each in self._documents), None)
+
+    def _is_of_another_analysis(self, path: str) -> bool:
+        if self._layout.relative(path) is None:
+            return False
+        owner = self._layout.owner(paths.parent(path) if path in self._layout.files else path)
+        return owner not in (None, self._analysis.name)
+
+    def _name_edits(self, path: Written) -> list[Edit]:
+        words = list(re.finditer(whole_id(self._old), path.text, re.IGNORECASE))
+        return [Edit(path.span(*word.span()), in_same_case(self._new, word[0])) for word in words[-1:]]
+
+    def _fragment(self, document: Document, fragment: str) -> str:
+        """A heading's slug is made from its words, so it changes with each use of the ID in them."""
+        slug = document.fragments.get(unquote(fragment), document.fragments.get(unquote(fragment).lower()))
+        heading = next((each for each in document.headings if each.slug == slug), None)
+        words = heading.text.plain if heading else document.record_id or ""
+        own_slug = OWN_SLUG.search(words)
+        if (heading is None and fragment.lower() != words.lower()) or (own_slug and own_slug[1] == fragment):
+            return fragment
+        whole = {word.start() for word in re.finditer(whole_id(self._old), words)}
+        changes = (word.start() in whole for word in re.finditer(self._old, words, re.IGNORECASE))
+        return re.sub(
+            self._old,
+            lambda word: in_same_case(self._new, word[0]) if next(changes, False) else word[0],
+            fragment,
+            flags=re.IGNORECASE,
+        )
+
+
+# What reads the same after a line of text as after a heading. A table, a rule or indented code does not.
+_MAY_FOLLOW_TEXT = re.compile(r"\s*$|[ \t]*\n| {0,3}(?:#+ |[-*+] |>|```|[*_`]*[^\W\d_].*+(?!\n *[-=|:]{2}))")
+
+
+def formerly_edit(layout: Layout, document: Document, record: Record, new: str) -> Edit:
+    """An ID that the record takes back is a former one no longer."""
+    file = original(layout, document.path)
+    if document.record_id != record.id:
+        return _under_heading(file, document, record, new)
+    keys = {field_key(key): node for key, node in yaml_keys(layout, document.path).items()}
+    if (node := keys.get("formerly")) is None:
+        return _after(file, keys["id"], f"formerly: [{record.id}]")
+    if node.value and not record.formerly:
+        remedy = "give that key another name, since the old ID is noted there"
+        raise CannotRun(f"{node.at}: 'formerly' holds something other than IDs, so no file was changed: {remedy}")
+    if taken_back := _taken_back(node.written, record, new):
+        return taken_back
+    if isinstance(node.value, list) and node.value:
+        return _after(file, node.value[-1], record.id)
+    at, kept = with_quotes(file, node.written.at), node.value if isinstance(node.value, str) else ""
+    space = " " * (not within(file, at).text)
+    return Edit(at, f"{space}[{', '.join(filter(None, (kept, record.id)))}]")
+
+
+def _taken_back(value: Written, record: Record, new: str) -> Edit | None:
+    found = re.search(whole_id(new), value.text)
+    return found and Edit(value.span(*found.span()), record.id)
+
+
+def _after(file: Written, node: Node, text: str) -> Edit:
+    """The next entry of the mapping or the list that holds the node, be that in brackets or on lines."""
+    at, lines = with_quotes(file, node.written.at), file.text.split("\n")
+    line = lines[at.end_line - 1]
+    if line[at.end_column - 1 :].lstrip().startswith((",", "]", "}")):
+        return Edit(Span.point(at.file, at.end_line, at.end_column), f", {text}")
+    opening = re.match(r"\s*(?:- +)?", lines[node.at.line - 1])
+    return Edit(Span.point(at.file, at.end_line, len(line) + 1), f"\n{opening[0] if opening else ''}{text}")
+
+
+def _under_heading(file: Written, document: Document, record: Record, new: str) -> Edit:
+    if value := _formerly_line(document, record):
+        written = within(file, value)
+        ids = list(re.finditer("|".join(map(whole_id, record.formerly)), written.text)) if record.formerly else []
+        end = ids[-1].end() + written.text.startswith("`", ids[-1].end()) if ids else 0
+        addition = f", {record.id}" if ids else f" {record.id}"
+        return _taken_back(written, record, new) or Edit(written.span(end, end), addition)
+    at, lines = record.at, [*file.text.split("\n"), ""]
+    gap = "" if _MAY_FOLLOW_TEXT.match("\n".join(lines[at.end_line : at.end_line + 2])) else "\n"
+    end_of_heading = Span.point(at.file, at.end_line, len(lines[at.end_line - 1]) + 1)
+    return Edit(end_of_heading, f"\n{' ' * (at.column - 1)}Formerly: {record.id}{gap}")
+
+
+def _formerly_line(document: Document, record: Record) -> Span | None:
+    for start, _, item in document.body.marks:
+        if start >= record.text.start and isinstance(item, Heading):
+            break
+        if start >= record.text.start and isinstance(item, FieldLines):
+            for field in item.fields:
+                if field.key == "formerly":
+                    return field.value.at
+    return None
 
 
 def plan_rename(project: Project, name: str, old: str, new: str) -> Plan:

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mkdocs_epireport.editing.originals import original, require_readable
+from mkdocs_epireport.editing.originals import original, preview, require_readable
 from mkdocs_epireport.editing.plan import Plan, file_changes
-from mkdocs_epireport.editing.preview import preview
-from mkdocs_epireport.editing.rereading import with_lines
+from mkdocs_epireport.editing.reread_file import with_lines
 from mkdocs_epireport.editing.search_line import search_path_edits
-from mkdocs_epireport.evidence.drift.results import DriftResult
-from mkdocs_epireport.evidence.sources.errors import Unavailable
+from mkdocs_epireport.evidence.drift.outcomes import DriftResult
+from mkdocs_epireport.evidence.faults import Unavailable
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.fixes.citations import citation_edits, stamp_edits, unwritable, written_urls

@@ -3,9 +3,9 @@
 import re
 
 from mkdocs_epireport.editing.pinned_source import cannot_be_had, snapshot_at
-from mkdocs_epireport.evidence.searching.errors import SearchFailed
+from mkdocs_epireport.evidence.faults import Unavailable
+from mkdocs_epireport.evidence.searching.limits import SearchFailed
 from mkdocs_epireport.evidence.searching.runner import run_searches
-from mkdocs_epireport.evidence.sources.errors import Unavailable
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.fixes.written import piece, replaced, within
 from mkdocs_epireport.model.documents import Source

@@ -5,8 +5,7 @@ import re
 from dataclasses import replace
 from itertools import takewhile
 
-from mkdocs_epireport.evidence.sources.forges import HOSTS, forge_of, under_repository
-from mkdocs_epireport.evidence.sources.permalinks import Permalinks
+from mkdocs_epireport.evidence.sources.permalinks import HOSTS, Permalinks, forge_of, under_repository
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Anchor, Quotation, UrlCitation
 from mkdocs_epireport.model.documents import Source

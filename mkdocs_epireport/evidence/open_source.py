@@ -6,16 +6,14 @@ from functools import cached_property
 
 from mkdocs_epireport.evidence import hints
 from mkdocs_epireport.evidence.capture import Capture
-from mkdocs_epireport.evidence.faults import Fault
+from mkdocs_epireport.evidence.faults import BeingFetched, Fault, Unavailable, WrongCapture
 from mkdocs_epireport.evidence.matching import SourceText
-from mkdocs_epireport.evidence.searching.errors import SearchTimedOut
+from mkdocs_epireport.evidence.searching.limits import SearchTimedOut
 from mkdocs_epireport.evidence.searching.runner import SearchOutcome, run_searches
-from mkdocs_epireport.evidence.sources.errors import BeingFetched, Unavailable, WrongCapture
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks, highlighted_texts
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
-from mkdocs_epireport.evidence.symbols.naming import find_named
-from mkdocs_epireport.evidence.symbols.parsing import has_timed_out
+from mkdocs_epireport.evidence.symbols.lookup import find_named, has_timed_out
 from mkdocs_epireport.model.citations import Citation, Lines
 from mkdocs_epireport.model.results import Detail, SourceState
 from mkdocs_epireport.model.searches import Query

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 
-from mkdocs_epireport.evidence.locating import locate
-from mkdocs_epireport.evidence.matching import SourceText
+from mkdocs_epireport.evidence.matching import SourceText, locate
 from mkdocs_epireport.evidence.open_source import Needs, OpenSource
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins

@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from mkdocs_epireport.formats.findings import skipped_as_data
 from mkdocs_epireport.model.analysis import Analysis, Assessment
 from mkdocs_epireport.model.documents import Row
 from mkdocs_epireport.model.results import Checked, Cited, Result, SearchResult
@@ -12,6 +11,7 @@ from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.model.wording import squeeze, without_credentials
+from mkdocs_epireport.review.finding_formats import skipped_as_data
 
 _OF_A_PAGE = ("title", "sources", "anchors", "quotations", "searches", "skipped")
 

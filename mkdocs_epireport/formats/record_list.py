@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from mkdocs_epireport.formats import record_json
-from mkdocs_epireport.formats.findings import dump
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.wording import inert
+from mkdocs_epireport.review.finding_formats import dump
 
 # What a spreadsheet takes for the start of a formula, also in its full-width form.
 _FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")

@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mkdocs_epireport.model.definitions import COMPARISON_COLUMNS, FIELDS, KEYS, LEDGER_COLUMNS
 from mkdocs_epireport.model.vocabulary import (
     ARCHITECTURAL_STATUSES,
+    COMPARISON_COLUMNS,
+    FIELDS,
     FORMERLY,
+    KEYS,
+    LEDGER_COLUMNS,
     ROUTE_FUNCTIONS,
     SEARCHED,
     STATUSES,

@@ -2,12 +2,29 @@
 
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from mkdocs_epireport.git.process import run_git
+from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.git.scratch import without_configuration
-from mkdocs_epireport.model.source_changes import Hunk
+from mkdocs_epireport.model.results import Hunk
+
+
+def detect_renames(scratch: Repository, deleted: Mapping[str, str], added: Mapping[str, str]) -> dict[str, str]:
+    """Both give a blob's ID for each path. Two trees are written into `scratch`, which must have the blobs."""
+    trees = [_write_tree(scratch, files) for files in (deleted, added)]
+    listed = scratch.run("diff-tree", "-r", "-z", "-M", "-l0", "--diff-filter=R", "--name-status", *trees)
+    fields = listed.decode(errors="replace").split("\0")  # the score, the old path, the new path
+    return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+
+def _write_tree(scratch: Repository, files: Mapping[str, str]) -> str:
+    scratch.run("read-tree", "--empty")
+    entries = "".join(f"100644 {oid}\t{path}\0" for path, oid in files.items())
+    scratch.run("update-index", "-z", "--index-info", stdin=entries.encode())
+    return scratch.run("write-tree").decode().strip()
+
 
 _DIFF = ("diff", "--no-index", "--no-renames", "--text", "--diff-algorithm=histogram", "-U3")
 _FILE = re.compile(r"^diff --git a/old/(\d+) .*\n", re.MULTILINE)

@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,21 +12,76 @@ from lsprotocol.types import CodeActionKind
 
 from mkdocs_epireport.editing.accepting import plan_acceptance
 from mkdocs_epireport.editing.appending import append_to_block
+from mkdocs_epireport.editing.digests import with_digests
 from mkdocs_epireport.editing.fix import compatible
 from mkdocs_epireport.editing.new_record import record_to_create
 from mkdocs_epireport.editing.plan import Plan
 from mkdocs_epireport.editing.quotation import quote, quote_at_url
-from mkdocs_epireport.lsp.diagnostics import diagnostic
-from mkdocs_epireport.lsp.edits import workspace_edit
+from mkdocs_epireport.editing.rename import plan_rename
+from mkdocs_epireport.lsp.checker import diagnostic
+from mkdocs_epireport.lsp.navigation import Named, subject_at
+from mkdocs_epireport.lsp.open_site import OpenSite, uri_of
 from mkdocs_epireport.lsp.pinned_files import cited_text, source_of
 from mkdocs_epireport.lsp.positions import touches
 from mkdocs_epireport.lsp.workspace import Page
 from mkdocs_epireport.model.citations import UrlCitation
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.spans import Edit, Span
 from mkdocs_epireport.model.wording import count, shorten, squeeze
 from mkdocs_epireport.review.rereading import listed, to_reread
+
+_START = types.Range(types.Position(0, 0), types.Position(0, 0))
+
+
+def workspace_edit(site: OpenSite, plan: Plan, *, has_versions: bool) -> types.WorkspaceEdit:
+    """If it `has_versions`, the editor refuses it for a text that has changed since. Raises CannotRun."""
+    by_file: dict[str, list[Edit]] = defaultdict(list)
+    for edit in sorted(dict.fromkeys(with_digests(site.project.layout, plan).edits), key=lambda edit: edit.at):
+        by_file[edit.at.file].append(edit)
+    changes = {path: _text_edits(site, path, edits) for path, edits in by_file.items()}
+    if not (has_versions or plan.moves or plan.new_files or plan.deleted):
+        return types.WorkspaceEdit(changes={site.uri(path): edits for path, edits in changes.items()})
+    changes |= {path: [types.TextEdit(_START, text)] for path, text in plan.new_files.items()}
+    return types.WorkspaceEdit(
+        document_changes=[
+            *(types.CreateFile(site.uri(path)) for path in plan.new_files),
+            *(types.TextDocumentEdit(_identifier(site, path), edits) for path, edits in changes.items()),
+            *(types.RenameFile(site.uri(old), uri_of(site.root / new)) for old, new in plan.moves.items()),
+            *(types.DeleteFile(site.uri(path)) for path in plan.deleted),
+        ]
+    )
+
+
+def _text_edits(site: OpenSite, path: str, edits: list[Edit]) -> list[types.TextEdit]:
+    positions = site.positions(path)
+    return [types.TextEdit(positions.range(at), text.replace("\n", positions.newline)) for at, text in edits]
+
+
+def _identifier(site: OpenSite, path: str) -> types.OptionalVersionedTextDocumentIdentifier:
+    buffer = site.buffers.get(path)
+    return types.OptionalVersionedTextDocumentIdentifier(uri=site.uri(path), version=buffer.version if buffer else None)
+
+
+def prepare(page: Page, cursor: Span) -> types.PrepareRenamePlaceholder | None:
+    """The range is that of the ID, or the cursor alone in the other words of a link."""
+    named = subject_at(page, cursor)
+    if not isinstance(named, Named) or named.id not in named.analysis.records:
+        return None
+    positions = page.site.positions(page.path)
+    here, _ = positions.offsets(cursor)
+    written = re.compile(named.id, re.IGNORECASE).finditer(positions.text, *positions.offsets(named.at))
+    start, end = next((found.span() for found in written if found.start() <= here <= found.end()), (here, here))
+    return types.PrepareRenamePlaceholder(positions.range(positions.span(start, end)), named.id)
+
+
+def plan(page: Page, cursor: Span, new: str) -> Plan | None:
+    """Raises CannotRun."""
+    named = subject_at(page, cursor)
+    if not isinstance(named, Named) or named.analysis.name is None:
+        return None
+    return plan_rename(page.site.project, named.analysis.name, named.id, new.strip())
+
 
 KINDS = [CodeActionKind.QuickFix, CodeActionKind.Refactor, CodeActionKind.SourceFixAll]
 

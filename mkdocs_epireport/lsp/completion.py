@@ -8,10 +8,10 @@ from typing import NamedTuple
 from lsprotocol import types
 from lsprotocol.types import CompletionItemKind as Icon
 
+from mkdocs_epireport.evidence.symbols.lookup import outline_of
 from mkdocs_epireport.evidence.symbols.outline import Outline
-from mkdocs_epireport.evidence.symbols.parsing import outline_of
-from mkdocs_epireport.lsp import terms
-from mkdocs_epireport.lsp.overview import declarations
+from mkdocs_epireport.lsp import slots
+from mkdocs_epireport.lsp.open_site import declarations
 from mkdocs_epireport.lsp.pinned_files import cited_text, tree_at_pin
 from mkdocs_epireport.lsp.slots import Slot, key_within, rest_of_line, slot_at
 from mkdocs_epireport.lsp.workspace import Page
@@ -53,7 +53,7 @@ class _Completion:
             return self._list(self._cursor, [])
         typed = self._text[slot.start : self._cursor]
         word = re.split(r"[^\w-]", typed)[-1]
-        if slot.role == "value" and (values := terms.values(slot.keys)):
+        if slot.role == "value" and (values := slots.values(slot.keys)):
             choices = (_Choice(value, Icon.EnumMember, meaning) for value, meaning in values.items())
             return self._list(slot.code_start or slot.start, choices)
         if slot.keys == ("anchors",) and slot.code_start is None:
@@ -66,7 +66,7 @@ class _Completion:
         if slot.role == "key":
             return self._list(slot.start, self._keys(slot), rest=r"[\w-]*")
         labels = self._list(slot.start, self._labels(slot) if slot.role == "label" else [])
-        takes_ids = terms.named_kind(slot.keys) or terms.is_relation(slot.keys) or not word[:1].islower()
+        takes_ids = slots.named_kind(slot.keys) or slots.is_relation(slot.keys) or not word[:1].islower()
         ids = self._list(self._cursor - len(word), self._ids(slot) if takes_ids else [], rest=r"[\w-]*")
         return types.CompletionList(is_incomplete=False, items=[*labels.items, *ids.items])
 
@@ -74,7 +74,7 @@ class _Completion:
         """Or else the code span may be an ID."""
         typed = self._text[slot.code_start : self._cursor]
         is_id = word == typed and re.match(r"[A-Z][A-Z0-9]*-", word)
-        return not is_id and terms.named_kind(slot.keys) in (None, SOURCE)
+        return not is_id and slots.named_kind(slot.keys) in (None, SOURCE)
 
     @cached_property
     def _documents(self) -> Mapping[str, Document]:
@@ -96,15 +96,15 @@ class _Completion:
 
     def _keys(self, slot: Slot) -> Iterable[_Choice]:
         has_colon = re.match(r"[\w-]*:", rest_of_line(self._text, self._cursor))
-        for key in terms.front_keys(slot.keys, self._own_id and kind_of(self._own_id), self._kinds):
-            meaning = terms.definition(slot.keys, key_within(slot.keys, key))
+        for key in slots.front_keys(slot.keys, self._own_id and kind_of(self._own_id), self._kinds):
+            meaning = slots.definition(slot.keys, key_within(slot.keys, key))
             yield _Choice(key, Icon.Property, meaning, "" if has_colon else ": ")
 
     def _labels(self, slot: Slot) -> Iterable[_Choice]:
         typed = self._text[slot.start : self._cursor].lower()
-        for label in terms.line_labels(slot.keys, self._own_id and kind_of(self._own_id), self._kinds):
+        for label in slots.line_labels(slot.keys, self._own_id and kind_of(self._own_id), self._kinds):
             if label.lower().startswith(typed):
-                yield _Choice(label, Icon.Property, terms.definition(slot.keys, key_within(slot.keys, label)), ": ")
+                yield _Choice(label, Icon.Property, slots.definition(slot.keys, key_within(slot.keys, label)), ": ")
 
     def _ids(self, slot: Slot) -> Iterable[_Choice]:
         if self._analysis.name is None or slot.keys in (("id",), ("formerly",)):
@@ -116,9 +116,9 @@ class _Completion:
         unread = {name for each in documents for name in each.unread_ids or ()}
         earlier = declarations(self._page.site.last_whole(self._page.owner)).values()
         labels = {name: label for name, label, _ in earlier if name in unread} | labels
-        kind = SOURCE if slot.role == "attribution" else terms.named_kind(slot.keys)
+        kind = SOURCE if slot.role == "attribution" else slots.named_kind(slot.keys)
         for name, label in labels.items():
-            is_other = name != self._own_id and kind_of(name) != SOURCE if terms.is_relation(slot.keys) else True
+            is_other = name != self._own_id and kind_of(name) != SOURCE if slots.is_relation(slot.keys) else True
             if kind in (None, kind_of(name)) and is_other:
                 yield _Choice(name, Icon.Reference, label or None)
 

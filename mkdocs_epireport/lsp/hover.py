@@ -5,15 +5,14 @@ import re
 
 from lsprotocol import types
 
-from mkdocs_epireport.lsp import terms
+from mkdocs_epireport.lsp import slots
+from mkdocs_epireport.lsp.navigation import Cited, Named, subject_at
 from mkdocs_epireport.lsp.pinned_files import cited_source, cited_text
 from mkdocs_epireport.lsp.positions import Positions
 from mkdocs_epireport.lsp.slots import key_within, rest_of_line, slot_at
-from mkdocs_epireport.lsp.subjects import Cited, Named, subject_at
 from mkdocs_epireport.lsp.workspace import Page
-from mkdocs_epireport.model.definitions import SECTIONS
 from mkdocs_epireport.model.spans import Span
-from mkdocs_epireport.model.vocabulary import MENTIONS
+from mkdocs_epireport.model.vocabulary import MENTIONS, SECTIONS
 from mkdocs_epireport.model.wording import code_span, count, shorten, without_credentials
 
 MAX_LINES = 60
@@ -87,13 +86,13 @@ def _definition(positions: Positions, offset: int) -> tuple[list[str], Span] | N
         return None
     rest = rest_of_line(positions.text, slot.start)
     if slot.role == "value":
-        known = {**terms.values(slot.keys), **{f"## {title}": meaning for title, meaning in SECTIONS.items()}}
+        known = {**slots.values(slot.keys), **{f"## {title}": meaning for title, meaning in SECTIONS.items()}}
         written = next((value for value in known if rest.lower().startswith(value.lower())), "")
         meaning = known.get(written)
     else:
         name = re.match(r"[^|]*" if slot.role == "header" else r"[^:]*(?=:)", rest)
         written = name[0].rstrip(" *_\"'") if name else ""
-        meaning = terms.definition(slot.keys, key_within(slot.keys, written.lstrip("*_"))) if written else None
+        meaning = slots.definition(slot.keys, key_within(slot.keys, written.lstrip("*_"))) if written else None
     if meaning is None or offset > slot.start + len(written):
         return None
     shown = [f"**{_as_text(written.lstrip('#*_ '))}**", _as_text(meaning)]

@@ -4,31 +4,61 @@ import codecs
 import contextlib
 import os
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from lsprotocol import types
 from pygls.uris import from_fs_path
 
-from mkdocs_epireport.config import load_settings, make_settings
-from mkdocs_epireport.config.file import FILE_NAMES
 from mkdocs_epireport.evidence.sources.pins import Pins
-from mkdocs_epireport.lsp.overview import OVERVIEW, Overview, overview_of
+from mkdocs_epireport.git.trees import MAX_FILE_BYTES, DiskTree, UnsavedTree
 from mkdocs_epireport.lsp.positions import BOM, Positions
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis, AnalysisName
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.errors import CannotRun
-from mkdocs_epireport.model.results import Checked
+from mkdocs_epireport.model.results import AnalysisSummary, Checked
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import Vocabulary
+from mkdocs_epireport.project.config_file import FILE_NAMES
+from mkdocs_epireport.project.options import load_settings, make_settings
 from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.project.results import Product
 from mkdocs_epireport.reading.doc_links import DocLinks
 from mkdocs_epireport.reading.document.reader import read_document
-from mkdocs_epireport.reading.globs import Glob
-from mkdocs_epireport.trees.tree import MAX_FILE_BYTES, DiskTree, UnsavedTree
+from mkdocs_epireport.reading.layout import Glob
+
+
+class Declaration(NamedTuple):
+    id: str
+    label: str
+    at: Span
+
+
+@dataclass(frozen=True)
+class Overview:
+    summary: AnalysisSummary
+    declarations: tuple[Declaration, ...]
+    links_out: tuple[tuple[str, Span], ...]  # each link to a page that is no record of this analysis, with that page
+
+
+def declarations(analysis: Analysis) -> dict[str, Declaration]:
+    sources = {name: Declaration(name, source.identity, source.at) for name, source in analysis.sources.items()}
+    return sources | {name: Declaration(name, record.label, record.id_at) for name, record in analysis.records.items()}
+
+
+def overview_of(checked: Checked) -> Overview:
+    links_out = tuple(
+        (target.destination.path, reference.at)
+        for reference, target in checked.analysis.targets.items()
+        if target.record is None and target.destination and not target.destination.in_docs
+    )
+    return Overview(checked.summary, tuple(declarations(checked.analysis).values()), links_out)
+
+
+OVERVIEW: Product[Overview] = Product("overview", "overview", Overview, overview_of, stays_in_memory=True)
 
 
 class Buffer(NamedTuple):

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from mkdocs_epireport.editing.pinned_source import sound_source
+from mkdocs_epireport.evidence.faults import Unavailable
 from mkdocs_epireport.evidence.matching import SourceText
-from mkdocs_epireport.evidence.sources.errors import Unavailable
 from mkdocs_epireport.git.objects import TreeEntry
 from mkdocs_epireport.lsp.workspace import Page
 from mkdocs_epireport.model.citations import Citation

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from lsprotocol import types
 
-from mkdocs_epireport.lsp.open_site import OpenSite
-from mkdocs_epireport.lsp.overview import Overview
+from mkdocs_epireport.lsp.open_site import OpenSite, Overview
 from mkdocs_epireport.lsp.positions import Positions
 from mkdocs_epireport.lsp.workspace import Page
 from mkdocs_epireport.model.analysis import AnalysisName

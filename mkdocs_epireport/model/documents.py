@@ -13,9 +13,9 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.model.citations import Anchor, PossibleQuotation, Quotation, Skipped
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.labels import plain_label
 from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Span, Written
+from mkdocs_epireport.model.wording import plain_label
 
 Data: TypeAlias = "str | list[Data] | dict[str, Data]"
 TableKind: TypeAlias = Literal["ledger", "comparison", "inventory", "register", "plain"]

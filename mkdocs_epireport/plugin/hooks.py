@@ -16,17 +16,17 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.utils.templates import TemplateContext
 
-from mkdocs_epireport.config import make_settings
-from mkdocs_epireport.config.site import Options, make_render_options
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.results import findings_of, summary_line
 from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.plugin import frames, internals, other_plugins
 from mkdocs_epireport.plugin.build import Build, log, log_findings
+from mkdocs_epireport.plugin.config import Options, make_render_options
 from mkdocs_epireport.plugin.docs_pages import DocLinksExtension, ListedPagesExtension
 from mkdocs_epireport.plugin.nav import NavSection
 from mkdocs_epireport.plugin.record_pages import RecordPage, as_plugin_error
 from mkdocs_epireport.plugin.serve import LastBuild, Session
+from mkdocs_epireport.project.options import make_settings
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.project.protected import Protected
 from mkdocs_epireport.runtime.workers import collect_garbage_seldom

@@ -29,6 +29,7 @@ from mkdocs.structure.toc import get_toc
 from mkdocs.utils import clean_directory
 
 from mkdocs_epireport.evidence.sources.pins import Pins
+from mkdocs_epireport.git.trees import read_bytes
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.findings import Finding
@@ -41,7 +42,6 @@ from mkdocs_epireport.plugin.record_pages import generated_file
 from mkdocs_epireport.plugin.watcher import Watcher
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.site.contents import PageInfo
-from mkdocs_epireport.trees.tree import read_bytes
 
 _FAILURE_TITLE = "This page cannot be shown"
 

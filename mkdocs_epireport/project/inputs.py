@@ -7,10 +7,10 @@ import hashlib
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal, TypeAlias
 
+from mkdocs_epireport.git.trees import MAX_FILE_BYTES, Entry
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.runtime.cache import digest
-from mkdocs_epireport.trees.tree import MAX_FILE_BYTES, Entry
 
 Listing: TypeAlias = Literal["files", "docs", "pages"]
 Topic: TypeAlias = Literal[Listing, "content", "names", "files_of", "owner", "report_page", "is_ours"]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from mkdocs_epireport.evidence.sources.errors import Unavailable
+from mkdocs_epireport.evidence.faults import Unavailable
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.results import Checked

@@ -6,7 +6,7 @@ from dataclasses import replace
 from mkdocs_epireport.checks import with_levels
 from mkdocs_epireport.checks.analysis import run_checks
 from mkdocs_epireport.evidence.linked_sources import with_linked_sources
-from mkdocs_epireport.evidence.rereading import source_changes
+from mkdocs_epireport.evidence.source_changes import source_changes
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.verification import verify
 from mkdocs_epireport.fixes import with_doc_link_fixes, with_fixes

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from mkdocs_epireport.checks import with_conflicts
 from mkdocs_epireport.evidence.sources.pins import Pins, is_remote
 from mkdocs_epireport.evidence.sources.snapshot import Unavailable
+from mkdocs_epireport.git.trees import DiskTree, Tree
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.errors import CannotRun
@@ -21,7 +22,6 @@ from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.runtime.cache import digest
 from mkdocs_epireport.runtime.progress import progress
 from mkdocs_epireport.runtime.workers import in_order
-from mkdocs_epireport.trees.tree import DiskTree, Tree
 
 __all__ = ["Project", "check_analysis", "check_doc_links"]
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from mkdocs_epireport.evidence.sources.locations import is_remote
+from mkdocs_epireport.evidence.sources.clone import is_remote
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import CannotRun

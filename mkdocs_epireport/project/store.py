@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from mkdocs_epireport.git.tracking import is_committed
+from mkdocs_epireport.git.repository import is_committed
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.project.inputs import Inputs
 from mkdocs_epireport.project.pin_states import PinState

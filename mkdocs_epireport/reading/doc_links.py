@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from mkdocs_epireport.git.trees import read_bytes
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName, Destination, Target
 from mkdocs_epireport.model.documents import Document, Reference
@@ -14,9 +15,7 @@ from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.vocabulary import Kind, Vocabulary
 from mkdocs_epireport.reading.document.reader import read_document
 from mkdocs_epireport.reading.layout import Layout
-from mkdocs_epireport.reading.targets import Resolver, is_relative
-from mkdocs_epireport.reading.unpublished import why_unpublished
-from mkdocs_epireport.trees.tree import read_bytes
+from mkdocs_epireport.reading.targets import Resolver, is_relative, why_unpublished
 
 
 def linked_path(origin: str, href: str) -> str | None:

@@ -5,10 +5,10 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from functools import cached_property
 
-from mkdocs_epireport.markdown.text import salvage
-from mkdocs_epireport.markdown.yaml_tree import find_front_matter, parse_mapping
+from mkdocs_epireport.git.trees import Entry, Tree, read_bytes
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.errors import Unreadable
@@ -17,8 +17,33 @@ from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import field_key
 from mkdocs_epireport.model.wording import is_near_miss
-from mkdocs_epireport.reading.globs import Glob
-from mkdocs_epireport.trees.tree import Entry, Tree, read_bytes
+from mkdocs_epireport.reading.text import salvage
+from mkdocs_epireport.reading.yaml_tree import find_front_matter, parse_mapping
+
+
+class Glob:
+    def __init__(self, written: str) -> None:
+        # `docs/**.md` is meant as `docs/**/*.md`.
+        self._segments = re.sub(r"\*\*(?=[^/*])", "**/*", written).split("/")
+        fixed = next((i for i, segment in enumerate(self._segments) if re.search(r"[*?\[]", segment)), None)
+        if fixed is None and not paths.is_markdown(written):  # a folder
+            self._segments = ["**"] if written == paths.ROOT else [*self._segments, "**"]
+        start = len(self._segments) - 1 if fixed is None else fixed
+        self.folder = "/".join(self._segments[:start]) or paths.ROOT  # that holds every match
+        self.depth = None if "**" in self._segments else len(self._segments) - start
+
+    def matches(self, path: str) -> bool:
+        names = path.split("/")
+        reached = {0}  # how many of the names the segments so far can cover
+        for segment in self._segments:
+            if segment == "**":
+                reached = set(range(min(reached, default=len(names) + 1), len(names) + 1))
+            else:
+                reached = {
+                    n + 1 for n in reached if n < len(names) and (names[n] == segment or fnmatchcase(names[n], segment))
+                }
+        return len(names) in reached
+
 
 _PIN_KEYS = {"source", "reviewed-boundary"}
 _PIN_WORD = re.compile("source|reviewed.boundary|revision", re.IGNORECASE)

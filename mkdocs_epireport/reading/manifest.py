@@ -3,14 +3,14 @@
 import hashlib
 from collections.abc import Iterator
 
-from mkdocs_epireport.markdown.text import Text
-from mkdocs_epireport.markdown.yaml_tree import Node, parse_mapping
+from mkdocs_epireport.git.trees import read_bytes
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.wording import shorten
 from mkdocs_epireport.reading.layout import Layout
-from mkdocs_epireport.trees.tree import read_bytes
+from mkdocs_epireport.reading.text import Text
+from mkdocs_epireport.reading.yaml_tree import Node, parse_mapping
 
 
 def check_manifest(layout: Layout, path: str, unreadable: set[str]) -> list[Finding]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from html import unescape
 
-from mkdocs_epireport.markdown.parser import parse_blocks
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Anchor, CitationParts, UrlCitation
@@ -14,6 +13,7 @@ from mkdocs_epireport.model.spans import Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, Vocabulary
 from mkdocs_epireport.reading.document.reader import load_document
 from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.markdown import parse_blocks
 from mkdocs_epireport.reading.sources import merge_sources
 
 # The faults that can hide evidence. The rest of a page is not ours to judge.

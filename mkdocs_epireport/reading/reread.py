@@ -3,15 +3,15 @@
 import re
 from itertools import pairwise
 
-from mkdocs_epireport.markdown.text import Text
-from mkdocs_epireport.markdown.yaml_tree import Node, parse_mapping, repeated_key
+from mkdocs_epireport.git.trees import read_bytes
 from mkdocs_epireport.model.analysis import Reread
 from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.vocabulary import FULL_COMMIT, MAIN_SOURCE
 from mkdocs_epireport.model.wording import shorten
 from mkdocs_epireport.reading.layout import Layout
-from mkdocs_epireport.trees.tree import read_bytes
+from mkdocs_epireport.reading.text import Text
+from mkdocs_epireport.reading.yaml_tree import Node, parse_mapping, repeated_key
 
 # Tools that write YAML leave such lines in a file that has no entry.
 NO_ENTRY = re.compile(r"^(?:---[ \t]*)?(?:---|\.\.\.|null|Null|NULL|~|\{ *\})(?=[ \t]*$|[ \t]+#)", re.MULTILINE)

@@ -1,9 +1,10 @@
 """Where an ID or a relative link leads."""
 
 import difflib
+import functools
 import posixpath
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from urllib.parse import unquote
 
 from mkdocs_epireport.model import paths
@@ -13,7 +14,34 @@ from mkdocs_epireport.model.vocabulary import Vocabulary
 from mkdocs_epireport.model.wording import shorten
 from mkdocs_epireport.reading.document.reader import load_document
 from mkdocs_epireport.reading.layout import Layout
-from mkdocs_epireport.reading.unpublished import why_unpublished
+
+_ALWAYS_EXCLUDED = (".*", "/templates/")
+
+
+def why_unpublished(layout: Layout, path: str) -> str | None:
+    """What MkDocs does not publish, if `path` is such a file, whether or not it is there."""
+    settings = layout.settings
+    if (name := paths.under(settings.docs_dir, path)) is None or name == paths.ROOT:
+        return None
+    folder, stem = posixpath.split(posixpath.splitext(path)[0])
+    if stem == "README" and paths.is_markdown(path) and paths.join(folder, "index.md") in layout.docs:
+        return "a README beside an index.md"
+    is_hidden, is_template = "/." in f"/{name}", name.startswith("templates/")
+    if not (is_hidden or is_template or settings.excluded):
+        return None
+    if not _matcher(settings.excluded)(name):
+        return None
+    if is_hidden or is_template:
+        return "hidden files" if is_hidden else f"{settings.docs_dir}/templates/"
+    return "what exclude_docs or draft_docs names"
+
+
+@functools.cache
+def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    from pathspec import GitIgnoreSpec  # slow to load
+
+    return GitIgnoreSpec.from_lines([*_ALWAYS_EXCLUDED, *patterns]).match_file
+
 
 _NOT_RELATIVE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|/")
 # A page of the manual whose headings come from elsewhere when it is built.

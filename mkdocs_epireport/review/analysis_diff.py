@@ -7,25 +7,22 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from mkdocs_epireport.git.repository import blob_id
+from mkdocs_epireport.git.trees import Overlay
 from mkdocs_epireport.model.documents import Record
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.wording import shorten
 from mkdocs_epireport.project.project import check_analysis
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.review.changes import Change, changes_by_owner
-from mkdocs_epireport.review.cited import Described, describe
+from mkdocs_epireport.review.cited import Described, affected_claims, describe
 from mkdocs_epireport.review.content import Content
-from mkdocs_epireport.review.impact import affected_claims
-from mkdocs_epireport.review.matching import Matches
-from mkdocs_epireport.review.pins import MovedPin, moved_pins
+from mkdocs_epireport.review.moved_pins import MovedPin, moved_pins
+from mkdocs_epireport.review.pairing import Matches
 from mkdocs_epireport.review.renames import renamed_reports
 from mkdocs_epireport.review.replacements import followed_evidence, followed_links
 from mkdocs_epireport.review.revisions import Revisions
-from mkdocs_epireport.review.risks import risks_of
-from mkdocs_epireport.review.risks.base import Risk
-from mkdocs_epireport.review.risks.removals import removed_records
-from mkdocs_epireport.review.wording import Replacements, Wording, file_name
-from mkdocs_epireport.trees.tree import Overlay
+from mkdocs_epireport.review.rewording import Replacements, Wording, file_name
+from mkdocs_epireport.review.risks import Risk, removed_records, risks_of
 
 _OPENING_CHARACTERS = 200
 

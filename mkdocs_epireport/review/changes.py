@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mkdocs_epireport.model.vocabulary import MENTIONS
 from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.review.content import Citing, RowContent
-from mkdocs_epireport.review.matching import Matches, evidence_likeness, matched, share_of
+from mkdocs_epireport.review.pairing import Matches, evidence_likeness, matched, share_of
 from mkdocs_epireport.review.sections import Section
 
 

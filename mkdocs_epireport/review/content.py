@@ -15,8 +15,8 @@ from mkdocs_epireport.model.vocabulary import FORMERLY
 from mkdocs_epireport.reading.doc_links import linked_path
 from mkdocs_epireport.reading.targets import is_relative
 from mkdocs_epireport.review.cited import Described, describe, place_of
+from mkdocs_epireport.review.rewording import Wording
 from mkdocs_epireport.review.sections import Section, Sections
-from mkdocs_epireport.review.wording import Wording
 
 _EMPTY = "(empty)"  # its page still shows the name of such a field
 _BETWEEN_IDS = re.compile(r"[,;]? and |[,;] ?")

@@ -8,7 +8,8 @@ from mkdocs_epireport.model.analysis import Analysis, AnalysisName
 from mkdocs_epireport.model.findings import Finding, by_position, errors_first
 from mkdocs_epireport.model.identities import identity_key
 from mkdocs_epireport.model.results import Checked
-from mkdocs_epireport.review import findings
+from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.review import finding_changes
 from mkdocs_epireport.review.analysis_diff import (
     AnalysisDiff,
     added_or_removed,
@@ -17,10 +18,36 @@ from mkdocs_epireport.review.analysis_diff import (
 )
 from mkdocs_epireport.review.changes import Change
 from mkdocs_epireport.review.options import changed_options
-from mkdocs_epireport.review.pages import changed_pages
 from mkdocs_epireport.review.renames import renamed_records
 from mkdocs_epireport.review.revisions import Revisions
-from mkdocs_epireport.review.risks.base import Risk, RiskKind
+from mkdocs_epireport.review.risks import Risk, RiskKind
+
+
+def changed_pages(revisions: Revisions) -> Iterator[tuple[Checked | None, Checked | None]]:
+    """A page that is gone is paired with a new one that cites mostly the same, so that its old faults are not new."""
+    sides = revisions.before, revisions.after
+    edited = [
+        [file for file in side.pages if revisions.is_reconfigured or file in revisions.changed_files] for side in sides
+    ]
+    old, new = (side.check_pages(files) for side, files in zip(sides, edited, strict=True))
+    added = {file: page for file, page in new.items() if file not in old}
+    for file, page in old.items():
+        likeness = {other: _likeness(page, added[other]) for other in added if file not in new}
+        moved = max(likeness, key=likeness.__getitem__, default=None)
+        now = added.pop(moved) if moved is not None and likeness[moved] >= 0.5 else new.get(file)
+        if now or not _is_there(str(file), revisions.after):  # to take a page off the list fixes nothing
+            yield page, now
+    yield from ((None, page) for page in added.values())
+
+
+def _is_there(file: str, project: Project) -> bool:
+    return file in project.layout.tree.listing(paths.parent(file), depth=1)
+
+
+def _likeness(old: Checked, new: Checked) -> float:
+    was, now = ({item.citation for item, _ in page.evidence.results()} for page in (old, new))
+    return len(was & now) / max(len(was), len(now), 1)
+
 
 # Each includes those before it.
 FailOn: TypeAlias = Literal["new-errors", "new-warnings", "risks"]
@@ -54,9 +81,9 @@ def compare(revisions: Revisions, config_file: str) -> Diff:
     analyses = sorted((each for each in compared if each.name and not each.is_empty), key=lambda each: each.name or "")
     risks = [*changed_options(revisions, config_file), *(risk for each in analyses for risk in each.risks)]
 
-    new_findings, fixed_findings = findings.of_doc_links(revisions)
+    new_findings, fixed_findings = finding_changes.of_doc_links(revisions)
     for old, new in (*pairs, *changed_pages(revisions)):
-        brought, fixed = findings.of_analysis(old, new, ids.get(new.analysis.name, {}) if new else {}, revisions)
+        brought, fixed = finding_changes.of_analysis(old, new, ids.get(new.analysis.name, {}) if new else {}, revisions)
         new_findings += brought
         fixed_findings += fixed
     return Diff(

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from mkdocs_epireport.evidence.drift.follow import Drift
-from mkdocs_epireport.evidence.drift.lost_commit import follow_from_lost_commit
-from mkdocs_epireport.evidence.drift.results import DriftResult
-from mkdocs_epireport.evidence.sources.errors import Unavailable
+from mkdocs_epireport.evidence.drift.follow import Drift, follow_from_lost_commit
+from mkdocs_epireport.evidence.drift.outcomes import DriftResult
+from mkdocs_epireport.evidence.faults import Unavailable
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Anchor, Citation
@@ -18,7 +17,7 @@ from mkdocs_epireport.model.identities import identity_key
 from mkdocs_epireport.model.results import AnchorResult, Checked, Cited, Result, SearchResult
 from mkdocs_epireport.model.searches import Search, count_hits
 from mkdocs_epireport.model.vocabulary import names_commit
-from mkdocs_epireport.review.impact import affected_claims
+from mkdocs_epireport.review.cited import affected_claims
 
 FAILING = ("changed", "gone", "unverified")
 _HIDING_EVIDENCE = ("unreadable-file", "bad-front-matter", "bad-table", "unclosed-fence")

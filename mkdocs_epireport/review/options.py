@@ -8,7 +8,7 @@ from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import Kind
 from mkdocs_epireport.model.wording import shorten, without_credentials
 from mkdocs_epireport.review.revisions import Revisions
-from mkdocs_epireport.review.risks.base import Risk
+from mkdocs_epireport.review.risks import Risk
 
 # Each setting, and the keys of the file that give it.
 _OPTIONS = {

@@ -10,8 +10,8 @@ from mkdocs_epireport.model.documents import Document, Record
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.reading.document.ids import ID_WORD
 from mkdocs_epireport.review.cited import describe
-from mkdocs_epireport.review.matching import matched, share_of
-from mkdocs_epireport.review.wording import file_name
+from mkdocs_epireport.review.pairing import matched, share_of
+from mkdocs_epireport.review.rewording import file_name
 
 _ALIKE = 0.5  # the least likeness, of 1, at which two are one
 _CLEAR_LEAD = 0.1

@@ -11,7 +11,7 @@ from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.review.cited import Described, describe, place_of
 from mkdocs_epireport.review.content import address
-from mkdocs_epireport.review.pins import MovedPin
+from mkdocs_epireport.review.moved_pins import MovedPin
 
 
 class FollowedEvidence(NamedTuple):

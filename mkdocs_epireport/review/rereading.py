@@ -7,22 +7,19 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-from mkdocs_epireport.evidence.faults import Fault
-from mkdocs_epireport.evidence.locating import locate
-from mkdocs_epireport.evidence.matching import SourceText
-from mkdocs_epireport.evidence.rereading import part_around
-from mkdocs_epireport.evidence.sources.errors import Unavailable
+from mkdocs_epireport.evidence.faults import Fault, Unavailable
+from mkdocs_epireport.evidence.matching import SourceText, locate
+from mkdocs_epireport.evidence.source_changes import part_around
 from mkdocs_epireport.evidence.sources.pins import Pins
-from mkdocs_epireport.evidence.symbols.naming import find_named
+from mkdocs_epireport.evidence.symbols.lookup import find_named
 from mkdocs_epireport.git.diffs import diff_lines
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Citation, Lines, extent
 from mkdocs_epireport.model.documents import Document, Passage, Source
 from mkdocs_epireport.model.errors import CannotRun
-from mkdocs_epireport.model.results import AnchorResult, Checked, Cited, QuotationResult, Result, SearchResult
+from mkdocs_epireport.model.results import AnchorResult, Checked, Cited, Hunk, QuotationResult, Result, SearchResult
 from mkdocs_epireport.model.searches import Hit, Search, count_hits
-from mkdocs_epireport.model.source_changes import Hunk
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.review.drift import Piece, evidence_of, follow_evidence, lost_commits
 

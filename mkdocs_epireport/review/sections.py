@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from mkdocs_epireport.markdown.blocks import Block, plain_text
 from mkdocs_epireport.model.citations import Quotation
 from mkdocs_epireport.model.documents import Document, FieldLines, Heading, Mark, Passage, Record, Table
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.reading.document.body import ParsedBody
 from mkdocs_epireport.reading.document.ids import split_label
-from mkdocs_epireport.review.wording import Wording
+from mkdocs_epireport.reading.markdown import Block, plain_text
+from mkdocs_epireport.review.rewording import Wording
 
 
 @dataclass(frozen=True, eq=False)

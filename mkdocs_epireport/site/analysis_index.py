@@ -13,9 +13,8 @@ from mkdocs_epireport.model.analysis import Assessment, LedgerEntry, ReportSecti
 from mkdocs_epireport.model.citations import Quotation, UrlCitation
 from mkdocs_epireport.model.documents import Heading, Prose, Record, Row, Table
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.results import Checked, Cited
+from mkdocs_epireport.model.results import Checked, Cited, SourceChanges
 from mkdocs_epireport.model.searches import Search
-from mkdocs_epireport.model.source_changes import SourceChanges
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import (
     ABSENCE,

@@ -4,8 +4,7 @@ import random
 import re
 import subprocess
 
-from mkdocs_epireport.model.columns import LEDGER
-from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, EPISTEMIC_SECTIONS, ROUTE_FUNCTIONS, field_label
+from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, EPISTEMIC_SECTIONS, LEDGER, ROUTE_FUNCTIONS, field_label
 
 KINDS = ["CLM"] * 3 + ["RTE"] * 22 + ["OBJ"] * 21 + ["CMP"] * 4 + ["ABS"] * 2 + ["BAP"] * 2
 REPORTS = ["epistemic"] * 11 + ["runtime"] * 18 + ["memory"] * 22 + ["workflow"] * 3

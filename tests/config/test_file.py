@@ -3,9 +3,9 @@
 import pytest
 from mkdocs.config import load_config
 
-from mkdocs_epireport.config import load_settings
+from mkdocs_epireport.git.trees import DiskTree
 from mkdocs_epireport.model.errors import CannotRun
-from mkdocs_epireport.trees.tree import DiskTree
+from mkdocs_epireport.project.options import load_settings
 from tests.support import epireport, write
 
 OURS, OTHER = "{epireport: {fetch: false}}", "{epireport: {fetch: [a.example]}}"

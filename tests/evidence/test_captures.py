@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from mkdocs_epireport.evidence import html_text
+from mkdocs_epireport.evidence import capture
 from tests.support import Site, contents, write
 
 URL, SAVED = "https://example.org/paper", "/home/an-author/my papers/paper.html"
@@ -103,7 +103,7 @@ def test_quote_matches_visible_text_and_a_capture_is_not_searched(paper):
 )
 def test_a_page_that_is_cut_off_or_repeats_itself_is_read_to_its_end(unit):
     page = '<p id="x">Start</p>' + unit * 100_000 + "&#" + "1" * 5000
-    read = html_text.read_page(page)
+    read = capture.read_page(page)
     assert (read.visible_text.split()[0], read.ids) == ("Start", {"x"})
 
 
@@ -122,7 +122,7 @@ def test_a_page_that_is_cut_off_or_repeats_itself_is_read_to_its_end(unit):
     ],
 )
 def test_the_visible_text_keeps_blocks_apart_and_has_the_lines_of_the_page(page, lines):
-    assert [" ".join(line.split()) for line in html_text.read_page(page).visible_text.splitlines()] == lines
+    assert [" ".join(line.split()) for line in capture.read_page(page).visible_text.splitlines()] == lines
 
 
 def test_a_quotation_does_not_join_two_cells(paper):

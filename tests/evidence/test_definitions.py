@@ -3,9 +3,8 @@
 import pytest
 
 from mkdocs_epireport.evidence.matching import SourceText
-from mkdocs_epireport.evidence.symbols import parsing
-from mkdocs_epireport.evidence.symbols.naming import enclosing_definition
-from mkdocs_epireport.evidence.symbols.parsing import outline_of
+from mkdocs_epireport.evidence.symbols import lookup
+from mkdocs_epireport.evidence.symbols.lookup import enclosing_definition, outline_of
 
 PYTHON = """\
 TTL = "é😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀"
@@ -293,5 +292,5 @@ def test_a_large_file_is_parsed_by_another_process():
 )
 def test_a_file_whose_definitions_cannot_be_known(path, unit, times, words, monkeypatch):
     if "within" in words:
-        monkeypatch.setattr(parsing, "MAX_SECONDS", 1)
+        monkeypatch.setattr(lookup, "MAX_SECONDS", 1)
     assert words in parse_code(path, unit * times).reason

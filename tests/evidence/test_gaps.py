@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mkdocs_epireport.evidence.gaps import MAX_GAPS, find_with_gaps, why_not_found
-from mkdocs_epireport.evidence.matching import SourceText
+from mkdocs_epireport.evidence.matching import MAX_GAPS, SourceText, find_with_gaps, why_not_found
 from mkdocs_epireport.evidence.passages import passage_at
 from mkdocs_epireport.model.results import Gap
 from tests.support import EVICT, commit

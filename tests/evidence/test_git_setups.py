@@ -7,7 +7,7 @@ import sys
 import pytest
 import yaml
 
-from mkdocs_epireport.evidence.sources.locations import as_mirror, is_remote, path_of
+from mkdocs_epireport.evidence.sources.clone import as_mirror, is_remote, path_of
 from mkdocs_epireport.runtime import cache
 from tests.evidence.test_verification import SOUND
 from tests.support import EVICT, IDENTITY, commit, epireport, git, write

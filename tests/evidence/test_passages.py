@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mkdocs_epireport.evidence.locating import locate
-from mkdocs_epireport.evidence.matching import SourceText
+from mkdocs_epireport.evidence.matching import SourceText, locate
 from mkdocs_epireport.evidence.passages import passage_at
 from tests.support import IDENTITY, Acme, contents, write
 

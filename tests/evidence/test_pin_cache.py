@@ -5,12 +5,12 @@ import zlib
 
 import pytest
 
-from mkdocs_epireport.config import load_settings
-from mkdocs_epireport.evidence.sources.errors import BeingFetched, Unavailable
+from mkdocs_epireport.evidence.faults import BeingFetched, Unavailable
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.identities import identity_key
 from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.project.options import load_settings
 from mkdocs_epireport.runtime import cache
 from tests.evidence.test_verification import SOUND
 from tests.support import EVICT, IDENTITY, commit, git, write

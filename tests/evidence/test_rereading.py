@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from mkdocs_epireport.evidence.rereading import _shortened, part_around
-from mkdocs_epireport.model.source_changes import Hunk
+from mkdocs_epireport.evidence.source_changes import _shortened, part_around
+from mkdocs_epireport.model.results import Hunk
 from tests.support import EVICT, commit, git
 
 

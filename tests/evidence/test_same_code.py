@@ -3,7 +3,7 @@
 import pytest
 
 from mkdocs_epireport.evidence.drift.changed_file import ChangedFile
-from mkdocs_epireport.evidence.drift.passages import FileVersion
+from mkdocs_epireport.evidence.drift.same_code import FileVersion
 from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.model.citations import Citation
 

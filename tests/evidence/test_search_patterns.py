@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mkdocs_epireport.evidence.matching import SourceText
-from mkdocs_epireport.evidence.searching.errors import SearchFailed
-from mkdocs_epireport.evidence.searching.hits import SearchedFile
+from mkdocs_epireport.evidence.searching.limits import SearchFailed
 from mkdocs_epireport.evidence.searching.patterns import compile_query
+from mkdocs_epireport.evidence.searching.runner import SearchedFile
 from mkdocs_epireport.evidence.searching.scope import compile_globs
 from mkdocs_epireport.model.searches import Query
 

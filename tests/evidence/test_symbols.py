@@ -2,7 +2,7 @@
 
 import pytest
 
-from mkdocs_epireport.evidence.symbols import parsing
+from mkdocs_epireport.evidence.symbols import lookup
 from tests.support import EVICT, IDENTITY, commit
 
 GUIDE = """\
@@ -104,7 +104,7 @@ def test_a_parse_that_timed_out_is_tried_again(acme, monkeypatch):
     acme.repin({"large.py": "# Padding.\n" * 6000 + "def slow(): ...\n"})
     acme.write({"z.md": "SRC-1 `large.py::slow`"})
     with monkeypatch.context() as busy_machine:
-        busy_machine.setattr(parsing, "MAX_SECONDS", 0)
+        busy_machine.setattr(lookup, "MAX_SECONDS", 0)
         assert "does not parse within" in acme.only_finding()
     assert acme.codes() == []
 

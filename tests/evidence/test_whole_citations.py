@@ -5,8 +5,8 @@ from collections import defaultdict
 
 import pytest
 
-from mkdocs_epireport.config import load_settings
 from mkdocs_epireport.model.citations import Anchor
+from mkdocs_epireport.project.options import load_settings
 from mkdocs_epireport.project.project import Project
 from tests.recipes import manual
 from tests.support import EVICT, IDENTITY, Acme, commit

@@ -7,9 +7,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from mkdocs_epireport.formats.sarif import line_hashes
-from mkdocs_epireport.formats.underline import underlined
 from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.review.finding_formats import line_hashes, underlined
 from tests.support import CLAIM_FILE, commit
 
 

@@ -3,8 +3,7 @@
 import pytest
 from lsprotocol import types
 
-from mkdocs_epireport.model.definitions import FIELDS, KEYS, LEDGER_COLUMNS, REPORT_KEYS, SECTIONS
-from mkdocs_epireport.model.vocabulary import STATUSES
+from mkdocs_epireport.model.vocabulary import FIELDS, KEYS, LEDGER_COLUMNS, REPORT_KEYS, SECTIONS, STATUSES
 from tests.lsp.editor import WIDE
 from tests.support import CLAIM_FILE, COMPACT_LEDGER, EVICT, IDENTITY, INDEX
 

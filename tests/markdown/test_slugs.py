@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown.extensions import toc
 
-from mkdocs_epireport.markdown.slugs import slugify
 from mkdocs_epireport.model.vocabulary import SlugStyle
+from mkdocs_epireport.reading.slugs import slugify
 
 TOC_OPTIONS = {
     "separator: _": "groe_of_a_b",

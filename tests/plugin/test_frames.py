@@ -116,7 +116,9 @@ def test_indentation_goes_only_where_it_means_nothing(acme):
     acme.configure(copyright="<pre>a\n  b</pre>\n  c")
     page = (acme.build() / "records/acme/rt-rte-evict/index.html").read_text(encoding="utf-8")
     assert "<pre>a\n  b</pre>\nc" in page
-    assert "\n            del self.items[key]" in acme.page("records/acme/rt-rte-evict").select_one(".epi-quote pre").text
+    assert (
+        "\n            del self.items[key]" in acme.page("records/acme/rt-rte-evict").select_one(".epi-quote pre").text
+    )
 
 
 def test_a_theme_that_filters_titles_prints_every_record(compare):

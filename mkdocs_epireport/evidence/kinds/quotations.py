@@ -3,15 +3,21 @@
 from collections.abc import Iterable
 from functools import partial
 
-from mkdocs_epireport.evidence import formatted, hints
+from mkdocs_epireport.evidence import hints
 from mkdocs_epireport.evidence.faults import Fault
-from mkdocs_epireport.evidence.gaps import find_with_gaps, why_not_found, with_gap_marks
 from mkdocs_epireport.evidence.kinds.base import EvidenceKind
-from mkdocs_epireport.evidence.locating import locate
-from mkdocs_epireport.evidence.matching import MAX_PLACES, Place, SourceText
+from mkdocs_epireport.evidence.matching import (
+    MAX_PLACES,
+    Place,
+    SourceText,
+    find_with_gaps,
+    locate,
+    why_not_found,
+    with_gap_marks,
+)
 from mkdocs_epireport.evidence.open_source import OpenSource
 from mkdocs_epireport.evidence.passages import passage_at
-from mkdocs_epireport.evidence.symbols.naming import enclosing_definition
+from mkdocs_epireport.evidence.symbols.lookup import enclosing_definition
 from mkdocs_epireport.model.citations import Citation, Quotation, UrlCitation, extent
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.results import Excerpt, QuotationResult
@@ -94,7 +100,7 @@ def _hint(item: Quotation, citation: Citation, text: SourceText, source: OpenSou
     others, cite = source.other_texts(citation.path), partial(_as_attributed, item, source)
     if source.capture and source.capture.is_pdf:
         return "a PDF does not hold its text as it is read: save the text, say with pdftotext, and pin that file"
-    if hint := formatted.hint(item, citation, text, cite=cite, shows_source=source.shows_source):
+    if hint := hints.hint(item, citation, text, cite=cite, shows_source=source.shows_source):
         return hint
     if citation.ranges and (places := find_with_gaps(text, item.content, ())):
         return f"it is outside those lines: {hints.attributions(citation, places, cite)}"

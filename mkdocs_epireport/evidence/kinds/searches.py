@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.kinds.base import EvidenceKind
 from mkdocs_epireport.evidence.open_source import OpenSource
-from mkdocs_epireport.evidence.searching.errors import SearchFailed
+from mkdocs_epireport.evidence.searching.limits import SearchFailed
 from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.results import SearchResult, Verdict

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
-from mkdocs_epireport.evidence.searching.errors import SearchFailed
+from mkdocs_epireport.evidence.searching.limits import SearchFailed
 from mkdocs_epireport.model.searches import Query
 from mkdocs_epireport.model.wording import shorten
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import regex
 
 from mkdocs_epireport.evidence import hints
-from mkdocs_epireport.evidence.searching.errors import SearchFailed, past_limit, seconds_until
+from mkdocs_epireport.evidence.searching.limits import SearchFailed, past_limit, seconds_until
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
 from mkdocs_epireport.git.objects import SUBMODULE, SYMLINK
 from mkdocs_epireport.model.searches import Query

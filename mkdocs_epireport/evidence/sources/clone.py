@@ -1,19 +1,48 @@
 """A source on this machine: the records' own repository, or a mirror. It is only ever read."""
 
 import contextlib
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from urllib.parse import unquote
 
-from mkdocs_epireport.evidence.sources.errors import ASK_CHECK, Unavailable
+from mkdocs_epireport.evidence.faults import ASK_CHECK, Unavailable
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot, read_snapshot
 from mkdocs_epireport.git.objects import TreeMissing
 from mkdocs_epireport.git.process import GitFailed
-from mkdocs_epireport.git.repository import Repository
+from mkdocs_epireport.git.repository import Repository, work_tree_of
 from mkdocs_epireport.git.scratch import scratch_repository
-from mkdocs_epireport.git.tracking import work_tree_of
+from mkdocs_epireport.git.trees import relative_path
 from mkdocs_epireport.model.wording import squeeze
+
+# One letter before the colon is a drive.
+_REMOTE = re.compile(r"(?!file:)(?:\w[\w+]+://|[\w.-]+@[\w.-]+:|[\w.-]{2,}:)")
+
+
+def is_remote(location: str) -> bool:
+    return _REMOTE.match(location) is not None
+
+
+def local_path(location: str, root: Path) -> Path:
+    return (root / Path(path_of(location)).expanduser()).resolve()
+
+
+def path_of(location: str) -> str:
+    """The path that a `file:` URL names, such as `C:/src` for `file:///C:/src`. A path stays as it is."""
+    if not location.startswith("file://"):
+        return location
+    host, slash, path = unquote(location.removeprefix("file://")).partition("/")
+    if host in ("", "localhost"):
+        return path if re.match("[A-Za-z]:", path) else slash + path
+    return f"{host}/{path}"
+
+
+def as_mirror(folder: Path, root: Path) -> str:
+    """The way from the site to a clone, or its whole path where it is on another drive."""
+    return relative_path(folder, root.resolve())
+
 
 THIS_REPOSITORY = "this repository"
 

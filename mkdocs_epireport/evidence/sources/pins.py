@@ -1,22 +1,46 @@
 """Where a source's commits come from: the records' own repository, a mirror, the cache or a server."""
 
 import contextlib
+import hashlib
 import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from mkdocs_epireport.evidence.sources.capture_file import as_captured, read_capture
-from mkdocs_epireport.evidence.sources.clone import Clone
-from mkdocs_epireport.evidence.sources.errors import Unavailable
+from mkdocs_epireport.evidence.faults import Unavailable, WrongCapture
+from mkdocs_epireport.evidence.sources.clone import Clone, is_remote, local_path
 from mkdocs_epireport.evidence.sources.fetcher import Fetcher
-from mkdocs_epireport.evidence.sources.locations import is_remote, local_path
-from mkdocs_epireport.evidence.sources.snapshot import Snapshot
+from mkdocs_epireport.evidence.sources.snapshot import MAX_SOURCE_BYTES, TOO_LARGE, Snapshot
 from mkdocs_epireport.git.process import GitUnusable, require_git
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.identities import OWN_REPOSITORY, identity_key, is_plain_https
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.vocabulary import FULL_COMMIT
 from mkdocs_epireport.model.wording import shorten, without_credentials
+
+
+def read_capture(file: Path, name: str, sha256: str) -> bytes:
+    """Read the document with that digest. `name` is what messages call its path. Raises Unavailable."""
+    try:
+        if file.stat().st_size > MAX_SOURCE_BYTES:
+            raise Unavailable(TOO_LARGE, "save only the part that is quoted")
+        data = file.read_bytes()
+    except OSError as error:
+        raise Unavailable(f"has no file at {name}", "save it there, or correct mirrors") from error
+    return as_captured(data, name, sha256)
+
+
+def as_captured(data: bytes, name: str, sha256: str) -> bytes:
+    """Return the bytes that have the declared digest, whatever git did to their line endings. Raises WrongCapture."""
+    if (digest := hashlib.sha256(data).hexdigest()) == sha256:
+        return data
+    # With core.autocrlf, git converts the line endings of a text file as it is committed or checked out.
+    for ending in (b"\n", b"\r\n"):
+        converted = data.replace(b"\r\n", b"\n").replace(b"\n", ending)
+        if hashlib.sha256(converted).hexdigest() == sha256:
+            return converted
+    remedy = f"its sha256 is {digest}: restore the file, and mark it '-text' in .gitattributes if git converted it"
+    raise WrongCapture(f"the file at {name} is not the captured document", remedy)
+
 
 __all__ = ["Pins", "is_remote"]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
-from mkdocs_epireport.evidence.sources.errors import ASK_CHECK, Unavailable
+from mkdocs_epireport.evidence.faults import ASK_CHECK, Unavailable
 from mkdocs_epireport.git.process import Environment, GitFailed, GitTimedOut
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.git.scratch import create_bare

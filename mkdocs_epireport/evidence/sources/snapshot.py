@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mkdocs_epireport.evidence.sources.errors import Unavailable
+from mkdocs_epireport.evidence.faults import Unavailable
 from mkdocs_epireport.git.objects import DIRECTORY, SUBMODULE, SYMLINK, TreeEntry
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.git.scratch import scratch_repository

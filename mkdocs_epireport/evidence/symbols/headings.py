@@ -4,11 +4,9 @@ import re
 from bisect import bisect_left
 
 from mkdocs_epireport.evidence.symbols.outline import Definition, NoOutline, Outline
-from mkdocs_epireport.markdown.blocks import plain_text
-from mkdocs_epireport.markdown.events import TooDeep
-from mkdocs_epireport.markdown.parser import parse_blocks
-from mkdocs_epireport.markdown.slugs import Slugs
-from mkdocs_epireport.markdown.yaml_tree import find_front_matter
+from mkdocs_epireport.reading.markdown import TooDeep, parse_blocks, plain_text
+from mkdocs_epireport.reading.slugs import Slugs
+from mkdocs_epireport.reading.yaml_tree import find_front_matter
 
 _HTML_HEADING = re.compile(r"^ {0,3}<h([1-6])\b[^<>\n]*+>(.{1,300}?)</h\1>", re.MULTILINE | re.IGNORECASE)
 _NAMED_PLACE = re.compile(r"""<a\s[^<>]{0,200}?\b(?:id|name)=["']([^"'<>]+)""")

@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mkdocs_epireport.markdown.blocks import Inline, matches_in_text
 from mkdocs_epireport.model.citations import Citation, CitationParts, Standing, UrlCitation
 from mkdocs_epireport.reading.document.citations import (
     BESIDE,
@@ -18,6 +17,7 @@ from mkdocs_epireport.reading.document.citations import (
     parse_continuation,
     with_beside,
 )
+from mkdocs_epireport.reading.markdown import Inline, matches_in_text
 
 _GAP = r"(?:[\s*_>\\]++|<br ?/?>|<!--[^<>]*+>)*+"
 _AFTER_SOURCE = re.compile(rf"{_GAP}[:,]?{_GAP}")

@@ -6,14 +6,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from mkdocs_epireport.markdown.blocks import Block, line_starts, matches_in_text
-from mkdocs_epireport.model.columns import LEDGER
 from mkdocs_epireport.model.documents import Prose, Row
-from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, field_key
+from mkdocs_epireport.model.vocabulary import LEDGER, MAIN_SOURCE, field_key
 from mkdocs_epireport.reading.document.anchors import Context
-from mkdocs_epireport.reading.document.columns import standing_in
 from mkdocs_epireport.reading.document.inlines import Scanner
-from mkdocs_epireport.reading.document.rows import check_ids, subjects_in
+from mkdocs_epireport.reading.document.tables import check_ids, standing_in, subjects_in
+from mkdocs_epireport.reading.markdown import Block, line_starts, matches_in_text
 
 _WORDINGS = {key: column.wording.replace(" ", r"\s+") for key, column in LEDGER.items()}
 _KEYS = list(_WORDINGS)

@@ -5,7 +5,6 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from mkdocs_epireport.markdown.blocks import Block, line_starts, matches_in_text
 from mkdocs_epireport.model.documents import Field, Mark, Prose, Reference, Statement, Status
 from mkdocs_epireport.model.spans import Written
 from mkdocs_epireport.model.vocabulary import (
@@ -19,6 +18,7 @@ from mkdocs_epireport.model.vocabulary import (
 )
 from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.reading.document.ids import ID_WORD
+from mkdocs_epireport.reading.markdown import Block, line_starts, matches_in_text
 
 _EMPHASIS = r"(?:\*{1,3}|_{1,2})"
 _LABEL = re.compile(

@@ -2,11 +2,22 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from mkdocs_epireport.markdown.yaml_tree import Node, repeated_key
-from mkdocs_epireport.model.documents import CodeSpan, Field, Mark, Prose, Source, Statement, Status, Table
+from mkdocs_epireport.model.documents import (
+    CodeSpan,
+    Field,
+    Mark,
+    Prose,
+    Row,
+    Source,
+    Statement,
+    Status,
+    Table,
+    TableKind,
+)
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.spans import Written
+from mkdocs_epireport.model.spans import Span, Written
 from mkdocs_epireport.model.vocabulary import (
     ACTS_ON,
     ASSESSED_AGAINST,
@@ -14,6 +25,7 @@ from mkdocs_epireport.model.vocabulary import (
     FORMERLY,
     MAIN_SOURCE,
     PART_OF,
+    ROUTE,
     SEARCHED,
     SUPERSEDED_BY,
     field_key,
@@ -21,15 +33,116 @@ from mkdocs_epireport.model.vocabulary import (
     kind_of,
 )
 from mkdocs_epireport.model.wording import is_near_miss, shorten, squeeze
+from mkdocs_epireport.reading.document.anchors import Context
 from mkdocs_epireport.reading.document.citations import as_written, parse_citation, shifted
 from mkdocs_epireport.reading.document.collector import Collector
 from mkdocs_epireport.reading.document.fields import read_status, status_layer
-from mkdocs_epireport.reading.document.front_tables import read_front_table
-from mkdocs_epireport.reading.document.front_values import joined, read_value
 from mkdocs_epireport.reading.document.ids import is_nearly_id, malformed_id
-from mkdocs_epireport.reading.document.inlines import Scanner
+from mkdocs_epireport.reading.document.inlines import PROSE, Scanner
 from mkdocs_epireport.reading.document.searches import UNREAD, read_search_value
+from mkdocs_epireport.reading.document.tables import check_ids, column_keys, known_columns, standing_in
+from mkdocs_epireport.reading.document.unread import has_attribution
+from mkdocs_epireport.reading.markdown import TooDeep, parse_inlines
 from mkdocs_epireport.reading.sources import make_source
+from mkdocs_epireport.reading.yaml_tree import Node, repeated_key
+
+_FILE_LINK = re.compile(r"[^#:\n]*+(?<=\.md)#[\w-]+")
+
+
+def read_value(node: Node, collector: Collector, *, formal: bool, context: Context = PROSE) -> Prose:
+    """Of any depth."""
+
+    def read(item: Node) -> Prose:
+        return read_value(item, collector, formal=formal, context=context)
+
+    if isinstance(node.value, str):
+        return _read_scalar(node.value, node, collector, formal, context)
+    if isinstance(node.value, list):
+        return joined(list(map(read, node.value)), ", ", node.written.at)
+    pairs = [joined([Prose(key, (), key, item.at), read(item)], ": ", item.at) for key, item in node.value.items()]
+    return joined(pairs, "; ", node.written.at)
+
+
+def _read_scalar(value: str, node: Node, collector: Collector, formal: bool, context: Context) -> Prose:
+    text, at = squeeze(value), node.written.at
+    is_id = collector.vocabulary.is_id(text)
+    if is_id or _FILE_LINK.fullmatch(text):
+        named, href = (text, None) if is_id else (None, text)
+        return Prose(text, (Mark(0, len(text), collector.reference("id", named, href, at, formal=True)),), text, at)
+    if "--" in value and has_attribution(value):
+        message = "a quotation in front matter is not checked"
+        collector.report("unread-evidence", at, message, "move it to the text below the front matter")
+    try:
+        inlines = parse_inlines(text, 0, len(text))
+    except TooDeep:
+        return Prose(text, (), text, at)
+    return Scanner(text, node.locator(text), collector).prose(inlines, 0, len(text), formal=formal, context=context)
+
+
+def joined(parts: list[Prose], separator: str, at: Span) -> Prose:
+    marks, offset = [], 0
+    for part in parts:
+        marks += [Mark(start + offset, end + offset, item) for start, end, item in part.marks]
+        offset += len(part.text) + len(separator)
+    text, plain = (separator.join(part.text for part in parts), separator.join(part.plain for part in parts))
+    return Prose(text, tuple(marks), plain, at)
+
+
+class _Form(NamedTuple):
+    kind: TableKind
+    subject: str  # the column that the record itself fills
+    telling: frozenset[str]  # a row has one of these keys, unlike a field of the author's own
+
+
+_FORMS = {
+    (ROUTE, "ledger"): _Form("ledger", "route", frozenset(("function", "status", "object", "claims", "mismatch"))),
+    (CLAIM, "comparison"): _Form("comparison", "claim", frozenset(("routes", "conclusion", "mismatch"))),
+}
+
+
+def read_front_table(key: str, node: Node, id_node: Node, collector: Collector) -> Table | None:
+    """None for any other key, and for a value of another shape."""
+    form = _FORMS.get((kind_of(str(id_node.value).strip()), key))
+    items = node.value if isinstance(node.value, list) else [node]
+    rows = [_by_column(form, item.value) for item in items if form and isinstance(item.value, dict)]
+    if form is None or not rows or len(rows) < len(items) or any(form.telling.isdisjoint(row) for row in rows):
+        return None
+    headers = {column: _header(name, value) for row in rows for column, (name, value) in row.items()}
+    read = []
+    for item, row in zip(items, rows, strict=True):
+        _check_spelling(form, row, collector)
+        # A key with no value is a question that is not answered yet.
+        if cells := {column: _cell(name, value, collector) for column, (name, value) in row.items() if value.value}:
+            read.append(Row({form.subject: read_value(id_node, collector, formal=False)} | cells, item.at))
+            check_ids(read[-1], collector)
+    return Table(form.kind, headers, tuple(read))
+
+
+def _by_column(form: _Form, values: dict[str, Node]) -> dict[str, tuple[str, Node]]:
+    known = known_columns(form.kind)
+    headers = [field_key(name) if field_key(name) in known else name.replace("-", " ") for name in values]
+    # The record's own column is taken, so that no key can stand in for it.
+    columns = column_keys(form.kind, [f"{form.subject} id", *headers])[1:]
+    return dict(zip(columns, values.items(), strict=True))
+
+
+def _header(name: str, value: Node) -> Prose:
+    title = field_label(name)
+    return Prose(title, (), title, value.at)
+
+
+def _cell(name: str, value: Node, collector: Collector) -> Prose:
+    standing = standing_in(name)
+    context = Context(None if standing == "sentence" else MAIN_SOURCE, standing, is_whole=True)
+    return read_value(value, collector, formal=True, context=context)
+
+
+def _check_spelling(form: _Form, row: dict[str, tuple[str, Node]], collector: Collector) -> None:
+    for column, (name, value) in row.items():
+        if column not in known_columns(form.kind):
+            for meant in (known for known in form.telling - row.keys() if is_near_miss(column, known)):
+                collector.report("misspelt-key", value.at, f"'{shorten(name)}' is not a known key", f"write '{meant}'")
+
 
 RELATION_KEYS = {
     "claims": ASSESSED_AGAINST,

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from mkdocs_epireport.markdown.slugs import OWN_SLUG
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import MAX_ID_LENGTH, Vocabulary
 from mkdocs_epireport.model.wording import is_near_miss, shorten
+from mkdocs_epireport.reading.slugs import OWN_SLUG
 
 _W = r"[0-9A-Za-z_À-ɏͰ-ԯ]"  # not the scripts in which a word may touch the next, such as Chinese
 # A whole hyphenated word that starts with capitals. A dot before a digit belongs to it, as in CLM-1.2.

@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from operator import attrgetter, itemgetter
 from typing import Literal
 
-from mkdocs_epireport.markdown.bare_urls import with_bare_urls
-from mkdocs_epireport.markdown.blocks import Inline, plain_text
-from mkdocs_epireport.markdown.text import Locate
 from mkdocs_epireport.model.citations import Anchor, Citation, CitationParts, Skipped, UrlCitation
 from mkdocs_epireport.model.documents import CodeSpan, Comment, Mark, Prose, Reference
 from mkdocs_epireport.model.wording import squeeze
@@ -21,6 +18,8 @@ from mkdocs_epireport.reading.document.citations import (
 )
 from mkdocs_epireport.reading.document.collector import Collector
 from mkdocs_epireport.reading.document.ids import ID_WORD, NEAR_SOURCE, is_mention, malformed_id, split_label
+from mkdocs_epireport.reading.markdown import Inline, plain_text, with_bare_urls
+from mkdocs_epireport.reading.text import Locate
 
 PROSE = Context()
 

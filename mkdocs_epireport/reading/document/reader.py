@@ -3,25 +3,23 @@
 import posixpath
 import re
 
-from mkdocs_epireport.markdown.blocks import Block
-from mkdocs_epireport.markdown.events import TooDeep
-from mkdocs_epireport.markdown.slugs import Slugs
-from mkdocs_epireport.markdown.text import MAX_DEPTH, Text, salvage
-from mkdocs_epireport.markdown.yaml_tree import FrontMatter, find_front_matter, parse_mapping
+from mkdocs_epireport.git.trees import Entry, Tree, read_bytes
 from mkdocs_epireport.model.citations import Quotation
 from mkdocs_epireport.model.documents import Document, Field, Heading, Prose, Record, Source, Table
 from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, Vocabulary, kind_of
-from mkdocs_epireport.reading.document.body import BodyReader, ParsedBody
+from mkdocs_epireport.reading.document.body import BodyReader, ParsedBody, Scope, Scopes
 from mkdocs_epireport.reading.document.collector import Collector
 from mkdocs_epireport.reading.document.front_matter import Front, FrontReader
 from mkdocs_epireport.reading.document.ids import ID_WORD, missing_id
 from mkdocs_epireport.reading.document.inlines import Scanner
-from mkdocs_epireport.reading.document.scopes import Scope, Scopes
+from mkdocs_epireport.reading.markdown import Block, TooDeep
+from mkdocs_epireport.reading.slugs import Slugs
 from mkdocs_epireport.reading.sources import read_register
-from mkdocs_epireport.trees.tree import Entry, Tree, read_bytes
+from mkdocs_epireport.reading.text import MAX_DEPTH, Text, salvage
+from mkdocs_epireport.reading.yaml_tree import FrontMatter, find_front_matter, parse_mapping
 
 _CONFLICT = re.compile(r"\n(?:<{7}(?: |\n)|>{7} \S+\n)")
 

@@ -4,13 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mkdocs_epireport.markdown.blocks import Block, Inline, matches_in_text, plain_text
-from mkdocs_epireport.markdown.events import TooDeep
-from mkdocs_epireport.markdown.parser import parse_inlines
 from mkdocs_epireport.model.documents import Mark, Prose
 from mkdocs_epireport.model.searches import MAX_LINE_LENGTH, Query, Search
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, SEARCHED
 from mkdocs_epireport.reading.document.inlines import Scanner
+from mkdocs_epireport.reading.markdown import Block, Inline, TooDeep, matches_in_text, parse_inlines, plain_text
 
 # These match the text with each code span blanked out, to a NUL and a filler of its length.
 _CODE = r"\0\x01*+"

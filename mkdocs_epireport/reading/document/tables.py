@@ -1,20 +1,107 @@
 """Tables: every cell is read, and the rows of a recognised one must fit its header."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
-from mkdocs_epireport.markdown.blocks import Block, plain_text
-from mkdocs_epireport.markdown.parser import parse_inlines
-from mkdocs_epireport.model.documents import Prose, Row, Table
-from mkdocs_epireport.model.spans import Span
-from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
+from mkdocs_epireport.model.citations import Standing
+from mkdocs_epireport.model.documents import Prose, Row, Table, TableKind
+from mkdocs_epireport.model.spans import Span, Written
+from mkdocs_epireport.model.vocabulary import LEDGER, MAIN_SOURCE, SOURCE, Vocabulary, field_key, kind_of
 from mkdocs_epireport.model.wording import count, squeeze
 from mkdocs_epireport.reading.document.anchors import Context
 from mkdocs_epireport.reading.document.collector import Collector
-from mkdocs_epireport.reading.document.columns import column_keys, standing_in, table_kind
+from mkdocs_epireport.reading.document.ids import ID_WORD, is_mention, is_nearly_id, malformed_id
 from mkdocs_epireport.reading.document.inlines import Scanner
-from mkdocs_epireport.reading.document.rows import check_ids, subjects_in
+from mkdocs_epireport.reading.markdown import Block, Inline, parse_inlines, plain_text
+
+_COMPARISON = {
+    "claim": "claim id",
+    "operation": "claimed",
+    "source": "(?:claim )?source",
+    "design-support": "doctrine|design",
+    "routes": r"(?:implemented )?routes?(?: id(?:s|\(s\))?)?|implemented",
+    "observed-support": "observed",
+    "causal-support": "causal",
+    "conclusion": "supported|conclusion",
+    "mismatch": "mismatch",
+}
+_WORDINGS: dict[TableKind, dict[str, str]] = {
+    "ledger": {key: column.wording for key, column in LEDGER.items()},
+    "comparison": _COMPARISON,
+    "inventory": {"object": "object id"},
+}
+_FIRST_HEADERS: dict[str, TableKind] = {
+    "route id": "ledger",
+    "claim id": "comparison",
+    "object id": "inventory",
+    "source id": "register",
+}
+_EVIDENCE = re.compile("source path|evidence|anchor", re.IGNORECASE)
+_LACKING = re.compile(
+    r"evidence[ -](?:limit|gap|that would|that could|that is (?:missing|lacking)|needed|required|missing|lack|not "
+    r"|to |still|wanted|absent)|(?:missing|lacking|needed|required|absent|unavailable|\bno|(?:limits?|lack) of"
+    r"|gaps? in) (?:the )?evidence",
+    re.IGNORECASE,
+)
+
+
+def table_kind(headers: Sequence[str]) -> TableKind:
+    lowered = [header.lower() for header in headers]
+    kind: TableKind = next((kind for first, kind in _FIRST_HEADERS.items() if lowered[0].startswith(first)), "plain")
+    has_function = any(header.startswith(("route function", "function")) for header in lowered)
+    return "plain" if kind == "ledger" and not has_function else kind
+
+
+def known_columns(kind: TableKind) -> Collection[str]:
+    return _WORDINGS.get(kind, {})
+
+
+def column_keys(kind: TableKind, headers: Sequence[str]) -> list[str]:
+    """A distinct key for each header. A column that the format does not know keeps its own name."""
+    wordings = _WORDINGS.get(kind, {})
+    known = {headers.index(key): key for key in wordings if key in headers}
+    # A header that is a whole wording comes before one that only starts like it.
+    for matches in (re.fullmatch, re.match):
+        for index, header in enumerate(headers):
+            for key, wording in wordings.items():
+                if index not in known and key not in known.values() and matches(wording, header, re.IGNORECASE):
+                    known[index] = key
+    keys: dict[str, None] = {}
+    for index, header in enumerate(headers):
+        key = known.get(index, field_key(header))
+        is_taken = index not in known and (key in keys or key in known.values())
+        keys[f"{key} ({index + 1})" if is_taken else key] = None
+    return list(keys)
+
+
+@lru_cache(maxsize=256)
+def standing_in(header: str) -> Standing:
+    """Of the paths in a column."""
+    return "lacking-evidence" if _LACKING.search(header) else "evidence" if _EVIDENCE.search(header) else "sentence"
+
+
+def subjects_in(inlines: Sequence[Inline], vocabulary: Vocabulary) -> Iterator[str]:
+    """The records that a row's first cell names, by their IDs or by links to their headings."""
+    written = list(filter(vocabulary.is_id, ID_WORD.findall(plain_text(inlines))))
+    linked = (vocabulary.as_id(each.value.partition("#")[2]) for each in inlines if each.kind == "link")
+    return (name for name in written or linked if name and kind_of(name) != SOURCE)
+
+
+def check_ids(row: Row, collector: Collector) -> None:
+    """Where a cell states a relation, a mistyped ID would drop it unseen."""
+    vocabulary = collector.vocabulary
+    for key in row.cells.keys() & {"route", "routes", "claim", "claims", "object"}:
+        cell = row.cells[key]
+        near = [word for word in ID_WORD.findall(cell.plain) if is_nearly_id(word, vocabulary)]
+        near = [word for word in near if not is_mention(word, vocabulary)]  # reported as an unknown ID
+        if near and not any(reference.href and not reference.id for reference in cell.references):
+            for word in near:
+                start = cell.text.find(word)
+                at = Written(cell.text, cell.at).span(start, start + len(word)) if start >= 0 else cell.at
+                collector.findings.append(malformed_id(word, at, vocabulary, "links"))
+
 
 PIPE = re.compile(r"(?<!\\)\|")
 _SOURCE = re.compile(r"\bSRC-\d+\b")

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from mkdocs_epireport.markdown.blocks import Block
 from mkdocs_epireport.model.citations import Anchor, Citation, PossibleQuotation
-from mkdocs_epireport.reading.document.attributions import DASHES, opens_with_path, read_attribution
 from mkdocs_epireport.reading.document.citations import looks_like_path, read_place
 from mkdocs_epireport.reading.document.inlines import Scanner
-from mkdocs_epireport.reading.document.quotations import BlockQuote
+from mkdocs_epireport.reading.document.quotations import DASHES, BlockQuote, opens_with_path, read_attribution
+from mkdocs_epireport.reading.markdown import Block
 
 QUOTATION_FORM = "start each quoted line with '> ', and end with a line such as: > --- `src/file.py`"
 

@@ -1,19 +1,68 @@
 """What the pages across analyses show of one: its claims and its ledger, as plain text."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import LedgerEntry
+from mkdocs_epireport.model.citations import Anchor, Quotation
 from mkdocs_epireport.model.documents import Record
+from mkdocs_epireport.model.results import Evidence, Result
+from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.vocabulary import ASSESSED_AGAINST, denies_mismatch
-from mkdocs_epireport.model.wording import shorten, squeeze, without_credentials
+from mkdocs_epireport.model.wording import count, shorten, squeeze, without_credentials
 from mkdocs_epireport.runtime.cache import digest
 from mkdocs_epireport.site.analysis_index import AnalysisIndex
 from mkdocs_epireport.site.capture_paths import CapturePaths
 from mkdocs_epireport.site.collection.backlinks import Backlink, links_out_of
-from mkdocs_epireport.site.collection.unverified import Unverified, unverified_in
 from mkdocs_epireport.site.contents import Contents
+
+_Outcome: TypeAlias = Literal["failed", "stale", "unverified"]
+
+_CAUSES = {
+    "not-found": "the text is not in the cited file",
+    "ambiguous": "the text is in the cited file more than once",
+    "missing-path": "the pinned commit has no such file",
+    "missing-symbol": "the file has no such definition or heading",
+    "mismatch": "the source has another number of hits",
+    "stale": "it holds at another commit, and has not been read at the pin",
+}
+_NOUNS = {Quotation: ("quotation", "quotations"), Anchor: ("anchor", "anchors"), Search: ("search", "searches")}
+
+
+class Unverified(NamedTuple):
+    amount: str  # "2 quotations and 1 anchor"
+    cause: str
+    outcome: _Outcome
+
+    @property
+    def has_failed(self) -> bool:
+        return self.outcome == "failed"
+
+
+def unverified_in(evidence: Evidence) -> list[Unverified]:
+    """Count the evidence that is not verified, for each cause."""
+    amounts: dict[tuple[str, _Outcome], Counter[tuple[str, str]]] = defaultdict(Counter)
+    for item, result in evidence.results():
+        if result.status != "verified":
+            outcome: _Outcome = result.status if result.status in ("stale", "unverified") else "failed"
+            amounts[_cause(result, evidence), outcome][_NOUNS[type(item)]] += 1
+    return [Unverified(_amount(nouns), *cause) for cause, nouns in amounts.items()]
+
+
+def _cause(result: Result, evidence: Evidence) -> str:
+    if result.status in _CAUSES:
+        return _CAUSES[result.status]
+    states = [*evidence.sources.values(), *(state for _, state in evidence.stamps)]
+    if any(result.reason == state.reason for state in states if not state.available):
+        return "the source was not available when this site was built"
+    return shorten((result.reason or "it could not be read").partition("; ")[0], 160)
+
+
+def _amount(nouns: Counter[tuple[str, str]]) -> str:
+    *first, last = (count(number, *noun) for noun, number in nouns.items())
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 class Named(NamedTuple):

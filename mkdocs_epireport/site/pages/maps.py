@@ -1,10 +1,157 @@
 """Which records a map shows: all that stand behind the claims, or those around one record."""
 
-from collections.abc import Iterable
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from html import escape
+from statistics import fmean
+from typing import NamedTuple
 
+from markupsafe import Markup
+
+from mkdocs_epireport.model.documents import Record
 from mkdocs_epireport.model.vocabulary import ACTS_ON, ASSESSED_AGAINST, CLAIM, MENTIONS, PART_OF, SUPERSEDED_BY
 from mkdocs_epireport.site.analysis_index import AnalysisIndex
-from mkdocs_epireport.site.pages.diagram import Diagram, Graph, draw
+from mkdocs_epireport.site.grouping import grouped
+from mkdocs_epireport.site.text.links import Links
+
+NODE_WIDTH, LINE_HEIGHT = 190, 13
+
+_GUTTER, _GAP, _TOP, _PADDING = 58, 8, 22, 9
+_LABEL_WIDTH, _ID_WIDTH = 30, 33  # in letters of a usual width
+_SWEEPS = 3
+
+
+class Graph(NamedTuple):
+    columns: Mapping[str, Sequence[str]]  # IDs by title
+    pairs: Mapping[tuple[str, str], bool]  # from one column to the next: whether the pair has a mismatch
+
+
+class Node(NamedTuple):
+    record: Record
+    x: int
+    y: int
+    height: int
+    label_lines: Sequence[str]
+    small_lines: Sequence[str]
+
+
+class Edge(NamedTuple):
+    origin: str
+    to: str
+    curve: str
+    has_mismatch: bool
+
+
+class Diagram(NamedTuple):
+    titles: dict[str, int]  # of the columns, each with its x
+    nodes: list[Node]
+    edges: list[Edge]
+    width: int
+    height: int
+
+
+def draw(graph: Graph, records: Mapping[str, Record], superseded: Mapping[str, object]) -> Diagram:
+    titles = [title for title, column in graph.columns.items() if column]
+    columns = [list(graph.columns[title]) for title in titles]
+    texts = {name: _texts(name, records[name].title, name in superseded) for column in columns for name in column}
+    heights = {name: (len(label) + len(small)) * LINE_HEIGHT + _PADDING for name, (label, small) in texts.items()}
+    height = max(sum(heights[name] + _GAP for name in column) for column in columns)
+    tops = _tops(columns, heights, height, list(graph.pairs))
+    lefts = [1 + index * (NODE_WIDTH + _GUTTER) for index in range(len(columns))]
+    nodes = {
+        name: Node(records[name], left, _TOP + round(tops[name]), heights[name], *texts[name])
+        for left, column in zip(lefts, columns, strict=True)
+        for name in column
+    }
+    edges = _edges(graph.pairs, nodes)
+    width = lefts[-1] + NODE_WIDTH + 1
+    return Diagram(dict(zip(titles, lefts, strict=True)), list(nodes.values()), edges, width, _TOP + height)
+
+
+@lru_cache(maxsize=256)
+def _texts(record_id: str, title: str, is_superseded: bool) -> tuple[list[str], list[str]]:
+    """The lines of the label, and those in small type. Nothing is cut off."""
+    label = [] if title == record_id else textwrap.wrap(title, int(_LABEL_WIDTH / _letter_width(title)))
+    return label, textwrap.wrap(record_id, _ID_WIDTH) + ["superseded"] * is_superseded
+
+
+def _letter_width(text: str) -> float:
+    if any(unicodedata.east_asian_width(letter) in "WF" for letter in text):
+        return 2
+    return 1 + 0.8 * sum(letter.isupper() or letter in "mw" for letter in text) / max(len(text), 1)
+
+
+def _tops(
+    columns: list[list[str]], heights: dict[str, int], height: int, pairs: list[tuple[str, str]]
+) -> dict[str, float]:
+    """Each node moves toward the middle of its neighbours, which untangles the curves. Sorts the columns."""
+    neighbours = grouped([*pairs, *((to, origin) for origin, to in pairs)])
+    middles = {name: height * (row + 0.5) / len(column) for column in columns for row, name in enumerate(column)}
+    is_tangled = sum(len(column) > 1 for column in columns) > 1
+    for column in columns[::-1] * (_SWEEPS if is_tangled else 1) + columns[-1:]:
+        wanted = {name: fmean([middles[other] for other in neighbours[name]] or [height]) for name in column}
+        column.sort(key=wanted.__getitem__)
+        middles |= _spread(wanted, column, heights, height)
+    return {name: middle - heights[name] / 2 for name, middle in middles.items()}
+
+
+def _spread(wanted: dict[str, float], column: list[str], heights: dict[str, int], height: int) -> dict[str, float]:
+    """The middles nearest to the wanted ones at which no two nodes overlap."""
+    packed, top = {}, 0  # each middle, were the nodes stacked from the top
+    runs: list[list[float]] = []  # of nodes that touch: how far down each wants to move from there
+    for name in column:
+        packed[name] = top + heights[name] / 2
+        top += heights[name] + _GAP
+        runs.append([wanted[name] - packed[name]])
+        while len(runs) > 1 and fmean(runs[-2]) > fmean(runs[-1]):
+            runs[-2:] = [runs[-2] + runs[-1]]
+    shifts = [shift for run in runs for shift in [min(max(fmean(run), 0), height - top)] * len(run)]
+    return {name: packed[name] + shift for name, shift in zip(column, shifts, strict=True)}
+
+
+def _edges(pairs: Mapping[tuple[str, str], bool], nodes: dict[str, Node]) -> list[Edge]:
+    """The curves of a node meet its side one below another."""
+    in_order = sorted(pairs, key=lambda pair: (nodes[pair[0]].y, nodes[pair[1]].y))
+    leaving, arriving = grouped(in_order), grouped((to, origin) for origin, to in in_order)
+
+    def port(name: str, others: list[str], other: str) -> int:
+        return nodes[name].y + nodes[name].height * (others.index(other) + 1) // (len(others) + 1)
+
+    edges = []
+    for origin, to in in_order:
+        left, right = nodes[origin].x + NODE_WIDTH, nodes[to].x
+        start, end, middle = port(origin, leaving[origin], to), port(to, arriving[to], origin), (left + right) // 2
+        curve = f"M{left} {start}C{middle} {start} {middle} {end} {right} {end}"
+        edges.append(Edge(origin, to, curve, pairs[origin, to]))
+    return edges
+
+
+def svg_shapes(diagram: Diagram, links: Links, href: str) -> Markup:
+    """`href` is the name of the attribute that makes a link."""
+    titles = (f'<text class="epi-column" x="{x}" y="13">{escape(title)}</text>' for title, x in diagram.titles.items())
+    nodes = (_node(node, links, href) for node in diagram.nodes)
+    return Markup("".join([*titles, *map(_edge, diagram.edges), *nodes]))
+
+
+def _edge(edge: Edge) -> str:
+    style = ' class="epi-differs"' * edge.has_mismatch
+    return f'<path d="{edge.curve}" data-ends="{edge.origin} {edge.to}"{style}/>'
+
+
+def _node(node: Node, links: Links, href: str) -> str:
+    name = node.record.id
+    lines = [*(("", line) for line in node.label_lines), *((' class="epi-sub"', line) for line in node.small_lines)]
+    shapes = f'<rect x="{node.x}" y="{node.y}" width="{NODE_WIDTH}" height="{node.height}"/>' + " ".join(
+        f'<text x="{node.x + 7}" y="{node.y + 1 + row * LINE_HEIGHT}"{style}>{escape(line, quote=False)}</text>'
+        for row, (style, line) in enumerate(lines, 1)
+    )
+    style = f"epi-kind-{node.record.kind}" + " epi-old" * links.analysis_index.is_superseded(name)
+    if links.is_page_of(name):
+        return f'<g class="{style} epi-here">{shapes}</g>'
+    return f'<a class="{style}" {href}="{links.record_url(name)}" data-epi-id="{name}">{shapes}</a>'
+
 
 # What stands to the left of a record, and to its right.
 _SIDES = {

@@ -1,5 +1,7 @@
 """All the pages under `site_path`: those of each analysis, those about all of them, and the legend."""
 
+import base64
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import get_args
 
@@ -9,24 +11,38 @@ from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.paths import ROOT
 from mkdocs_epireport.model.results import AnalysisSummary, Checked
 from mkdocs_epireport.model.settings import Settings
-from mkdocs_epireport.runtime import pagefind
-from mkdocs_epireport.site.attachments import published
 from mkdocs_epireport.site.collection import backlinks, objects_inv, spreadsheets
 from mkdocs_epireport.site.collection.backlinks import Backlink
 from mkdocs_epireport.site.collection.collection import ACROSS, Collection
 from mkdocs_epireport.site.collection.facts import Member
 from mkdocs_epireport.site.contents import Contents, OwnPageKind, PageInfo, Rendered, Section
 from mkdocs_epireport.site.options import RenderOptions
-from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages, RenderContext
+from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages, RenderContext, RenderedAnalysis
 from mkdocs_epireport.site.pages.cards import cards_path
 from mkdocs_epireport.site.pages.listed_page import ListedPage
-from mkdocs_epireport.site.pages.rendered_analysis import RenderedAnalysis
 from mkdocs_epireport.site.pages.templating import fill, make_environment
 from mkdocs_epireport.site.search import full_text, theme_index
 from mkdocs_epireport.site.search.texts import Text, texts_in
+from mkdocs_epireport.site.text.analysis_texts import RenderCache
 from mkdocs_epireport.site.text.converter import Converter
 from mkdocs_epireport.site.text.links import Urls
-from mkdocs_epireport.site.text.render_cache import RenderCache
+
+_ROOT_TAG = re.compile(rb"<svg\b[^>]{0,4000}>")
+_SIZE = re.compile(rb"""\s(width|height|viewBox)\s*=\s*["']([\w\s.,%+-]{1,100})["']""")
+
+
+def published(path: str, data: bytes, *, allow_html: bool) -> bytes:
+    """An SVG is wrapped in another that shows it as an image, where no browser runs its scripts."""
+    if allow_html or not path.lower().endswith(".svg"):
+        return data
+    root = _ROOT_TAG.search(data)
+    size = dict(_SIZE.findall(root[0])) if root else {}
+    if box := size.get(b"viewBox", b"").replace(b",", b" ").split()[2:]:
+        size[b"viewBox"] = b" ".join([b"0", b"0", *box])
+    attributes = b"".join(b' %s="%s"' % pair for pair in size.items())
+    image = b'<image width="100%%" height="100%%" href="data:image/svg+xml;base64,%s"/>' % base64.b64encode(data)
+    return b'<svg xmlns="http://www.w3.org/2000/svg"%s>%s</svg>\n' % (attributes, image)
+
 
 LOOKUP_SCRIPT = f"{paths.ASSETS}/lookup.js"
 
@@ -51,7 +67,7 @@ class SitePages:
     ) -> None:
         self.settings = settings
         if settings.full_text:
-            pagefind.program()  # which is missed now, and not at the end of the build
+            full_text.program()  # which is missed now, and not at the end of the build
         self._views = [*ACROSS, *[_SEARCH] * bool(settings.full_text)]
         self.tools = render_context(settings, render_options)
         self.analysis_pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis] = {}
@@ -165,7 +181,7 @@ class SitePages:
         if not self.settings.full_text:
             return {}
         documents = (pages_of_analysis.full_text() for pages_of_analysis in self.analysis_pages.values())
-        files = pagefind.index(*documents, full_text.documents(self._legend_texts(), self.settings))
+        files = full_text.index(*documents, full_text.documents(self._legend_texts(), self.settings))
         return {f"{full_text.FOLDER}/{path}": content for path, content in files.items()}
 
     def data_files(self) -> dict[str, Callable[[], str]]:

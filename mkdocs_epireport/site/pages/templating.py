@@ -9,22 +9,20 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from mkdocs_epireport.model import definitions, paths, vocabulary
-from mkdocs_epireport.model.columns import LEDGER
+from mkdocs_epireport.model import paths, vocabulary
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import errors_first
-from mkdocs_epireport.model.labels import MARKUP
 from mkdocs_epireport.model.paths import ROOT
 from mkdocs_epireport.model.rules import RULES
 from mkdocs_epireport.model.settings import Settings
-from mkdocs_epireport.model.vocabulary import says_nothing
-from mkdocs_epireport.model.wording import count, shorten, without_credentials
+from mkdocs_epireport.model.vocabulary import LEDGER, says_nothing
+from mkdocs_epireport.model.wording import MARKUP, count, shorten, without_credentials
 from mkdocs_epireport.site.analysis_index import column_title, first_cell
 from mkdocs_epireport.site.cited_files import file_tree
 from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.cards import cards_path
-from mkdocs_epireport.site.pages.svg import svg_shapes
-from mkdocs_epireport.site.text import code_lines
+from mkdocs_epireport.site.pages.maps import svg_shapes
+from mkdocs_epireport.site.text import highlight
 
 _BUILT_IN = Path(__file__).parent.parent / "templates"
 
@@ -59,14 +57,14 @@ def make_environment(settings: Settings, render_options: RenderOptions) -> jinja
         RULES=RULES,
         cards_path=cards_path,
         column_title=column_title,
-        definitions=definitions,
+        definitions=vocabulary,
         edit_url=render_options.edit_url,
         file_tree=file_tree,
         first_cell=first_cell,
         kinds=settings.kinds,
         # Instant navigation fails on a page that has an SVG link with a plain href.
         svg_href="xlink:href" if render_options.navigates_instantly else "href",
-        surrounding_lines=code_lines.surrounding,
+        surrounding_lines=highlight.surrounding,
         vocabulary=vocabulary,
     )
     return environment

@@ -1,12 +1,53 @@
 """What Pagefind indexes: a small document for each page and section."""
 
+import functools
+import subprocess
+import tempfile
 from collections.abc import Iterable
 from html import escape
+from pathlib import Path
 
 from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.vocabulary import SOURCE, kind_of
+from mkdocs_epireport.model.wording import shorten, squeeze
 from mkdocs_epireport.site.search.texts import Text
+
+# Pagefind's own search boxes, which no page of ours loads.
+_UNUSED = ("-ui.js", "-ui.css", "-highlight.js")
+
+
+def program() -> Path:
+    """Find the Pagefind program, or raise CannotRun."""
+    try:
+        from pagefind.service import get_executable
+    except ImportError:
+        found = None
+    else:
+        found = get_executable()
+    if found is None:
+        raise CannotRun("full_text: pagefind needs Pagefind: run pip install 'mkdocs-epireport[search]'")
+    return found
+
+
+@functools.lru_cache(maxsize=1)  # a server is asked for one file after another
+def index(*documents: str) -> dict[str, bytes]:
+    """Index pages, and return the files of the index by their paths. Each line of `documents` is a page of HTML."""
+    with tempfile.TemporaryDirectory() as scratch:
+        pages, output = Path(scratch, "pages"), Path(scratch, "index")
+        pages.mkdir()
+        for number, line in enumerate(line for each in documents for line in each.split("\n") if line):
+            (pages / f"{number}.html").write_bytes(line.encode(errors="replace"))
+        command: list[str | Path] = [program(), "--site", pages, "--output-path", output, "--force-language", "en"]
+        # In the scratch folder, since it reads a pagefind.yml from where it runs.
+        done = subprocess.run([*command, "--silent"], cwd=scratch, capture_output=True, text=True, errors="replace")
+        if done.returncode:
+            reason = shorten(squeeze(done.stderr or done.stdout), 400) or f"exit status {done.returncode}"
+            raise CannotRun(f"Pagefind failed: {reason}: install it again, or remove full_text")
+        files = sorted(file for file in output.rglob("*") if file.is_file() and not file.name.endswith(_UNUSED))
+        return {file.relative_to(output).as_posix(): file.read_bytes() for file in files}
+
 
 FOLDER = f"{paths.ASSETS}/pagefind"
 

@@ -1,7 +1,7 @@
 """The text of one analysis as HTML, made once for all of its pages."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 
 from markupsafe import Markup
@@ -12,7 +12,24 @@ from mkdocs_epireport.site.text.conversion import Conversion
 from mkdocs_epireport.site.text.converter import Converter, ExtensionFailed, as_plain_paragraphs
 from mkdocs_epireport.site.text.headings import usual_slugs
 from mkdocs_epireport.site.text.highlight import file_type, highlight
-from mkdocs_epireport.site.text.render_cache import RenderCache
+
+
+class RenderCache:
+    """What an analysis has not used since its last change is dropped at the next."""
+
+    def __init__(self) -> None:
+        self._earlier: dict[tuple[str, ...], str] = {}
+        self._used: dict[tuple[str, ...], str] = {}
+
+    def recall(self, compute: Callable[..., str], *arguments: str) -> str:
+        key = compute.__name__, *arguments
+        if key not in self._used:
+            self._used[key] = self._earlier[key] if key in self._earlier else compute(*arguments)
+        return self._used[key]
+
+    def turn_over(self) -> None:
+        if self._used:
+            self._earlier, self._used = self._used, {}
 
 
 class AnalysisTexts:

@@ -5,8 +5,8 @@ from html import escape
 
 from markupsafe import Markup
 
-from mkdocs_epireport.markdown.slugs import Slugs
 from mkdocs_epireport.model.documents import Heading
+from mkdocs_epireport.reading.slugs import Slugs
 from mkdocs_epireport.site.contents import Section
 from mkdocs_epireport.site.options import TocOptions
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from html import escape
+from html import escape as escape_text
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from mkdocs_epireport.model.citations import Quotation
 from mkdocs_epireport.model.documents import (
@@ -24,15 +24,124 @@ from mkdocs_epireport.model.documents import (
 )
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.searches import Search
+from mkdocs_epireport.model.vocabulary import SEE_RECORD, field_key
 from mkdocs_epireport.site import element_ids
 from mkdocs_epireport.site.contents import Section
-from mkdocs_epireport.site.text import code_lines, see_record
+from mkdocs_epireport.site.element_ids import field_id
+from mkdocs_epireport.site.text import highlight
 from mkdocs_epireport.site.text.analysis_texts import AnalysisTexts
 from mkdocs_epireport.site.text.conversion import Conversion
 from mkdocs_epireport.site.text.fragments import has_own_ids, with_own_ids
 from mkdocs_epireport.site.text.headings import Headings
 from mkdocs_epireport.site.text.links import ON_REFERENCES, Links
-from mkdocs_epireport.site.text.tokens import Expansion
+
+_TOKEN = re.compile(r"(0q[0-9a-f]{16})(\d+)([xb])")
+_LITERAL = ("a", "code", "pre", "script", "style", "textarea")  # in these, a word is only text
+# Any other tag matters only if it has attributes, which may hold a token.
+_PIECE = re.compile(
+    rf"""<(/?)((?:{"|".join(_LITERAL)})(?=>)|[a-zA-Z][\w-]*+(?!>))(?:"[^"]*"|[^>"])*+>|{_TOKEN.pattern}"""
+)
+_OWN_TARGET = re.compile(r' (?:href|src)="(0q[0-9a-f]{16})(\d+)x"')
+_UNCONVERTED_LINK = re.compile(r"\]\((0q[0-9a-f]{16}\d+x)\)")
+_ALT = re.compile(r' alt="([^"]*)"')
+
+
+class Expansion:
+    """Of one piece of HTML. `show` gives the HTML of a mark, from the mark and its text as written."""
+
+    def __init__(self, conversion: Conversion, links: Links, show: Callable[[Mark, str], str]) -> None:
+        self._prefix = conversion.prefix
+        self._marks = conversion.marks
+        self._links = links
+        self._show = show
+        self._literal: list[str] = []  # the open elements of `_LITERAL`
+        self._closers: list[str] = []  # of the open links
+
+    def of(self, html: str) -> str:
+        # A link that the converter did not take for one shows as it was written.
+        return _PIECE.sub(self._replace, _UNCONVERTED_LINK.sub(r"\1", html) if "](" in html else html)
+
+    def _replace(self, piece: re.Match[str]) -> str:
+        is_closing, name, prefix, index, kind = piece.groups()
+        if name:
+            return self._closing(name, piece[0]) if is_closing else self._opening(name, piece[0])
+        if prefix != self._prefix:
+            return piece[0]
+        mark, written = self._marks[int(index)]
+        if kind == "x" and self._literal:
+            return written if self._literal[-1] in ("script", "style") else escape_text(written)
+        return self._show(mark, written)
+
+    def _closing(self, name: str, tag: str) -> str:
+        if self._literal[-1:] == [name]:
+            self._literal.pop()
+        return self._closers.pop() if name == "a" and self._closers else tag
+
+    def _opening(self, name: str, tag: str) -> str:
+        if name in _LITERAL:
+            self._literal.append(name)
+        target = _OWN_TARGET.search(tag)
+        item = self._marks[int(target[2])][0].item if target and target[1] == self._prefix else None
+        if isinstance(item, Reference) and name == "a":
+            attributes = self._as_written(_OWN_TARGET.sub("", tag)[2:-1]) if self._links.allows_html else ""
+            opening, closing = self._links.around(item, attributes)
+            self._closers.append(closing)
+            return opening
+        tag = self._as_written(tag)
+        if isinstance(item, Reference) and name == "img":
+            alt = _ALT.search(tag)
+            return self._links.image(item, alt[1].replace("<", "&lt;") if alt else "", tag)
+        if name == "a":
+            self._closers.append("</a>")
+        return tag
+
+    def _as_written(self, html: str) -> str:
+        return _TOKEN.sub(
+            lambda token: escape_text(self._marks[int(token[2])][1]) if token[1] == self._prefix else token[0], html
+        )
+
+
+# The field of a route that answers a column of the ledger, unless the route has one of the column's own name.
+_ANSWERS = {
+    "evaluator": "selection-predicate",
+    "timing": "activation-or-effect",
+    "result": "immediate-return",
+    "force": "activation-or-effect",
+    "epistemic-authority": "evidence-limits",
+    "operational-authority": "activation-or-effect",
+    "behavioral-authority-path": "later-read-back",
+    "gap": "evidence-limits",
+}
+
+
+def with_links(html: Markup, links: Links, subjects: Iterable[str], column: str, title: str) -> Markup:
+    """`subjects` are the records that the row is about. The one whose page this is gets no link."""
+    found = SEE_RECORD.match(html)
+    if not found or (rest := str(html)[found.end() :])[:1].isalnum():
+        return html
+    records = [links.analysis.records[name] for name in subjects if name in links.analysis.records]
+    if not records:
+        return html
+    words = found[0] if len(records) == 1 else ""
+    pointers = ", ".join(_pointer(record, links, column, title, words) for record in records)
+    return Markup(pointers + rest if words else f"{found[0].rstrip('.')}: {pointers}{rest}")
+
+
+def _pointer(record: Record, links: Links, column: str, title: str, words: str) -> str:
+    field = _field_meant(record, column, title)
+    if links.is_page_of(record.id):
+        place = f"“{escape_text(field.label)}” above" if field else "this page"
+        return f'{words.rstrip(".") or record.id} <span class="epi-quiet">({place})</span>'
+    fragment = field_id(field.key) if field else ""
+    if not field and column == "evidence" and links.analysis_index.cited_by(record.id):
+        fragment = "epi-files"
+    return f'<a href="{links.record_url(record.id, fragment)}">{words or record.id}</a>'
+
+
+def _field_meant(record: Record, column: str, title: str) -> Field | None:
+    keys = field_key(title), column, _ANSWERS.get(column, column)
+    return next((record.fields[key] for key in keys if key in record.fields), None)
+
 
 _OWN_SLUG = re.compile(r"\s*\{:?\s*#[\w.:-]+[^{}]*\}$")
 _DECLARED_ID = re.compile(r"^.*?</a>(?:</\w+>)*\s*(?:[—–]|-+)\s*")
@@ -120,7 +229,7 @@ class Writer:
 
     def cell(self, prose: Prose, subjects: Iterable[str], column: str = "", title: str = "") -> Markup:
         """A cell of a row about `subjects`, whose "see record" leads to them."""
-        return see_record.with_links(self.prose(prose), self.links, subjects, column, title)
+        return with_links(self.prose(prose), self.links, subjects, column, title)
 
     def once(self, element_id: str) -> Markup:
         """An `id` attribute, unless the page has it already."""
@@ -153,11 +262,11 @@ class Writer:
     def code(self, quotation: Quotation) -> Markup:
         """The quoted lines, with their numbers."""
         if (key := ("code", quotation.at)) not in self._pieces:
-            self._pieces[key] = code_lines.numbered(self._lines(quotation))
+            self._pieces[key] = highlight.numbered(self._lines(quotation))
         return self._pieces[key]
 
     def _lines(self, quotation: Quotation) -> Iterable[tuple[int | None, str]]:
-        return code_lines.quoted(self.analysis_index.evidence.quotations[quotation], self._texts.highlighted)
+        return highlight.quoted(self.analysis_index.evidence.quotations[quotation], self._texts.highlighted)
 
     def notes(self, *parts: Prose | Row) -> list[Finding]:
         """The findings on the lines of a block that no word of it is marked for."""

@@ -1,0 +1,102 @@
+"""Editing `REREAD.yaml`, whose comments and other lines stay as they are."""
+
+import json
+import re
+from collections.abc import Mapping
+
+from mkdocs_epireport.editing.files import as_yaml
+from mkdocs_epireport.editing.originals import original, with_quotes, yaml_keys
+from mkdocs_epireport.editing.plan import Plan, edited
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.spans import Edit, Span, Written
+from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
+from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.reread import NO_ENTRY
+from mkdocs_epireport.reading.yaml_tree import Node
+
+_HEADER = "# Delete a line once you have read the record against the new pin.\n"
+_END_OF_DOCUMENT = re.compile(r"^\.\.\.(?!\S)", re.MULTILINE)
+_BRACES = re.compile(r"^\{", re.MULTILINE)
+
+
+def with_lines(layout: Layout, analysis: Analysis, lines: Mapping[str, Mapping[str, str]]) -> Plan:
+    """Plan the edits after which `REREAD.yaml` has these lines. The file goes when nothing of the author's is left.
+
+    `lines` gives, for each record or report, the commit of each source at which it was last read.
+    """
+    path = paths.join(analysis.folder, paths.REREAD)
+    present = {line.name: line.commits for line in analysis.reread}
+    if lines == present:
+        return Plan()
+    nodes = yaml_keys(layout, path) if present else {}
+    added = "".join(
+        f"{_scalar(name)}: {_value(analysis, lines[name])}\n" for name in sorted(lines.keys() - nodes.keys())
+    )
+    if path not in layout.files:
+        return Plan(new_files={path: _HEADER + added})
+    file = original(layout, path)
+    if nodes and _BRACES.search(file.text):
+        raise CannotRun(f"{path} is in braces, so no file was changed: write one 'ID: commit' on each line")
+    edits = []
+    for name, commits in present.items():
+        if name not in lines:
+            edits.append(_removal(file, nodes[name]))
+        elif lines[name] != commits:
+            edits += _source_edits(analysis, nodes[name], commits, lines[name], file)
+    if added:
+        edits += _addition(file, nodes, added)
+    rest = edited(file.text.encode(), edits).decode()
+    return Plan(tuple(edits)) if rest.replace(_HEADER, "").strip() else Plan(deleted=(path,))
+
+
+def _removal(file: Written, node: Node) -> Edit:
+    """Remove the lines of a key and its value."""
+    last = node
+    while isinstance(last.value, dict) and not last.written.text.startswith("{"):
+        last = list(last.value.values())[-1]
+    end = min((last.written.at.end_line + 1, 1), file.at[3:])
+    return Edit(Span(node.at.file, node.at.line, 1, *end), "")
+
+
+def _addition(file: Written, nodes: Mapping[str, Node], lines: str) -> list[Edit]:
+    """Add lines after the last entry, or in place of the signs that stand for none."""
+    text, edits, end = file.text, [], len(file.text)
+    if not nodes:
+        for sign in NO_ENTRY.finditer(text):
+            edits.append(Edit(file.span(sign.start(), sign.end() + text.startswith("\n", sign.end())), ""))
+    elif found := _END_OF_DOCUMENT.search(text):
+        end = found.start()
+    indent = " " * min((_key_column(file, node) for node in nodes.values()), default=0)
+    opening = "" if text[:end][-1:] in "\n" else "\n"
+    return [*edits, Edit(file.span(end, end), opening + re.sub(r"(?m)^(?=.)", indent, lines))]
+
+
+def _key_column(file: Written, node: Node) -> int:
+    line = file.text.split("\n")[node.at.line - 1]
+    return len(line) - len(line.lstrip(" "))
+
+
+def _source_edits(
+    analysis: Analysis, node: Node, old: Mapping[str, str], new: Mapping[str, str], file: Written
+) -> list[Edit]:
+    """Add sources to a line, and remove others from it."""
+    at = node.written.at
+    if not isinstance(node.value, dict) or node.written.text.startswith("{"):
+        return [Edit(with_quotes(file, at), _value(analysis, new))]
+    indent = " " * (at.column - 1)
+    added = "".join(f"{indent}{source}: {_scalar(commit)}\n" for source, commit in new.items() if source not in old)
+    removals = [_removal(file, each) for source, each in node.value.items() if source not in new]
+    return [Edit(Span.point(at.file, at.line), added), *removals]
+
+
+def _value(analysis: Analysis, commits: Mapping[str, str]) -> str:
+    if list(analysis.sources) == [MAIN_SOURCE]:
+        return _scalar(*commits.values())
+    return "{" + ", ".join(f"{source}: {_scalar(commit)}" for source, commit in sorted(commits.items())) + "}"
+
+
+def _scalar(text: str) -> str:
+    is_plain = as_yaml({"a": text}) == f"a: {text}\n"
+    return text if is_plain else json.dumps(text, ensure_ascii=False)

@@ -1,1 +1,0 @@
-"""Markdown and YAML as structure with exact spans. Nothing here knows of records."""

@@ -1,0 +1,296 @@
+"""A diff as JSON."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any, TypeAlias
+
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.wording import count, shorten
+from mkdocs_epireport.review.analysis_diff import AnalysisDiff, RecordSummary
+from mkdocs_epireport.review.changes import Change
+from mkdocs_epireport.review.diff import Diff
+from mkdocs_epireport.review.drift_formats import analysis_json, drift_summary, evidence_parts
+from mkdocs_epireport.review.finding_formats import annotation, as_data
+from mkdocs_epireport.review.outline import Item, Line, Outline, Part, Styled, code, named, word_diff
+from mkdocs_epireport.review.risks import Risk
+
+# The URL of a place, given whether it is in the base.
+UrlOf: TypeAlias = Callable[[Span, bool], str | None]
+
+_ON_A_SCREEN = 12
+_OF_A_KIND = 3  # more of these share a line, where there is not room for all
+_ON_A_LINE = 60
+_BRIEF_REASONS = 2
+
+
+def risk_parts(risks: Sequence[Risk], url_of: UrlOf, *, is_brief: bool) -> tuple[Part, Part]:
+    """All risks, and what had to be left out of that to be brief."""
+    items, details = [], []
+    for kind, group in groupby(risks, lambda risk: risk.kind):
+        alike = list(group)
+        if is_brief and len(risks) > _ON_A_SCREEN and len(alike) > _OF_A_KIND:
+            items.append(_on_one_line(Styled("strong", kind), [_name(risk, url_of) for risk in alike]))
+            details += [_item(risk, url_of) for risk in alike]
+        else:
+            items += [_item(risk, url_of) for risk in alike]
+    return Part(f"Risks ({len(risks)})", items), Part(f"Risks in detail ({len(details)})", details, is_folded=True)
+
+
+def claim_parts(analyses: Sequence[AnalysisDiff], url_of: UrlOf, *, is_brief: bool) -> tuple[list[Part], list[Part]]:
+    """As `risk_parts`. Where there is not room for all, those of each analysis share a line."""
+    total = sum(len(found.affected_claims) for found in analyses)
+    if not is_brief or total <= _ON_A_SCREEN:
+        return [_claims(found, url_of, is_brief) for found in analyses], []
+    items = [
+        _on_one_line(
+            code(str(found.name)), [code(claim, _url(found, claim, url_of)) for claim in found.affected_claims]
+        )
+        for found in analyses
+        if found.affected_claims
+    ]
+    details = [_claims(found, url_of, is_brief=False)._replace(is_folded=True) for found in analyses]
+    return [Part(f"Affected claims ({total})", items)], details
+
+
+def linked_record(found: AnalysisDiff, name: str, url_of: UrlOf) -> Line:
+    record = found.records[name]
+    return named(name, record.title if record.label else None, _url(found, name, url_of))
+
+
+def _url(found: AnalysisDiff, name: str, url_of: UrlOf) -> str | None:
+    return url_of(found.records[name].at, name in found.removed)
+
+
+def _claims(found: AnalysisDiff, url_of: UrlOf, is_brief: bool) -> Part:
+    items = []
+    for claim, reasons in found.affected_claims.items():
+        line = linked_record(found, claim, url_of)
+        if is_brief:
+            more = f"; and {len(reasons) - _BRIEF_REASONS} more" if len(reasons) > _BRIEF_REASONS else ""
+            items.append(Item([*line, ": ", "; ".join(reasons[:_BRIEF_REASONS]), more]))
+        else:
+            items.append(Item(line, [[reason] for reason in reasons]))
+    return Part(f"Affected claims in {found.name}", items, is_folded=found.state == "added")
+
+
+def _on_one_line(title: Styled, names: Sequence[Styled]) -> Item:
+    listed = [span for name in names[:_ON_A_LINE] for span in (", ", name)][1:]
+    more = f" and {len(names) - _ON_A_LINE} more" if len(names) > _ON_A_LINE else ""
+    return Item([title, f" ({len(names)}): ", *listed, more])
+
+
+def _name(risk: Risk, url_of: UrlOf) -> Styled:
+    return code(risk.record or str(risk.at), url_of(risk.at, risk.is_in_base))
+
+
+def _item(risk: Risk, url_of: UrlOf) -> Item:
+    place: Line = [code(str(risk.at), url_of(risk.at, risk.is_in_base)), " in the base" * risk.is_in_base]
+    subject: Line = [code(risk.record), ": "] if risk.record else []
+    return Item(
+        [Styled("strong", risk.kind), " ", *subject, risk.message, " (", *place, ")"],
+        [word_diff(*risk.words)] if risk.words else [],
+    )
+
+
+_UNFOLDED = 6  # changes that fit on a screen are shown at once
+
+
+def as_outline(diff: Diff, url_of: UrlOf, *, is_brief: bool) -> Outline:
+    """A brief one keeps the risks and the affected claims to one screen."""
+    problems = [finding for finding in diff.new_findings if finding.level != "notice"]
+    notices, fixed = diff.new_findings[len(problems) :], diff.fixed_findings
+    risks, risks_in_detail = risk_parts(diff.risks, url_of, is_brief=is_brief)
+    claims, claims_in_detail = claim_parts(diff.analyses, url_of, is_brief=is_brief)
+    parts = [
+        risks,
+        *claims,
+        Part("New errors and warnings", [_finding(f, url_of(f.at, False), f.hint) for f in problems]),
+        Part("Analyses and pins", [item for found in diff.analyses for item in _analysis(found)]),
+        *(part for found in diff.analyses for part in _records(found, url_of)),
+        risks_in_detail,
+        *claims_in_detail,
+        *(part for found in diff.analyses for part in _drift(found)),
+        Part(f"Pages outside any analysis ({len(diff.pages)})", _files(diff.pages), is_folded=True),
+        Part(f"New notices ({len(notices)})", [_finding(f, url_of(f.at, False)) for f in notices], is_folded=True),
+        Part(f"Fixed findings ({len(fixed)})", [_finding(f, None) for f in fixed], is_folded=True),
+    ]
+    return Outline("Changes to the records", _summary(diff), parts)
+
+
+def risk_annotations(diff: Diff, prefix: str) -> Iterator[str]:
+    """For GitHub, which has no lines of the base: what was removed is marked at the top of its file."""
+    for risk in diff.risks:
+        file = paths.join(prefix, risk.at.file)
+        at = Span(file) if risk.is_in_base else risk.at._replace(file=file)
+        yield annotation("warning", at, risk.kind, ": ".join(filter(None, (risk.record, risk.message))))
+
+
+def _summary(diff: Diff) -> str:
+    if not (diff.risks or diff.analyses or diff.pages or diff.new_findings or diff.fixed_findings):
+        return f"No change to the records since {diff.base[:7]}."
+
+    def total(name: str) -> int:
+        return sum(len(getattr(found, name)) for found in diff.analyses)
+
+    levels = [finding.level for finding in diff.new_findings]
+    events = ("changed", "added", "removed", "renamed", "moved")
+    records = [f"{count(total(event), 'record')} {event}" for event in events if total(event)]
+    return (
+        f"Since {diff.base[:7]}: {', '.join(records) or 'no record changed'}, "
+        f"{count(total('affected_claims'), 'claim')} affected; {count(len(diff.risks), 'risk')}, "
+        f"{count(levels.count('error'), 'new error')}, {count(levels.count('warning'), 'new warning')}, "
+        f"{count(len(diff.fixed_findings), 'finding')} fixed."
+    )
+
+
+def _finding(finding: Finding, url: str | None, hint: str | None = None) -> Item:
+    place, level = code(str(finding.at), url), Styled("strong", finding.level)
+    details = [[line] for line in f"hint: {hint}".split("\n")] if hint else []
+    return Item([place, " ", level, " ", code(finding.code), " ", finding.message], details)
+
+
+def _analysis(found: AnalysisDiff) -> Iterator[Item]:
+    name = code(str(found.name))
+    if found.renamed_from:
+        yield Item([name, " was renamed from ", code(found.renamed_from)])
+    elif found.state != "changed":
+        yield Item([name, f" was {found.state}"])
+    for pin in found.pins:
+        old, new = pin.described
+        if old and new:
+            tally = [[drift_summary([pin.drift])]] if pin.drift else []
+            yield Item([name, f": the pin of {pin.source} moved from ", code(old), " to ", code(new)], tally)
+        else:
+            yield Item([name, f": {pin.source} is {'' if new else 'no longer '}pinned at ", code(new or old or "")])
+    if found.unverified:
+        kinds = "anchors, quotations and searches" if found.unverified["search"] else "anchors and quotations"
+        warning = f"{found.unverified.total()} of its {kinds} could not be checked"
+        yield Item([name, ": ", Styled("strong", warning)])
+
+
+def _drift(found: AnalysisDiff) -> Iterator[Part]:
+    """Its affected claims are among those of the analysis."""
+    for pin in found.pins:
+        for part in list(evidence_parts(pin.drift))[1:] if pin.drift else ():
+            yield part._replace(title=f"At the new pin of {pin.source} in {found.name}: {part.title}")
+
+
+def _records(found: AnalysisDiff, url_of: UrlOf) -> Iterator[Part]:
+    def part(title: str, items: Sequence[Item], size: int = _UNFOLDED + 1) -> Part:
+        return Part(f"{title} in {found.name} ({len(items)})", items, is_folded=size > _UNFOLDED)
+
+    changed = [Item(linked_record(found, name, url_of), _lines(changes)) for name, changes in found.changed.items()]
+    yield part("Changed records", changed, sum(map(len, found.changed.values())))
+    for title, summaries in (("Removed records", found.removed), ("Added records", found.added)):
+        items = [Item(linked_record(found, name, url_of), list(_about(each))) for name, each in summaries.items()]
+        yield part(title, items, 2 * len(items))
+    yield part("Other text", _files(found.reports))
+    renamed = [Item([code(old), " → ", *linked_record(found, new, url_of)]) for old, new in found.renamed.items()]
+    yield part("Renamed records", renamed, len(renamed))
+    moves = found.moved.items()
+    yield part("Moved records", [Item([code(name), ": ", code(old), " → ", code(new)]) for name, (old, new) in moves])
+
+
+def _about(summary: RecordSummary) -> Iterator[Line]:
+    if summary.record.status:
+        yield ["status: ", ", ".join(f"{value} ({layer})" for layer, value in summary.record.status.items())]
+    if summary.opening:
+        yield ["text: ", summary.opening]
+    anchors = [span for each in summary.evidence if each.kind == "anchor" for span in (", ", code(each.place))]
+    if anchors:
+        yield ["anchors: ", *anchors[1:]]
+    for each in summary.evidence:
+        if each.kind != "anchor":
+            yield [f"{each.kind} (", code(each.place), "): ", shorten(each.text or "")]
+    if not summary.evidence:
+        yield ["no evidence"]
+
+
+def _files(changes: Mapping[str, list[Change]]) -> list[Item]:
+    return [Item([code(name)], _lines(each)) for name, each in changes.items()]
+
+
+def _lines(changes: list[Change]) -> list[Line]:
+    return list(map(_change, changes))
+
+
+def _change(change: Change) -> Line:
+    kind, name, old, new = change
+    what = f"{kind} ({name})" if name else kind
+    if old is None or new is None:
+        return [f"{what} added: ", Styled("new", new)] if new else [f"{what} removed: ", Styled("old", old or "")]
+    if kind in ("status", "place"):
+        return [f"{what}: ", shorten(old, 200), " → ", Styled("strong", shorten(new, 200))]
+    if kind == "indentation":
+        old, new = (_with_visible_spaces(text) for text in (old, new))
+    return [f"{what}: ", *word_diff(old, new)]
+
+
+def _with_visible_spaces(code_block: str) -> str:
+    """Each line becomes one word."""
+    return " ".join(f"{line}⏎" for line in code_block.replace(" ", "·").replace("\t", "→").split("\n"))
+
+
+def as_json(diff: Diff) -> dict[str, Any]:
+    return {
+        "version": 1,
+        "base": diff.base,
+        "head": diff.head,
+        "risks": list(map(_risk, diff.risks)),
+        "analyses": list(map(_analysis_json, diff.analyses)),
+        "pages": _changes("file", diff.pages),
+        "new_findings": list(map(as_data, diff.new_findings)),
+        "fixed_findings": list(map(as_data, diff.fixed_findings)),
+    }
+
+
+def _risk(risk: Risk) -> dict[str, Any]:
+    return {
+        "kind": risk.kind,
+        "analysis": risk.analysis,
+        "record": risk.record,
+        "message": risk.message,
+        "file": risk.at.file,
+        "line": risk.at.line,
+        "side": "base" if risk.is_in_base else "head",
+    }
+
+
+def _analysis_json(found: AnalysisDiff) -> dict[str, Any]:
+    return {
+        "name": found.name,
+        "state": found.state,
+        "renamed_from": found.renamed_from,
+        "pins": [{"source": pin.source, "from": pin.described[0], "to": pin.described[1]} for pin in found.pins],
+        "drift": [analysis_json(pin.drift) for pin in found.pins if pin.drift],
+        "added": sorted([*found.added, *found.renamed.values()]),
+        "removed": sorted([*found.removed, *found.renamed]),
+        "renamed": [{"from": old, "to": new} for old, new in found.renamed.items()],
+        "added_records": list(map(_summary_json, found.added.values())),
+        "removed_records": list(map(_summary_json, found.removed.values())),
+        "moved": list(found.moved),
+        "moves": [{"id": name, "from": old, "to": new} for name, (old, new) in found.moved.items()],
+        "changed": _changes("id", found.changed),
+        "reports": _changes("file", found.reports),
+        "affected_claims": list(found.affected_claims),
+        "reasons": found.affected_claims,
+    }
+
+
+def _summary_json(summary: RecordSummary) -> dict[str, Any]:
+    record = summary.record
+    return {
+        "id": record.id,
+        "label": record.label,
+        "status": record.status,
+        "opening": summary.opening,
+        "evidence": [each._asdict() for each in summary.evidence],
+        "file": record.at.file,
+        "line": record.at.line,
+    }
+
+
+def _changes(key: str, by_owner: Mapping[str, list[Change]]) -> list[dict[str, Any]]:
+    return [{key: owner, "changes": [each._asdict() for each in changes]} for owner, changes in by_owner.items()]
