@@ -2,7 +2,7 @@
 
 import json
 
-from mkdocs_epireport.formats.schema import front_matter_schema
+from mkdocs_epireport.cli.schema import front_matter_schema
 from mkdocs_epireport.model.rules import LEVELS, RULES
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS
 from tests.support import PROJECT, write

@@ -17,24 +17,24 @@ from mkdocs_epireport.runtime.workers import collect_garbage_seldom
 __all__ = ["main"]
 
 
-# Each command's module, which is loaded only when it is needed.
-_COMMANDS = {
-    "check": "checking",
-    "diff": "reviewing",
-    "drift": "reviewing",
-    "export": "checking",
-    "init": "starting",
-    "list": "asking",
-    "lsp": "editor",
-    "new": "writing",
-    "quote": "citing",
-    "rename": "upkeep",
-    "repin": "upkeep",
-    "reread": "reread",
-    "search": "citing",
-    "schema": "writing",
-    "show": "asking",
-}
+# Each command is in the module of its name, which is loaded only when it is needed.
+_COMMANDS = (
+    "check",
+    "diff",
+    "drift",
+    "export",
+    "init",
+    "list",
+    "lsp",
+    "new",
+    "quote",
+    "rename",
+    "repin",
+    "reread",
+    "schema",
+    "search",
+    "show",
+)
 
 
 class _Commands(click.Group):
@@ -44,7 +44,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         # For an unknown name all are loaded, so that click can suggest one.
         for name in [cmd_name] if cmd_name in _COMMANDS else _COMMANDS:
-            module = importlib.import_module(f"{__name__}.{_COMMANDS[name]}")
+            module = importlib.import_module(f"{__name__}.{name}")
             self.add_command(next(each for each in vars(module).values() if _is_command(each, name)))
         return super().get_command(ctx, cmd_name)
 

@@ -1,6 +1,9 @@
-"""What the commands that edit files share."""
+"""What the commands that edit files share: opening the project, and writing or showing the changes."""
 
+import contextlib
+import os
 import re
+import stat
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,12 +11,17 @@ from pathlib import Path
 import click
 
 from mkdocs_epireport.cli.options import settings_from
+from mkdocs_epireport.editing.appending import append_to_record
 from mkdocs_epireport.editing.applying import apply_changes, undo_interrupted_edit
 from mkdocs_epireport.editing.digests import manifest_changes
 from mkdocs_epireport.editing.plan import FileChange, Plan, file_changes, unified_diff
+from mkdocs_epireport.git.trees import relative_path
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.reading.analysis import read_analysis
 
 
 def clear_up(settings: Settings) -> None:
@@ -47,3 +55,32 @@ def write_or_show(settings: Settings, changes: Sequence[FileChange], dry_run: bo
         click.echo("\n".join(map(inert, re.split(r"\r?\n", unified_diff(changes).decode(errors="replace")))), nl=False)
     else:
         click.echo(unified_diff(changes), nl=False)
+
+
+def open_analysis(name: str, config_file: Path | None, offline: bool, *, is_editing: bool) -> tuple[Project, Analysis]:
+    project = project_to_edit(config_file, offline) if is_editing else Project(settings_from(config_file, offline))
+    return project, read_analysis(project.layout, project.require_analysis(name))
+
+
+def print_or_append(text: str, project: Project, analysis: Analysis, record_id: str | None, dry_run: bool) -> None:
+    if record_id is None:
+        _print(text)
+        return
+    edit = append_to_record(project.layout, analysis, record_id, text)
+    carry_out(project, Plan((edit,)), dry_run)
+    if not dry_run:
+        click.echo(inert(f"Added to {record_id} in {relative_path(project.settings.root / edit.at.file)}"))
+
+
+def _print(text: str) -> None:
+    if sys.stdout.isatty() and any(not sign.isprintable() and not sign.isspace() for sign in text):
+        raise CannotRun("this text holds control characters, which a terminal would obey: redirect it to a file")
+    click.echo(("\n" * _is_appending() + text).encode(), nl=False)
+
+
+def _is_appending() -> bool:
+    """After `>>` a blank line must come first, or it would become a part of the text above."""
+    with contextlib.suppress(OSError):
+        status = os.fstat(sys.stdout.fileno())
+        return stat.S_ISREG(status.st_mode) and status.st_size > 0
+    return False

@@ -1,4 +1,4 @@
-"""What every command takes: the configuration file, and whether it may fetch."""
+"""The options that several commands take, and the settings that come of them."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,8 +7,10 @@ from typing import Any
 
 import click
 
+from mkdocs_epireport.cli import completion
 from mkdocs_epireport.git.process import require_git
 from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.project.options import load_settings
 
 # The formats that are made for a forge to show, and so hold only the source text that `show_source` allows.
@@ -20,13 +22,48 @@ config_option = click.option(
     type=click.Path(dir_okay=False, path_type=Path),
     help="The site's configuration.  [default: mkdocs.yml or properdocs.yml]",
 )
+
 offline_option = click.option("--offline", is_flag=True, help="Use only the cache and local mirrors.")
+
 # For a command that needs no source, so that a script can give `--offline` to every command.
 always_offline_option = click.option(
     "--offline", is_flag=True, expose_value=False, help="Changes nothing: it never fetches."
 )
+
 no_cache_option = click.option("--no-cache", is_flag=True, help="Neither use nor store results. Fetched pins are used.")
+
 dry_run_option = click.option("--dry-run", is_flag=True, help="Print the edits as a unified diff, and change nothing.")
+
+# For `quote` and `search`.
+source_option = click.option(
+    "--source",
+    "source_id",
+    metavar="ID",
+    shell_complete=completion.sources,
+    default=MAIN_SOURCE,
+    show_default=True,
+    help="The source to read.",
+)
+revision_option = click.option(
+    "--rev", "revision", metavar="REV", help="Another commit, to which the pin is about to move."
+)
+append_option = click.option(
+    "--append-to",
+    metavar="ID",
+    shell_complete=completion.ids,
+    help="Add it to the text of this record, instead of printing it.",
+)
+
+# For `drift` and `repin`.
+target_option = click.option(
+    "--to", "revision", metavar="REV", help="Any commit of the source.  [default: its default branch]"
+)
+moving_source_option = click.option(
+    "--source",
+    metavar="ID",
+    shell_complete=completion.sources,
+    help="The source that moves.  [default: SRC-1 with --to, or else all]",
+)
 
 
 def format_option(*names: str) -> Callable[[Any], Any]:

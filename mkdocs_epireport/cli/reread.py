@@ -1,4 +1,4 @@
-"""`reread`."""
+"""`epireport reread`: show and accept the records that are left to reread."""
 
 import shlex
 from collections.abc import Iterator, Sequence

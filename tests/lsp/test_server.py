@@ -6,7 +6,7 @@ import sys
 import pytest
 from lsprotocol import types
 
-from mkdocs_epireport.cli import editor as command
+from mkdocs_epireport.cli import lsp as command
 from tests.lsp.editor import started, until
 from tests.support import Acme, commit, git, write
 

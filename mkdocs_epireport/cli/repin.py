@@ -1,4 +1,4 @@
-"""`repin` and `rename`."""
+"""`epireport repin`: move a pin, and report what is left for the author."""
 
 import shlex
 from collections.abc import Iterator
@@ -8,12 +8,16 @@ import click
 
 from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.edits import changes_for, project_to_edit, write_or_show
-from mkdocs_epireport.cli.options import always_offline_option, config_option, dry_run_option, offline_option
-from mkdocs_epireport.editing.rename import plan_rename, renamed_in_configuration
+from mkdocs_epireport.cli.options import (
+    config_option,
+    dry_run_option,
+    moving_source_option,
+    offline_option,
+    target_option,
+)
 from mkdocs_epireport.editing.repin import Repin, plan_repin
 from mkdocs_epireport.model.findings import Finding, errors_first
 from mkdocs_epireport.model.wording import count, inert, shorten
-from mkdocs_epireport.project.config_file import find_file
 from mkdocs_epireport.review.drift import Piece
 
 _MAX_SHOWN = 25
@@ -21,13 +25,8 @@ _MAX_SHOWN = 25
 
 @click.command()
 @click.argument("analysis", shell_complete=completion.analyses)
-@click.option("--to", "revision", metavar="REV", help="Any commit of the source.  [default: its default branch]")
-@click.option(
-    "--source",
-    metavar="ID",
-    shell_complete=completion.sources,
-    help="The source that moves.  [default: SRC-1 with --to, or else all]",
-)
+@target_option
+@moving_source_option
 @dry_run_option
 @config_option
 @offline_option
@@ -46,18 +45,12 @@ def repin(
     planned = plan_repin(project, name, revision, source)
     changes = changes_for(project, planned.plan)
     write_or_show(project.settings, changes, dry_run)
-    for line in _repin_report(name, planned, len(changes), dry_run):
+    for line in _report(name, planned, len(changes), dry_run):
         click.echo(inert(line), err=dry_run)
     raise SystemExit(bool(planned.staying or planned.failing or planned.to_reread or planned.in_prose))
 
 
-def _first_of(findings: list[Finding]) -> Iterator[str]:
-    yield from (line for finding in errors_first(findings)[:_MAX_SHOWN] for line in finding.lines())
-    if len(findings) > _MAX_SHOWN:
-        yield f"and {len(findings) - _MAX_SHOWN} more, which 'epireport check' lists"
-
-
-def _repin_report(name: str, planned: Repin, files: int, dry_run: bool) -> Iterator[str]:
+def _report(name: str, planned: Repin, files: int, dry_run: bool) -> Iterator[str]:
     for move in planned.moves:
         yield (
             f"{move.source} stays at {move.old}" if move.new == move.old else f"{move.source}: {move.old} → {move.new}"
@@ -83,31 +76,11 @@ def _repin_report(name: str, planned: Repin, files: int, dry_run: bool) -> Itera
         yield f"Next: {shlex.join(['epireport', 'reread', name])}"
 
 
+def _first_of(findings: list[Finding]) -> Iterator[str]:
+    yield from (line for finding in errors_first(findings)[:_MAX_SHOWN] for line in finding.lines())
+    if len(findings) > _MAX_SHOWN:
+        yield f"and {len(findings) - _MAX_SHOWN} more, which 'epireport check' lists"
+
+
 def _why(piece: Piece) -> str:
     return shorten(piece.result.note or "") if piece.result.state == "unverified" else piece.result.state
-
-
-@click.command()
-@click.argument("analysis", shell_complete=completion.analyses)
-@click.argument("old", shell_complete=completion.ids)
-@click.argument("new")
-@dry_run_option
-@config_option
-@always_offline_option
-def rename(analysis: str, old: str, new: str, dry_run: bool, config_file: Path | None) -> None:
-    """Give a record another ID, wherever it is declared, named or linked. Its old URL still leads to it.
-
-    \b
-    Example: epireport rename acme RTE-3 RT-RTE-evict
-    """
-    project = project_to_edit(config_file, offline=True)
-    name = project.require_analysis(analysis)
-    plan = plan_rename(project, name, old, new)
-    changes = changes_for(project, plan)
-    if configuration := find_file(config_file):
-        changes += renamed_in_configuration(configuration, project.layout, name, old, new, plan)
-    write_or_show(project.settings, changes, dry_run)
-    done = "Would rename" if dry_run else "Renamed"
-    click.echo(f"{done} {old} to {new} in {count(len(changes), 'file')}", err=dry_run)
-    for change in changes:
-        click.echo(inert(f"  {change.path}{f' → {change.moved_to}' if change.moved_to else ''}"), err=dry_run)

@@ -1,6 +1,5 @@
-"""`new` and `schema`."""
+"""`epireport new`: write a record file or a report."""
 
-import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -11,9 +10,7 @@ import click
 from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.options import always_offline_option, config_option
 from mkdocs_epireport.editing.new_record import new_record, new_report
-from mkdocs_epireport.formats.schema import front_matter_schema
 from mkdocs_epireport.git.trees import relative_path
-from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.vocabulary import ABSENCE, CLAIM, OBJECT, ROUTE
 from mkdocs_epireport.model.wording import inert
@@ -49,32 +46,9 @@ def new(
     project = Project(load_settings(config_file))
     if report and any(links.values()):
         raise CannotRun("--claim, --route, --absence and --object are for a record: leave them out with --report")
-    read = _read(project, analysis)
+    read = read_analysis(project.layout, project.require_analysis(analysis))
     if report:
-        _say(_shown(new_report(project.settings, read, record_id, label)))
+        file = new_report(project.settings, read, record_id, label)
     else:
-        _say(_shown(new_record(project.settings, read, record_id, label, links)))
-
-
-@click.command()
-@config_option
-@always_offline_option
-def schema(config_file: Path | None) -> None:
-    """Print a JSON Schema of a record's front matter, for editors.
-
-    \b
-    Example: epireport schema -f mkdocs.yml
-    """
-    click.echo(json.dumps(front_matter_schema(load_settings(config_file).kinds), indent=2))
-
-
-def _read(project: Project, name: str) -> Analysis:
-    return read_analysis(project.layout, project.require_analysis(name))
-
-
-def _shown(file: Path) -> str:
-    return relative_path(file)
-
-
-def _say(message: str) -> None:
-    click.echo(inert(message))
+        file = new_record(project.settings, read, record_id, label, links)
+    click.echo(inert(relative_path(file)))

@@ -1,4 +1,4 @@
-"""`lsp`."""
+"""`epireport lsp`: start the language server."""
 
 from importlib.util import find_spec
 from pathlib import Path

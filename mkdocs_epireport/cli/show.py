@@ -1,12 +1,71 @@
-"""One record for a terminal."""
+"""`epireport show`: one record, for a terminal or as JSON."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
+import click
+
+from mkdocs_epireport.checks.suggestions import IdSuggestions
+from mkdocs_epireport.cli import completion
+from mkdocs_epireport.cli.options import config_option, format_option, offline_option, settings_from
+from mkdocs_epireport.formats import record_json
 from mkdocs_epireport.formats.record_json import Json
+from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.searches import count_hits
 from mkdocs_epireport.model.vocabulary import MENTIONS, field_label
 from mkdocs_epireport.model.wording import inert, squeeze
+from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.reading.inbound import links_to
+from mkdocs_epireport.review import finding_formats
+
+
+@click.command()
+@click.argument("analysis", shell_complete=completion.analyses)
+@click.argument("record_id", metavar="ID", shell_complete=completion.ids)
+@config_option
+@offline_option
+@format_option("text", "json")
+def show(analysis: str, record_id: str, config_file: Path | None, offline: bool, form: str) -> None:
+    """Print one record: its fields, ledger entries and evidence, and what links to it.
+
+    \b
+    Example: epireport show acme RT-RTE-evict
+    """
+    project = Project(settings_from(config_file, offline))
+    project.require_records()
+    name = project.require_analysis(analysis)
+    checked = project.check([name])[name]
+    record_id, model = _declared(checked.analysis, record_id), record_json.of_analysis(checked)
+    if record_id in checked.analysis.sources:
+        shown = {"analysis": name} | next(source for source in model["sources"] if source["id"] == record_id)
+        text = source_as_text(shown)
+    else:
+        page = paths.record_page(name, record_id)
+        shown = record_json.whole_records(model, {page: links_to(project.layout, name, page)})[record_id]
+        shown["findings"] = [finding_formats.as_data(each) for each in checked.findings if each.record == record_id]
+        labels = {record.id: record.label for record in checked.analysis.records.values()}
+        text = as_text(shown, project.settings.kinds[shown["kind"]].name, labels)
+    click.echo(text if form == "text" else finding_formats.dump({"version": 1} | shown))
+
+
+def _declared(analysis: Analysis, written: str) -> str:
+    """Find the ID that is meant. It may be written in lower case, as in a URL, or be a former one."""
+    declared = [*analysis.sources, *analysis.records]
+    meant = [name for name in declared if name.lower() == written.lower()]
+    meant = meant or [record.id for record in analysis.formerly_named(written)]
+    if len(meant) > 1:
+        raise CannotRun(f"'{written}' is a former ID of {' and '.join(meant)}: name one of them")
+    if meant:
+        return meant[0]
+    if analysis.may_declare_unread(written):
+        remedy = "a file that may declare it cannot be read, and 'epireport check' says why"
+    else:
+        remedy = IdSuggestions(declared).hint(written, otherwise=f"'epireport list {analysis.name}' prints its IDs")
+    raise CannotRun(f"{analysis.name} has no record '{written}': {remedy}")
+
 
 # The cells of a ledger entry that its first line has, or that are the record itself.
 _IN_HEADLINE = ("route", "function", "status")

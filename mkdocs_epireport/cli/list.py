@@ -1,70 +1,80 @@
-"""`show` and `list`."""
+"""`epireport list`: the records of many analyses, one on a line, as text, JSON or CSV."""
 
-from collections.abc import Collection, Mapping
+import csv
+import io
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import click
 
-from mkdocs_epireport.checks.suggestions import IdSuggestions, one_of
+from mkdocs_epireport.checks.suggestions import one_of
 from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.options import config_option, format_option, no_cache_option, offline_option, settings_from
-from mkdocs_epireport.formats import record_json, record_list, record_text
+from mkdocs_epireport.formats import record_json
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.vocabulary import ARCHITECTURAL_STATUSES, STATUSES, Kind
 from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.project.results import Product
-from mkdocs_epireport.reading.inbound import links_to
-from mkdocs_epireport.review import finding_formats
+from mkdocs_epireport.review.finding_formats import dump
 
-_LISTING = Product("listing", "listing", record_list.Listing, record_list.listing)
-
-
-@click.command()
-@click.argument("analysis", shell_complete=completion.analyses)
-@click.argument("record_id", metavar="ID", shell_complete=completion.ids)
-@config_option
-@offline_option
-@format_option("text", "json")
-def show(analysis: str, record_id: str, config_file: Path | None, offline: bool, form: str) -> None:
-    """Print one record: its fields, ledger entries and evidence, and what links to it.
-
-    \b
-    Example: epireport show acme RT-RTE-evict
-    """
-    project = Project(settings_from(config_file, offline))
-    project.require_records()
-    name = project.require_analysis(analysis)
-    checked = project.check([name])[name]
-    record_id, model = _declared(checked.analysis, record_id), record_json.of_analysis(checked)
-    if record_id in checked.analysis.sources:
-        shown = {"analysis": name} | next(source for source in model["sources"] if source["id"] == record_id)
-        text = record_text.source_as_text(shown)
-    else:
-        page = paths.record_page(name, record_id)
-        shown = record_json.whole_records(model, {page: links_to(project.layout, name, page)})[record_id]
-        shown["findings"] = [finding_formats.as_data(each) for each in checked.findings if each.record == record_id]
-        labels = {record.id: record.label for record in checked.analysis.records.values()}
-        text = record_text.as_text(shown, project.settings.kinds[shown["kind"]].name, labels)
-    click.echo(text if form == "text" else finding_formats.dump({"version": 1} | shown))
+# What a spreadsheet takes for the start of a formula, also in its full-width form.
+_FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")
 
 
-def _declared(analysis: Analysis, written: str) -> str:
-    """Find the ID that is meant. It may be written in lower case, as in a URL, or be a former one."""
-    declared = [*analysis.sources, *analysis.records]
-    meant = [name for name in declared if name.lower() == written.lower()]
-    meant = meant or [record.id for record in analysis.formerly_named(written)]
-    if len(meant) > 1:
-        raise CannotRun(f"'{written}' is a former ID of {' and '.join(meant)}: name one of them")
-    if meant:
-        return meant[0]
-    if analysis.may_declare_unread(written):
-        remedy = "a file that may declare it cannot be read, and 'epireport check' says why"
-    else:
-        remedy = IdSuggestions(declared).hint(written, otherwise=f"'epireport list {analysis.name}' prints its IDs")
-    raise CannotRun(f"{analysis.name} has no record '{written}': {remedy}")
+@dataclass(frozen=True)
+class Summary:
+    """What is printed of a record."""
+
+    analysis: str
+    id: str
+    kind: str
+    label: str
+    status: dict[str, str]
+    mismatches: list[str]
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Listed:
+    summary: Summary
+    statuses: frozenset[str]  # of every layer, and a route's architectural ones
+    cited: frozenset[str]
+
+    def cites(self, path: str) -> bool:
+        """The file, or anything in the folder."""
+        return any(paths.under(path, each) for each in self.cited)
+
+
+@dataclass(frozen=True)
+class Listing:
+    records: list[Listed]
+    unread: list[str]  # the files that may declare more
+
+
+def listing(checked: Checked) -> Listing:
+    records = record_json.whole_records(record_json.of_analysis(checked), {})
+    unread = [path for path, document in checked.analysis.documents.items() if document.unread_ids != frozenset()]
+    return Listing(list(map(_listed, records.values())), unread)
+
+
+def _listed(record: record_json.Json) -> Listed:
+    architectural = (entry["status"] for entry in record["ledger"] if record["id"] in entry["routes"])
+    cited = [each["path"] for each in (*record["quotations"], *record["anchors"])]
+    cited += [root for search in record["searches"] for root in search["in"]]
+    return Listed(
+        Summary(**{key: record[key] for key in Summary.__annotations__}),
+        frozenset((*record["status"].values(), *architectural)),
+        frozenset(paths.join(path) for path in cited if path),
+    )
+
+
+_LISTING = Product("listing", "listing", Listing, listing)
 
 
 @click.command("list")
@@ -120,7 +130,7 @@ def list_records(
         and (not mismatch or record.summary.mismatches)
         and (not cited or any(map(record.cites, wanted_paths)))
     ]
-    printers = {"text": record_list.as_text, "json": record_list.as_json, "csv": record_list.as_csv}
+    printers = {"text": as_text, "json": as_json, "csv": as_csv}
     click.echo(printers[form](chosen), nl=False)
     for file in (file for listing in listings for file in listing.unread):
         click.echo(inert(f"{file} cannot be read in full, so records may be missing: run 'epireport check'"), err=True)
@@ -140,3 +150,31 @@ def _status(written: str, in_use: Collection[str]) -> str:
     if written.lower() not in known:
         raise CannotRun(f"'{written}' is not a status: {one_of(written, known)}")
     return known[written.lower()]
+
+
+def as_text(records: Sequence[Summary]) -> str:
+    rows = [
+        [inert(cell) for cell in (each.analysis, each.id, ", ".join(dict.fromkeys(each.status.values())), each.label)]
+        for each in records
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows)
+
+
+def as_json(records: Sequence[Summary]) -> str:
+    return dump({"version": 1, "records": list(map(asdict, records))}) + "\n"
+
+
+def as_csv(records: Sequence[Summary]) -> str:
+    table = io.StringIO()
+    writer = csv.DictWriter(table, list(Summary.__annotations__), lineterminator="\n")
+    writer.writeheader()
+    for record in records:
+        status = "; ".join(f"{layer}: {value}" for layer, value in record.status.items())
+        cells = asdict(record) | {"status": status, "mismatches": "; ".join(record.mismatches)}
+        writer.writerow({key: _cell(str(value)) for key, value in cells.items()})
+    return table.getvalue()
+
+
+def _cell(text: str) -> str:
+    return "'" * bool(_FORMULA.match(text)) + inert(text)

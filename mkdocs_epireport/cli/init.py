@@ -1,4 +1,4 @@
-"""`init`."""
+"""`epireport init`: start an analysis, and a site if there is none."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,6 +1,7 @@
-"""`check` and `export`."""
+"""`epireport check`: run every check, and print the findings."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -20,7 +21,7 @@ from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.results import findings_of, skipped_in, summary_line
 from mkdocs_epireport.model.settings import Settings
-from mkdocs_epireport.model.wording import count, inert
+from mkdocs_epireport.model.wording import count
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.review import finding_formats
 
@@ -72,9 +73,7 @@ def check(
         else None
     )
     if fix:
-        from mkdocs_epireport.cli.fixing import fix_findings
-
-        fix_findings(project, names, dry_run)
+        _fix(project, names, dry_run)
     results = project.summaries(names).values()
     project.require_analyses(results, ", ".join(chosen))
     findings = findings_of(results)
@@ -128,65 +127,13 @@ def _analyses_at(written: str, project: Project) -> list[AnalysisName]:
     return names
 
 
-@click.group()
-def export() -> None:
-    """Write out the model, or the site's pages.
+def _fix(project: Project, names: Sequence[AnalysisName] | None, dry_run: bool) -> None:
+    """Apply every fix, and refresh the project so that it reads the edited files."""
+    from mkdocs_epireport.cli.edits import write_or_show
+    from mkdocs_epireport.editing.fix import fix_all
 
-    \b
-    Example: epireport export json
-    """
-
-
-@export.command("json")
-@config_option
-@offline_option
-@no_cache_option
-def export_json(config_file: Path | None, offline: bool, no_cache: bool) -> None:
-    """Print the whole model.
-
-    \b
-    Example: epireport export json --offline
-    """
-    from mkdocs_epireport.formats import model_json
-    from mkdocs_epireport.publishing import exported, page_models
-
-    project = Project(settings_from(config_file, offline, no_cache, is_publishing=True))
-    project.require_records()
-    analyses = exported(project).values()
-    project.require_analyses([each.summary for each in analyses])
-    click.echo(model_json.document((each.json for each in analyses), page_models(project)), nl=False)
-
-
-@export.command("markdown")
-@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-@config_option
-@offline_option
-@no_cache_option
-def export_pages(folder: Path, config_file: Path | None, offline: bool, no_cache: bool) -> None:
-    """Write the pages and assets into DIR as plain files, for a generator that runs no plugins.
-
-    \b
-    Example: epireport export markdown docs/records
-    """
-    from mkdocs_epireport.plugin.config import load_render_options
-    from mkdocs_epireport.project.protected import Protected
-    from mkdocs_epireport.publishing import backlinks_in, doc_links_of, render_all
-    from mkdocs_epireport.site.export import export_markdown
-    from mkdocs_epireport.site.pages.site_pages import SitePages
-
-    project = Project(settings := settings_from(config_file, offline, no_cache, is_publishing=True))
-    project.require_records()
-    protected = Protected(project.layout)
-    protected.check_cache_dir()
-    protected.check_export([folder])
-    site_pages: SitePages = SitePages(
-        settings,
-        load_render_options(config_file, settings),
-        lambda: backlinks_in(doc_links_of(site_pages, project), settings.docs_dir),
-    )
-    render_all(site_pages, project)
-    project.require_analyses(site_pages.summaries)
-    written = export_markdown(site_pages, project.layout.tree.read, folder, protected.check_export)
-    for warning in site_pages.new_warnings(*site_pages.analysis_pages):
-        click.echo(f"warning: {warning}", err=True)
-    click.echo(inert(f"{count(written, 'file')} in {folder}: {summary_line(site_pages.summaries)}"))
+    fixed = fix_all(project, names)
+    write_or_show(project.settings, fixed.changes, dry_run)
+    done = f"{'Would fix' if dry_run else 'Fixed'} {count(fixed.findings, 'finding')}"
+    click.echo(f"{done} in {count(len(fixed.changes), 'file')}" if fixed.changes else "Nothing to fix", err=True)
+    project.refresh()

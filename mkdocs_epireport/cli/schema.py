@@ -1,8 +1,13 @@
-"""A JSON Schema for the front matter of records, for editors."""
+"""`epireport schema`: a JSON Schema of a record's front matter, for editors."""
 
+import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
+import click
+
+from mkdocs_epireport.cli.options import always_offline_option, config_option
 from mkdocs_epireport.model.vocabulary import (
     ARCHITECTURAL_STATUSES,
     COMPARISON_COLUMNS,
@@ -17,7 +22,20 @@ from mkdocs_epireport.model.vocabulary import (
     Vocabulary,
     field_label,
 )
+from mkdocs_epireport.project.options import load_settings
 from mkdocs_epireport.reading.document.front_matter import RELATION_KEYS
+
+
+@click.command()
+@config_option
+@always_offline_option
+def schema(config_file: Path | None) -> None:
+    """Print a JSON Schema of a record's front matter, for editors.
+
+    \b
+    Example: epireport schema -f mkdocs.yml
+    """
+    click.echo(json.dumps(front_matter_schema(load_settings(config_file).kinds), indent=2))
 
 
 def front_matter_schema(kinds: Mapping[str, Kind]) -> dict[str, Any]:

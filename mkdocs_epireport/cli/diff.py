@@ -1,4 +1,4 @@
-"""`diff` and `drift`."""
+"""`epireport diff`: what changed in the records since the merge base."""
 
 from functools import partial
 from pathlib import Path
@@ -6,7 +6,6 @@ from typing import get_args
 
 import click
 
-from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.options import (
     PUBLISHED_FORMATS,
     config_option,
@@ -16,14 +15,10 @@ from mkdocs_epireport.cli.options import (
     settings_from,
 )
 from mkdocs_epireport.git.repository import Repository
-from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.project.config_file import FILE_NAMES, find_file
 from mkdocs_epireport.project.options import settings_in
-from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.review import diff_formats, drift_formats, outline
-from mkdocs_epireport.review import diff_formats as diff_json
+from mkdocs_epireport.review import diff_formats, outline
 from mkdocs_epireport.review.diff import FailOn, compare
-from mkdocs_epireport.review.drift import measure_drift
 from mkdocs_epireport.review.finding_formats import dump, for_forge
 from mkdocs_epireport.review.links import Links
 from mkdocs_epireport.review.revisions import check_both
@@ -59,50 +54,10 @@ def diff(
         click.echo(for_forge(form, found.new_findings, prefix, revisions.after.layout.text_of), nl=False)
         click.echo("".join(diff_formats.risk_annotations(found, prefix)) if fail_on == "risks" else "", nl=False)
     elif form == "json":
-        click.echo(dump(diff_json.as_json(found)))
+        click.echo(dump(diff_formats.as_json(found)))
     elif form == "markdown":
         links = Links(settings, found.base, found.head)
         click.echo(outline.as_markdown(diff_formats.as_outline(found, links.url, is_brief=True)))
     else:
         click.echo(outline.as_text(diff_formats.as_outline(found, lambda *_: None, is_brief=False)))
     raise SystemExit(found.fails(fail_on))
-
-
-@click.command()
-@click.argument("analysis", required=False, shell_complete=completion.analyses)
-@click.option("--to", "revision", metavar="REV", help="Any commit of the source.  [default: its default branch]")
-@click.option(
-    "--source",
-    metavar="ID",
-    shell_complete=completion.sources,
-    help="The source that moves.  [default: SRC-1 with --to, or else all]",
-)
-@config_option
-@offline_option
-@format_option("text", "markdown", "json")
-def drift(
-    analysis: str | None, revision: str | None, source: str | None, config_file: Path | None, offline: bool, form: str
-) -> None:
-    """Say what would break if the pin moved. No record is changed.
-
-    \b
-    Example: epireport drift acme --to main
-    """
-    project = Project(settings_from(config_file, offline, is_publishing=form in PUBLISHED_FORMATS))
-    project.require_records()
-    names = (
-        [project.require_analysis(analysis, or_page=True)]
-        if analysis
-        else [name for name in (*project.layout.units, *project.pages) if name is not None]
-    )
-    if not names:
-        raise CannotRun("there is no analysis: start one with 'epireport init'")
-    drifts = [
-        measure_drift(checked, project.pins, revision, source, with_branches=True)
-        for checked in project.models(names).values()
-    ]
-    if form == "json":
-        click.echo(dump(drift_formats.as_json(drifts)))
-    else:
-        click.echo((outline.as_text if form == "text" else outline.as_markdown)(drift_formats.as_outline(drifts)))
-    raise SystemExit(any(found.fails for found in drifts))
