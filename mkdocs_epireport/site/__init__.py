@@ -1,1 +1,1 @@
-"""Checked analyses to pages. Knows nothing of git or of MkDocs."""
+"""Turns checked analyses into pages. This package knows nothing of git or of MkDocs."""

@@ -1,4 +1,4 @@
-"""One checked analysis, indexed by the questions that its pages ask."""
+"""One checked analysis, with the look-ups that its pages need."""
 
 import posixpath
 from bisect import bisect_right
@@ -43,13 +43,15 @@ _WORDING = {
 
 
 class Relatives(NamedTuple):
+    """The records that have one relation to a record, under a title such as "Acts on"."""
+
     title: str
     relation: str
     places: dict[str, Span]  # each other end, once, and where the link is first written
 
 
 class Rereading(NamedTuple):
-    """Why a record or a report has to be read again."""
+    """The reasons why a record or a report has to be read again."""
 
     commits: list[tuple[str, str, str | None]]  # each source, a commit at which it was last read, and the forge's diff
     changes: list[SourceChanges]  # those that have something to show
@@ -58,6 +60,8 @@ class Rereading(NamedTuple):
 
 
 class AnalysisIndex:
+    """The relations, ledger entries, evidence and findings of an analysis. Templates know it as `analysis_index`."""
+
     def __init__(self, checked: Checked) -> None:
         self.analysis = analysis = checked.analysis
         self.evidence = checked.evidence

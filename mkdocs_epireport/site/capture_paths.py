@@ -1,4 +1,4 @@
-"""Records cite a capture by its path on their author's machine. The site shows only the file's name."""
+"""Keeps authors' local paths out of the site. A capture that is cited by such a path is shown by its file name."""
 
 import json
 import re
@@ -14,13 +14,15 @@ _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]|file:")
 
 
 class CapturePaths:
+    """The absolute paths by which one analysis cites its captures."""
+
     def __init__(self, analysis: Analysis) -> None:
         paths = sorted({path for path in _written_paths(analysis) if _ABSOLUTE.match(path)}, key=len, reverse=True)
         spellings = (str, escape, lambda text: escape(text, quote=False), lambda text: json.dumps(text)[1:-1])
         self._names = {spelt(path): spelt(file_name(path)) for path in paths for spelt in spellings}
 
     def hide(self, text: str) -> str:
-        """In plain text, HTML or JSON."""
+        """Replace each of the paths with its file name, in plain text, HTML or JSON."""
         for path, name in self._names.items():
             text = text.replace(path, name)
         return text

@@ -1,6 +1,7 @@
 """The files of the sources, each with what cites it."""
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeAlias
 
@@ -18,6 +19,8 @@ _MAX_DEPTH = 32  # a template calls itself for each level
 
 
 class CitedFile(NamedTuple):
+    """One file of a source, with the quotations and anchors that cite it."""
+
     source: str
     path: str
     uses: list[tuple[Cited, Result]]
@@ -44,25 +47,16 @@ class CitedFile(NamedTuple):
 
     def passages(self) -> list[list[Quotation]]:
         """List the quotations in the order of their lines. Those of the same text at the same commit are together."""
-        quoted = [(item, result) for item, result in self.uses if isinstance(item, Quotation)]
-        passages = grouped(
-            (
-                (
-                    result.lines is None,
-                    result.lines,
-                    result.status,
-                    result.status == "stale" and result.reason,
-                    result.shown_text,
-                ),
-                item,
-            )
-            for item, result in quoted
-            if isinstance(result, QuotationResult)
-        )
-        return [passages[key] for key in sorted(passages, key=lambda key: key[:2])]
+        passages = defaultdict(list)
+        for item, result in self.uses:
+            if isinstance(item, Quotation) and isinstance(result, QuotationResult):
+                place = result.lines is None, result.lines
+                other_commit = result.reason if result.status == "stale" else None
+                passages[place, result.status, other_commit, result.shown_text].append(item)
+        return [passages[key] for key in sorted(passages, key=lambda key: key[0])]
 
     def citers(self, citers_of: Callable[[Cited], Iterable[str | ReportSection]]) -> Citers:
-        """Records come before sections."""
+        """Return the records and then the sections that cite this file, each with the place of its first citation."""
         found: Citers = {}
         for item in sorted((item for item, _ in self.uses), key=lambda item: item.at):
             for citer in citers_of(item):
@@ -77,7 +71,7 @@ class Folder(NamedTuple):
 
 
 def cited_files(results: Iterable[tuple[Cited, Result]]) -> list[CitedFile]:
-    """In the order of a file tree: in each folder, its files and then its folders."""
+    """Group evidence by the file that it cites, in the order of a tree: a folder's files come before its folders."""
     of_files = (use for use in results if not isinstance(use[0], Search))
     uses = grouped(((place.source or "", place.path), use) for use in of_files if (place := use[1].citation))
     order = sorted(uses, key=lambda key: (key[0], posixpath.dirname(key[1]).split("/"), key[1]))
@@ -85,6 +79,7 @@ def cited_files(results: Iterable[tuple[Cited, Result]]) -> list[CitedFile]:
 
 
 def file_tree(files: Iterable[CitedFile]) -> Folder:
+    """Arrange files in their folders. They must be in the order of `cited_files`."""
     root = Folder("", [], [])
     for file in files:
         folder = root

@@ -27,18 +27,24 @@ class PageInfo(NamedTuple):
 
 
 class Section(NamedTuple):
+    """A heading in a page's table of contents."""
+
     level: int
     slug: str
     title: str
 
 
 class Rendered(NamedTuple):
+    """The HTML of a page, and its headings."""
+
     html: str
     sections: list[Section]
 
 
 @dataclass(frozen=True)
 class Contents:
+    """The title, sources, pages and attachments of one analysis."""
+
     name: AnalysisName
     title: str
     description: str
@@ -49,7 +55,7 @@ class Contents:
 
     @cached_property
     def counts(self) -> Counter[str]:
-        """Of records by kind, and of findings by level."""
+        """The number of records of each kind, and of findings at each level."""
         kinds = (kind_of(plan.subject) for plan in self.plans.values() if plan.kind == "record")
         return Counter([*kinds, *(finding.level for finding in self.summary.findings)])
 
@@ -58,7 +64,7 @@ class Contents:
         return [plan for plan in self.plans.values() if plan.kind == "report" and plan.path != paths.LIST_PAGE]
 
     def short_title(self, report: PageInfo) -> str:
-        """For the navigation, where the analysis is named already."""
+        """Return a report's title for the navigation, without the analysis's title, which is shown above it."""
         title = report.title.removeprefix(f"{self.title} ").lstrip("—–-: ") or report.title
         is_shared = sum(other.title == report.title for other in self.reports) > 1
         return posixpath.basename(report.subject) if is_shared else title[:1].upper() + title[1:]

@@ -15,12 +15,12 @@ from mkdocs_epireport.runtime.cache import digest
 
 
 def quotation_ids(quotations: Iterable[Quotation]) -> dict[Span, str]:
-    """Neither the cited lines nor the spacing count, since a new pin or a formatter may change them."""
+    """Make the ID of each quotation. It ignores cited lines and spacing, which a new pin or a formatter may change."""
     return _ids("quote", ((each.at, [each.record or "", _path(each), *each.content.split()]) for each in quotations))
 
 
 def search_ids(searches: Iterable[Search]) -> dict[Span, str]:
-    """The number of hits does not count, since a new pin may change it."""
+    """Make the ID of each search. It ignores the number of hits, which a new pin may change."""
     return _ids("search", ((each.at, [each.record or "", each.source, str(each.query)]) for each in searches))
 
 
@@ -46,7 +46,7 @@ def _id(kind: str, content: list[str]) -> str:
 
 
 def _ids(kind: str, contents: Iterable[tuple[Span, list[str]]]) -> dict[Span, str]:
-    """Twins in one file are numbered from the second on."""
+    """Make an ID from each content. Equal ones in one file are numbered from the second on."""
     ids, uses = {}, Counter[tuple[str, str]]()
     for at, content in contents:
         name = _id(kind, content)

@@ -1,4 +1,4 @@
-"""The pages as plain files, for a generator that runs no plugins."""
+"""Writes the pages as plain Markdown files, for a generator that runs no plugins."""
 
 import json
 import posixpath
@@ -40,10 +40,10 @@ def export_markdown(
 
 def _refuse_other_files(folder: Path, names: list[str], earlier: set[str]) -> None:
     # Where letter case does not count, the file of a page that was renamed by case alone is there already.
-    twins = {name.casefold(): folder / name for name in earlier if (folder / name).exists()}
+    by_folded_name = {name.casefold(): folder / name for name in earlier if (folder / name).exists()}
     for name in names:
-        target, twin = folder / name, twins.get(name.casefold())
-        is_free = name in earlier or not target.exists() or (twin is not None and target.samefile(twin))
+        target, old_file = folder / name, by_folded_name.get(name.casefold())
+        is_free = name in earlier or not target.exists() or (old_file is not None and target.samefile(old_file))
         if not is_free or not _is_inside(folder, target):
             raise CannotRun(f"{target} is not from an earlier export: move it away, or choose another folder")
 
@@ -65,7 +65,10 @@ def _files(pages: site_pages.SitePages, read: Callable[[str], bytes]) -> Iterato
 
 
 def _page(pages: site_pages.SitePages, plan: PageInfo, rendered: Rendered) -> tuple[str, bytes]:
-    """One block of HTML on one line, in which no Markdown extension or macro finds anything to do."""
+    """Return the path and the content of a page's file.
+
+    The body is one line of HTML, in which no Markdown extension or macro finds anything to change.
+    """
     urls = Urls(pages.settings, plan.path)
     html = (
         f'<div><link rel="stylesheet" href="{urls.to(STYLESHEET)}">{rendered.html}'

@@ -1,4 +1,4 @@
-"""Values by a key."""
+"""Groups values by a key, which many parts of the site do."""
 
 from collections import defaultdict
 from collections.abc import Iterable

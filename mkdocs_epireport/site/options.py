@@ -1,4 +1,4 @@
-"""What the pages take over from the site that they are published in."""
+"""The options of `mkdocs.yml` that affect the pages: Markdown extensions, templates and edit links."""
 
 import posixpath
 import re
@@ -18,13 +18,15 @@ _ROOT_OF_BRANCH = re.compile(r"(?:^|/)(?:_?edit|blob|src|tree)/[^/]+/$")
 
 @dataclass(frozen=True)
 class EditLinks:
+    """Makes the URLs at which files can be edited on the forge."""
+
     template: str  # as `edit_uri_template`
     repo_url: str | None
     root: str  # the folder of `mkdocs.yml`, with `/`
     docs_dir: str
 
     def __call__(self, file: str) -> str | None:
-        """`file` is relative to the folder of `mkdocs.yml`. None where the settings cannot reach it."""
+        """Return the edit URL of a file, given relative to `mkdocs.yml`, or None if the settings cannot reach it."""
         placeholder = _PLACEHOLDER.search(self.template)
         start = placeholder.start() if placeholder else len(self.template)
         located = self._locate(self.template[:start], file) if placeholder else (self.template, file)
@@ -41,7 +43,7 @@ class EditLinks:
         return without_credentials(urljoin(f"{base.rstrip('/')}/" if base and url[0] not in "?#" else base, url))
 
     def _locate(self, before: str, file: str) -> tuple[str, str] | None:
-        """The start of a URL, which names `docs_dir`, cut back to a folder that holds the file; and the rest."""
+        """Cut a URL that ends at `docs_dir` back to a folder that holds the file. Return it and the path from there."""
         steps = posixpath.relpath(f"{self.root}/{file}", f"{self.root}/{self.docs_dir}").split("/")
         up = steps.count("..")
         left = posixpath.normpath(f"{self.root}/{self.docs_dir}").split("/")[-up:] if up else []
@@ -60,7 +62,7 @@ def no_edit_url(_file: str) -> None:
 
 
 class TocOptions(NamedTuple):
-    """Of Python-Markdown's `toc`. The pages write their headings themselves."""
+    """The options of Python-Markdown's `toc`, which the pages apply themselves as they write their headings."""
 
     permalink: str
     levels: range

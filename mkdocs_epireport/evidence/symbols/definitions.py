@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _MAX_DEPTH = 64
 _NAME = re.compile(r"#?[\w$]+(?:\.#?[\w$]+)*")
 # In `module.exports.get = …` or `Cache.prototype.get = …`, these are no part of the name.
-_PLUMBING = re.compile(r"^(?:(?:module\.)?exports|this)(?:\.|$)|\.prototype\b")
+_NOT_OF_THE_NAME = re.compile(r"^(?:(?:module\.)?exports|this)(?:\.|$)|\.prototype\b")
 _NAME_FIELDS = {
     "assignment": "left",
     "assignment_expression": "left",
@@ -75,13 +75,13 @@ def serve_parent() -> None:
 
 
 def _holds_function(node: SgNode, language: Language) -> bool:
-    """As `const get = () => …` does, or `const Cache = class …`."""
+    """Tell whether a variable's value is a function or a class, as in `const get = () => …`."""
     value = node.field("value") or node.field("right")
     return value is not None and (value.kind() in language.functions or value.kind() in language.types)
 
 
 def _names(node: SgNode, kind: str, language: Language) -> Iterator[tuple[str, ...]]:
-    """One, but none for a function with no name, and several for Go's `var a, b`."""
+    """Yield the names that a node defines: usually one, none for an anonymous function, several for Go's `var a, b`."""
     if kind == "impl_item":
         yield _type_name(node.field("type"))
         return
@@ -91,12 +91,12 @@ def _names(node: SgNode, kind: str, language: Language) -> Iterator[tuple[str, .
         written = ["default"]
     for text in written:
         name = text.strip("'\"").removeprefix("r#")
-        if _NAME.fullmatch(name := _PLUMBING.sub("", name) if "." in name else name):
+        if _NAME.fullmatch(name := _NOT_OF_THE_NAME.sub("", name) if "." in name else name):
             yield (*owner, *name.split("."))
 
 
 def _bound_by(target: SgNode) -> list[str]:
-    """Several for `a, b = …` or `const {a, b} = …`."""
+    """List the names on the left of an assignment, which are several in `a, b = …` or `const {a, b} = …`."""
     if "pattern" not in target.kind():
         return [target.text()]
     parts = (part.field("value") or part.field("left") or part for part in target.children())
@@ -104,14 +104,14 @@ def _bound_by(target: SgNode) -> list[str]:
 
 
 def _type_name(node: SgNode | None) -> tuple[str, ...]:
-    """`Cache`, of Rust's `impl<T> crate::Cache<T>` or of Go's receiver `(c *Cache[T])`."""
+    """Find the type's name, `Cache`, in Rust's `impl<T> crate::Cache<T>` or in Go's receiver `(c *Cache[T])`."""
     named = node and (node.find(kind="type_identifier") or node)
     return (named.text().removeprefix("&"),) if named else ()
 
 
 def _definition(name: tuple[str, ...], node: SgNode, language: Language, is_minor: bool) -> Definition:
     """Make the definition of a node, which takes in its decorators, its attributes and its `export`."""
-    while (parent := node.parent()) and parent.kind() in language.wrappers and not _has_twin(node):
+    while (parent := node.parent()) and parent.kind() in language.wrappers and not _shares_statement(node):
         node = parent
     first = node
     before = node.prev() if language.prefixes else None
@@ -122,6 +122,6 @@ def _definition(name: tuple[str, ...], node: SgNode, language: Language, is_mino
     return Definition(name, (start.line + 1, last_line), is_minor, (start.column, last_column))
 
 
-def _has_twin(node: SgNode) -> bool:
-    """As in `const a = 1, b = 2`."""
+def _shares_statement(node: SgNode) -> bool:
+    """Tell whether a node shares its statement with another, as in `const a = 1, b = 2`."""
     return any(sibling and sibling.kind() == "," for sibling in (node.prev(), node.next()))

@@ -13,7 +13,7 @@ _NAMED_PLACE = re.compile(r"""<a\s[^<>]{0,200}?\b(?:id|name)=["']([^"'<>]+)""")
 
 
 def outline_of_markdown(text: str) -> Outline | NoOutline:
-    """A section runs to the next heading of its level or a higher one."""
+    """Find the sections of a Markdown file. Each runs to the next heading of its level or a higher one."""
     text = _HTML_HEADING.sub(lambda found: f"{'#' * int(found[1])} {found[2]}", text.replace("\r", ""))
     header = find_front_matter(text)
     skipped = header.body_start if header else 0

@@ -20,7 +20,7 @@ MAX_CHARACTERS = 8 * 1024**2
 MAX_SECONDS = 10
 
 # The parser cannot be interrupted, and takes quadratic time on some broken files. Up to here that is a few seconds.
-_SURELY_QUICK = 50_000
+_MAX_IN_PROCESS = 50_000
 _MAX_KNOWN = 256
 _IN_CHILD = f"import sys; sys.path[:] = sys.argv[1:]; from {definitions.__name__} import serve_parent; serve_parent()"
 
@@ -29,50 +29,6 @@ _File: TypeAlias = tuple[str, languages.Language | None]  # its text, and no lan
 _known: dict[_File, Outline | NoOutline] = {}  # a file is cited many times, and again on each save
 # A busy machine may be the cause, so a time-out holds only until the file is read again.
 _timed_out: WeakSet[SourceText] = WeakSet()
-
-
-def outline_of(path: str, source: SourceText) -> Outline | NoOutline:
-    text, language = file = "\n".join(source.lines), languages.language_of(path)
-    if language is None and not has_headings(path):
-        return NoOutline(f"is not {languages.NAMES}")
-    if len(text) > MAX_CHARACTERS:
-        return NoOutline("is larger than the limit of 8 MB for parsing")
-    if known := _known.get(file):
-        return known
-    if language is None:
-        from mkdocs_epireport.evidence.symbols.headings import outline_of_markdown
-
-        return _remember(file, outline_of_markdown(text))
-    if len(text) <= _SURELY_QUICK:
-        return _remember(file, definitions.outline_of_code(text, language))
-    if not has_timed_out(source) and (outline := _outline_in_child(text, language)):
-        return _remember(file, outline)
-    _timed_out.add(source)
-    return NoOutline(f"does not parse within the limit of {MAX_SECONDS} seconds")
-
-
-def has_timed_out(source: SourceText) -> bool:
-    return source in _timed_out
-
-
-def _remember(file: _File, outline: Outline | NoOutline) -> Outline | NoOutline:
-    for oldest in list(_known)[:-_MAX_KNOWN]:
-        _known.pop(oldest, None)
-    _known[file] = outline
-    return outline
-
-
-def _outline_in_child(text: str, language: languages.Language) -> Outline | NoOutline | None:
-    """Parse a file in another process, which is ended when its time is up. Return None if it gave no answer."""
-    command = [sys.executable, "-I", "-S", "-c", _IN_CHILD, *sys.path]
-    request = pickle.dumps((text, language))
-    try:
-        child = subprocess.run(command, input=request, capture_output=True, timeout=MAX_SECONDS, check=True)
-    except subprocess.SubprocessError:
-        return None
-    outline: Outline | NoOutline = pickle.loads(child.stdout)
-    return outline
-
 
 _NAMES_IN_HINT = 5
 _CITE_LINES = "cite its lines instead, as in path:10-14"
@@ -114,6 +70,11 @@ def find_named(citation: Citation, text: SourceText, pin: str, *, shows_source: 
     return Fault(message, "missing-symbol", hint, "missing-symbol")
 
 
+def _may_define(name: str, text: SourceText) -> bool:
+    word = name_parts(name)[-1]
+    return any(word in line for line in text.lines)
+
+
 def enclosing_definition(path: str, text: SourceText, place: Place) -> str | None:
     """Name the function or the type that a quotation lies in, if the parser can tell."""
     if language_of(path) is None or isinstance(outline := outline_of(path, text), NoOutline):
@@ -122,6 +83,45 @@ def enclosing_definition(path: str, text: SourceText, place: Place) -> str | Non
     return outline.around(positions[0][0], positions[-1][1])
 
 
-def _may_define(name: str, text: SourceText) -> bool:
-    word = name_parts(name)[-1]
-    return any(word in line for line in text.lines)
+def outline_of(path: str, source: SourceText) -> Outline | NoOutline:
+    """Return the definitions of a source file or the sections of a Markdown file, or else why it has none."""
+    text, language = file = "\n".join(source.lines), languages.language_of(path)
+    if language is None and not has_headings(path):
+        return NoOutline(f"is not {languages.NAMES}")
+    if len(text) > MAX_CHARACTERS:
+        return NoOutline("is larger than the limit of 8 MB for parsing")
+    if known := _known.get(file):
+        return known
+    if language is None:
+        from mkdocs_epireport.evidence.symbols.headings import outline_of_markdown
+
+        return _remember(file, outline_of_markdown(text))
+    if len(text) <= _MAX_IN_PROCESS:
+        return _remember(file, definitions.outline_of_code(text, language))
+    if not has_timed_out(source) and (outline := _outline_in_child(text, language)):
+        return _remember(file, outline)
+    _timed_out.add(source)
+    return NoOutline(f"does not parse within the limit of {MAX_SECONDS} seconds")
+
+
+def has_timed_out(source: SourceText) -> bool:
+    return source in _timed_out
+
+
+def _remember(file: _File, outline: Outline | NoOutline) -> Outline | NoOutline:
+    for oldest in list(_known)[:-_MAX_KNOWN]:
+        _known.pop(oldest, None)
+    _known[file] = outline
+    return outline
+
+
+def _outline_in_child(text: str, language: languages.Language) -> Outline | NoOutline | None:
+    """Parse a file in another process, which is ended when its time is up. Return None if it gave no answer."""
+    command = [sys.executable, "-I", "-S", "-c", _IN_CHILD, *sys.path]
+    request = pickle.dumps((text, language))
+    try:
+        child = subprocess.run(command, input=request, capture_output=True, timeout=MAX_SECONDS, check=True)
+    except subprocess.SubprocessError:
+        return None
+    outline: Outline | NoOutline = pickle.loads(child.stdout)
+    return outline

@@ -11,7 +11,7 @@ from mkdocs_epireport.model.citations import Lines, Position
 _COMPARED_NAMES = 2000
 _SIGNS = re.compile(r"(?<=\w)\([^()]*+\)$|[(*)!]|<[^<>]*+>|\[[^][]*+\]|\br#")
 _FORGE_PREFIX = re.compile("^(?:user-content|markdown-header)-")
-_PLUMBING = re.compile(r"^(?:crate|self|this|(?:module\.)?exports)(?:\.|::)|\.prototype(?=\.)")
+_NOT_OF_THE_NAME = re.compile(r"^(?:crate|self|this|(?:module\.)?exports)(?:\.|::)|\.prototype(?=\.)")
 
 
 class Definition(NamedTuple):
@@ -22,22 +22,26 @@ class Definition(NamedTuple):
 
 
 class Symbol(NamedTuple):
-    """All the definitions of one name, such as overloads."""
+    """All the definitions that have one name, such as the overloads of a method."""
 
     name: str
     ranges: tuple[Lines, ...]
 
 
 class NoOutline(NamedTuple):
+    """The reason why a file cannot be outlined."""
+
     reason: str  # it follows the name of the file
 
 
 def name_parts(written: str) -> tuple[str, ...]:
-    """As each language's users write one: `get(int)`, `(*Cache).Get`, `Cache<T>::get`, `Cache#get`, `retry!`."""
-    return tuple(re.split(r"\.|::|(?<=\w)#", _PLUMBING.sub("", _SIGNS.sub("", written))))
+    """Split a name as its language writes it: `get(int)`, `(*Cache).Get`, `Cache<T>::get`, `Cache#get`, `retry!`."""
+    return tuple(re.split(r"\.|::|(?<=\w)#", _NOT_OF_THE_NAME.sub("", _SIGNS.sub("", written))))
 
 
 class Outline:
+    """The definitions of one file, in the order in which they start."""
+
     def __init__(self, definitions: Sequence[Definition], broken_lines: Sequence[int] = ()) -> None:
         self.definitions = definitions
         self.broken_lines = broken_lines  # where the file does not parse
@@ -46,7 +50,7 @@ class Outline:
             self._by_last_part[definition.name[-1]].append(definition)
 
     def find(self, written: str) -> list[Symbol]:
-        """What has this whole name, or else a name that ends so."""
+        """Find the definitions that have this whole name, or else those whose name ends with it."""
         parts = name_parts(written)
         ending = [each for each in self._by_last_part.get(parts[-1], ()) if each.name[-len(parts) :] == parts]
 
@@ -72,7 +76,7 @@ class Outline:
         return list(dict.fromkeys(".".join(each.name) for each in self.definitions))
 
     def closest(self, written: str) -> list[str]:
-        """Names like the whole of it, and names that end like it."""
+        """Suggest up to three names that resemble a misspelt one, as a whole or in their last part."""
         names, written = self.names()[:_COMPARED_NAMES], written.replace("::", ".")[:200]
         ends = difflib.get_close_matches(written.rpartition(".")[2], {name.rpartition(".")[2] for name in names})
         alike = difflib.get_close_matches(written, names) + [name for name in names if name.rpartition(".")[2] in ends]

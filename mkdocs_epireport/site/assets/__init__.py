@@ -18,7 +18,7 @@ document.documentElement.classList.add("epi-js");
 
 
 def asset(path: str) -> bytes:
-    """The content of `STYLESHEET` or of `SCRIPT`."""
+    """Return the content of `STYLESHEET` or of `SCRIPT`."""
     return {STYLESHEET: _stylesheet, SCRIPT: _script}[path]().encode()
 
 
@@ -28,7 +28,7 @@ def _stylesheet() -> str:
 
 
 def _script() -> str:
-    """Each file has a scope of its own, inside that of `shared.js`."""
+    """Join the scripts. Each gets a scope of its own, inside that of `shared.js`."""
     texts = {file.stem: file.read_text(encoding="utf-8") for file in sorted(_FOLDER.glob("scripts/*.js"))}
     shared = texts.pop("shared")
     scopes = "".join(f"{{\n{text}}}\n" for text in texts.values())

@@ -16,6 +16,8 @@ _FOOT = '<p class="epi-foot"'
 
 
 class Backlink(NamedTuple):
+    """A link to a record from another analysis or from a page of the docs."""
+
     to: str  # the page of a record or a source
     origin: Destination
     title: str
@@ -24,7 +26,7 @@ class Backlink(NamedTuple):
 
 
 def links_out_of(index: AnalysisIndex) -> list[Backlink]:
-    """Each from the record that holds it, or else from its section of a report."""
+    """List the links to other analyses' records. Each starts at the record that holds it, or else at its section."""
     analysis, links = index.analysis, []
     for reference, target in analysis.targets.items():
         if not (target.foreign_record and target.destination):
@@ -40,6 +42,6 @@ def links_out_of(index: AnalysisIndex) -> list[Backlink]:
 
 
 def with_section(page: Rendered, html: str) -> Rendered:
-    """Above the page's last line. A user's template may have none."""
+    """Put the section of backlinks above a page's footer, or at its end if a user's template has no footer."""
     place = page.html.rfind(_FOOT if _FOOT in page.html else "</div>")
     return Rendered(page.html[:place] + html + page.html[place:], [*page.sections, SECTION])

@@ -19,32 +19,33 @@ ACROSS = (
     PageInfo(paths.SIDES_PAGE, "side-by-side", "Side by side"),
 )
 
-_LARGE = 20
+_LARGE = 20  # with more analyses than this, a browser lays out only those in view
 
 
 class Collection:
+    """What the pages about all analyses show, worked out when it is first needed."""
+
     def __init__(self, all_members: Sequence[Member], links_from_docs: Callable[[], Iterable[Backlink]]) -> None:
-        """`all_members` may have the pages that are outside every analysis."""
         self.members = [member for member in all_members if member.contents.name is not None]
         self._all_members = all_members
         self._links_from_docs = links_from_docs
 
     @cached_property
     def titles(self) -> dict[AnalysisName, str]:
-        """Two analyses of one system are told apart by their folders."""
+        """The title of each analysis. Where two share a title, their folders are added."""
         titles = {contents.name: contents.title for contents, _ in self.members}
         uses = Counter(titles.values())
         return {name: title if uses[title] == 1 else f"{title} ({name})" for name, title in titles.items()}
 
     @cached_property
     def backlinks(self) -> dict[str, list[Backlink]]:
-        """By the page to which they lead."""
+        """The links from outside an analysis, by the page to which they lead."""
         links = [*self._links_from_docs(), *(link for member in self._all_members for link in member.facts.links)]
         return dict(grouped((link.to, link) for link in dict.fromkeys(links)))
 
     @cached_property
     def context(self) -> dict[str, Any]:
-        """For the templates."""
+        """The variables that the templates of these pages get."""
         entries = [entry for member in self.members for entry in member.facts.entries]
         return {
             "by_function": self._by_function,
@@ -56,7 +57,7 @@ class Collection:
         }
 
     def _by_function(self) -> dict[str, dict[AnalysisName, list[Entry]]]:
-        """The entries that state no function come last."""
+        """Group the ledger entries by function and then by analysis. Those that state no function come last."""
         found = grouped(
             (each.function, (contents.name, each)) for contents, facts in self.members for each in facts.entries
         )
@@ -64,6 +65,6 @@ class Collection:
 
 
 def _in_order(values: Iterable[str], known: Sequence[str]) -> list[str]:
-    """As the legend has them, and then any others."""
+    """List the distinct values: the known ones in the legend's order, and then any others alphabetically."""
     used = set(filter(None, values))
     return [*filter(used.__contains__, known), *sorted(used.difference(known))]

@@ -1,4 +1,4 @@
-"""What the pages across analyses show of one: its claims and its ledger, as plain text."""
+"""The claims and the ledger of one analysis as plain text, for the pages about all analyses."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -32,6 +32,8 @@ _NOUNS = {Quotation: ("quotation", "quotations"), Anchor: ("anchor", "anchors"),
 
 
 class Unverified(NamedTuple):
+    """An amount of evidence that is not verified, all for one cause."""
+
     amount: str  # "2 quotations and 1 anchor"
     cause: str
     outcome: _Outcome
@@ -41,31 +43,9 @@ class Unverified(NamedTuple):
         return self.outcome == "failed"
 
 
-def unverified_in(evidence: Evidence) -> list[Unverified]:
-    """Count the evidence that is not verified, for each cause."""
-    amounts: dict[tuple[str, _Outcome], Counter[tuple[str, str]]] = defaultdict(Counter)
-    for item, result in evidence.results():
-        if result.status != "verified":
-            outcome: _Outcome = result.status if result.status in ("stale", "unverified") else "failed"
-            amounts[_cause(result, evidence), outcome][_NOUNS[type(item)]] += 1
-    return [Unverified(_amount(nouns), *cause) for cause, nouns in amounts.items()]
-
-
-def _cause(result: Result, evidence: Evidence) -> str:
-    if result.status in _CAUSES:
-        return _CAUSES[result.status]
-    states = [*evidence.sources.values(), *(state for _, state in evidence.stamps)]
-    if any(result.reason == state.reason for state in states if not state.available):
-        return "the source was not available when this site was built"
-    return shorten((result.reason or "it could not be read").partition("; ")[0], 160)
-
-
-def _amount(nouns: Counter[tuple[str, str]]) -> str:
-    *first, last = (count(number, *noun) for noun, number in nouns.items())
-    return f"{', '.join(first)} and {last}" if first else last
-
-
 class Named(NamedTuple):
+    """A record's ID and label, with what is needed to link to it."""
+
     id: str
     label: str
     page: str | None  # None: it is not declared
@@ -73,6 +53,8 @@ class Named(NamedTuple):
 
 
 class Entry(NamedTuple):
+    """A ledger entry as plain text."""
+
     key: str  # names its row, on a page and in a CSV file
     page: str
     fragment: str
@@ -84,6 +66,8 @@ class Entry(NamedTuple):
 
 
 class Claim(NamedTuple):
+    """A claim and its assessment as plain text."""
+
     key: str
     name: Named
     claimed: str
@@ -91,12 +75,14 @@ class Claim(NamedTuple):
     conclusions: tuple[str, ...]
     mismatches: tuple[str, ...]  # of the comparison, then of its ledger entries
     routes: tuple[Named, ...]
-    functions: tuple[str, ...]  # of its ledger entries, as are the next
-    statuses: tuple[str, ...]
+    functions: tuple[str, ...]  # of its ledger entries
+    statuses: tuple[str, ...]  # of its ledger entries
 
 
 @dataclass(frozen=True)
 class Facts:
+    """All that the pages about all analyses show of one."""
+
     claims: list[Claim]
     entries: list[Entry]
     unverified: list[Unverified]
@@ -173,3 +159,27 @@ class _Reader:
 
 def _key(*parts: str) -> str:
     return digest(*parts)[:12]
+
+
+def unverified_in(evidence: Evidence) -> list[Unverified]:
+    """Count the evidence that is not verified, for each cause."""
+    amounts: dict[tuple[str, _Outcome], Counter[tuple[str, str]]] = defaultdict(Counter)
+    for item, result in evidence.results():
+        if result.status != "verified":
+            outcome: _Outcome = result.status if result.status in ("stale", "unverified") else "failed"
+            amounts[_cause(result, evidence), outcome][_NOUNS[type(item)]] += 1
+    return [Unverified(_amount(nouns), *cause) for cause, nouns in amounts.items()]
+
+
+def _cause(result: Result, evidence: Evidence) -> str:
+    if result.status in _CAUSES:
+        return _CAUSES[result.status]
+    states = [*evidence.sources.values(), *(state for _, state in evidence.stamps)]
+    if any(result.reason == state.reason for state in states if not state.available):
+        return "the source was not available when this site was built"
+    return shorten((result.reason or "it could not be read").partition("; ")[0], 160)
+
+
+def _amount(nouns: Counter[tuple[str, str]]) -> str:
+    *first, last = (count(number, *noun) for noun, number in nouns.items())
+    return f"{', '.join(first)} and {last}" if first else last

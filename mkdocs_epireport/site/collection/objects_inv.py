@@ -19,12 +19,16 @@ _ROLE = " std:label -2 "
 
 
 def inventory(analyses: Iterable[Contents], settings: Settings) -> bytes:
+    """Make the content of `objects.inv`."""
     lines = (line for contents in analyses for line in _lines(contents, settings))
     return _HEADER + zlib.compress("".join(lines).encode(errors="replace"))
 
 
 def joined(theirs: bytes, ours: bytes) -> bytes:
-    """For a site in which mkdocstrings, or the user, has put one in the same place. Any other file stays as it is."""
+    """Add our entries to an inventory that mkdocstrings or the user put in the same place.
+
+    A file that is no inventory is returned as it is.
+    """
     *header, body = theirs.split(b"\n", 4)
     try:
         kept = [line + b"\n" for line in zlib.decompress(body).splitlines() if _ROLE.encode() not in line]

@@ -19,7 +19,10 @@ Rows: TypeAlias = Iterator[tuple[str, Sequence[str]]]  # each with its key
 
 
 def files(members: Sequence[Member]) -> dict[str, Callable[[], str]]:
-    """Each whole, and as a script of its lines, of which a page saves those that it shows."""
+    """Return what makes each file, by its path.
+
+    Each table is published as CSV, and as a script of its lines, from which a filtered page saves those that it shows.
+    """
     forms = {"csv": _whole, "js": _script}
     tables = {"claims": cache(lambda: _lines(_claims(members))), "ledger": cache(lambda: _lines(_entries(members)))}
     return {

@@ -1,4 +1,4 @@
-"""The rendered pages of one analysis, serialised for the store and for worker processes."""
+"""The pages of one analysis: rendered on demand, or rendered in advance and packed for the cache."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -29,6 +29,8 @@ from mkdocs_epireport.site.text.writer import Writer
 
 
 class RenderContext(NamedTuple):
+    """The settings, the Markdown converter and the templates that all pages are rendered with."""
+
     settings: Settings
     render_options: RenderOptions
     converter: Converter
@@ -36,6 +38,8 @@ class RenderContext(NamedTuple):
 
 
 class AnalysisPages:
+    """Renders the pages of one analysis, and its other published files, when they are asked for."""
+
     def __init__(self, checked: Checked, tools: RenderContext, render_cache: RenderCache) -> None:
         self.checked = checked
         self.analysis = checked.analysis
@@ -71,7 +75,7 @@ class AnalysisPages:
         return theme_index.entries(texts, self.analysis.name and title, self.tools.settings, as_html=as_html)
 
     def full_text(self) -> str:
-        """Nothing unless the site has Pagefind."""
+        """Return the documents for Pagefind to index, or nothing if the site does not use it."""
         settings = self.tools.settings
         return full_text.documents(texts_of(self.analysis_index, self.contents) if settings.full_text else (), settings)
 
@@ -124,13 +128,13 @@ class AnalysisPages:
 
 @dataclass(frozen=True)
 class RenderedAnalysis:
-    """Answers as `AnalysisPages` does, without the model. The texts are compressed, to fit a large site in memory."""
+    """The stored output of `AnalysisPages`, with the same methods. It is compressed, to fit a large site in memory."""
 
     contents: Contents
     facts: Facts
     warnings: list[str]
-    sections: dict[str, list[Section]]  # by page, as are the next
-    places: dict[str, tuple[int, int]]  # in `packed_pages`, once unpacked
+    sections: dict[str, list[Section]]  # by page
+    places: dict[str, tuple[int, int]]  # by page: its start and end in `packed_pages`, once unpacked
     packed_pages: bytes
     packed_model: bytes
     packed_search_entries: bytes

@@ -1,4 +1,4 @@
-"""What the card of each ID says. One script holds them for all the pages of an analysis."""
+"""The cards that IDs show on hover. One script holds them for all the pages of an analysis."""
 
 import json
 from collections.abc import Callable
@@ -12,12 +12,12 @@ from mkdocs_epireport.site.analysis_index import AnalysisIndex
 
 
 def cards_path(name: AnalysisName) -> str:
-    """Under `site_path`. A link gets its card from the script that the nearest `data-epi-cards` names."""
+    """Return the path of an analysis's cards under `site_path`. A link finds it in the nearest `data-epi-cards`."""
     return paths.join(paths.ASSETS, "cards", name or paths.ROOT, "cards.js")
 
 
 def cards_script(index: AnalysisIndex, settings: Settings, hide_paths: Callable[[str], str]) -> str:
-    """A script rather than JSON, which a page on `file://` cannot fetch."""
+    """Write the cards of an analysis as a script, since a page on `file://` cannot fetch JSON."""
     cards = {source.id: _of_source(source, index) for source in index.analysis.sources.values()}
     cards |= {record.id: _of_record(record, index, settings, hide_paths) for record in index.analysis.records.values()}
     return f"document.currentScript.data = {json.dumps(cards, separators=(',', ':'))};\n"
@@ -29,12 +29,13 @@ def _of_source(source: Source, index: AnalysisIndex) -> list[str]:
 
 
 def _of_record(record: Record, index: AnalysisIndex, settings: Settings, hide_paths: Callable[[str], str]) -> list[str]:
-    """Kind, label, statuses and opening words."""
+    """Return the lines of a record's card: its kind, label, statuses and opening words."""
     statuses = [
         shorten(f"{layer}: {value} {record.remarks.get(layer, '')}".strip(), 100)
         for layer, value in record.status.items()
     ]
-    statuses += ["superseded"] * index.is_superseded(record.id)
+    if index.is_superseded(record.id):
+        statuses.append("superseded")
     opening = record.text.plain or " ".join(field.value.plain for field in record.fields.values())
     kind = settings.kinds[record.kind].name
     return [

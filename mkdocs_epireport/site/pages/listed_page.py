@@ -1,4 +1,4 @@
-"""What a page of `check_pages` shows of its evidence. The rest of that page is MkDocs' own."""
+"""The evidence of a page of `check_pages`, as HTML. MkDocs renders the rest of that page."""
 
 import re
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ _DAMAGED_COMMIT = re.compile(r"\b[0-9a-f]{20,}\b")  # longer than anyone abbrevi
 
 
 class ShownAnchor(NamedTuple):
+    """How a cited path or a URL is marked on the page."""
+
     status: str
     title: str
     url: str | None
@@ -31,6 +33,8 @@ class ShownAnchor(NamedTuple):
 
 @dataclass(frozen=True)
 class ListedPage:
+    """A page of `check_pages`: the text that was checked, and what to show for each piece of its evidence."""
+
     file: str
     summary: AnalysisSummary
     model: str  # as JSON
@@ -100,13 +104,15 @@ def _blocks(pages: AnalysisPages) -> dict[Span, str]:
 
 
 class _UrlsFromRoot(Urls):
+    """URLs that start with `SITE_ROOT`, which the build replaces."""
+
     def to(self, path: str, fragment: str = "", in_docs: bool = False) -> str:
         folder = paths.ROOT if in_docs else self.settings.site_path
         return SITE_ROOT + paths.site_url(folder, path, self.settings.use_directory_urls) + paths.url_fragment(fragment)
 
 
 class _LinksWithoutPages(Links):
-    """The sources of a page have no pages of their own."""
+    """Links that show a source's ID as text, since the sources of a checked page have no pages of their own."""
 
     def id(self, record_id: str, url: str | None = None) -> Markup:
         return Markup('<span class="epi-id">{}</span>').format(record_id)

@@ -30,20 +30,6 @@ from mkdocs_epireport.site.text.links import Urls
 _ROOT_TAG = re.compile(rb"<svg\b[^>]{0,4000}>")
 _SIZE = re.compile(rb"""\s(width|height|viewBox)\s*=\s*["']([\w\s.,%+-]{1,100})["']""")
 
-
-def published(path: str, data: bytes, *, allow_html: bool) -> bytes:
-    """An SVG is wrapped in another that shows it as an image, where no browser runs its scripts."""
-    if allow_html or not path.lower().endswith(".svg"):
-        return data
-    root = _ROOT_TAG.search(data)
-    size = dict(_SIZE.findall(root[0])) if root else {}
-    if box := size.get(b"viewBox", b"").replace(b",", b" ").split()[2:]:
-        size[b"viewBox"] = b" ".join([b"0", b"0", *box])
-    attributes = b"".join(b' %s="%s"' % pair for pair in size.items())
-    image = b'<image width="100%%" height="100%%" href="data:image/svg+xml;base64,%s"/>' % base64.b64encode(data)
-    return b'<svg xmlns="http://www.w3.org/2000/svg"%s>%s</svg>\n' % (attributes, image)
-
-
 LOOKUP_SCRIPT = f"{paths.ASSETS}/lookup.js"
 
 _LEGEND = PageInfo(paths.LEGEND_PAGE, "legend", "How to read these pages")
@@ -51,13 +37,8 @@ _SEARCH = PageInfo(paths.SEARCH_PAGE, "full-text", "Search all text")
 _OWN_KINDS = get_args(OwnPageKind)
 
 
-def render_context(settings: Settings, render_options: RenderOptions) -> RenderContext:
-    converter = Converter(render_options, allow_html=settings.allow_html)
-    return RenderContext(settings, render_options, converter, make_environment(settings, render_options))
-
-
 class SitePages:
-    """Filled by `show`: for each analysis with its rendered pages, or with its model, to render them on demand."""
+    """All the pages and data files of the site. `show` gives it those of the analyses."""
 
     def __init__(
         self,
@@ -67,8 +48,8 @@ class SitePages:
     ) -> None:
         self.settings = settings
         if settings.full_text:
-            full_text.program()  # which is missed now, and not at the end of the build
-        self._views = [*ACROSS, *[_SEARCH] * bool(settings.full_text)]
+            full_text.program()  # if it is missing, say so at once, and not at the end of the build
+        self._views = [*ACROSS, _SEARCH] if settings.full_text else list(ACROSS)
         self.tools = render_context(settings, render_options)
         self.analysis_pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis] = {}
         self.analyses: list[Contents] = []  # those that are listed
@@ -79,20 +60,18 @@ class SitePages:
         self._collection = Collection([], links_from_docs)
 
     def renewed(self, name: AnalysisName, checked: Checked) -> AnalysisPages:
-        """The pages of an analysis that has not changed are kept, with all that they have worked out."""
+        """Return the pages of an analysis that was just checked. If it has not changed, they are the earlier ones."""
         old = self.analysis_pages.get(name)
         if not isinstance(old, AnalysisPages):
             return AnalysisPages(checked, self.tools, RenderCache())
         if old.checked is checked:
             return old
-        old.render_cache.turn_over()
+        old.render_cache.start_version()
         return AnalysisPages(checked, self.tools, old.render_cache)
 
     def show(self, analysis_pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis]) -> None:
         self.analysis_pages = analysis_pages
-        self.analyses = [
-            pages_of_analysis.contents for name, pages_of_analysis in analysis_pages.items() if name not in (None, ROOT)
-        ]
+        self.analyses = [pages.contents for name, pages in analysis_pages.items() if name not in (None, ROOT)]
         self.top = next((analysis_pages[name].contents for name in (ROOT, None) if name in analysis_pages), None)
         members = [Member(each.contents, each.facts) for each in analysis_pages.values()]
         self._collection = Collection(members, self._links_from_docs)
@@ -102,7 +81,7 @@ class SitePages:
 
     @property
     def summaries(self) -> list[AnalysisSummary]:
-        analyses = (pages_of_analysis.contents.summary for pages_of_analysis in self.analysis_pages.values())
+        analyses = (pages.contents.summary for pages in self.analysis_pages.values())
         return [*analyses, *(page.summary for page in self.listed.values())]
 
     def new_warnings(self, *names: AnalysisName) -> list[str]:
@@ -122,12 +101,12 @@ class SitePages:
 
     def plans(self) -> Iterator[PageInfo]:
         yield from self.own_plans()
-        for pages_of_analysis in self.analysis_pages.values():
-            yield from (plan for plan in pages_of_analysis.contents.plans.values() if plan.path != paths.LIST_PAGE)
+        for pages in self.analysis_pages.values():
+            yield from (plan for plan in pages.contents.plans.values() if plan.path != paths.LIST_PAGE)
 
     def find(self, path: str) -> PageInfo | None:
         own = (plan for plan in self.own_plans() if plan.path == path)
-        others = (pages_of_analysis.contents.plans.get(path) for pages_of_analysis in self.analysis_pages.values())
+        others = (pages.contents.plans.get(path) for pages in self.analysis_pages.values())
         return next(own, None) or next(filter(None, others), None)
 
     def render(self, plan: PageInfo) -> Rendered:
@@ -143,13 +122,14 @@ class SitePages:
         return Rendered(f"{above.html}{opening}{html}</div>", above.sections)
 
     def known_sections(self, plan: PageInfo) -> list[Section] | None:
-        """None unless they can be told without making or unpacking the page."""
+        """Return the headings of a page, or None if the page would have to be rendered to tell them."""
         if plan in ACROSS:
             return []
         stored = self.analysis_pages.get(plan.analysis)
         if not isinstance(stored, RenderedAnalysis) or plan.path not in stored.sections:
             return None
-        return stored.sections[plan.path] + [backlinks.SECTION] * (plan.path in self._collection.backlinks)
+        sections = stored.sections[plan.path]
+        return [*sections, backlinks.SECTION] if plan.path in self._collection.backlinks else sections
 
     def _with_backlinks(self, plan: PageInfo, page: Rendered) -> Rendered:
         if not (links := self._collection.backlinks.get(plan.path)):
@@ -165,11 +145,11 @@ class SitePages:
         return published(path, data, allow_html=self.settings.allow_html)
 
     def model(self) -> str:
-        analyses = (pages_of_analysis.model() for pages_of_analysis in self.analysis_pages.values())
+        analyses = (pages.model() for pages in self.analysis_pages.values())
         return model_json.document(analyses, (page.model for page in self.listed.values()))
 
     def search_entries(self) -> Iterator[str]:
-        yield from (pages_of_analysis.search_entries() for pages_of_analysis in self.analysis_pages.values())
+        yield from (pages.search_entries() for pages in self.analysis_pages.values())
         texts = [*(Text(plan, "", plan.title) for plan in self._views), *self._legend_texts()]
         yield theme_index.entries(texts, None, self.settings, as_html=self.tools.render_options.search_takes_html)
 
@@ -177,15 +157,15 @@ class SitePages:
         return texts_in(_LEGEND, f"Legend: {_LEGEND.title}", self.render(_LEGEND).html)
 
     def full_text_index(self) -> dict[str, bytes]:
-        """Its files, by their paths under `site_path`."""
+        """Run Pagefind, if the site uses it, and return its files by their paths under `site_path`."""
         if not self.settings.full_text:
             return {}
-        documents = (pages_of_analysis.full_text() for pages_of_analysis in self.analysis_pages.values())
+        documents = (pages.full_text() for pages in self.analysis_pages.values())
         files = full_text.index(*documents, full_text.documents(self._legend_texts(), self.settings))
         return {f"{full_text.FOLDER}/{path}": content for path, content in files.items()}
 
     def data_files(self) -> dict[str, Callable[[], str]]:
-        """What the pages load or offer for download, by its path under `site_path`."""
+        """Return what makes each file that the pages load or offer for download, by its path under `site_path`."""
         cards = {cards_path(name): each.cards for name, each in self.analysis_pages.items() if name is not None}
         return cards | spreadsheets.files(self._collection.members)
 
@@ -193,6 +173,25 @@ class SitePages:
         return objects_inv.inventory((member.contents for member in self._collection.members), self.settings)
 
     def lookup_script(self) -> str:
-        return theme_index.lookup_script(
-            (pages_of_analysis.contents for pages_of_analysis in self.analysis_pages.values()), self.settings
-        )
+        return theme_index.lookup_script((pages.contents for pages in self.analysis_pages.values()), self.settings)
+
+
+def render_context(settings: Settings, render_options: RenderOptions) -> RenderContext:
+    converter = Converter(render_options, allow_html=settings.allow_html)
+    return RenderContext(settings, render_options, converter, make_environment(settings, render_options))
+
+
+def published(path: str, data: bytes, *, allow_html: bool) -> bytes:
+    """Return an attachment as it is published.
+
+    An SVG is wrapped in another that shows it as an image, where no browser runs its scripts.
+    """
+    if allow_html or not path.lower().endswith(".svg"):
+        return data
+    root = _ROOT_TAG.search(data)
+    size = dict(_SIZE.findall(root[0])) if root else {}
+    if box := size.get(b"viewBox", b"").replace(b",", b" ").split()[2:]:
+        size[b"viewBox"] = b" ".join([b"0", b"0", *box])
+    attributes = b"".join(b' %s="%s"' % pair for pair in size.items())
+    image = b'<image width="100%%" height="100%%" href="data:image/svg+xml;base64,%s"/>' % base64.b64encode(data)
+    return b'<svg xmlns="http://www.w3.org/2000/svg"%s>%s</svg>\n' % (attributes, image)

@@ -71,6 +71,7 @@ def make_environment(settings: Settings, render_options: RenderOptions) -> jinja
 
 
 def fill(environment: jinja2.Environment, template: str, context: dict[str, Any]) -> str:
+    """Render a template. A fault in it raises CannotRun."""
     try:
         return environment.get_template(template).render(context)
     except jinja2.TemplateError as error:
@@ -80,7 +81,7 @@ def fill(environment: jinja2.Environment, template: str, context: dict[str, Any]
 
 @lru_cache(maxsize=1024)
 def _label(label: str) -> Markup:
-    """A link is only its text, since a label often stands inside a link."""
+    """Format a label's code and emphasis. A link is shown as its text alone, since a label often stands in a link."""
 
     def element(found: re.Match[str]) -> str:
         tag = found.lastgroup or ""
@@ -91,5 +92,5 @@ def _label(label: str) -> Markup:
 
 
 def _opening(text: str) -> str:
-    """The first paragraph, or as much of it as makes a summary."""
+    """Return the first paragraph of a text, shortened to the length of a summary."""
     return shorten(text.partition("\n")[0], 400)

@@ -1,1 +1,1 @@
-"""What a search knows of the records."""
+"""The search indexes of the records: the theme's, and Pagefind's."""

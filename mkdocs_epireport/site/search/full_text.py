@@ -1,4 +1,4 @@
-"""What Pagefind indexes: a small document for each page and section."""
+"""Full-text search with Pagefind, which is given a small document for each page and section."""
 
 import functools
 import subprocess
@@ -16,6 +16,37 @@ from mkdocs_epireport.site.search.texts import Text
 
 # Pagefind's own search boxes, which no page of ours loads.
 _UNUSED = ("-ui.js", "-ui.css", "-highlight.js")
+
+FOLDER = f"{paths.ASSETS}/pagefind"
+
+_REPORT = "report"
+
+
+def kind_names(settings: Settings) -> dict[str, str]:
+    """Return the choices of the search page's filter by kind."""
+    return {key: kind.name for key, kind in settings.kinds.items()} | {SOURCE: "Source", _REPORT: "Report"}
+
+
+def documents(texts: Iterable[Text], settings: Settings) -> str:
+    """Write each text as an HTML document on one line."""
+    return "".join(_document(text, settings) for text in texts)
+
+
+def _document(text: Text, settings: Settings) -> str:
+    page = text.page
+    url = paths.page_url(page.path, settings.use_directory_urls) + paths.url_fragment(text.fragment)
+    kind = kind_of(page.subject) if page.kind in ("record", "source") else _REPORT
+    filters = {} if page.analysis is None else {"analysis": page.analysis, "kind": kind}
+    title = f"{page.title} › {text.title}" if text.fragment else text.title
+    head = "".join(
+        f'<meta data-pagefind-{use}="{key}[content]" content="{escape(value)}">'
+        for use, values in (("meta", {"title": title, "page": url}), ("filter", filters))
+        for key, value in values.items()
+    )
+    body = (
+        f'<h1>{escape(text.title)}</h1><p>{escape(text.prose)}</p><p data-pagefind-weight="4">{escape(text.quoted)}</p>'
+    )
+    return f"<html><head>{head}</head><body>{body}</body></html>".replace("\n", "&#10;") + "\n"
 
 
 def program() -> Path:
@@ -47,35 +78,3 @@ def index(*documents: str) -> dict[str, bytes]:
             raise CannotRun(f"Pagefind failed: {reason}: install it again, or remove full_text")
         files = sorted(file for file in output.rglob("*") if file.is_file() and not file.name.endswith(_UNUSED))
         return {file.relative_to(output).as_posix(): file.read_bytes() for file in files}
-
-
-FOLDER = f"{paths.ASSETS}/pagefind"
-
-_REPORT = "report"
-
-
-def kind_names(settings: Settings) -> dict[str, str]:
-    """The values of the filter by kind."""
-    return {key: kind.name for key, kind in settings.kinds.items()} | {SOURCE: "Source", _REPORT: "Report"}
-
-
-def documents(texts: Iterable[Text], settings: Settings) -> str:
-    """One on each line."""
-    return "".join(_document(text, settings) for text in texts)
-
-
-def _document(text: Text, settings: Settings) -> str:
-    page = text.page
-    url = paths.page_url(page.path, settings.use_directory_urls) + paths.url_fragment(text.fragment)
-    kind = kind_of(page.subject) if page.kind in ("record", "source") else _REPORT
-    filters = {} if page.analysis is None else {"analysis": page.analysis, "kind": kind}
-    title = f"{page.title} › {text.title}" if text.fragment else text.title
-    head = "".join(
-        f'<meta data-pagefind-{use}="{key}[content]" content="{escape(value)}">'
-        for use, values in (("meta", {"title": title, "page": url}), ("filter", filters))
-        for key, value in values.items()
-    )
-    body = (
-        f'<h1>{escape(text.title)}</h1><p>{escape(text.prose)}</p><p data-pagefind-weight="4">{escape(text.quoted)}</p>'
-    )
-    return f"<html><head>{head}</head><body>{body}</body></html>".replace("\n", "&#10;") + "\n"

@@ -22,6 +22,8 @@ _TAG = re.compile(r"<[^<>]*>")
 
 
 class Text(NamedTuple):
+    """The searchable words of one page or section."""
+
     page: PageInfo
     fragment: str
     title: str
@@ -36,7 +38,7 @@ def texts_of(index: AnalysisIndex, contents: Contents) -> list[Text]:
 
 
 def texts_in(page: PageInfo, title: str, html: str) -> list[Text]:
-    """Of a page that has no model, such as the legend."""
+    """Take the texts out of the HTML of a page that has no model, such as the legend."""
     opening, *rest = _SECTION.split(html.partition("</h1>")[2])
     sections = [("", title, opening), *zip(rest[::3], rest[1::3], rest[2::3], strict=True)]
     return [Text(page, slug, _words(heading), _words(body)) for slug, heading, body in sections]
@@ -71,7 +73,7 @@ class _Texts:
         return self._owner((item.record or "", *item.records), item.at)
 
     def _owner(self, names: tuple[str, ...], at: Span) -> Destination:
-        """The first of the records that is declared, or else the section of the report."""
+        """Return where a piece of text is found: at the first declared record of `names`, or else at its section."""
         if name := next(filter(self._analysis.declares, names), None):
             return Destination(paths.record_page(self._analysis.name, name))
         heading = self._index.heading_above(at)

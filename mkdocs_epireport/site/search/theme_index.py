@@ -16,7 +16,7 @@ _INNER_WORD = re.compile(r"[^\w\s-]([^\W\d]\w{2,})")
 
 
 def entries(texts: Iterable[Text], analysis_title: str | None, settings: Settings, *, as_html: bool) -> str:
-    """The items of a JSON list. Material's search takes titles and texts as HTML, that of MkDocs as text."""
+    """Write the index entries as the items of a JSON list. Material's search takes HTML, and that of MkDocs text."""
     found = []
     for text in texts:
         is_brief = settings.full_text is not None and text.page.kind != "legend"
@@ -43,14 +43,14 @@ def _title(text: Text, analysis_title: str | None) -> str:
 
 
 def _body(text: Text) -> str:
-    """Four lines, which `search.js` takes apart. It shows a passage of the first two."""
+    """Join the prose, quotations, file names and inner words of a text as four lines, which `search.js` splits."""
     whole = f"{text.prose} {text.quoted} {text.files}"
     inner_words = set(_INNER_WORD.findall(whole)).difference(whole.split())
     return "\n".join([text.prose, text.quoted, text.files, " ".join(sorted(inner_words))]).rstrip()
 
 
 def lookup_script(analyses: Iterable[Contents], settings: Settings) -> str:
-    """The theme splits an ID at its hyphens, so the page's script finds whole IDs, labels and names in this list."""
+    """Write the list in which `search.js` finds whole IDs and labels. The theme splits an ID at its hyphens."""
     known = [
         [
             contents.title,

@@ -15,19 +15,21 @@ from mkdocs_epireport.site.text.highlight import file_type, highlight
 
 
 class RenderCache:
-    """What an analysis has not used since its last change is dropped at the next."""
+    """Converted and highlighted text that `serve` keeps from one version of an analysis to the next."""
 
     def __init__(self) -> None:
         self._earlier: dict[tuple[str, ...], str] = {}
         self._used: dict[tuple[str, ...], str] = {}
 
     def recall(self, compute: Callable[..., str], *arguments: str) -> str:
+        """Return `compute(*arguments)`, calling it only if the result is not kept."""
         key = compute.__name__, *arguments
         if key not in self._used:
             self._used[key] = self._earlier[key] if key in self._earlier else compute(*arguments)
         return self._used[key]
 
-    def turn_over(self) -> None:
+    def start_version(self) -> None:
+        """Begin a new version of the analysis, and drop what the last one did not use."""
         if self._used:
             self._earlier, self._used = self._used, {}
 
@@ -59,16 +61,16 @@ class AnalysisTexts:
         return self._conversions[file]
 
     def toc_paragraph(self, file: str) -> str | None:
-        """The `[TOC]` of a file as it is converted. None if the file has none."""
+        """Return the HTML to which `[TOC]` is converted, or None if the file has no such marker."""
         return self._convert(self._toc_marker) if file in self._with_toc else None
 
     def usual_slugs(self, heading: Heading) -> list[str]:
-        """The slug that it would have without the site's `toc` options, if that is another."""
+        """Return the slug that a heading would have without the site's `toc` options, if that differs from its own."""
         file = heading.text.at.file
         if file not in self._usual_slugs:
             self._usual_slugs[file] = usual_slugs(self._documents[file].headings)
         slug = self._usual_slugs[file][heading.slug]
-        return [slug] * (slug != heading.slug)
+        return [] if slug == heading.slug else [slug]
 
     def highlighted(self, text: str, path: str, before: str, after: str) -> str:
         return self._render_cache.recall(highlight, text, file_type(path), before, after)

@@ -1,7 +1,7 @@
-"""A document goes through Markdown once, with a token in the place of each of its marks.
+"""Converts a document's Markdown once, with a token in the place of each quotation, link, heading and table.
 
 So the converter never sees a quotation, and the result holds nothing that depends on other files or
-on the page that shows it.
+on the page that shows it. `writer.py` replaces the tokens.
 """
 
 import re
@@ -33,66 +33,14 @@ _BULLET = re.compile(r"(?m)^ *(?:[-*+]|\d{1,9}[.)]) ")
 _BLOCKS = {"BlockQuote", "CodeBlock", "Heading", "HtmlBlock", "List", "Paragraph", "Table"}
 _INDENT = 4
 
-
-class _Item(NamedTuple):
-    """By the indices of lines."""
-
-    lines: range
-    blocks: list[int]  # where those start that it holds below its first line
-    is_nested: bool
-
-
-def with_mkdocs_lists(text: str) -> str:
-    lines = text.split("\n")
-    try:
-        items = list(_items(text)) if _BULLET.search(text) else []
-    except TooDeep:
-        return text
-    indents = [len(line) - len(line.lstrip(" ")) for line in lines]
-    shifts = [0] * len(lines)
-    gaps: set[int] = set()  # the lines that get a blank one above them
-    last_lines: set[int] = set()
-    for item in items:
-        first, *rest = item.lines
-        if not _BULLET.match(lines[first]):
-            continue
-        written = [index for index in rest if lines[index].strip()]
-        depths = (indents[index] - indents[first] for index in item.blocks if not lines[index].startswith("\t"))
-        if 0 < (depth := min(depths, default=_INDENT)) < _INDENT:
-            for index in written:
-                shifts[index] += _INDENT - depth
-        if written and written[-1] - first > len(written):  # after one blank line, each part needs another
-            gaps.update(item.blocks, [written[-1] + 1])
-        if not item.is_nested and first - 1 not in last_lines:
-            gaps.add(first)
-        last_lines.add(item.lines[-1])
-    # A second blank line would end a footnote.
-    gaps = {index for index in gaps if 0 < index < len(lines) and lines[index].strip() and lines[index - 1].strip()}
-    return "\n".join("\n" * (index in gaps) + " " * shifts[index] + line for index, line in enumerate(lines))
-
-
-def _items(text: str) -> Iterator[_Item]:
-    """The items of a list come in order, each after those that it holds."""
-    source, events = events_of(text)
-    ends = list(accumulate(len(line) + 1 for line in source.encode().split(b"\n")))
-    above: list[_Item | None] = []
-    for event, span in events:
-        if "End" in event and (item := above.pop()):
-            yield item
-        elif "Start" in event:
-            tag = event["Start"] if isinstance(event["Start"], str) else next(iter(event["Start"]))
-            first, last = (bisect_right(ends, offset) for offset in (span["start"], span["end"] - 1))
-            if above and (holder := above[-1]) and tag in _BLOCKS and first > holder.lines[0]:
-                holder.blocks.append(first)
-            above.append(_Item(range(first, last + 1), [], len(above) > 1) if tag == "Item" else None)
-
-
 _BLANK_LINES = re.compile(r"(?:[ \t]*\n)*")
 _FOOTNOTES = '<div class="footnote">'
 _FOOTNOTE = re.compile(r'(?=<li id="fn:)')
 
 
 class Conversion:
+    """The HTML of one document's body, headings, fields and cells, with tokens in it."""
+
     def __init__(self, document: Document, convert: Callable[[str], str]) -> None:
         # No text can hold its own digest, so none can forge a token.
         self.prefix = "0q" + digest(document.body.text, *(field.value.text for field in document.front.values()))[:16]
@@ -127,10 +75,11 @@ class Conversion:
         return self._text + self._notes
 
     def inline(self, prose: Prose) -> str:
+        """Return the HTML of a heading, a field or a cell."""
         return self._inline[prose.at, prose.text]
 
     def passage(self, passage: Passage) -> str:
-        """The text below a heading, with the footnotes that it refers to."""
+        """Return the HTML of the text below a heading, with the footnotes that it refers to."""
         opening = self._offsets.get(self._block_ends[passage.start])
         closing = self._offsets.get(self._blocks.get(passage.end, ""))
         html = balanced(self._text[opening[1] : closing[0] if closing else None]) if opening else ""
@@ -158,16 +107,16 @@ class Conversion:
                 continue
             starts_line, ends_line = text[start - 1 : start] in ("", "\n"), text.endswith("\n", 0, end)
             if isinstance(item, Comment) and (starts_line or not ends_line):
-                pieces.append("\n" * ends_line)
+                pieces.append("\n" if ends_line else "")
             else:
                 self._blocks[start] = self._block_ends[end] = f"{token}b"
-                pieces.append("\n" * starts_line + f"{token}b\n\n")
+                pieces.append(f"\n{token}b\n\n" if starts_line else f"{token}b\n\n")
                 # A second blank line would end the footnote or the item that holds the block.
                 offset = blank.end() if (blank := _BLANK_LINES.match(text, offset)) else offset
         return "".join([*pieces, text[offset:]])
 
     def _lift_blocks(self, paragraph: re.Match[str]) -> str:
-        """A block cannot stand inside a paragraph."""
+        """Split a paragraph around the tokens of blocks, which cannot stand inside one."""
         parts = re.split(rf"({self.prefix}\d+b)", paragraph[1])
         if len(parts) == 1:
             return paragraph[0]
@@ -190,3 +139,58 @@ def _inline_parts(document: Document) -> Iterator[Prose]:
 def _cells(table: Table) -> Iterator[Prose]:
     yield from table.headers.values()
     yield from (cell for row in table.rows if not row.broken for cell in row.cells.values())
+
+
+class _Item(NamedTuple):
+    """An item of a list. Its lines are counted from 0."""
+
+    lines: range
+    blocks: list[int]  # where those start that it holds below its first line
+    is_nested: bool
+
+
+def with_mkdocs_lists(text: str) -> str:
+    """Indent and space CommonMark's lists so that Python-Markdown reads them in the same way."""
+    lines = text.split("\n")
+    try:
+        items = list(_items(text)) if _BULLET.search(text) else []
+    except TooDeep:
+        return text
+    indents = [len(line) - len(line.lstrip(" ")) for line in lines]
+    shifts = [0] * len(lines)
+    gaps: set[int] = set()  # the lines that get a blank one above them
+    last_lines: set[int] = set()
+    for item in items:
+        first, *rest = item.lines
+        if not _BULLET.match(lines[first]):
+            continue
+        written = [index for index in rest if lines[index].strip()]
+        depths = (indents[index] - indents[first] for index in item.blocks if not lines[index].startswith("\t"))
+        if 0 < (depth := min(depths, default=_INDENT)) < _INDENT:
+            for index in written:
+                shifts[index] += _INDENT - depth
+        if written and written[-1] - first > len(written):  # after one blank line, each part needs another
+            gaps.update(item.blocks, [written[-1] + 1])
+        if not item.is_nested and first - 1 not in last_lines:
+            gaps.add(first)
+        last_lines.add(item.lines[-1])
+    # A second blank line would end a footnote.
+    gaps = {index for index in gaps if 0 < index < len(lines) and lines[index].strip() and lines[index - 1].strip()}
+    shifted = (" " * shift + line for shift, line in zip(shifts, lines, strict=True))
+    return "\n".join(f"\n{line}" if index in gaps else line for index, line in enumerate(shifted))
+
+
+def _items(text: str) -> Iterator[_Item]:
+    """Yield the items of all lists in order, each after those that it holds."""
+    source, events = events_of(text)
+    ends = list(accumulate(len(line) + 1 for line in source.encode().split(b"\n")))
+    above: list[_Item | None] = []
+    for event, span in events:
+        if "End" in event and (item := above.pop()):
+            yield item
+        elif "Start" in event:
+            tag = event["Start"] if isinstance(event["Start"], str) else next(iter(event["Start"]))
+            first, last = (bisect_right(ends, offset) for offset in (span["start"], span["end"] - 1))
+            if above and (holder := above[-1]) and tag in _BLOCKS and first > holder.lines[0]:
+                holder.blocks.append(first)
+            above.append(_Item(range(first, last + 1), [], len(above) > 1) if tag == "Item" else None)

@@ -20,7 +20,7 @@ _FORMATTING = {
     *(f"pymdownx.{name}" for name in ("quotes", "saneheaders", "superfences", "tabbed", "tasklist", "tilde")),
     *(f"pymdownx.blocks.{name}" for name in ("admonition", "caption", "definition", "details", "tab")),
 }
-# Those that also rewrite plain words.
+# These are allowed too, but they also rewrite plain words.
 _REWORDING = {"abbr", "smarty", "pymdownx.emoji", "pymdownx.magiclink", "pymdownx.smartsymbols"}
 _BUNDLES = {
     "extra": ("abbr", "def_list", "footnotes"),
@@ -30,7 +30,7 @@ _LIBRARIES = ("markdown", "mkdocs-material", "nh3", "pygments", "pymdown-extensi
 _OWN_CLASS = re.compile(r"^(?:epi|md)(?:-|$)|0q[0-9a-f]{16}")
 _GENERATED_ID = re.compile(r"fn(?:ref\d*)?:|__\w+")
 _TOKEN = re.compile(r"0q[0-9a-f]{16}\d+x")
-# Its picture is on another host, so the character stands in for it.
+# An emoji's picture is on another host, so its character stands in for it.
 _EMOJI = re.compile(r'<img alt="([^"<>]*)" class="(?:emojione|gemoji|twemoji)"(?: title="[^"<>]*")?>')
 
 
@@ -51,7 +51,7 @@ class Converter:
         if not allow_html:
             unbundled = [part for name in named for part in _BUNDLES.get(name, [name])]
             named = [name for name in unbundled if name in _FORMATTING | _REWORDING]
-            self._disarm_options()
+            self._restrict_options()
         if {"codehilite", "pymdownx.extra", "pymdownx.superfences"}.isdisjoint(named):
             # Only this one keeps a fence in a list as code.
             named += ["pymdownx.superfences", "pymdownx.highlight"]
@@ -69,8 +69,8 @@ class Converter:
         self.libraries = _describe([version(library) for library in _LIBRARIES])
         self.fingerprint = _describe([allow_html, used, self.libraries])
 
-    def _disarm_options(self) -> None:
-        # Its older output is a script element.
+    def _restrict_options(self) -> None:
+        # Unless it is generic, Arithmatex writes a script element.
         self._options.setdefault("pymdownx.arithmatex", {})["generic"] = True
         for name, key in (("pymdownx.superfences", "custom_fences"), ("pymdownx.inlinehilite", "custom_inline")):
             options = self._options.setdefault(name, {})
@@ -110,7 +110,7 @@ def _short(name: Any) -> Any:
 
 
 def _describe(value: Any) -> str:
-    """The same words for the same options in every run, which `repr` does not give for a function."""
+    """Describe options in the same words in every run, which `repr` does not do for a function."""
     if isinstance(value, dict):
         return "{" + ",".join(f"{key}:{_describe(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
@@ -126,7 +126,7 @@ def _describe(value: Any) -> str:
 
 @functools.cache
 def _cleaner() -> nh3.Cleaner:
-    """The second line of defence, against what an allowed extension lets through."""
+    """Make the sanitiser that removes any unsafe HTML which an allowed extension lets through."""
     return nh3.Cleaner(
         tags=nh3.ALLOWED_TAGS | {"input", "label", "path", "svg"},
         attributes={

@@ -1,4 +1,4 @@
-"""Making a piece of HTML or of text fit where it is put."""
+"""Adapts a piece of HTML, or a title, to the place where it is shown."""
 
 import re
 from html import escape
@@ -15,7 +15,7 @@ _NAMING = re.compile(r' (id="|for="|name="|href="#)([^"]*)"')
 
 
 def balanced(html: str) -> str:
-    """For a piece that starts or ends inside a list or an admonition."""
+    """Close the tags that are left open and drop the stray closing ones, as in a piece cut out of a list."""
     unclosed: list[str] = []
 
     def keep(tag: re.Match[str]) -> str:
@@ -32,12 +32,12 @@ def balanced(html: str) -> str:
 
 
 def has_own_ids(html: str) -> bool:
-    """Whether it has IDs, or links to those of its page, as a footnote does."""
+    """Tell whether HTML has IDs, or links to those of its page, as a footnote does."""
     return ' id="' in html or 'href="#' in html
 
 
 def with_own_ids(html: str, prefix: str, home: str) -> str:
-    """For another page: its IDs get `prefix`, and its links to the rest of its page lead to `home`."""
+    """Adapt HTML to another page: its IDs get `prefix`, and its links to the rest of its page lead to `home`."""
     present = set(_ID.findall(html))
 
     def rename(found: re.Match[str]) -> str:
@@ -49,5 +49,5 @@ def with_own_ids(html: str, prefix: str, home: str) -> str:
 
 
 def as_title(text: str) -> str:
-    """Themes print a title as it is, and macro plugins run it as a template."""
+    """Escape a page's title, since themes print it as it is and macro plugins run it as a template."""
     return escape(squeeze(_UNPRINTABLE.sub(" ", text))).replace("{", "&#123;")

@@ -12,6 +12,8 @@ from mkdocs_epireport.site.options import TocOptions
 
 
 class Headings:
+    """Writes the headings of one page, and collects them for its table of contents."""
+
     def __init__(self, options: TocOptions) -> None:
         self._options = options
         self.sections: list[Section] = []  # those that `toc_depth` lets into the table of contents
@@ -24,7 +26,7 @@ class Headings:
         return Markup(f'<h{section.level} id="{slug}">{html}{link}</h{section.level}>')
 
     def table_of_contents(self, first: int) -> str:
-        """What `[TOC]` stands for, from the section of that number on."""
+        """Write what `[TOC]` stands for: a list of the sections from the index `first` on."""
         title = f'<span class="toctitle">{escape(self._options.title)}</span>' if self._options.title else ""
         return f'<div class="toc" data-search-exclude>{title}{_as_list(self.sections[first:])}</div>'
 
@@ -43,6 +45,6 @@ def _as_list(sections: Sequence[Section]) -> str:
 
 
 def usual_slugs(headings: Sequence[Heading]) -> dict[str, str]:
-    """For each heading's slug, the one that it has without the site's `toc` options."""
+    """Map each heading's slug to the one that it would have without the site's `toc` options."""
     slugs = Slugs()
     return {heading.slug: slugs.add(heading.text.plain, heading.declares) for heading in headings}

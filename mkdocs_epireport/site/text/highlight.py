@@ -15,6 +15,25 @@ from mkdocs_epireport.model.results import Excerpt, Part, QuotationResult
 
 Highlighter: TypeAlias = Callable[[str, str, str, str], str]  # of a text, its path, and the text before and after it
 
+_MAX_CHARACTERS = 20_000
+# Many lexers know a comment, a string or a fence only once they have seen its end.
+_CLOSERS = "\n```\n*/ --></script></style> \"\"\"## '''\n"
+_CLASSES = (
+    (token.Comment, "c"),
+    (token.String, "s"),
+    (token.Number, "n"),
+    (token.Keyword.Constant, "n"),
+    (token.Keyword, "k"),
+    (token.Operator.Word, "k"),
+    (token.Name.Tag, "k"),
+    (token.Generic.Heading, "k"),
+    (token.Generic.Subheading, "k"),
+    (token.Name.Function, "f"),
+    (token.Name.Class, "f"),
+    (token.Name.Builtin, "f"),
+    (token.Name.Decorator, "f"),
+)
+
 
 def quoted(result: QuotationResult, highlight: Highlighter) -> Iterable[tuple[int | None, str]]:
     """Return the number and the HTML of each line of a quotation: the source's if it is verified, else the author's."""
@@ -38,13 +57,13 @@ def _part(part: Part, path: str, highlight: Highlighter) -> str:
 
 
 def numbered(lines: Iterable[tuple[int | None, str]]) -> Markup:
-    """Each line is HTML."""
+    """Join lines of HTML, each tagged with its number."""
     tags = (f'<span data-line="{number}">{line}</span>' if number else f"<span>{line}</span>" for number, line in lines)
     return Markup("\n".join(tags))
 
 
 def surrounding(excerpt: Excerpt, quoted: Lines) -> Markup:
-    """With the quoted lines in bold."""
+    """Write the lines around a quotation, with the quoted ones in bold."""
     tags = (
         f'<{tag} data-line="{number}">{escape(line, quote=False)}</{tag}>'
         for number, line in enumerate(excerpt.lines, excerpt.first)
@@ -53,28 +72,8 @@ def surrounding(excerpt: Excerpt, quoted: Lines) -> Markup:
     return Markup("\n".join(tags))
 
 
-_MAX_CHARACTERS = 20_000
-# Many lexers know a comment, a string or a fence only once they have seen its end.
-_CLOSERS = "\n```\n*/ --></script></style> \"\"\"## '''\n"
-_CLASSES = (
-    (token.Comment, "c"),
-    (token.String, "s"),
-    (token.Number, "n"),
-    (token.Keyword.Constant, "n"),
-    (token.Keyword, "k"),
-    (token.Operator.Word, "k"),
-    (token.Name.Tag, "k"),
-    (token.Generic.Heading, "k"),
-    (token.Generic.Subheading, "k"),
-    (token.Name.Function, "f"),
-    (token.Name.Class, "f"),
-    (token.Name.Builtin, "f"),
-    (token.Name.Decorator, "f"),
-)
-
-
 def file_type(path: str) -> str:
-    """As much of a name as selects a lexer."""
+    """Reduce a path to what selects a lexer, so that `src/a.py` and `b.py` are both `x.py`."""
     name = path.rpartition("/")[2]
     return f"x.{name.rpartition('.')[2]}" if "." in name else name
 
@@ -91,7 +90,7 @@ def _class_of(kind: tuple[str, ...]) -> str:
 
 
 def highlight(text: str, name: str, before: str = "", after: str = "") -> str:
-    """`text` as it is coloured between `before` and `after`. No element spans a line break."""
+    """Colour `text` as it would be between `before` and `after`. No element spans a line break."""
     whole, end = f"{before}{text}{after}{_CLOSERS}", len(before) + len(text)
     lexer = _lexer(name) if len(whole) <= _MAX_CHARACTERS else None
     pieces, offset = [], len(before)
@@ -106,7 +105,7 @@ def highlight(text: str, name: str, before: str = "", after: str = "") -> str:
 
 
 def _coloured(lexer: Lexer, text: str, limit: int) -> Iterator[tuple[str, int, int]]:
-    """The class, start and end of each stretch that has a colour and starts before `limit`."""
+    """Yield the class, start and end of each stretch that has a colour and starts before `limit`."""
     style, start, end = "", 0, 0
     for _, kind, value in lexer.get_tokens_unprocessed(text):
         if (next_style := _class_of(kind)) != style:

@@ -38,7 +38,7 @@ def _link(folder: str, path: str, fragment: str, directory_urls: bool, base: str
 
 
 class Urls:
-    """Relative URLs, as seen from one page. They hold on each page that has the same `base`."""
+    """Makes the relative URLs of one page. They hold on every page that has the same `base`."""
 
     def __init__(self, settings: Settings, page: str) -> None:
         self.settings = settings
@@ -46,15 +46,15 @@ class Urls:
         url = paths.site_url(settings.site_path, page, settings.use_directory_urls)
         folder, name = posixpath.split(url.removesuffix("/"))
         is_index = posixpath.basename(page) == paths.LIST_PAGE
-        # No page has a space in its URL, so a link from here always names the page that it leads to.
-        self.base = url if is_index else posixpath.join(folder, " ") + "/" * url.endswith(f"{name}/")
+        # A space stands for the page's own name. No page is called so, and so every link names the page it leads to.
+        self.base = url if is_index else posixpath.join(folder, " /" if url.endswith(f"{name}/") else " ")
 
     def to(self, path: str, fragment: str = "", in_docs: bool = False) -> str:
         folder = paths.ROOT if in_docs else self.settings.site_path
         return _link(folder, path, fragment, self.settings.use_directory_urls, self.base)
 
     def with_bare_fragments(self, html: str) -> str:
-        """The page, with each link to a part of itself as only that fragment."""
+        """Shorten each link from this page to a part of itself to the fragment alone."""
         own = f' href="{self.to(self.path)}#'
         *pieces, last = html.split(own)
         targets = (' href="#' if _OPEN_LINK.fullmatch(piece, piece.rfind("<")) else own for piece in pieces)
@@ -68,7 +68,10 @@ class Urls:
 
 
 class Links:
-    """`pieces` is HTML that is made already, for this page or for another with the same `Urls.base`."""
+    """Writes the links of one page. Templates know it as `links`.
+
+    `pieces` keeps finished HTML, which all pages with the same `Urls.base` share.
+    """
 
     def __init__(self, analysis_index: AnalysisIndex, urls: Urls, pieces: dict[Hashable, Markup]) -> None:
         self.analysis_index = analysis_index
@@ -84,7 +87,7 @@ class Links:
         return _record_page(self.analysis.name, record_id) == self.urls.path
 
     def id(self, record_id: str, url: str | None = None) -> Markup:
-        """An ID as a link, if it is declared."""
+        """Write an ID, as a link if it is declared."""
         if (key := ("id", record_id, url)) not in self.pieces:
             self.pieces[key] = Markup(self._id(record_id, url))
         return self.pieces[key]
@@ -100,7 +103,7 @@ class Links:
         return Markup(", ".join(map(self.id, names)))
 
     def citers(self, citers: Citers) -> Markup:
-        """Records by their IDs, and sections of reports by their files and headings."""
+        """Link to records by their IDs, and to sections of reports by their files and headings."""
         return Markup(
             ", ".join(self.id(name) if isinstance(name, str) else self._section(at) for name, at in citers.items())
         )
@@ -111,7 +114,7 @@ class Links:
         return f'<a href="{self.place_url(at)}">{words}</a>'
 
     def entry_url(self, entry: LedgerEntry) -> str:
-        """In the report that has it."""
+        """Return the URL of a ledger entry in its report."""
         return self.urls.to(self.analysis.pages[entry.row.at.file], self.analysis_index.entry_ids[entry.row.at])
 
     def quotation_url(self, quotation: Quotation) -> str:
@@ -121,28 +124,28 @@ class Links:
         return self.urls.to(self.analysis.pages[search.at.file], self.analysis_index.search_ids[search.at])
 
     def place_url(self, at: Span) -> str | None:
-        """The nearest place in the site to a line of a file."""
+        """Return the URL of the section that holds a line of a file, or None if the file has no page."""
         if at.file not in self.analysis.pages:
             return None
         heading = self.analysis_index.heading_above(at)
         return self.urls.to(self.analysis.pages[at.file], heading.slug if heading else "")
 
     def word(self, reference: Reference, written: str) -> str:
-        """A reference whose mark covers all of it: an ID, or a bare URL."""
+        """Write a reference that has no text of its own: an ID, or a bare URL."""
         target = self.analysis.targets[reference]
         text = reference.id or target.record or reference.href or written
         if target.destination and target.record and self.analysis.declares(target.record):
             return self.id(target.record, self.urls.to(*target.destination))
-        if reference.href is None and not self._flaws(reference):
+        if reference.href is None and not self._findings(reference):
             return self.id(text) if self.analysis.sources else escape(text)
         opening, closing = self.around(reference)
         return f"{opening}{escape(without_credentials(text))}{closing}"
 
     def around(self, reference: Reference, attributes: str = "") -> tuple[str, str]:
-        """The tags around the text of a link. `attributes` are HTML."""
+        """Return the opening and closing tags for the text of a link. `attributes` are HTML."""
         url, target = self._url(reference), self.analysis.targets[reference]
-        if flaws := self._flaws(reference):
-            return _marked(flaws[0].code, f"{flaws[0].message}: {flaws[0].hint}", flaws[0].level)
+        if findings := self._findings(reference):
+            return _marked(findings[0].code, f"{findings[0].message}: {findings[0].hint}", findings[0].level)
         if url is None:
             return '<span class="epi-dead">', "</span>"
         title = f' title="{escape(reference.title)}"' if reference.title else ""
@@ -155,7 +158,7 @@ class Links:
         return f'<a href="{escape(url)}"{title}{attributes}>', f"</a>{tag}"
 
     def image(self, reference: Reference, alt: str, tag: str) -> str:
-        """`alt` is HTML. An image from elsewhere becomes a link, so that a record makes no reader fetch it."""
+        """Write an image, whose `alt` is HTML. One from elsewhere becomes a link, so that no reader has to fetch it."""
         url = self._url(reference)
         is_local = self.analysis.targets[reference].destination is not None
         if url and (is_local or self.allows_html):
@@ -165,15 +168,16 @@ class Links:
         return f"{opening}{alt or 'image'}{closing}"
 
     def code(self, span: CodeSpan) -> str:
+        """Write a code span. A cited path gets its link and its status."""
         code = f"<code>{escape(span.text)}</code>"
         outcome = self.analysis_index.evidence.anchors.get(span.anchor) if span.anchor else None
         if outcome is None:
             url = self.analysis_index.evidence.permalinks.get(span.text)
             return f'<a class="epi-path" href="{escape(url)}">{code}</a>' if url else code
         if span.anchor and (
-            flaws := self._at(span.anchor.at, ("bad-attribution", "bad-range", "missing-path", "missing-symbol"))
+            findings := self._at(span.anchor.at, ("bad-attribution", "bad-range", "missing-path", "missing-symbol"))
         ):
-            opening, closing = _marked(flaws[0].code, outcome.reason or "", flaws[0].level)
+            opening, closing = _marked(findings[0].code, outcome.reason or "", findings[0].level)
             return f"{opening}{code}{closing}" if outcome.status != "verified" else code
         title = "verified at the pin" if outcome.status == "verified" else f"{outcome.status}: {outcome.reason}"
         attributes = f'class="epi-path epi-{outcome.status}" title="{escape(title)}"'
@@ -190,7 +194,7 @@ class Links:
         is_allowed = _SAFE_URL.match(href) or (self.allows_html and _SCHEME.match(href))
         return without_credentials(href) if is_allowed else None
 
-    def _flaws(self, reference: Reference) -> list[Finding]:
+    def _findings(self, reference: Reference) -> list[Finding]:
         target = self.analysis.targets[reference]
         return [] if target.destination else self._at(reference.at, ON_REFERENCES)
 

@@ -1,4 +1,4 @@
-"""Marking the evidence in a page that MkDocs converts: tags go into its Markdown, and give way in its HTML."""
+"""Marks the evidence in a page that MkDocs converts: tags are put into its Markdown, and replaced in its HTML."""
 
 import re
 from difflib import SequenceMatcher
@@ -61,12 +61,16 @@ def _insert(lines: list[str], at: Span, kind: str, number: int) -> None:
     if kind == "path":
         lines[at.line] = before + lines[at.line][at.column - 1 :]
     else:
-        # The empty line keeps a rule below it from making it a heading.
-        lines[at.line : at.end_line + 1] = [before + lines[at.end_line][at.end_column - 1 :], *[""] * (at.column == 1)]
+        lines[at.line : at.end_line + 1] = [before + lines[at.end_line][at.end_column - 1 :]]
+        if at.column == 1:
+            lines.insert(at.line + 1, "")  # or a rule below the tag would make it a heading
 
 
 def with_evidence(page: ListedPage, html: str, to_root: str) -> str:
-    """`to_root` leads from the page to the root of the site, and is empty or ends with a slash."""
+    """Replace the tags in a page's HTML with its evidence, and mark its pinned links.
+
+    `to_root` leads from the page to the root of the site, and is empty or ends with a slash.
+    """
     blocks, paths = [each.replace(SITE_ROOT, to_root) for each in page.blocks.values()], list(page.paths.values())
 
     def path(found: re.Match[str], *, is_in_link: bool = False) -> str:
@@ -93,7 +97,7 @@ def _href(url: str | None) -> str | None:
 
 
 def _marked(anchor: ShownAnchor, content: str, link: str | None) -> str:
-    """`link` holds the attributes of an `a`. Its own classes and title stay."""
+    """Wrap an anchor in its status. `link` holds the attributes of its `a`, whose own classes and title stay."""
     title = f' title="{escape(anchor.title)}"'
     if anchor.fault:
         code, level = anchor.fault
@@ -106,7 +110,7 @@ def _marked(anchor: ShownAnchor, content: str, link: str | None) -> str:
 
 
 def _lift_blocks(paragraph: re.Match[str]) -> str:
-    """A block cannot stand inside a paragraph."""
+    """Split a paragraph around the tags of blocks, which cannot stand inside one."""
     parts = re.split(r"(<wbr epi-block-\d+>)", paragraph[1])
     if len(parts) == 1:
         return paragraph[0]

@@ -18,7 +18,7 @@ _ACROSS_PARAGRAPHS = re.compile(r"///|\{[-+~=>]{2}|\[(?!\^)[^][]*+\]:")
 
 
 def convert_around_plain_paragraphs(text: str, convert: Callable[[str], str]) -> str:
-    """What `convert` gives for the text. It sees one word in the place of each run of plain paragraphs."""
+    """Return what `convert` would give for the text, but hand it one word for each run of plain paragraphs."""
     if _ACROSS_PARAGRAPHS.search(text):
         return convert(text)
     name = f"plain{digest(text)[:16]}n"

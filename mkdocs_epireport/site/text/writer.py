@@ -1,4 +1,4 @@
-"""The text of records as the HTML of one page: each token gives way to what its mark means here."""
+"""Writes the text of records as the HTML of one page, by replacing each token that `conversion.py` left in it."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -45,9 +45,225 @@ _OWN_TARGET = re.compile(r' (?:href|src)="(0q[0-9a-f]{16})(\d+)x"')
 _UNCONVERTED_LINK = re.compile(r"\]\((0q[0-9a-f]{16}\d+x)\)")
 _ALT = re.compile(r' alt="([^"]*)"')
 
+# The field of a route that answers a column of the ledger, unless the route has one of the column's own name.
+_FIELD_OF_COLUMN = {
+    "evaluator": "selection-predicate",
+    "timing": "activation-or-effect",
+    "result": "immediate-return",
+    "force": "activation-or-effect",
+    "epistemic-authority": "evidence-limits",
+    "operational-authority": "activation-or-effect",
+    "behavioral-authority-path": "later-read-back",
+    "gap": "evidence-limits",
+}
+
+_OWN_SLUG = re.compile(r"\s*\{:?\s*#[\w.:-]+[^{}]*\}$")
+_DECLARED_ID = re.compile(r"^.*?</a>(?:</\w+>)*\s*(?:[—–]|-+)\s*")
+_MARKED_ON_THE_WORD = (
+    *ON_REFERENCES,
+    "bad-attribution",
+    "bad-range",
+    "missing-path",
+    "missing-symbol",
+    "search-mismatch",
+    "stale-evidence",
+    "bad-search",
+)
+
+
+class Writer:
+    """Writes the text, headings and quotations of one page. Templates know it as `write`."""
+
+    def __init__(self, links: Links, texts: AnalysisTexts, render: Callable[..., str], headings: Headings) -> None:
+        self.links = links
+        self.analysis_index = links.analysis_index
+        self.noted: list[Finding] = []  # those that are shown in their places
+        self._texts = texts
+        self._pieces = links.pieces
+        self._render = render
+        self._headings = headings
+        self._title: Heading | None = None
+        self._lift: int | None = None  # while a passage is shown away from its report: how far its headings rise
+        self._copies = 0  # of text from other pages
+        self._ids: set[str] = set()
+
+    def section(self, slug: str, title: str) -> Markup:
+        """Write a heading that the template adds to the page."""
+        return self._headings.tag(Section(2, f"epi-{slug}", title), escape(title))
+
+    def title(self, document: Document | None, title: str, shown: str = "", *others: str) -> Markup:
+        """Write the page's first heading. It stands in for the document's own, if that says the same."""
+        first = document.headings[0] if document and document.headings else None
+        names = [name.casefold() for name in (title, *others)]
+        if first is None or first.level != 1 or first.text.plain.casefold() not in names:
+            return Markup("<h1>{}</h1>").format(shown or title)
+        self._title = first
+        html = self._other_anchors(first) + (shown or self.prose(first.text))
+        return Markup('<h1 id="{}">{}</h1>').format(first.slug, html)
+
+    def label_with_links(self, record: Record) -> Markup | None:
+        """Write a record's label with its links, or return None if it has none."""
+        heading = self.analysis_index.heading_above(record.at)
+        text = record.label_text or (heading.text if heading and heading.declares == record.id else None)
+        if not (record.label and text and any(each.form == "link" for each in text.references)):
+            return None
+        html = self.prose(text)
+        return html if record.label_text else Markup(_OWN_SLUG.sub("", _DECLARED_ID.sub("", html)))
+
+    def body(self, document: Document) -> Markup:
+        """Write the whole text of a document."""
+        conversion = self._texts.conversion(document.path)
+        first = len(self._headings.sections)
+        html = self._expand(conversion.body, conversion)
+        if marker := self._texts.toc_paragraph(document.path):
+            return Markup(str(html).replace(marker, self._headings.table_of_contents(first)))
+        return html
+
+    def passage(self, passage: Passage) -> Markup:
+        """Write the text below one heading, for a page other than its report's."""
+        document = self.analysis_index.analysis.documents[passage.at.file]
+        if not passage.slug:
+            return self.body(document)
+        conversion = self._texts.conversion(document.path)
+        self._lift = next(heading.level for heading in document.headings if heading.slug == passage.slug) - 2
+        html = conversion.passage(passage).replace(self._texts.toc_paragraph(document.path) or "", "")
+        try:
+            return self._expand(self._copied(html, document.path), conversion)
+        finally:
+            self._lift = None
+
+    def prose(self, prose: Prose) -> Markup:
+        """Write a heading's text, a field's value or a cell."""
+        key = prose.at, prose.text
+        if (known := self._pieces.get(key)) is not None:
+            return known
+        conversion = self._texts.conversion(prose.at.file)
+        html = conversion.inline(prose)
+        if not has_own_ids(html) and not any(isinstance(mark.item, Search) for mark in prose.marks):
+            return self._pieces.setdefault(key, self._expand(html, conversion))
+        is_home = self.analysis_index.analysis.pages[prose.at.file] == self.links.urls.path
+        return self._expand(html if is_home else self._copied(html, prose.at.file), conversion)
+
+    def cell(self, prose: Prose, subjects: Iterable[str], column: str = "", title: str = "") -> Markup:
+        """Write a cell of a row about the records `subjects`. A "see record" in it leads to them."""
+        return _with_record_links(self.prose(prose), self.links, subjects, column, title)
+
+    def once(self, element_id: str) -> Markup:
+        """Write an `id` attribute, unless the page has that ID already."""
+        is_new = element_id not in self._ids
+        self._ids.add(element_id)
+        return Markup(f' id="{escape(element_id)}"' if is_new else "")
+
+    def field_id(self, field: Field) -> Markup | str:
+        """Write the `id` attribute of a field, if this is the page of its record."""
+        own = self._record.fields.get(field.key) if self._record else None
+        return self.once(element_ids.field_id(field.key)) if own and own.value.at == field.value.at else ""
+
+    @cached_property
+    def _record(self) -> Record | None:
+        return self.analysis_index.record_of_page.get(self.links.urls.path)
+
+    def quotation(self, quotation: Quotation, *, brief: bool = False) -> Markup:
+        """Write a quotation with its caption. A `brief` one lacks its surrounding lines."""
+        element_id = self.analysis_index.quotation_ids[quotation.at]
+        if (key := ("quotation", quotation.at, brief)) not in self._pieces:
+            outcome = self.analysis_index.evidence.quotations[quotation]
+            values = {"quotation": quotation, "outcome": outcome, "element_id": element_id, "brief": brief}
+            self._pieces[key] = Markup(self._render("quotation.html", **values))
+        html = self._pieces[key]
+        return html if self.once(element_id) else Markup(str(html).replace(f' id="{element_id}"', "", 1))
+
+    def lines(self, quotation: Quotation) -> list[tuple[int | None, Markup]]:
+        """Return the number and the HTML of each quoted line."""
+        return [(number, Markup(line)) for number, line in self._lines(quotation)]
+
+    def code(self, quotation: Quotation) -> Markup:
+        """Write the quoted lines, with their numbers."""
+        if (key := ("code", quotation.at)) not in self._pieces:
+            self._pieces[key] = highlight.numbered(self._lines(quotation))
+        return self._pieces[key]
+
+    def _lines(self, quotation: Quotation) -> Iterable[tuple[int | None, str]]:
+        return highlight.quoted(self.analysis_index.evidence.quotations[quotation], self._texts.highlighted)
+
+    def notes(self, *parts: Prose | Row) -> list[Finding]:
+        """Return the findings on the lines of a block, except those that are marked on a word of it."""
+        if not self.analysis_index.findings_on_line:
+            return []
+        cells = [cell for part in parts if isinstance(part, Row) for cell in part.cells.values()]
+        lines = dict.fromkeys(part.at[:2] for part in (*parts, *cells))
+        found = (finding for line in lines for finding in self.analysis_index.findings_on_line.get(line, ()))
+        notes = [finding for finding in found if finding.level != "notice" and finding.code not in _MARKED_ON_THE_WORD]
+        self.noted += notes
+        return notes
+
+    def _copied(self, html: str, file: str) -> str:
+        if not has_own_ids(html):
+            return html
+        self._copies += 1
+        return with_own_ids(html, f"epi{self._copies}-", self.links.urls.to(self.analysis_index.analysis.pages[file]))
+
+    def _expand(self, html: str, conversion: Conversion) -> Markup:
+        return Markup(Expansion(conversion, self.links, self._mark).of(html) if conversion.prefix in html else html)
+
+    def _mark(self, mark: Mark, written: str) -> str:
+        item = mark.item
+        if isinstance(item, (CodeSpan, Reference)):
+            return self._pieces.get(item) or self._pieces.setdefault(item, Markup(self._word(item, written)))
+        if isinstance(item, Quotation):
+            return self.quotation(item)
+        if isinstance(item, Search):
+            return self._search(item)
+        if isinstance(item, FieldLines):
+            fields = [field for field in item.fields if not self._is_page_title(field)]
+            return self._render("fields.html", fields=fields) if fields else ""
+        if isinstance(item, Table):
+            return self._table(item)
+        return self._heading(item) if isinstance(item, Heading) and item is not self._title else ""
+
+    def _word(self, item: CodeSpan | Reference, written: str) -> str:
+        if isinstance(item, CodeSpan):
+            return self.links.code(item)
+        return escape(written) if item.form in ("link", "image") else self.links.word(item, written)
+
+    def _search(self, search: Search) -> str:
+        result, element_id = self.analysis_index.evidence.searches[search], self.analysis_index.search_ids[search.at]
+        return self._render("search.html", search=search, result=result, element_id=element_id)
+
+    def _is_page_title(self, field: Field) -> bool:
+        return field.key == "label" and self._lift is not None
+
+    def _table(self, table: Table) -> str:
+        if table.kind == "ledger":
+            return self._render("ledger.html", rows=table.rows, headers=table.headers)
+        return self._render("table.html" if table.kind == "plain" else "rows.html", table=table)
+
+    def _heading(self, heading: Heading) -> str:
+        declared = heading.declares if self.analysis_index.analysis.declares(heading.declares) else None
+        html = self.links.id(declared) if declared and declared == heading.text.plain else self.prose(heading.text)
+        html = Markup(_OWN_SLUG.sub("", html))
+        if self._lift is None:
+            title = _OWN_SLUG.sub("", heading.text.plain)
+            section = Section(max(heading.level, 2), heading.slug, title)
+            tag = self._headings.tag(section, self._other_anchors(heading) + html)
+        else:
+            tag = Markup(f"<h{heading.level - self._lift}>{html}</h{heading.level - self._lift}>")
+        notes = self.notes(heading.text)
+        return str(tag) + (
+            self._render("declaration.html", record_id=declared, notes=notes) if declared or notes else ""
+        )
+
+    def _other_anchors(self, heading: Heading) -> Markup:
+        """Write anchors for links that were made under a record's former IDs, or without the site's `toc` options."""
+        analysis = self.analysis_index.analysis
+        slugs = [former.lower() for former, now in analysis.former_ids.items() if now == heading.declares]
+        slugs += self._texts.usual_slugs(heading)
+        taken = {each.slug for each in analysis.documents[heading.text.at.file].headings} if slugs else set()
+        return Markup().join(Markup("<span{}></span>").format(self.once(slug)) for slug in slugs if slug not in taken)
+
 
 class Expansion:
-    """Of one piece of HTML. `show` gives the HTML of a mark, from the mark and its text as written."""
+    """Replaces the tokens in one piece of HTML. `show` gives the HTML of a mark, from it and its text as written."""
 
     def __init__(self, conversion: Conversion, links: Links, show: Callable[[Mark, str], str]) -> None:
         self._prefix = conversion.prefix
@@ -101,21 +317,11 @@ class Expansion:
         )
 
 
-# The field of a route that answers a column of the ledger, unless the route has one of the column's own name.
-_ANSWERS = {
-    "evaluator": "selection-predicate",
-    "timing": "activation-or-effect",
-    "result": "immediate-return",
-    "force": "activation-or-effect",
-    "epistemic-authority": "evidence-limits",
-    "operational-authority": "activation-or-effect",
-    "behavioral-authority-path": "later-read-back",
-    "gap": "evidence-limits",
-}
+def _with_record_links(html: Markup, links: Links, subjects: Iterable[str], column: str, title: str) -> Markup:
+    """Link the "see record" at the start of a cell to the field that it means.
 
-
-def with_links(html: Markup, links: Links, subjects: Iterable[str], column: str, title: str) -> Markup:
-    """`subjects` are the records that the row is about. The one whose page this is gets no link."""
+    `subjects` are the records that the row is about. The one whose page this is gets no link.
+    """
     found = SEE_RECORD.match(html)
     if not found or (rest := str(html)[found.end() :])[:1].isalnum():
         return html
@@ -123,11 +329,11 @@ def with_links(html: Markup, links: Links, subjects: Iterable[str], column: str,
     if not records:
         return html
     words = found[0] if len(records) == 1 else ""
-    pointers = ", ".join(_pointer(record, links, column, title, words) for record in records)
+    pointers = ", ".join(_link_to_field(record, links, column, title, words) for record in records)
     return Markup(pointers + rest if words else f"{found[0].rstrip('.')}: {pointers}{rest}")
 
 
-def _pointer(record: Record, links: Links, column: str, title: str, words: str) -> str:
+def _link_to_field(record: Record, links: Links, column: str, title: str, words: str) -> str:
     field = _field_meant(record, column, title)
     if links.is_page_of(record.id):
         place = f"“{escape_text(field.label)}” above" if field else "this page"
@@ -139,206 +345,5 @@ def _pointer(record: Record, links: Links, column: str, title: str, words: str) 
 
 
 def _field_meant(record: Record, column: str, title: str) -> Field | None:
-    keys = field_key(title), column, _ANSWERS.get(column, column)
+    keys = field_key(title), column, _FIELD_OF_COLUMN.get(column, column)
     return next((record.fields[key] for key in keys if key in record.fields), None)
-
-
-_OWN_SLUG = re.compile(r"\s*\{:?\s*#[\w.:-]+[^{}]*\}$")
-_DECLARED_ID = re.compile(r"^.*?</a>(?:</\w+>)*\s*(?:[—–]|-+)\s*")
-_MARKED_ON_THE_WORD = (
-    *ON_REFERENCES,
-    "bad-attribution",
-    "bad-range",
-    "missing-path",
-    "missing-symbol",
-    "search-mismatch",
-    "stale-evidence",
-    "bad-search",
-)
-
-
-class Writer:
-    """Templates know it as `write`."""
-
-    def __init__(self, links: Links, texts: AnalysisTexts, render: Callable[..., str], headings: Headings) -> None:
-        self.links = links
-        self.analysis_index = links.analysis_index
-        self.noted: list[Finding] = []  # those that are shown in their places
-        self._texts = texts
-        self._pieces = links.pieces
-        self._render = render
-        self._headings = headings
-        self._title: Heading | None = None
-        self._lift: int | None = None  # while a passage is shown away from its report: how far its headings rise
-        self._copies = 0  # of text from other pages
-        self._ids: set[str] = set()
-
-    def section(self, slug: str, title: str) -> Markup:
-        """One of the page's own headings."""
-        return self._headings.tag(Section(2, f"epi-{slug}", title), escape(title))
-
-    def title(self, document: Document | None, title: str, shown: str = "", *others: str) -> Markup:
-        """The page's first heading. It stands in for the document's own, if that says the same."""
-        first = document.headings[0] if document and document.headings else None
-        names = [name.casefold() for name in (title, *others)]
-        if first is None or first.level != 1 or first.text.plain.casefold() not in names:
-            return Markup("<h1>{}</h1>").format(shown or title)
-        self._title = first
-        html = self._other_anchors(first) + (shown or self.prose(first.text))
-        return Markup('<h1 id="{}">{}</h1>').format(first.slug, html)
-
-    def label_with_links(self, record: Record) -> Markup | None:
-        """None if the record's label has no link."""
-        heading = self.analysis_index.heading_above(record.at)
-        text = record.label_text or (heading.text if heading and heading.declares == record.id else None)
-        if not (record.label and text and any(each.form == "link" for each in text.references)):
-            return None
-        html = self.prose(text)
-        return html if record.label_text else Markup(_OWN_SLUG.sub("", _DECLARED_ID.sub("", html)))
-
-    def body(self, document: Document) -> Markup:
-        conversion = self._texts.conversion(document.path)
-        first = len(self._headings.sections)
-        html = self._expand(conversion.body, conversion)
-        if marker := self._texts.toc_paragraph(document.path):
-            return Markup(str(html).replace(marker, self._headings.table_of_contents(first)))
-        return html
-
-    def passage(self, passage: Passage) -> Markup:
-        document = self.analysis_index.analysis.documents[passage.at.file]
-        if not passage.slug:
-            return self.body(document)
-        conversion = self._texts.conversion(document.path)
-        self._lift = next(heading.level for heading in document.headings if heading.slug == passage.slug) - 2
-        html = conversion.passage(passage).replace(self._texts.toc_paragraph(document.path) or "", "")
-        try:
-            return self._expand(self._copied(html, document.path), conversion)
-        finally:
-            self._lift = None
-
-    def prose(self, prose: Prose) -> Markup:
-        key = prose.at, prose.text
-        if (known := self._pieces.get(key)) is not None:
-            return known
-        conversion = self._texts.conversion(prose.at.file)
-        html = conversion.inline(prose)
-        if not has_own_ids(html) and not any(isinstance(mark.item, Search) for mark in prose.marks):
-            return self._pieces.setdefault(key, self._expand(html, conversion))
-        is_home = self.analysis_index.analysis.pages[prose.at.file] == self.links.urls.path
-        return self._expand(html if is_home else self._copied(html, prose.at.file), conversion)
-
-    def cell(self, prose: Prose, subjects: Iterable[str], column: str = "", title: str = "") -> Markup:
-        """A cell of a row about `subjects`, whose "see record" leads to them."""
-        return with_links(self.prose(prose), self.links, subjects, column, title)
-
-    def once(self, element_id: str) -> Markup:
-        """An `id` attribute, unless the page has it already."""
-        is_new = element_id not in self._ids
-        self._ids.add(element_id)
-        return Markup(f' id="{escape(element_id)}"' if is_new else "")
-
-    def field_id(self, field: Field) -> Markup | str:
-        """The `id` attribute of a field on its record's page."""
-        own = self._record.fields.get(field.key) if self._record else None
-        return self.once(element_ids.field_id(field.key)) if own and own.value.at == field.value.at else ""
-
-    @cached_property
-    def _record(self) -> Record | None:
-        return self.analysis_index.record_of_page.get(self.links.urls.path)
-
-    def quotation(self, quotation: Quotation, *, brief: bool = False) -> Markup:
-        """A `brief` one is without its surrounding lines."""
-        element_id = self.analysis_index.quotation_ids[quotation.at]
-        if (key := ("quotation", quotation.at, brief)) not in self._pieces:
-            outcome = self.analysis_index.evidence.quotations[quotation]
-            values = {"quotation": quotation, "outcome": outcome, "element_id": element_id, "brief": brief}
-            self._pieces[key] = Markup(self._render("quotation.html", **values))
-        html = self._pieces[key]
-        return html if self.once(element_id) else Markup(str(html).replace(f' id="{element_id}"', "", 1))
-
-    def lines(self, quotation: Quotation) -> list[tuple[int | None, Markup]]:
-        return [(number, Markup(line)) for number, line in self._lines(quotation)]
-
-    def code(self, quotation: Quotation) -> Markup:
-        """The quoted lines, with their numbers."""
-        if (key := ("code", quotation.at)) not in self._pieces:
-            self._pieces[key] = highlight.numbered(self._lines(quotation))
-        return self._pieces[key]
-
-    def _lines(self, quotation: Quotation) -> Iterable[tuple[int | None, str]]:
-        return highlight.quoted(self.analysis_index.evidence.quotations[quotation], self._texts.highlighted)
-
-    def notes(self, *parts: Prose | Row) -> list[Finding]:
-        """The findings on the lines of a block that no word of it is marked for."""
-        if not self.analysis_index.findings_on_line:
-            return []
-        cells = [cell for part in parts if isinstance(part, Row) for cell in part.cells.values()]
-        lines = dict.fromkeys(part.at[:2] for part in (*parts, *cells))
-        found = (finding for line in lines for finding in self.analysis_index.findings_on_line.get(line, ()))
-        notes = [finding for finding in found if finding.level != "notice" and finding.code not in _MARKED_ON_THE_WORD]
-        self.noted += notes
-        return notes
-
-    def _copied(self, html: str, file: str) -> str:
-        if not has_own_ids(html):
-            return html
-        self._copies += 1
-        return with_own_ids(html, f"epi{self._copies}-", self.links.urls.to(self.analysis_index.analysis.pages[file]))
-
-    def _expand(self, html: str, conversion: Conversion) -> Markup:
-        return Markup(Expansion(conversion, self.links, self._mark).of(html) if conversion.prefix in html else html)
-
-    def _mark(self, mark: Mark, written: str) -> str:
-        item = mark.item
-        if isinstance(item, (CodeSpan, Reference)):
-            return self._pieces.get(item) or self._pieces.setdefault(item, Markup(self._word(item, written)))
-        if isinstance(item, Quotation):
-            return self.quotation(item)
-        if isinstance(item, Search):
-            return self._search(item)
-        if isinstance(item, FieldLines):
-            fields = [field for field in item.fields if not self._heads_page(field)]
-            return self._render("fields.html", fields=fields) if fields else ""
-        if isinstance(item, Table):
-            return self._table(item)
-        return self._heading(item) if isinstance(item, Heading) and item is not self._title else ""
-
-    def _word(self, item: CodeSpan | Reference, written: str) -> str:
-        if isinstance(item, CodeSpan):
-            return self.links.code(item)
-        return escape(written) if item.form in ("link", "image") else self.links.word(item, written)
-
-    def _search(self, search: Search) -> str:
-        result, element_id = self.analysis_index.evidence.searches[search], self.analysis_index.search_ids[search.at]
-        return self._render("search.html", search=search, result=result, element_id=element_id)
-
-    def _heads_page(self, field: Field) -> bool:
-        return field.key == "label" and self._lift is not None
-
-    def _table(self, table: Table) -> str:
-        if table.kind == "ledger":
-            return self._render("ledger.html", rows=table.rows, headers=table.headers)
-        return self._render("table.html" if table.kind == "plain" else "rows.html", table=table)
-
-    def _heading(self, heading: Heading) -> str:
-        declared = heading.declares if self.analysis_index.analysis.declares(heading.declares) else None
-        html = self.links.id(declared) if declared and declared == heading.text.plain else self.prose(heading.text)
-        html = Markup(_OWN_SLUG.sub("", html))
-        if self._lift is None:
-            title = _OWN_SLUG.sub("", heading.text.plain)
-            section = Section(max(heading.level, 2), heading.slug, title)
-            tag = self._headings.tag(section, self._other_anchors(heading) + html)
-        else:
-            tag = Markup(f"<h{heading.level - self._lift}>{html}</h{heading.level - self._lift}>")
-        notes = self.notes(heading.text)
-        return str(tag) + (
-            self._render("declaration.html", record_id=declared, notes=notes) if declared or notes else ""
-        )
-
-    def _other_anchors(self, heading: Heading) -> Markup:
-        """For links made under a record's former IDs, or without the site's `toc` options."""
-        analysis = self.analysis_index.analysis
-        slugs = [former.lower() for former, now in analysis.former_ids.items() if now == heading.declares]
-        slugs += self._texts.usual_slugs(heading)
-        taken = {each.slug for each in analysis.documents[heading.text.at.file].headings} if slugs else set()
-        return Markup().join(Markup("<span{}></span>").format(self.once(slug)) for slug in slugs if slug not in taken)

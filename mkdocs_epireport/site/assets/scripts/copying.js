@@ -1,4 +1,4 @@
-// Copying a quotation.
+// The button that copies a quotation.
 
 on("click", "[data-epi-copy]", async (button) => {
   const code = button.closest(".epi-quote").querySelector("pre > code");

@@ -28,7 +28,7 @@ function filter(list) {
   if (output) output.textContent = left < items.length ? `${left} of ${items.length}` : "";
 }
 
-// Each control with its name in the query: `status`, and `status2` for the second of that name on a page.
+// Pairs each control with its name in the query: `status`, and `status2` for the second of that name on a page.
 function namedControls() {
   const uses = {};
   return controlsOf(document).map((control) => {

@@ -1,4 +1,4 @@
-// The theme's search. Whole IDs and labels go first, a record that cites the query is among the first three hits,
+// Adds to the theme's search. Whole IDs and labels go first, a record that cites the query is among the first three hits,
 // and each hit of ours shows a passage. Its index is described in `search/theme_index.py`.
 
 const CITING = 3;
@@ -16,15 +16,15 @@ const THEMES = {
       return make("li", { className: "md-search-result__item" },
         make("a", { className: "md-search-result__link", href, tabIndex: -1 }, article));
     },
-    unsayNothingFound: () => (document.querySelector(".md-search-result__meta").textContent = "Matching documents"),
+    clearNoResults: () => (document.querySelector(".md-search-result__meta").textContent = "Matching documents"),
   },
   "#mkdocs-search-query": {
     list: "#mkdocs-search-results",
     hit: (href, title) => make("article", {}, make("h3", {}, make("a", { href }, title))),
-    unsayNothingFound: (list) => list.querySelector(":scope > p")?.remove(),
+    clearNoResults: (list) => list.querySelector(":scope > p")?.remove(),
   },
 };
-// Now, since instant navigation moves the page from which it is relative.
+// The base is read at once, since it is relative to the first page, which instant navigation replaces.
 const materialBase = JSON.parse(document.getElementById("__config")?.textContent ?? "{}").base;
 const firstPage = location.href;
 
@@ -35,7 +35,7 @@ const placeOf = (href) => href.replace(/\?[^#]*/, "");
 const placeOfHit = (hit) => placeOf((hit.closest("a") ?? hit.querySelector("a"))?.href ?? "");
 let entries = null;
 
-// Ours, by their URLs. The theme has downloaded the index already.
+// Returns our entries of the theme's index, by their URLs. The theme has downloaded the index already.
 async function loadEntries(theme) {
   const root = new URL(`${materialBase ?? window.base_url ?? "."}/`.replace(/\/\/$/, "/"), firstPage);
   const download = () => fetch(new URL("search/search_index.json", root)).then((response) => response.json());
@@ -59,7 +59,8 @@ function exactHits(analyses, query) {
 
 const whole = (query, flags = "") => new RegExp(`(?<![\\p{L}\\p{N}_])${literal(query)}(?![\\p{L}\\p{N}_])`, `u${flags}`);
 
-// Records before reports, quotations before cited files, and the very spelling before others.
+// Ranks the entries that cite the query: records before reports, quotations before cited files, and the exact
+// spelling before others.
 function citingHits(known, query) {
   const [exactly, anyCase, somewhere] = [whole(query), whole(query, "i"), new RegExp(literal(query), "i")];
   const isCode = LOOKS_LIKE_CODE.test(query);
@@ -111,7 +112,7 @@ function addHits(theme, list, query, lookup, known) {
   const citing = citingHits(known, query).slice(0, CITING).filter(isNew);
   const places = [...exact, ...citing].map(({ href }) => href);
   const theirs = [...list.children].filter((hit) => placeOfHit(hit));
-  if (places.length && !theirs.length) theme.unsayNothingFound(list);
+  if (places.length && !theirs.length) theme.clearNoResults(list);
   // A page that has the query in its title stays ahead of those that only cite it.
   const isTitled = (hit) => whole(query, "i").test(hit.querySelector("h1, h3").textContent);
   const ahead = theirs.filter((hit) => !places.includes(placeOfHit(hit))).slice(0, Math.max(0, 2 - exact.length)).filter(isTitled);
@@ -120,7 +121,7 @@ function addHits(theme, list, query, lookup, known) {
   if (lookup.fullText) {
     const href = new URL(`../${lookup.fullText}?${new URLSearchParams({ query })}`, assets).href;
     const hit = hitFor({ href, title: `Search all text for “${query}”` }, 0);
-    if (!theirs.length && !places.length) theme.unsayNothingFound(list);
+    if (!theirs.length && !places.length) theme.clearNoResults(list);
     list.insertBefore(hit, list.children[3] ?? null);
   }
 }

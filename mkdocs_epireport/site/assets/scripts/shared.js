@@ -1,4 +1,4 @@
-// What every other script may use. Listeners go on the document, so that a page which instant navigation
+// Helpers for all the other scripts. Listeners go on the document, so that a page which instant navigation
 // swaps in needs no set-up. Record text is only ever set as text.
 
 const assets = new URL(".", document.currentScript.src);
@@ -22,7 +22,7 @@ const onPage = (handle) => {
   else start();
 };
 
-// What a script of data holds, or nothing if it cannot be had. Unlike JSON, that can be read on `file://`.
+// Loads the data of a script, or `{}` if that fails. Unlike JSON, a script can be loaded on `file://`.
 const loaded = new Map();
 const loadData = (url) => {
   const src = new URL(url, location.href).href;

@@ -1,4 +1,4 @@
-// Sorting a table by a column.
+// The buttons that sort a table by a column.
 
 on("click", "[data-epi-sort]", (button) => {
   const header = button.closest("th");

@@ -8,7 +8,7 @@ async function saveShown(link) {
   make("a", { href, download: link.download }).click();
 }
 
-// Before instant navigation, which would follow the link.
+// The click is captured, or instant navigation would follow the link first.
 document.addEventListener("click", (event) => {
   const link = event.target.closest?.("[data-epi-csv]");
   if (!link) return;
