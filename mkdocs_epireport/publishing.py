@@ -16,10 +16,10 @@ from mkdocs_epireport.project.results import Product
 from mkdocs_epireport.reading.doc_links import DocLinks
 from mkdocs_epireport.runtime import cache
 from mkdocs_epireport.site.collection.backlinks import Backlink
-from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages, RenderContext, RenderedAnalysis
 from mkdocs_epireport.site.pages.listed_page import ListedPage
 from mkdocs_epireport.site.pages.site_pages import SitePages, render_context
+from mkdocs_epireport.site.render_options import RenderOptions
 from mkdocs_epireport.site.text.analysis_texts import RenderCache
 
 T = TypeVar("T")

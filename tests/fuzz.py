@@ -15,8 +15,8 @@ with (
     from mkdocs_epireport.git.trees import Entry
     from mkdocs_epireport.model.settings import Settings
     from mkdocs_epireport.project.project import Project
-    from mkdocs_epireport.site.options import RenderOptions
     from mkdocs_epireport.site.pages.site_pages import SitePages
+    from mkdocs_epireport.site.render_options import RenderOptions
 
 PIECES = [
     *(

@@ -58,7 +58,7 @@ def export_pages(folder: Path, config_file: Path | None, offline: bool, no_cache
     from mkdocs_epireport.plugin.config import load_render_options
     from mkdocs_epireport.project.protected import Protected
     from mkdocs_epireport.publishing import backlinks_in, doc_links_of, render_all
-    from mkdocs_epireport.site.export import export_markdown
+    from mkdocs_epireport.site.markdown_export import export_markdown
     from mkdocs_epireport.site.pages.site_pages import SitePages
 
     project = Project(settings := settings_from(config_file, offline, no_cache, is_publishing=True))

@@ -30,8 +30,8 @@ from mkdocs_epireport.site.assets import SCRIPT, STYLESHEET, asset
 from mkdocs_epireport.site.collection import objects_inv
 from mkdocs_epireport.site.collection.backlinks import Backlink
 from mkdocs_epireport.site.contents import PageInfo, Rendered, Section
-from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.site_pages import LOOKUP_SCRIPT, SitePages
+from mkdocs_epireport.site.render_options import RenderOptions
 from mkdocs_epireport.site.search import full_text
 
 SEARCH_INDEX = "search/search_index.json"

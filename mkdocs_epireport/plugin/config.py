@@ -12,7 +12,7 @@ from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import squeeze, without_credentials
 from mkdocs_epireport.project.config_file import find_file, read_file
 from mkdocs_epireport.project.options import OPTIONS
-from mkdocs_epireport.site.options import EditLinks, RenderOptions, no_edit_url
+from mkdocs_epireport.site.render_options import EditLinks, RenderOptions, no_edit_url
 
 
 class Options(Config):  # type: ignore[no-untyped-call]

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Assessment, LedgerEntry, ReportSection
@@ -30,7 +30,10 @@ from mkdocs_epireport.model.vocabulary import (
 )
 from mkdocs_epireport.site import element_ids
 from mkdocs_epireport.site.cited_files import CitedFile, Citers, cited_files
-from mkdocs_epireport.site.grouping import grouped
+
+K = TypeVar("K")
+V = TypeVar("V")
+
 
 # Each relation as it reads from its origin, and from its other end.
 _WORDING = {
@@ -282,3 +285,11 @@ def first_cell(row: Row) -> Prose:
 
 def column_title(table: Table | Assessment, key: str) -> str:
     return table.headers[key].plain if key in table.headers else field_label(key)
+
+
+def grouped(pairs: Iterable[tuple[K, V]]) -> defaultdict[K, list[V]]:
+    """Collect the values of (key, value) pairs in a list for each key."""
+    groups = defaultdict(list)
+    for key, value in pairs:
+        groups[key].append(value)
+    return groups

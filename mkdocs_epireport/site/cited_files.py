@@ -11,7 +11,6 @@ from mkdocs_epireport.model.results import Cited, QuotationResult, Result
 from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.site.element_ids import file_id
-from mkdocs_epireport.site.grouping import grouped
 
 Citers: TypeAlias = dict[str | ReportSection, Span]  # records and sections, each with its first citation
 
@@ -72,8 +71,10 @@ class Folder(NamedTuple):
 
 def cited_files(results: Iterable[tuple[Cited, Result]]) -> list[CitedFile]:
     """Group evidence by the file that it cites, in the order of a tree: a folder's files come before its folders."""
-    of_files = (use for use in results if not isinstance(use[0], Search))
-    uses = grouped(((place.source or "", place.path), use) for use in of_files if (place := use[1].citation))
+    uses = defaultdict(list)
+    for item, result in results:
+        if result.citation and not isinstance(item, Search):
+            uses[result.citation.source or "", result.citation.path].append((item, result))
     order = sorted(uses, key=lambda key: (key[0], posixpath.dirname(key[1]).split("/"), key[1]))
     return [CitedFile(source, path, uses[source, path]) for source, path in order if path]
 

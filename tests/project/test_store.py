@@ -13,8 +13,8 @@ from mkdocs_epireport import publishing
 from mkdocs_epireport.git.trees import DiskTree, Overlay, UnsavedTree
 from mkdocs_epireport.project.options import load_settings
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.site_pages import SitePages
+from mkdocs_epireport.site.render_options import RenderOptions
 from tests.support import CLAIM, IDENTITY, INDEX, PROJECT, Acme, commit, git, run_module, write
 
 LINKS = "[a](../b/notes.md#part) [b](../b/sub/) [c](../../docs/guide.md#use) [d](../b/README.md) [e](../b/plot.png)"

@@ -1,6 +1,6 @@
 import pytest
 
-from mkdocs_epireport.site.options import EditLinks
+from mkdocs_epireport.site.render_options import EditLinks
 
 REPO = "https://forge.example/a/b"
 

@@ -8,10 +8,10 @@ from typing import Any
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.vocabulary import ARCHITECTURAL_STATUSES, ROUTE_FUNCTIONS
+from mkdocs_epireport.site.analysis_index import grouped
 from mkdocs_epireport.site.collection.backlinks import Backlink
 from mkdocs_epireport.site.collection.facts import Entry, Member
 from mkdocs_epireport.site.contents import PageInfo
-from mkdocs_epireport.site.grouping import grouped
 
 ACROSS = (
     PageInfo(paths.CLAIMS_PAGE, "all-claims", "All claims"),

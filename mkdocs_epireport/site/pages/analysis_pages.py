@@ -15,16 +15,16 @@ from mkdocs_epireport.site.analysis_index import AnalysisIndex
 from mkdocs_epireport.site.capture_paths import CapturePaths
 from mkdocs_epireport.site.collection.facts import Facts, facts_of
 from mkdocs_epireport.site.contents import Contents, PageInfo, Rendered, Section, contents_of
-from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.cards import cards_path, cards_script
 from mkdocs_epireport.site.pages.maps import Maps
 from mkdocs_epireport.site.pages.templating import fill
+from mkdocs_epireport.site.render_options import RenderOptions
 from mkdocs_epireport.site.search import full_text, theme_index
 from mkdocs_epireport.site.search.texts import texts_of
 from mkdocs_epireport.site.text.analysis_texts import AnalysisTexts, RenderCache
 from mkdocs_epireport.site.text.converter import Converter
 from mkdocs_epireport.site.text.headings import Headings
-from mkdocs_epireport.site.text.links import Links, Urls
+from mkdocs_epireport.site.text.page_links import Links, Urls
 from mkdocs_epireport.site.text.writer import Writer
 
 

@@ -14,7 +14,7 @@ from mkdocs_epireport.site.analysis_index import AnalysisIndex
 from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages
 from mkdocs_epireport.site.pages.templating import fill
 from mkdocs_epireport.site.text.headings import Headings
-from mkdocs_epireport.site.text.links import Links, Urls
+from mkdocs_epireport.site.text.page_links import Links, Urls
 from mkdocs_epireport.site.text.writer import Writer
 
 # Stands for the way up to the site's root. Other plugins can move a page, so only the build knows it.

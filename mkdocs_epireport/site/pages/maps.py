@@ -12,9 +12,8 @@ from markupsafe import Markup
 
 from mkdocs_epireport.model.documents import Record
 from mkdocs_epireport.model.vocabulary import ACTS_ON, ASSESSED_AGAINST, CLAIM, MENTIONS, PART_OF, SUPERSEDED_BY
-from mkdocs_epireport.site.analysis_index import AnalysisIndex
-from mkdocs_epireport.site.grouping import grouped
-from mkdocs_epireport.site.text.links import Links
+from mkdocs_epireport.site.analysis_index import AnalysisIndex, grouped
+from mkdocs_epireport.site.text.page_links import Links
 
 NODE_WIDTH, LINE_HEIGHT = 190, 13
 

@@ -16,16 +16,16 @@ from mkdocs_epireport.site.collection.backlinks import Backlink
 from mkdocs_epireport.site.collection.collection import ACROSS, Collection
 from mkdocs_epireport.site.collection.facts import Member
 from mkdocs_epireport.site.contents import Contents, OwnPageKind, PageInfo, Rendered, Section
-from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages, RenderContext, RenderedAnalysis
 from mkdocs_epireport.site.pages.cards import cards_path
 from mkdocs_epireport.site.pages.listed_page import ListedPage
 from mkdocs_epireport.site.pages.templating import fill, make_environment
+from mkdocs_epireport.site.render_options import RenderOptions
 from mkdocs_epireport.site.search import full_text, theme_index
 from mkdocs_epireport.site.search.texts import Text, texts_in
 from mkdocs_epireport.site.text.analysis_texts import RenderCache
 from mkdocs_epireport.site.text.converter import Converter
-from mkdocs_epireport.site.text.links import Urls
+from mkdocs_epireport.site.text.page_links import Urls
 
 _ROOT_TAG = re.compile(rb"<svg\b[^>]{0,4000}>")
 _SIZE = re.compile(rb"""\s(width|height|viewBox)\s*=\s*["']([\w\s.,%+-]{1,100})["']""")

@@ -19,9 +19,9 @@ from mkdocs_epireport.model.vocabulary import LEDGER, says_nothing
 from mkdocs_epireport.model.wording import MARKUP, count, shorten, without_credentials
 from mkdocs_epireport.site.analysis_index import column_title, first_cell
 from mkdocs_epireport.site.cited_files import file_tree
-from mkdocs_epireport.site.options import RenderOptions
 from mkdocs_epireport.site.pages.cards import cards_path
 from mkdocs_epireport.site.pages.maps import svg_shapes
+from mkdocs_epireport.site.render_options import RenderOptions
 from mkdocs_epireport.site.text import highlight
 
 _BUILT_IN = Path(__file__).parent.parent / "templates"

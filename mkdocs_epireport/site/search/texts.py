@@ -12,10 +12,9 @@ from mkdocs_epireport.model.results import Cited
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import SEE_RECORD
 from mkdocs_epireport.model.wording import squeeze, without_credentials
-from mkdocs_epireport.site.analysis_index import AnalysisIndex
+from mkdocs_epireport.site.analysis_index import AnalysisIndex, grouped
 from mkdocs_epireport.site.capture_paths import CapturePaths
 from mkdocs_epireport.site.contents import Contents, PageInfo
-from mkdocs_epireport.site.grouping import grouped
 
 _SECTION = re.compile(r'<h2 id="([^"]+)">(.*?)</h2>')
 _TAG = re.compile(r"<[^<>]*>")

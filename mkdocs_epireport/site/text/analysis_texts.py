@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from mkdocs_epireport.model.documents import Document, Heading
 from mkdocs_epireport.model.wording import inert, shorten, squeeze
-from mkdocs_epireport.site.text.conversion import Conversion
 from mkdocs_epireport.site.text.converter import Converter, ExtensionFailed, as_plain_paragraphs
+from mkdocs_epireport.site.text.document_html import Conversion
 from mkdocs_epireport.site.text.headings import usual_slugs
 from mkdocs_epireport.site.text.highlight import file_type, highlight
 

@@ -9,7 +9,7 @@ import markdown
 import nh3
 from markupsafe import escape
 
-from mkdocs_epireport.site.options import RenderOptions
+from mkdocs_epireport.site.render_options import RenderOptions
 from mkdocs_epireport.site.text.plain_paragraphs import convert_around_plain_paragraphs
 
 # An allowlist, since any other extension may include a file or run code.

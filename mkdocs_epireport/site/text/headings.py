@@ -8,7 +8,7 @@ from markupsafe import Markup
 from mkdocs_epireport.model.documents import Heading
 from mkdocs_epireport.reading.slugs import Slugs
 from mkdocs_epireport.site.contents import Section
-from mkdocs_epireport.site.options import TocOptions
+from mkdocs_epireport.site.render_options import TocOptions
 
 
 class Headings:

@@ -1,4 +1,4 @@
-"""Writes the text of records as the HTML of one page, by replacing each token that `conversion.py` left in it."""
+"""Writes the text of records as the HTML of one page, by replacing each token that `document_html.py` left in it."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -30,10 +30,10 @@ from mkdocs_epireport.site.contents import Section
 from mkdocs_epireport.site.element_ids import field_id
 from mkdocs_epireport.site.text import highlight
 from mkdocs_epireport.site.text.analysis_texts import AnalysisTexts
-from mkdocs_epireport.site.text.conversion import Conversion
+from mkdocs_epireport.site.text.document_html import Conversion
 from mkdocs_epireport.site.text.fragments import has_own_ids, with_own_ids
 from mkdocs_epireport.site.text.headings import Headings
-from mkdocs_epireport.site.text.links import ON_REFERENCES, Links
+from mkdocs_epireport.site.text.page_links import ON_REFERENCES, Links
 
 _TOKEN = re.compile(r"(0q[0-9a-f]{16})(\d+)([xb])")
 _LITERAL = ("a", "code", "pre", "script", "style", "textarea")  # in these, a word is only text

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from mkdocs_epireport.site.options import RenderOptions
+from mkdocs_epireport.site.render_options import RenderOptions
 from mkdocs_epireport.site.text.converter import Converter
 from mkdocs_epireport.site.text.plain_paragraphs import convert_around_plain_paragraphs
 

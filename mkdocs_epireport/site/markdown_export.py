@@ -12,7 +12,7 @@ from mkdocs_epireport.site.assets import SCRIPT, STYLESHEET, asset
 from mkdocs_epireport.site.contents import PageInfo, Rendered
 from mkdocs_epireport.site.pages import site_pages
 from mkdocs_epireport.site.text.fragments import TAG, as_title
-from mkdocs_epireport.site.text.links import Urls
+from mkdocs_epireport.site.text.page_links import Urls
 
 _TAG_OR_BREAK = re.compile(rf"{TAG}|\n")
 
