@@ -51,7 +51,7 @@ def statuses(context: click.Context, _: click.Parameter, begun: str) -> "list[Co
 
 
 def _read(context: click.Context, project: Project) -> Analysis:
-    from mkdocs_epireport.reading.analysis import read_analysis
+    from mkdocs_epireport.reading.loader import read_analysis
 
     # Where an option still lacks its value, click has not given the arguments their names.
     written = context.params.get("analysis") or next(iter(context.args), "")

@@ -21,7 +21,7 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.reading.analysis import read_analysis
+from mkdocs_epireport.reading.loader import read_analysis
 
 
 def clear_up(settings: Settings) -> None:

@@ -16,7 +16,7 @@ from mkdocs_epireport.model.vocabulary import ABSENCE, CLAIM, OBJECT, ROUTE
 from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.project.options import load_settings
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.reading.analysis import read_analysis
+from mkdocs_epireport.reading.loader import read_analysis
 
 
 def _link_option(name: str, kind: str, meaning: str) -> Callable[[Any], Any]:

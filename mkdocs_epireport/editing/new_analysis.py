@@ -24,8 +24,8 @@ from mkdocs_epireport.model.results import UrlOwner
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.wording import without_credentials
-from mkdocs_epireport.reading.analysis import read_analysis
 from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.loader import read_analysis
 
 _SSH = re.compile(r"ssh://(?:[^@/]+@)?([\w.-]+)(?::\d+)?/(.+)|(?:[^@/:]+@)?([\w.-]+):(?!//)/?(.+)")
 _SSH_HOSTS = {

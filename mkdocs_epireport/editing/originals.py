@@ -12,7 +12,7 @@ from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.spans import Span, Written
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.layout import Layout
-from mkdocs_epireport.reading.reread import only_entries
+from mkdocs_epireport.reading.reread_list import only_entries
 from mkdocs_epireport.reading.text import Text
 from mkdocs_epireport.reading.yaml_tree import Node, find_front_matter, parse_mapping
 

@@ -17,7 +17,7 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.paths import file_name
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, MAIN_SOURCE, Vocabulary
 from mkdocs_epireport.model.wording import count, shorten, squeeze
-from mkdocs_epireport.reading.document.citations import read_place
+from mkdocs_epireport.reading.document.cited_paths import read_place
 from mkdocs_epireport.reading.document.reader import read_document
 
 _LONG_LINE = 1000

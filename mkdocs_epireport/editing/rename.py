@@ -21,11 +21,11 @@ from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Edit, Span, Written
 from mkdocs_epireport.model.vocabulary import SOURCE, Vocabulary, field_key, kind_of
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.reading.analysis import read_analysis
 from mkdocs_epireport.reading.doc_links import linked_path
 from mkdocs_epireport.reading.document.ids import malformed_id
 from mkdocs_epireport.reading.document.reader import read_document
 from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.loader import read_analysis
 from mkdocs_epireport.reading.slugs import OWN_SLUG
 from mkdocs_epireport.reading.text import salvage
 from mkdocs_epireport.reading.yaml_tree import Node

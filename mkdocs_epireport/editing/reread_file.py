@@ -13,7 +13,7 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.spans import Edit, Span, Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.reading.layout import Layout
-from mkdocs_epireport.reading.reread import NO_ENTRY
+from mkdocs_epireport.reading.reread_list import NO_ENTRY
 from mkdocs_epireport.reading.yaml_tree import Node
 
 _HEADER = "# Delete a line once you have read the record against the new pin.\n"

@@ -12,9 +12,9 @@ from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis, AnalysisName
 from mkdocs_epireport.model.documents import Record, Reference
 from mkdocs_epireport.model.spans import Edit, Span, Written
-from mkdocs_epireport.reading.analysis import read_analysis
 from mkdocs_epireport.reading.doc_links import linked_path
 from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.loader import read_analysis
 
 CODES = ("broken-link", "unknown-id", "unknown-mention", "wrong-link")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from mkdocs_epireport.checks import with_levels
-from mkdocs_epireport.checks.analysis import run_checks
+from mkdocs_epireport.checks.analysis_rules import run_checks
 from mkdocs_epireport.evidence.linked_sources import with_linked_sources
 from mkdocs_epireport.evidence.source_changes import source_changes
 from mkdocs_epireport.evidence.sources.pins import Pins
@@ -14,9 +14,9 @@ from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import Checked, Detail, Evidence
-from mkdocs_epireport.reading.analysis import read_analysis
 from mkdocs_epireport.reading.doc_links import DocLinks
 from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.loader import read_analysis
 from mkdocs_epireport.reading.page import read_page
 
 

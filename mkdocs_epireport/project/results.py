@@ -63,7 +63,7 @@ def check_doc_links(layout: Layout, pages: Iterable[str]) -> tuple[Finding, ...]
 
 
 def _wanted_urls(name: AnalysisName, layout: Layout) -> tuple[UrlOwner, ...]:
-    from mkdocs_epireport.reading.analysis import read_analysis
+    from mkdocs_epireport.reading.loader import read_analysis
 
     return url_owners(read_analysis(layout, name), layout.settings)
 

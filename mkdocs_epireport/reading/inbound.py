@@ -9,9 +9,9 @@ from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis, AnalysisName, ReportSection
 from mkdocs_epireport.model.documents import Reference
 from mkdocs_epireport.model.spans import Span
-from mkdocs_epireport.reading.analysis import read_analysis
 from mkdocs_epireport.reading.doc_links import DocLinks
 from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.loader import read_analysis
 
 
 class OuterLink(NamedTuple):

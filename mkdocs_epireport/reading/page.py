@@ -11,10 +11,10 @@ from mkdocs_epireport.model.citations import Anchor, CitationParts, UrlCitation
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.spans import Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, Vocabulary
+from mkdocs_epireport.reading.declared_sources import merge_sources
 from mkdocs_epireport.reading.document.reader import load_document
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.reading.markdown import parse_blocks
-from mkdocs_epireport.reading.sources import merge_sources
 
 # The faults that can hide evidence. The rest of a page is not ours to judge.
 _OF_ANY_PAGE = ("unreadable-file", "unclosed-fence", "bad-attribution", "unread-evidence")

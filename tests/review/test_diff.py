@@ -6,7 +6,7 @@ import shutil
 import pytest
 from markdown_it import MarkdownIt
 
-from mkdocs_epireport.reading import analysis
+from mkdocs_epireport.reading import loader
 from tests.review.support import C, O, R, diff, gist
 from tests.support import (
     CLAIM,
@@ -209,9 +209,9 @@ def test_an_untouched_analysis_is_read_again_only_if_it_links_to_the_change(repo
     repo.append("../linked/runtime.md", "[it](../acme/runtime.md#records)")
     commit(repo.root)
     repo.run("check")
-    parsed, load = set(), analysis.load_document
+    parsed, load = set(), loader.load_document
     monkeypatch.setattr(
-        analysis, "load_document", lambda tree, path, *rest: parsed.add(path.split("/")[1]) or load(tree, path, *rest)
+        loader, "load_document", lambda tree, path, *rest: parsed.add(path.split("/")[1]) or load(tree, path, *rest)
     )
     repo.edit("runtime.md", "## Records", "## Others")
     assert [finding["file"] for finding in diff(repo, "HEAD")["new_findings"]] == ["records/linked/runtime.md"]

@@ -21,11 +21,10 @@ from mkdocs_epireport.model.spans import Span, Written
 from mkdocs_epireport.model.vocabulary import FORMERLY, PART_OF, SEARCHED
 from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.reading.document import compact_ledger, fields, tables, unread
-from mkdocs_epireport.reading.document.anchors import Context
+from mkdocs_epireport.reading.document.block_quotes import BlockQuote, QuotedBlock
 from mkdocs_epireport.reading.document.ids import ID_WORD, malformed_id, near_id_in_heading, split_label
-from mkdocs_epireport.reading.document.inlines import Scanner
-from mkdocs_epireport.reading.document.quotations import BlockQuote, QuotedBlock
-from mkdocs_epireport.reading.document.searches import SearchLines
+from mkdocs_epireport.reading.document.inlines import Context, Scanner
+from mkdocs_epireport.reading.document.search_lines import SearchLines
 from mkdocs_epireport.reading.markdown import Block, parse_blocks, plain_text
 from mkdocs_epireport.reading.slugs import Slugs
 

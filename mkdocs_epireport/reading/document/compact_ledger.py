@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from mkdocs_epireport.model.documents import Prose, Row
 from mkdocs_epireport.model.vocabulary import LEDGER, MAIN_SOURCE, field_key
-from mkdocs_epireport.reading.document.anchors import Context
-from mkdocs_epireport.reading.document.inlines import Scanner
+from mkdocs_epireport.reading.document.inlines import Context, Scanner
 from mkdocs_epireport.reading.document.tables import check_ids, standing_in, subjects_in
 from mkdocs_epireport.reading.markdown import Block, line_starts, matches_in_text
 

@@ -33,17 +33,16 @@ from mkdocs_epireport.model.vocabulary import (
     kind_of,
 )
 from mkdocs_epireport.model.wording import is_near_miss, shorten, squeeze
-from mkdocs_epireport.reading.document.anchors import Context
-from mkdocs_epireport.reading.document.citations import as_written, parse_citation, shifted
+from mkdocs_epireport.reading.declared_sources import make_source
+from mkdocs_epireport.reading.document.cited_paths import as_written, parse_citation, shifted
 from mkdocs_epireport.reading.document.collector import Collector
 from mkdocs_epireport.reading.document.fields import read_status, status_layer
 from mkdocs_epireport.reading.document.ids import is_nearly_id, malformed_id
-from mkdocs_epireport.reading.document.inlines import PROSE, Scanner
-from mkdocs_epireport.reading.document.searches import UNREAD, read_search_value
+from mkdocs_epireport.reading.document.inlines import PROSE, Context, Scanner
+from mkdocs_epireport.reading.document.search_lines import UNREAD, read_search_value
 from mkdocs_epireport.reading.document.tables import check_ids, column_keys, known_columns, standing_in
 from mkdocs_epireport.reading.document.unread import has_attribution
 from mkdocs_epireport.reading.markdown import TooDeep, parse_inlines
-from mkdocs_epireport.reading.sources import make_source
 from mkdocs_epireport.reading.yaml_tree import Node, repeated_key
 
 _FILE_LINK = re.compile(r"[^#:\n]*+(?<=\.md)#[\w-]+")

@@ -10,6 +10,7 @@ from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, Vocabulary, kind_of
+from mkdocs_epireport.reading.declared_sources import read_register
 from mkdocs_epireport.reading.document.body import BodyReader, ParsedBody, Scope, Scopes
 from mkdocs_epireport.reading.document.collector import Collector
 from mkdocs_epireport.reading.document.front_matter import Front, FrontReader
@@ -17,7 +18,6 @@ from mkdocs_epireport.reading.document.ids import ID_WORD, missing_id
 from mkdocs_epireport.reading.document.inlines import Scanner
 from mkdocs_epireport.reading.markdown import Block, TooDeep
 from mkdocs_epireport.reading.slugs import Slugs
-from mkdocs_epireport.reading.sources import read_register
 from mkdocs_epireport.reading.text import MAX_DEPTH, Text, salvage
 from mkdocs_epireport.reading.yaml_tree import FrontMatter, find_front_matter, parse_mapping
 

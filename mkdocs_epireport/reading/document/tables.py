@@ -10,10 +10,9 @@ from mkdocs_epireport.model.documents import Prose, Row, Table, TableKind
 from mkdocs_epireport.model.spans import Span, Written
 from mkdocs_epireport.model.vocabulary import LEDGER, MAIN_SOURCE, SOURCE, Vocabulary, field_key, kind_of
 from mkdocs_epireport.model.wording import count, squeeze
-from mkdocs_epireport.reading.document.anchors import Context
 from mkdocs_epireport.reading.document.collector import Collector
 from mkdocs_epireport.reading.document.ids import ID_WORD, is_mention, is_nearly_id, malformed_id
-from mkdocs_epireport.reading.document.inlines import Scanner
+from mkdocs_epireport.reading.document.inlines import Context, Scanner
 from mkdocs_epireport.reading.markdown import Block, Inline, parse_inlines, plain_text
 
 _COMPARISON = {

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 
 from mkdocs_epireport.model.citations import Anchor, Citation, PossibleQuotation
-from mkdocs_epireport.reading.document.citations import looks_like_path, read_place
+from mkdocs_epireport.reading.document.block_quotes import DASHES, BlockQuote, opens_with_path, read_attribution
+from mkdocs_epireport.reading.document.cited_paths import looks_like_path, read_place
 from mkdocs_epireport.reading.document.inlines import Scanner
-from mkdocs_epireport.reading.document.quotations import DASHES, BlockQuote, opens_with_path, read_attribution
 from mkdocs_epireport.reading.markdown import Block
 
 QUOTATION_FORM = "start each quoted line with '> ', and end with a line such as: > --- `src/file.py`"

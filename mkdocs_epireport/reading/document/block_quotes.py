@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from mkdocs_epireport.model.citations import Citation, CitationParts, UrlCitation
-from mkdocs_epireport.reading.document.citations import (
+from mkdocs_epireport.reading.document.cited_paths import (
     BESIDE,
     ParsedCitation,
     as_written,

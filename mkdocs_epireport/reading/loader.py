@@ -10,12 +10,12 @@ from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis, AnalysisName
 from mkdocs_epireport.model.documents import Document, Passage, Record, Source
 from mkdocs_epireport.model.vocabulary import SOURCE, Vocabulary
+from mkdocs_epireport.reading.declared_sources import merge_sources
 from mkdocs_epireport.reading.document.reader import load_document
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.reading.manifest import check_manifest
 from mkdocs_epireport.reading.relations import Relations
-from mkdocs_epireport.reading.reread import read_reread
-from mkdocs_epireport.reading.sources import merge_sources
+from mkdocs_epireport.reading.reread_list import read_reread
 from mkdocs_epireport.reading.targets import Resolver
 
 _KIND = r"(?:epistemic|memory|runtime|workflow|boundary|reconciliation|overview|agentic-system)(?: report| analysis)?"
