@@ -1,4 +1,4 @@
-"""One source at its pin, with the files that an analysis needs of it."""
+"""One source at one commit, with the files that an analysis needs of it."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -32,7 +32,11 @@ class Needs:
 
 
 class OpenSource:
-    """It has a snapshot if it is in git, or a text if it is a capture. `fault` says why it lacks that, or a part."""
+    """A source that is ready for evidence to be verified against it.
+
+    It has a `snapshot` if it is in git, and a `capture` if it is a saved document. `fault` says why that, or a part of
+    it, cannot be had.
+    """
 
     def __init__(self, links: Permalinks, pins: Pins, needs: Needs, detail: Detail = "everything") -> None:
         self.source = source = links.source
@@ -93,10 +97,11 @@ class OpenSource:
 
     @property
     def pin(self) -> str:
-        """As a message names it."""
+        """The pin as a message names it."""
         return self.source.revision[:7] if self.source.kind == "git" else f"the capture {self.source.id}"
 
     def unavailable(self, citation: Citation) -> Fault:
+        """Return the fault of a citation into what cannot be had of the source. The cause has its own finding."""
         assert self.fault, "all that was asked for is there"
         url = self.url(citation, *citation.ranges) if self._has_pages else None
         return Fault(self.fault.message, url=url)
@@ -106,13 +111,13 @@ class OpenSource:
         return entry is not None and entry.is_file
 
     def as_in_tree(self, citation: Citation) -> Citation:
-        """A file's own name may have a `:` or a `#`."""
+        """Read a citation as a plain path if the tree has a file of that whole name, `:` or `#` included."""
         if citation.has_suffix and self.snapshot and self.snapshot.find(str(citation)):
             return Citation(citation.source, str(citation), revision=citation.revision)
         return citation
 
     def text(self, citation: Citation) -> SourceText | Fault:
-        """The cited file, if it has the cited lines."""
+        """Return the text of the cited file, or the fault if the file or the cited lines are not there."""
         if self.snapshot:
             text = self._file(citation, self.snapshot)
         else:
@@ -129,7 +134,7 @@ class OpenSource:
         return Fault(message, "bad-range", hint, url=self.links.url(citation.path))
 
     def ranges(self, citation: Citation, text: SourceText) -> tuple[Lines, ...] | Fault:
-        """The lines that it gives or names. A place in a capture must be there, but has no known end."""
+        """Return the lines that a citation gives or names. A place in a capture must be there, but has no lines."""
         if self.capture:
             is_place = citation.fragment and self.capture.is_html
             fault = (
@@ -176,7 +181,7 @@ class OpenSource:
         return Fault(f"no file {shorten(path)} at {self.pin}", "missing-path", hint, "missing-path")
 
     def other_texts(self, path: str) -> Iterator[tuple[str, SourceText]]:
-        """For a hint: the other cited files, as far as having them costs no fetch."""
+        """Yield the other cited files that can be had without a fetch, for a hint to look into."""
         snapshot = self._with_all_cited
         for other in self._needs.cited:
             if other != path and snapshot and (text := snapshot.text(other)):

@@ -51,6 +51,8 @@ class _Use(NamedTuple):
 
 
 class _File(NamedTuple):
+    """A cited file that differs between the two commits, with all of its diff."""
+
     old_path: str
     path: str
     state: FileState

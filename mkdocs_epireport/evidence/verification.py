@@ -1,4 +1,8 @@
-"""Verifying an analysis: each citation is bound to its source, which is opened once at each commit that is cited."""
+"""Verifies the evidence of an analysis.
+
+Each citation is first bound to its source. Each source is then opened once at each commit that is cited, with all the
+files that are needed of it. Last, each piece of evidence is verified by its kind.
+"""
 
 import posixpath
 import shlex
@@ -26,67 +30,14 @@ from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, names_commit
 from mkdocs_epireport.model.wording import shorten, squeeze, without_credentials
 
 
-class Binder:
-    """Finds the source of each citation, and says why one has none."""
-
-    def __init__(self, analysis: Analysis, links: Mapping[str, Permalinks], pins: Pins) -> None:
-        self._analysis = analysis
-        self._links = links
-        self._pins = pins
-
-    def place(self, written: Citation | UrlCitation, length: int) -> Citation | None:
-        """The place that a citation names, with its source. None for a URL that belongs to no source.
-
-        `length` is the number of quoted lines.
-        """
-        if isinstance(written, Citation):
-            cited = written if written.source else written._replace(source=MAIN_SOURCE)
-            source = self._analysis.sources.get(cited.source or "")
-            # The folders of a capture are those of its author's machine.
-            return cited._replace(path=file_name(cited.path)) if source and source.kind == "capture" else cited
-        candidates = [links for name, links in self._links.items() if written.source in (None, name)]
-        read = [(place, links.source) for links in candidates if (place := links.read(written.url, length))]
-        if not read and written.source and candidates and candidates[0].source.kind == "capture":
-            return Citation(written.source, written.url)
-        # Of two sources with one identity, the URL means the one whose pin it names.
-        read.sort(key=lambda pair: not _names_pin(pair[0].revision or "", pair[1]))
-        return read[0][0] if read else None
-
-    def foreign_url(self, written: Citation | UrlCitation) -> Fault:
-        if not self._links:
-            return self.undeclared(MAIN_SOURCE, is_mentioned=False)
-        message = f"{shorten(without_credentials(str(written)))} is not a file of {written.source or 'any source'}"
-        return Fault(message, "bad-attribution", "cite the path, or declare the source that the URL belongs to")
-
-    def undeclared(self, name: str, *, is_mentioned: bool) -> Fault:
-        """The fault of citing an undeclared source. An ID that prose mentions is reported with the other IDs."""
-        for cause in self._analysis.faults_hiding(name):
-            return Fault(f"{name} cannot be read from {cause.at}: {cause.message}")
-        if self._analysis.may_declare_unread(name) or (is_mentioned and name != MAIN_SOURCE):
-            return Fault(f"{name} is not declared")
-        if name == MAIN_SOURCE:
-            hint = "add 'source:' with 'identity' and 'revision' to the front matter of index.md"
-            return Fault(f"the analysis cites {name} but does not declare it", "bad-pin", hint, is_shared=True)
-        hint = f"declare it in the Source register, or in a file with 'id: {name}'"
-        return Fault(f"{name} is not declared", "unknown-id", hint)
-
-    def wrong_revision(self, written: Citation | UrlCitation, place: Citation, source: Source) -> Fault | None:
-        """The fault of a citation whose revision is neither the pin nor a stamp, or that names two commits."""
-        stamp = self._analysis.stamp_of(place)
-        meant = replace(source, revision=stamp) if stamp else source
-        for revision in filter(None, (place.revision, written.revision)):
-            if not (source.disputed or self._pins.objection(source) or _names_pin(revision, meant)):
-                other = "the commit of its URL" if stamp else "the pin"
-                message = f"{shorten(str(place))} is cited at '{shorten(revision)}', which is not {other}"
-                return Fault(message, "bad-attribution", f"cite it at {source.revision}")
-        return None
-
-
-def _names_pin(revision: str, source: Source) -> bool:
-    return revision == source.revision if source.kind == "capture" else names_commit(revision, source.revision)
+def verify(analysis: Analysis, pins: Pins, detail: Detail = "everything") -> Evidence:
+    """Verify each piece of evidence of an analysis at its pin, or at its stamp."""
+    return _Verification(analysis, pins, detail).run()
 
 
 class _Bound(NamedTuple, Generic[C]):
+    """A piece of evidence with the place in a source that it cites."""
+
     item: C
     citation: Citation | None
     fault: Fault | None = None  # that is known before its source is opened
@@ -99,10 +50,6 @@ class _Commit(NamedTuple):
     stamp: str | None = None
 
 
-def verify(analysis: Analysis, pins: Pins, detail: Detail = "everything") -> Evidence:
-    return _Verification(analysis, pins, detail).run()
-
-
 class _Verification:
     def __init__(self, analysis: Analysis, pins: Pins, detail: Detail) -> None:
         self.analysis = analysis
@@ -113,7 +60,7 @@ class _Verification:
             name: Permalinks(source, pins.settings, reads_folders=analysis.is_page)
             for name, source in analysis.sources.items()
         }
-        self.binder = Binder(analysis, self.links, pins)
+        self.binder = _Binder(analysis, self.links, pins)
         self.sources: dict[str, OpenSource] = {}  # at their pins
         self.stamps: dict[_Commit, OpenSource] = {}
         self.findings: list[Finding] = []
@@ -147,13 +94,13 @@ class _Verification:
         )
 
     def _bind_all(self, kind: EvidenceKind[C, R]) -> list[_Bound[C]]:
-        alike: dict[Hashable, _Bound[C] | None] = {}
+        by_key: dict[Hashable, _Bound[C] | None] = {}
         bound = []
         for document in self.documents:
             for item in kind.items(document):
-                if (key := kind.likeness(item)) not in alike:
-                    alike[key] = self._with_needs_noted(kind, self._bind(kind, item))
-                if first := alike[key]:
+                if (key := kind.binding_key(item)) not in by_key:
+                    by_key[key] = self._with_needs_noted(kind, self._bind(kind, item))
+                if first := by_key[key]:
                     bound.append(_Bound(item, first.citation, first.fault))
         return bound
 
@@ -300,4 +247,66 @@ def _may_be_file(path: str, source: OpenSource) -> bool:
 
 
 def _subject(kind: EvidenceKind[C, R], item: C, citation: Citation | None) -> str:
+    """Name a piece of evidence in a way that survives edits around it, so that `diff` can match its findings."""
     return f"{citation}\0{squeeze(kind.quoted(item))}"
+
+
+class _Binder:
+    """Finds the source of each citation, and says why one has none."""
+
+    def __init__(self, analysis: Analysis, links: Mapping[str, Permalinks], pins: Pins) -> None:
+        self._analysis = analysis
+        self._links = links
+        self._pins = pins
+
+    def place(self, written: Citation | UrlCitation, length: int) -> Citation | None:
+        """Return the place that a citation names, with its source. None for a URL that belongs to no source.
+
+        `length` is the number of quoted lines.
+        """
+        if isinstance(written, Citation):
+            cited = written if written.source else written._replace(source=MAIN_SOURCE)
+            source = self._analysis.sources.get(cited.source or "")
+            # The folders of a capture are those of its author's machine.
+            return cited._replace(path=file_name(cited.path)) if source and source.kind == "capture" else cited
+        candidates = [links for name, links in self._links.items() if written.source in (None, name)]
+        read = [(place, links.source) for links in candidates if (place := links.read(written.url, length))]
+        if not read and written.source and candidates and candidates[0].source.kind == "capture":
+            return Citation(written.source, written.url)
+        # Of two sources with one identity, the URL means the one whose pin it names.
+        read.sort(key=lambda pair: not _names_pin(pair[0].revision or "", pair[1]))
+        return read[0][0] if read else None
+
+    def foreign_url(self, written: Citation | UrlCitation) -> Fault:
+        """Return the fault of citing a URL that belongs to no source."""
+        if not self._links:
+            return self.undeclared(MAIN_SOURCE, is_mentioned=False)
+        message = f"{shorten(without_credentials(str(written)))} is not a file of {written.source or 'any source'}"
+        return Fault(message, "bad-attribution", "cite the path, or declare the source that the URL belongs to")
+
+    def undeclared(self, name: str, *, is_mentioned: bool) -> Fault:
+        """Return the fault of citing an undeclared source. An ID in prose is reported with the other IDs."""
+        for cause in self._analysis.faults_hiding(name):
+            return Fault(f"{name} cannot be read from {cause.at}: {cause.message}")
+        if self._analysis.may_declare_unread(name) or (is_mentioned and name != MAIN_SOURCE):
+            return Fault(f"{name} is not declared")
+        if name == MAIN_SOURCE:
+            hint = "add 'source:' with 'identity' and 'revision' to the front matter of index.md"
+            return Fault(f"the analysis cites {name} but does not declare it", "bad-pin", hint, is_shared=True)
+        hint = f"declare it in the Source register, or in a file with 'id: {name}'"
+        return Fault(f"{name} is not declared", "unknown-id", hint)
+
+    def wrong_revision(self, written: Citation | UrlCitation, place: Citation, source: Source) -> Fault | None:
+        """Return the fault of a citation whose revision is neither the pin nor a stamp, or that names two commits."""
+        stamp = self._analysis.stamp_of(place)
+        meant = replace(source, revision=stamp) if stamp else source
+        for revision in filter(None, (place.revision, written.revision)):
+            if not (source.disputed or self._pins.objection(source) or _names_pin(revision, meant)):
+                other = "the commit of its URL" if stamp else "the pin"
+                message = f"{shorten(str(place))} is cited at '{shorten(revision)}', which is not {other}"
+                return Fault(message, "bad-attribution", f"cite it at {source.revision}")
+        return None
+
+
+def _names_pin(revision: str, source: Source) -> bool:
+    return revision == source.revision if source.kind == "capture" else names_commit(revision, source.revision)

@@ -14,12 +14,12 @@ from mkdocs_epireport.model.wording import shorten
 from mkdocs_epireport.project.project import check_analysis
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.review.changes import Change, changes_by_owner
-from mkdocs_epireport.review.cited import Described, affected_claims, describe
+from mkdocs_epireport.review.cited import Described, describe
 from mkdocs_epireport.review.content import Content
-from mkdocs_epireport.review.moved_pins import MovedPin, moved_pins
-from mkdocs_epireport.review.pairing import Matches
-from mkdocs_epireport.review.renames import renamed_reports
-from mkdocs_epireport.review.replacements import followed_evidence, followed_links
+from mkdocs_epireport.review.drift import affected_claims
+from mkdocs_epireport.review.moved_pins import MovedPin, followed_evidence, moved_pins
+from mkdocs_epireport.review.pairing import Sides
+from mkdocs_epireport.review.renames import followed_links, renamed_reports
 from mkdocs_epireport.review.revisions import Revisions
 from mkdocs_epireport.review.rewording import Replacements, Wording, file_name
 from mkdocs_epireport.review.risks import Risk, removed_records, risks_of
@@ -28,7 +28,7 @@ _OPENING_CHARACTERS = 200
 
 
 class RecordSummary(NamedTuple):
-    """Of a record that was added or removed."""
+    """What a reviewer is shown of a record that was added or removed."""
 
     record: Record
     opening: str
@@ -37,7 +37,7 @@ class RecordSummary(NamedTuple):
 
 @dataclass(frozen=True)
 class AnalysisDiff:
-    """A record that was renamed is listed under its new ID, and is neither added nor removed."""
+    """The changes to one analysis. A renamed record is listed under its new ID, and is neither added nor removed."""
 
     name: str | None  # None: the pages outside every analysis
     state: Literal["added", "removed", "renamed", "changed"]
@@ -61,6 +61,7 @@ class AnalysisDiff:
 
 
 def added_or_removed(before: Checked | None, after: Checked | None, revisions: Revisions) -> AnalysisDiff:
+    """Describe an analysis that only one side of the change has."""
     [checked] = filter(None, (before, after))
     content = Content(checked, Wording(checked.analysis, {}))
     summaries = _summaries(content, without={})
@@ -82,7 +83,10 @@ def added_or_removed(before: Checked | None, after: Checked | None, revisions: R
 def compare_analysis(
     before: Checked, after: Checked, ids: Mapping[str, str], pages: Mapping[str, str], revisions: Revisions
 ) -> AnalysisDiff:
-    """`ids` has its own renamed records, and `pages` the pages of those of every analysis."""
+    """Compare the two sides of one analysis.
+
+    `ids` has the new ID of each of its renamed records. `pages` has the new page of each renamed record of the site.
+    """
     pins = list(moved_pins(before, after, revisions.after.pins))
     files = renamed_reports(before.analysis, after.analysis)
     followed = followed_evidence(before, after, pins, ids)
@@ -93,9 +97,9 @@ def compare_analysis(
     new = Content(after, Wording(after.analysis, ids))
     wording = Wording(before.analysis, ids, Replacements(files, commits, phrases), new.wording.texts)
     old = Content(before, wording, followed.moved)
-    matches = Matches(old, new)
+    sides = Sides(old, new)
 
-    changes = changes_by_owner(matches)
+    changes = changes_by_owner(sides)
     changed = {name: each for name, each in changes.items() if name in old.records and name in new.records}
     reports = {name: each for name, each in changes.items() if name not in old.records and name not in new.records}
     for name, change in (*_replaced_files(before, after, revisions), *_renamed_files(files)):
@@ -114,7 +118,7 @@ def compare_analysis(
         state="renamed" if is_renamed else "changed",
         records=old.records | new.records,
         pins=pins,
-        risks=list(risks_of(matches, pins, changed)),
+        risks=list(risks_of(sides, pins, changed)),
         affected_claims=_affected_claims(old, new, {name: event for event in events for name in events[event]}),
         unverified=_unverified(after),
         added=added,
@@ -128,7 +132,10 @@ def compare_analysis(
 
 
 def without_unreadable_files(before: Checked, after: Checked, revisions: Revisions) -> Checked:
-    """A file that can no longer be read has an error, and no known change: the base is read without it too."""
+    """Check the base again without the files that the change has made unreadable.
+
+    Such a file gets an error. Its records must not also be reported as removed.
+    """
     old, new = revisions.before, revisions.after.layout
     readable = {path for path, document in before.analysis.documents.items() if document.readable}
     lost = {path: new.files[path] for path, document in after.analysis.documents.items() if not document.readable}
@@ -139,7 +146,7 @@ def without_unreadable_files(before: Checked, after: Checked, revisions: Revisio
 
 
 def _affected_claims(old: Content, new: Content, events: Mapping[str, str]) -> dict[str, list[str]]:
-    """By the links of either side."""
+    """Find the claims that rest on a changed record by the links of either side."""
     new_id = old.wording.id
     records = {name: replace(record, id=name) for name, record in old.records.items()}
     links = (link for link in old.analysis.links if isinstance(link.origin, str))
@@ -157,7 +164,7 @@ def _summaries(content: Content, without: Mapping[str, Record]) -> dict[str, Rec
 
 
 def _moved_records(old: Content, new: Content) -> Iterator[tuple[str, tuple[str, str]]]:
-    """A file that is named after its record's ID follows a rename."""
+    """Yield each record that is in another file, with both files. A file renamed with its record is no move."""
     for name in sorted(old.records.keys() & new.records.keys()):
         was, now = (file_name(side.analysis, side.records[name].at.file) for side in (old, new))
         if now not in (was, old.wording.address(was)):
@@ -179,7 +186,7 @@ def _renamed_files(files: Mapping[str, str]) -> Iterator[tuple[str, Change]]:
 
 
 def _replaced_files(before: Checked, after: Checked, revisions: Revisions) -> Iterator[tuple[str, Change]]:
-    """Images and other attachments, by the IDs that git would give their content."""
+    """Yield a change for each edited image or other attachment, with the IDs that git gives its two contents."""
     kept = set(before.analysis.attachments.values()) & set(after.analysis.attachments.values())
     for path in sorted(kept & revisions.changed_files):
         with contextlib.suppress(OSError):

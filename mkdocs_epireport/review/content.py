@@ -46,10 +46,13 @@ class Backing(NamedTuple):
 
 
 class Content:
-    """An owner is a record's ID or, for what no record holds, the path of a file within the analysis."""
+    """The records, sections, rows, evidence and links of one side of an analysis, ready to be compared.
+
+    Most are kept by their owner: a record's ID or, for what no record holds, the path of a file within the analysis.
+    """
 
     def __init__(self, checked: Checked, wording: Wording, moved: Mapping[Cited, Described] | None = None) -> None:
-        """`moved` gives the evidence that was only corrected to follow a moved pin, as it is now written."""
+        """Collect the content. `moved` has the evidence that was only corrected to follow a pin, as it is now."""
         self.checked = checked
         self.analysis = analysis = checked.analysis
         self.wording = wording
@@ -75,7 +78,7 @@ class Content:
         return self.wording.id(record) if record and record in self.analysis.records else self.wording.file(at.file)
 
     def _values(self, record: Record) -> dict[tuple[str, str], str]:
-        """In a report, a remark is a part of the record's text."""
+        """Return a record's statuses, label and fields. In a report, a status's remark is a part of the text."""
         remarks = record.remarks if self.analysis.documents[record.at.file].record_id == record.id else {}
         formerly = {name for name in record.formerly if self.wording.id(name) != self.wording.id(record.id)}
         return {
@@ -87,7 +90,7 @@ class Content:
         }
 
     def _front_matter(self) -> dict[str, dict[tuple[str, str], str]]:
-        """Of the reports. The pin is compared apart."""
+        """Return the front matter of each report, without the pin, which is compared apart."""
         return {
             self.wording.file(document.path): {
                 ("text", key): self._field_text(field)
@@ -99,7 +102,7 @@ class Content:
         }
 
     def _field_text(self, field: Field) -> str:
-        """The keys of a mapping have no order."""
+        """Return the text of a field, with the keys of a mapping sorted."""
         has_keys = not isinstance(field.data, str) and ": " in field.value.plain
         text = json.dumps(field.data, ensure_ascii=False, sort_keys=True) if has_keys else field.value.plain
         return self.wording.text(text)
@@ -119,7 +122,7 @@ class Content:
             self.rows[owner, kind].append(RowContent(own, row.at, self.sections.of_row.get(row.at)))
 
     def _cell_text(self, cell: Prose) -> str:
-        """A list of IDs has no order."""
+        """Return the text of a cell, sorted if it is a list of IDs."""
         text = self.wording.text(cell.plain.removesuffix("."))
         names = sorted(self.wording.id(reference.id or "") for reference in cell.references)
         return ", ".join(names) if sorted(_BETWEEN_IDS.split(text)) == names else text
@@ -143,7 +146,7 @@ class Content:
                 yield from ((cell.at.file, line) for line in range(cell.at.line, cell.at.end_line + 1))
 
     def _add_urls(self) -> None:
-        """The links that are neither evidence nor a mention of a record."""
+        """Collect the links that are neither evidence nor a mention of a record."""
         of_anchors = {anchor.at for anchor in self.checked.evidence.anchors}
         for reference, target in self.analysis.targets.items():
             is_mention = target.record and (reference.id or reference.record)
@@ -153,14 +156,14 @@ class Content:
                 self.citing[self._owner(reference.record, reference.at), "url"].append(url)
 
     def written_paths(self) -> set[tuple[str, str]]:
-        """With their owners, also the code spans that the pin showed to be no paths."""
+        """Return the owner and the path of each anchor, and of each code span that the pin showed to be none."""
         documents = self.analysis.documents.values()
         anchors = (anchor for document in documents for anchor in (*document.anchors, *document.possible_anchors))
         return {(self._owner(anchor.record, anchor.at), place_of(anchor.citation)) for anchor in anchors}
 
 
 def address(folder: str, reference: Reference) -> str:
-    """The same for a relative link from whichever file of the analysis it is written in."""
+    """Return the address of a link, with a relative one counted from the folder of the analysis."""
     href = reference.href or ""
     if not is_relative(href):
         return href

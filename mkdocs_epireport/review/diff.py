@@ -22,38 +22,13 @@ from mkdocs_epireport.review.renames import renamed_records
 from mkdocs_epireport.review.revisions import Revisions
 from mkdocs_epireport.review.risks import Risk, RiskKind
 
-
-def changed_pages(revisions: Revisions) -> Iterator[tuple[Checked | None, Checked | None]]:
-    """A page that is gone is paired with a new one that cites mostly the same, so that its old faults are not new."""
-    sides = revisions.before, revisions.after
-    edited = [
-        [file for file in side.pages if revisions.is_reconfigured or file in revisions.changed_files] for side in sides
-    ]
-    old, new = (side.check_pages(files) for side, files in zip(sides, edited, strict=True))
-    added = {file: page for file, page in new.items() if file not in old}
-    for file, page in old.items():
-        likeness = {other: _likeness(page, added[other]) for other in added if file not in new}
-        moved = max(likeness, key=likeness.__getitem__, default=None)
-        now = added.pop(moved) if moved is not None and likeness[moved] >= 0.5 else new.get(file)
-        if now or not _is_there(str(file), revisions.after):  # to take a page off the list fixes nothing
-            yield page, now
-    yield from ((None, page) for page in added.values())
-
-
-def _is_there(file: str, project: Project) -> bool:
-    return file in project.layout.tree.listing(paths.parent(file), depth=1)
-
-
-def _likeness(old: Checked, new: Checked) -> float:
-    was, now = ({item.citation for item, _ in page.evidence.results()} for page in (old, new))
-    return len(was & now) / max(len(was), len(now), 1)
-
-
 # Each includes those before it.
 FailOn: TypeAlias = Literal["new-errors", "new-warnings", "risks"]
 
 
 class Diff(NamedTuple):
+    """All that a change means for a site."""
+
     base: str
     head: str | None
     risks: list[Risk]
@@ -68,6 +43,7 @@ class Diff(NamedTuple):
 
 
 def compare(revisions: Revisions, config_file: str) -> Diff:
+    """Compare the two sides of a change."""
     pairs = list(_counterparts(revisions.before.results, revisions.after.results))
     kept = [(without_unreadable_files(old, new, revisions), new) for old, new in pairs if old and new]
     ids = {new.analysis.name: renamed_records(old, new) for old, new in kept}
@@ -82,7 +58,7 @@ def compare(revisions: Revisions, config_file: str) -> Diff:
     risks = [*changed_options(revisions, config_file), *(risk for each in analyses for risk in each.risks)]
 
     new_findings, fixed_findings = finding_changes.of_doc_links(revisions)
-    for old, new in (*pairs, *changed_pages(revisions)):
+    for old, new in (*pairs, *_changed_pages(revisions)):
         brought, fixed = finding_changes.of_analysis(old, new, ids.get(new.analysis.name, {}) if new else {}, revisions)
         new_findings += brought
         fixed_findings += fixed
@@ -99,18 +75,49 @@ def compare(revisions: Revisions, config_file: str) -> Diff:
 def _counterparts(
     old: dict[AnalysisName, Checked], new: dict[AnalysisName, Checked]
 ) -> Iterator[tuple[Checked | None, Checked | None]]:
+    """Pair each analysis of the base with that of the head, which may have another name."""
     added = {name: checked for name, checked in new.items() if name not in old}
     for name, checked in old.items():
-        kinship = {other: _kinship(checked.analysis, added[other].analysis) for other in added if name not in new}
-        renamed = max(kinship, key=kinship.__getitem__, default=None)
-        yield checked, added.pop(renamed) if renamed is not None and kinship[renamed] >= 0.5 else new.get(name)
+        shares = {other: _shared_records(checked.analysis, added[other].analysis) for other in added if name not in new}
+        renamed = max(shares, key=shares.__getitem__, default=None)
+        yield checked, added.pop(renamed) if renamed is not None and shares[renamed] >= 0.5 else new.get(name)
     yield from ((None, checked) for checked in added.values())
 
 
-def _kinship(old: Analysis, new: Analysis) -> float:
-    """The share of records that two analyses of one source have in common."""
+def _shared_records(old: Analysis, new: Analysis) -> float:
+    """Return the share of records that two analyses have in common, or 0 if they have no source in common."""
     sources = [{identity_key(source.identity) for source in each.sources.values()} for each in (old, new)]
     if sources[0].isdisjoint(sources[1]):
         return 0
     size = max(len(old.records), len(new.records))
     return len(old.records.keys() & new.records.keys()) / size if size else 1
+
+
+def _changed_pages(revisions: Revisions) -> Iterator[tuple[Checked | None, Checked | None]]:
+    """Yield both sides of each changed page of `check_pages`.
+
+    A page that is gone is paired with a new one that cites mostly the same, so that its old faults are not new.
+    """
+    sides = revisions.before, revisions.after
+    edited = [
+        [file for file in side.pages if revisions.is_reconfigured or file in revisions.changed_files] for side in sides
+    ]
+    old, new = (side.check_pages(files) for side, files in zip(sides, edited, strict=True))
+    added = {file: page for file, page in new.items() if file not in old}
+    for file, page in old.items():
+        similarity = {other: _shared_citations(page, added[other]) for other in added if file not in new}
+        moved = max(similarity, key=similarity.__getitem__, default=None)
+        now = added.pop(moved) if moved is not None and similarity[moved] >= 0.5 else new.get(file)
+        if now or not _is_there(str(file), revisions.after):  # to take a page off the list fixes nothing
+            yield page, now
+    yield from ((None, page) for page in added.values())
+
+
+def _is_there(file: str, project: Project) -> bool:
+    return file in project.layout.tree.listing(paths.parent(file), depth=1)
+
+
+def _shared_citations(old: Checked, new: Checked) -> float:
+    """Return the share of citations that two pages have in common."""
+    was, now = ({item.citation for item, _ in page.evidence.results()} for page in (old, new))
+    return len(was & now) / max(len(was), len(now), 1)

@@ -1,4 +1,4 @@
-"""A diff as JSON."""
+"""A diff as an outline, as annotations for GitHub, and as JSON."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
@@ -23,86 +23,15 @@ _ON_A_SCREEN = 12
 _OF_A_KIND = 3  # more of these share a line, where there is not room for all
 _ON_A_LINE = 60
 _BRIEF_REASONS = 2
-
-
-def risk_parts(risks: Sequence[Risk], url_of: UrlOf, *, is_brief: bool) -> tuple[Part, Part]:
-    """All risks, and what had to be left out of that to be brief."""
-    items, details = [], []
-    for kind, group in groupby(risks, lambda risk: risk.kind):
-        alike = list(group)
-        if is_brief and len(risks) > _ON_A_SCREEN and len(alike) > _OF_A_KIND:
-            items.append(_on_one_line(Styled("strong", kind), [_name(risk, url_of) for risk in alike]))
-            details += [_item(risk, url_of) for risk in alike]
-        else:
-            items += [_item(risk, url_of) for risk in alike]
-    return Part(f"Risks ({len(risks)})", items), Part(f"Risks in detail ({len(details)})", details, is_folded=True)
-
-
-def claim_parts(analyses: Sequence[AnalysisDiff], url_of: UrlOf, *, is_brief: bool) -> tuple[list[Part], list[Part]]:
-    """As `risk_parts`. Where there is not room for all, those of each analysis share a line."""
-    total = sum(len(found.affected_claims) for found in analyses)
-    if not is_brief or total <= _ON_A_SCREEN:
-        return [_claims(found, url_of, is_brief) for found in analyses], []
-    items = [
-        _on_one_line(
-            code(str(found.name)), [code(claim, _url(found, claim, url_of)) for claim in found.affected_claims]
-        )
-        for found in analyses
-        if found.affected_claims
-    ]
-    details = [_claims(found, url_of, is_brief=False)._replace(is_folded=True) for found in analyses]
-    return [Part(f"Affected claims ({total})", items)], details
-
-
-def linked_record(found: AnalysisDiff, name: str, url_of: UrlOf) -> Line:
-    record = found.records[name]
-    return named(name, record.title if record.label else None, _url(found, name, url_of))
-
-
-def _url(found: AnalysisDiff, name: str, url_of: UrlOf) -> str | None:
-    return url_of(found.records[name].at, name in found.removed)
-
-
-def _claims(found: AnalysisDiff, url_of: UrlOf, is_brief: bool) -> Part:
-    items = []
-    for claim, reasons in found.affected_claims.items():
-        line = linked_record(found, claim, url_of)
-        if is_brief:
-            more = f"; and {len(reasons) - _BRIEF_REASONS} more" if len(reasons) > _BRIEF_REASONS else ""
-            items.append(Item([*line, ": ", "; ".join(reasons[:_BRIEF_REASONS]), more]))
-        else:
-            items.append(Item(line, [[reason] for reason in reasons]))
-    return Part(f"Affected claims in {found.name}", items, is_folded=found.state == "added")
-
-
-def _on_one_line(title: Styled, names: Sequence[Styled]) -> Item:
-    listed = [span for name in names[:_ON_A_LINE] for span in (", ", name)][1:]
-    more = f" and {len(names) - _ON_A_LINE} more" if len(names) > _ON_A_LINE else ""
-    return Item([title, f" ({len(names)}): ", *listed, more])
-
-
-def _name(risk: Risk, url_of: UrlOf) -> Styled:
-    return code(risk.record or str(risk.at), url_of(risk.at, risk.is_in_base))
-
-
-def _item(risk: Risk, url_of: UrlOf) -> Item:
-    place: Line = [code(str(risk.at), url_of(risk.at, risk.is_in_base)), " in the base" * risk.is_in_base]
-    subject: Line = [code(risk.record), ": "] if risk.record else []
-    return Item(
-        [Styled("strong", risk.kind), " ", *subject, risk.message, " (", *place, ")"],
-        [word_diff(*risk.words)] if risk.words else [],
-    )
-
-
 _UNFOLDED = 6  # changes that fit on a screen are shown at once
 
 
 def as_outline(diff: Diff, url_of: UrlOf, *, is_brief: bool) -> Outline:
-    """A brief one keeps the risks and the affected claims to one screen."""
+    """Lay out a diff for a reader. A brief outline keeps the risks and the affected claims to one screen."""
     problems = [finding for finding in diff.new_findings if finding.level != "notice"]
     notices, fixed = diff.new_findings[len(problems) :], diff.fixed_findings
-    risks, risks_in_detail = risk_parts(diff.risks, url_of, is_brief=is_brief)
-    claims, claims_in_detail = claim_parts(diff.analyses, url_of, is_brief=is_brief)
+    risks, risks_in_detail = _risk_parts(diff.risks, url_of, is_brief=is_brief)
+    claims, claims_in_detail = _claim_parts(diff.analyses, url_of, is_brief=is_brief)
     parts = [
         risks,
         *claims,
@@ -117,14 +46,6 @@ def as_outline(diff: Diff, url_of: UrlOf, *, is_brief: bool) -> Outline:
         Part(f"Fixed findings ({len(fixed)})", [_finding(f, None) for f in fixed], is_folded=True),
     ]
     return Outline("Changes to the records", _summary(diff), parts)
-
-
-def risk_annotations(diff: Diff, prefix: str) -> Iterator[str]:
-    """For GitHub, which has no lines of the base: what was removed is marked at the top of its file."""
-    for risk in diff.risks:
-        file = paths.join(prefix, risk.at.file)
-        at = Span(file) if risk.is_in_base else risk.at._replace(file=file)
-        yield annotation("warning", at, risk.kind, ": ".join(filter(None, (risk.record, risk.message))))
 
 
 def _summary(diff: Diff) -> str:
@@ -151,6 +72,75 @@ def _finding(finding: Finding, url: str | None, hint: str | None = None) -> Item
     return Item([place, " ", level, " ", code(finding.code), " ", finding.message], details)
 
 
+def _risk_parts(risks: Sequence[Risk], url_of: UrlOf, *, is_brief: bool) -> tuple[Part, Part]:
+    """Return the part that lists all risks, and a folded part with what it leaves out to be brief."""
+    items, details = [], []
+    for kind, group in groupby(risks, lambda risk: risk.kind):
+        alike = list(group)
+        if is_brief and len(risks) > _ON_A_SCREEN and len(alike) > _OF_A_KIND:
+            items.append(_on_one_line(Styled("strong", kind), [_risk_name(risk, url_of) for risk in alike]))
+            details += [_risk_item(risk, url_of) for risk in alike]
+        else:
+            items += [_risk_item(risk, url_of) for risk in alike]
+    return Part(f"Risks ({len(risks)})", items), Part(f"Risks in detail ({len(details)})", details, is_folded=True)
+
+
+def _risk_name(risk: Risk, url_of: UrlOf) -> Styled:
+    return code(risk.record or str(risk.at), url_of(risk.at, risk.is_in_base))
+
+
+def _risk_item(risk: Risk, url_of: UrlOf) -> Item:
+    place: Line = [code(str(risk.at), url_of(risk.at, risk.is_in_base)), " in the base" if risk.is_in_base else ""]
+    subject: Line = [code(risk.record), ": "] if risk.record else []
+    return Item(
+        [Styled("strong", risk.kind), " ", *subject, risk.message, " (", *place, ")"],
+        [word_diff(*risk.words)] if risk.words else [],
+    )
+
+
+def _claim_parts(analyses: Sequence[AnalysisDiff], url_of: UrlOf, *, is_brief: bool) -> tuple[list[Part], list[Part]]:
+    """Return the parts that list the affected claims, and folded parts with what they leave out to be brief."""
+    total = sum(len(found.affected_claims) for found in analyses)
+    if not is_brief or total <= _ON_A_SCREEN:
+        return [_claims(found, url_of, is_brief) for found in analyses], []
+    items = [
+        _on_one_line(
+            code(str(found.name)), [code(claim, _url(found, claim, url_of)) for claim in found.affected_claims]
+        )
+        for found in analyses
+        if found.affected_claims
+    ]
+    details = [_claims(found, url_of, is_brief=False)._replace(is_folded=True) for found in analyses]
+    return [Part(f"Affected claims ({total})", items)], details
+
+
+def _claims(found: AnalysisDiff, url_of: UrlOf, is_brief: bool) -> Part:
+    items = []
+    for claim, reasons in found.affected_claims.items():
+        line = _linked_record(found, claim, url_of)
+        if is_brief:
+            more = f"; and {len(reasons) - _BRIEF_REASONS} more" if len(reasons) > _BRIEF_REASONS else ""
+            items.append(Item([*line, ": ", "; ".join(reasons[:_BRIEF_REASONS]), more]))
+        else:
+            items.append(Item(line, [[reason] for reason in reasons]))
+    return Part(f"Affected claims in {found.name}", items, is_folded=found.state == "added")
+
+
+def _on_one_line(title: Styled, names: Sequence[Styled]) -> Item:
+    listed = [span for name in names[:_ON_A_LINE] for span in (", ", name)][1:]
+    more = f" and {len(names) - _ON_A_LINE} more" if len(names) > _ON_A_LINE else ""
+    return Item([title, f" ({len(names)}): ", *listed, more])
+
+
+def _linked_record(found: AnalysisDiff, name: str, url_of: UrlOf) -> Line:
+    record = found.records[name]
+    return named(name, record.title if record.label else None, _url(found, name, url_of))
+
+
+def _url(found: AnalysisDiff, name: str, url_of: UrlOf) -> str | None:
+    return url_of(found.records[name].at, name in found.removed)
+
+
 def _analysis(found: AnalysisDiff) -> Iterator[Item]:
     name = code(str(found.name))
     if found.renamed_from:
@@ -171,7 +161,7 @@ def _analysis(found: AnalysisDiff) -> Iterator[Item]:
 
 
 def _drift(found: AnalysisDiff) -> Iterator[Part]:
-    """Its affected claims are among those of the analysis."""
+    """Yield the drift at each moved pin, without its affected claims: those are listed with the analysis."""
     for pin in found.pins:
         for part in list(evidence_parts(pin.drift))[1:] if pin.drift else ():
             yield part._replace(title=f"At the new pin of {pin.source} in {found.name}: {part.title}")
@@ -181,13 +171,13 @@ def _records(found: AnalysisDiff, url_of: UrlOf) -> Iterator[Part]:
     def part(title: str, items: Sequence[Item], size: int = _UNFOLDED + 1) -> Part:
         return Part(f"{title} in {found.name} ({len(items)})", items, is_folded=size > _UNFOLDED)
 
-    changed = [Item(linked_record(found, name, url_of), _lines(changes)) for name, changes in found.changed.items()]
+    changed = [Item(_linked_record(found, name, url_of), _lines(changes)) for name, changes in found.changed.items()]
     yield part("Changed records", changed, sum(map(len, found.changed.values())))
     for title, summaries in (("Removed records", found.removed), ("Added records", found.added)):
-        items = [Item(linked_record(found, name, url_of), list(_about(each))) for name, each in summaries.items()]
+        items = [Item(_linked_record(found, name, url_of), list(_about(each))) for name, each in summaries.items()]
         yield part(title, items, 2 * len(items))
     yield part("Other text", _files(found.reports))
-    renamed = [Item([code(old), " → ", *linked_record(found, new, url_of)]) for old, new in found.renamed.items()]
+    renamed = [Item([code(old), " → ", *_linked_record(found, new, url_of)]) for old, new in found.renamed.items()]
     yield part("Renamed records", renamed, len(renamed))
     moves = found.moved.items()
     yield part("Moved records", [Item([code(name), ": ", code(old), " → ", code(new)]) for name, (old, new) in moves])
@@ -229,8 +219,16 @@ def _change(change: Change) -> Line:
 
 
 def _with_visible_spaces(code_block: str) -> str:
-    """Each line becomes one word."""
+    """Write a code block with signs for its whitespace, so that a word diff takes each line as one word."""
     return " ".join(f"{line}⏎" for line in code_block.replace(" ", "·").replace("\t", "→").split("\n"))
+
+
+def risk_annotations(diff: Diff, prefix: str) -> Iterator[str]:
+    """Yield a GitHub annotation for each risk. One about what was removed stands at the top of its file."""
+    for risk in diff.risks:
+        file = paths.join(prefix, risk.at.file)
+        at = Span(file) if risk.is_in_base else risk.at._replace(file=file)
+        yield annotation("warning", at, risk.kind, ": ".join(filter(None, (risk.record, risk.message))))
 
 
 def as_json(diff: Diff) -> dict[str, Any]:
@@ -238,15 +236,15 @@ def as_json(diff: Diff) -> dict[str, Any]:
         "version": 1,
         "base": diff.base,
         "head": diff.head,
-        "risks": list(map(_risk, diff.risks)),
+        "risks": list(map(_risk_json, diff.risks)),
         "analyses": list(map(_analysis_json, diff.analyses)),
-        "pages": _changes("file", diff.pages),
+        "pages": _changes_json("file", diff.pages),
         "new_findings": list(map(as_data, diff.new_findings)),
         "fixed_findings": list(map(as_data, diff.fixed_findings)),
     }
 
 
-def _risk(risk: Risk) -> dict[str, Any]:
+def _risk_json(risk: Risk) -> dict[str, Any]:
     return {
         "kind": risk.kind,
         "analysis": risk.analysis,
@@ -272,8 +270,8 @@ def _analysis_json(found: AnalysisDiff) -> dict[str, Any]:
         "removed_records": list(map(_summary_json, found.removed.values())),
         "moved": list(found.moved),
         "moves": [{"id": name, "from": old, "to": new} for name, (old, new) in found.moved.items()],
-        "changed": _changes("id", found.changed),
-        "reports": _changes("file", found.reports),
+        "changed": _changes_json("id", found.changed),
+        "reports": _changes_json("file", found.reports),
         "affected_claims": list(found.affected_claims),
         "reasons": found.affected_claims,
     }
@@ -292,5 +290,5 @@ def _summary_json(summary: RecordSummary) -> dict[str, Any]:
     }
 
 
-def _changes(key: str, by_owner: Mapping[str, list[Change]]) -> list[dict[str, Any]]:
+def _changes_json(key: str, by_owner: Mapping[str, list[Change]]) -> list[dict[str, Any]]:
     return [{key: owner, "changes": [each._asdict() for each in changes]} for owner, changes in by_owner.items()]

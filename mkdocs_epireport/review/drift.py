@@ -1,7 +1,7 @@
 """What of an analysis would still stand if its pins moved. Each piece of evidence is followed from its own commit."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -16,8 +16,7 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.identities import identity_key
 from mkdocs_epireport.model.results import AnchorResult, Checked, Cited, Result, SearchResult
 from mkdocs_epireport.model.searches import Search, count_hits
-from mkdocs_epireport.model.vocabulary import names_commit
-from mkdocs_epireport.review.cited import affected_claims
+from mkdocs_epireport.model.vocabulary import ABSENCE, ACTS_ON, ASSESSED_AGAINST, CLAIM, kind_of, names_commit
 
 FAILING = ("changed", "gone", "unverified")
 _HIDING_EVIDENCE = ("unreadable-file", "bad-front-matter", "bad-table", "unclosed-fence")
@@ -48,6 +47,8 @@ class Piece(NamedTuple):
 
 
 class Move(NamedTuple):
+    """The commit at which a source is pinned, and the one to which its evidence is followed."""
+
     source: str
     old: str
     new: str | None  # None: it cannot be had
@@ -57,6 +58,8 @@ class Move(NamedTuple):
 
 @dataclass(frozen=True)
 class AnalysisDrift:
+    """What becomes of all the evidence of an analysis when its pins move."""
+
     analysis: Analysis
     moves: list[Move]
     pieces: list[Piece]
@@ -75,7 +78,7 @@ class AnalysisDrift:
 
     @property
     def unread_files(self) -> list[str]:
-        """Those of which some part, and so perhaps some evidence, could not be read."""
+        """The files of which some part, and so perhaps some evidence, could not be read."""
         return sorted({finding.at.file for finding in self.analysis.findings if finding.code in _HIDING_EVIDENCE})
 
     @property
@@ -121,7 +124,31 @@ def measure_drift(
     return AnalysisDrift(analysis, moves, list(pieces.values()), edited_files)
 
 
+def affected_claims(analyses: Iterable[Analysis], events: Mapping[str, str]) -> dict[str, list[str]]:
+    """Return each claim that rests on a record of `events`, with the reasons.
+
+    `events` says what became of each record, in words such as "was removed".
+    """
+    reasons: dict[str, dict[str, None]] = defaultdict(dict)
+    for analysis in analyses:
+        for record in analysis.records.values():
+            if record.kind == CLAIM and record.id in events:
+                reasons[record.id][f"it {events[record.id]}"] = None
+        objects: dict[str, list[str]] = defaultdict(list)
+        for route, acted_on in analysis.pairs(ACTS_ON):
+            if acted_on in events:
+                objects[route].append(acted_on)
+        for claim, behind in analysis.pairs(ASSESSED_AGAINST):
+            if behind in events:
+                noun = "absence" if kind_of(behind) == ABSENCE else "route"
+                reasons[claim][f"its {noun} {behind} {events[behind]}"] = None
+            for name in objects[behind]:
+                reasons[claim][f"its route {behind} acts on {name}, which {events[name]}"] = None
+    return {claim: list(reasons[claim]) for claim in sorted(reasons)}
+
+
 def moving_sources(analysis: Analysis, revision: str | None, only: str | None) -> list[str]:
+    """List the sources whose pins are to move, as `--to` and `--source` select them."""
     if only or not revision:
         return [only] if only else list(analysis.sources)
     # A page may link to its repository at several commits.
@@ -131,7 +158,7 @@ def moving_sources(analysis: Analysis, revision: str | None, only: str | None) -
 
 
 def target_commit(analysis: Analysis, source: Source, revision: str | None, pins: Pins) -> str:
-    """The commit that `--to` names, or the tip of the default branch. Raises Unavailable."""
+    """Return the commit that `--to` names, or the tip of the default branch. Raises Unavailable."""
     commit = pins.commit_of(source.identity, revision)
     if commit is None:
         remedy = "give --to a branch, tag or commit of it, and run 'git fetch' if it is a local clone"
@@ -145,7 +172,7 @@ def evidence_of(checked: Checked, source_id: str) -> dict[Cited, Result]:
 
 
 def lost_commits(checked: Checked, source: Source) -> set[str]:
-    """Those among the pin and the stamps of a source that cannot be had."""
+    """Return the commits, among the pin and the stamps of a source, that cannot be had."""
     states = [(source, checked.evidence.sources[source.id]), *checked.evidence.stamps]
     return {each.revision for each, state in states if each.id == source.id and not state.available}
 
@@ -190,7 +217,7 @@ def _at_own_commit(analysis: Analysis, item: Cited, result: Result) -> Piece:
 
 
 def _can_be_followed(result: Result) -> bool:
-    """A search that has another count than its line says still has hits to compare."""
+    """Tell whether evidence was found at its own commit. A search with a wrong count still has hits to compare."""
     return result.status in ("verified", "stale", "mismatch")
 
 

@@ -99,7 +99,7 @@ def _move(move: Move) -> Item:
 
 
 def evidence_parts(drift: AnalysisDrift) -> Iterator[Part]:
-    """All but the pins."""
+    """Yield the parts on the affected claims and records, on the evidence, and on the edited files."""
     labels = {record.id: record.title for record in drift.analysis.records.values() if record.label}
     claims = drift.affected_claims.items()
     yield Part("Affected claims", [Item(named(c, labels.get(c)), [[reason] for reason in why]) for c, why in claims])
@@ -122,7 +122,7 @@ def evidence_parts(drift: AnalysisDrift) -> Iterator[Part]:
 
 
 def _items(pieces: list[Piece]) -> Iterator[Item]:
-    """A path that is cited in many places is listed once."""
+    """Yield an item for each piece of evidence. A path that is cited in many places is listed once."""
     alike = defaultdict(list)
     for piece in pieces:
         path = piece.cited if isinstance(piece.item, Anchor) else None

@@ -29,6 +29,8 @@ class FindingChanges(NamedTuple):
 
 
 class _Keyed(NamedTuple):
+    """A finding, with what it is recognised by on the other side of the change."""
+
     finding: Finding
     fault: tuple[object, ...]
     place: tuple[str, str] | None  # its file in the analysis, and the text of its line
@@ -42,7 +44,7 @@ def of_doc_links(revisions: Revisions) -> FindingChanges:
 def of_analysis(
     old: Checked | None, new: Checked | None, ids: Mapping[str, str], revisions: Revisions
 ) -> FindingChanges:
-    """`ids` has the new ID of each renamed record."""
+    """Compare the findings on both sides of an analysis. `ids` has the new ID of each renamed record."""
     before, after = _keyed(revisions.before, old, ids), _keyed(revisions.after, new, ids)
     if old:
         before = [each for each in before if not _is_reached_differently(each.finding, old.analysis, revisions)]
@@ -68,9 +70,9 @@ def _keyed(project: Project, checked: Checked | None, ids: Mapping[str, str]) ->
 
 
 def _unmatched(old: list[_Keyed], new: list[_Keyed]) -> FindingChanges:
-    """Findings of one fault are matched first by the text of their line, and then in order.
+    """Return the findings that only one side has. One that the configuration has made more severe is new.
 
-    One that the configuration has made more severe is new.
+    Findings of one fault are matched first by the text of their line, and then in order.
     """
     raised = []
     for by_line in (True, False):
@@ -88,7 +90,10 @@ def _unmatched(old: list[_Keyed], new: list[_Keyed]) -> FindingChanges:
 
 
 def _is_reached_differently(finding: Finding, analysis: Analysis, revisions: Revisions) -> bool:
-    """A source that the base lacks by one way does not excuse one that the change cannot have by another."""
+    """Tell whether a finding is about an unavailable source that the change reaches in another way.
+
+    The base's failure to get the source does not excuse that of the change.
+    """
     if finding.code != "source-unavailable":
         return False
     identities = (source.identity for source in analysis.sources.values() if source.at == finding.at)
@@ -96,7 +101,7 @@ def _is_reached_differently(finding: Finding, analysis: Analysis, revisions: Rev
 
 
 def _is_out_of_sight(finding: Finding, old: Checked, new: Checked, revisions: Revisions) -> bool:
-    """A fault that is no longer looked for, or can no longer be, has not been fixed."""
+    """Tell whether a finding is gone only because its fault is not looked for, or cannot be, after the change."""
     document = new.analysis.documents.get(finding.at.file)
     is_unchecked = not all(state.available for state in new.evidence.sources.values())
     is_of_evidence = finding.code not in ("bad-pin", "source-unavailable") and any(
@@ -112,9 +117,9 @@ def _is_out_of_sight(finding: Finding, old: Checked, new: Checked, revisions: Re
 
 
 def _unverifiable(old: Checked | None, new: Checked, brought: list[Finding]) -> Iterator[Finding]:
-    """`check` reports a source that cannot be had once, and the base may have that finding already.
+    """Yield a finding for the new evidence of each source that cannot be had, at its first piece.
 
-    So new evidence of such a source gets a finding of its own, at its first piece.
+    `check` reports such a source once, and the base may have that finding already.
     """
     if new.analysis.name is None:
         return
@@ -141,7 +146,7 @@ def _unverifiable(old: Checked | None, new: Checked, brought: list[Finding]) -> 
 
 
 def _claimed(checked: Checked, item: Cited, result: Result) -> object:
-    """What a piece of evidence says is where, at which pin."""
+    """Return what a piece of evidence states: its pin, its place and its text."""
     source = checked.analysis.sources.get(_source_of(result))
     return source and (identity_key(source.identity), source.revision, source.sha256), describe(item, result)
 

@@ -3,29 +3,49 @@
 import json
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, reduce
+from functools import cache
 from typing import Any, TypeAlias
-from urllib.parse import quote
 
-from mkdocs_epireport import __version__
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.citations import Skipped
 from mkdocs_epireport.model.findings import Finding, errors_first, fingerprints
 from mkdocs_epireport.model.results import AnalysisSummary, findings_of, summarise, summary_line
-from mkdocs_epireport.model.rules import RULES
 from mkdocs_epireport.model.spans import Edit, Span
 from mkdocs_epireport.model.wording import count, inert, without_credentials
+from mkdocs_epireport.review.sarif import as_sarif
+
+# The text of a file of the site, or None where it cannot be read.
+TextOf: TypeAlias = Callable[[str], str | None]
+_GITLAB_SEVERITIES = {"error": "major", "warning": "minor", "notice": "info"}
 
 _WIDTH = 100  # characters of a line that are shown
 _LEAD = 30  # of those, how many stand before the span in a line that is cut
 _MAX_LINES = 3
 
 
+def as_text(results: Collection[AnalysisSummary], text_of: TextOf) -> str:
+    """Write the findings for a terminal. Notices come first, so that what needs fixing stays on the screen."""
+
+    @cache
+    def lines_of(file: str) -> list[str]:
+        text = text_of(file)
+        return text.removeprefix("\ufeff").split("\n") if text else []
+
+    lines: list[str] = []
+    for finding in sorted(findings_of(results), key=lambda finding: finding.level != "notice"):
+        lines += [*finding.lines(), *underlined(finding.at, lines_of(finding.at.file))]
+    if fixable := sum(bool(finding.edits) for finding in findings_of(results)):
+        lines.append(f"'epireport check --fix' mends {count(fixable, 'finding')}")
+    return "\n".join([*lines, summary_line(results)])
+
+
 def underlined(at: Span, lines: Sequence[str]) -> Iterator[str]:
-    """Nothing for a span that stands for a whole file. Of a long span, only the first and the last line."""
+    """Yield the lines of a span, with marks below them.
+
+    A span that stands for a whole file has none, and a long one only its first and its last line.
+    """
     last = at.end_line - 1 if at.end_column == 1 and at.end_line > at.line else at.end_line
     if at == Span(at.file) or last > len(lines):
         return
@@ -43,7 +63,7 @@ def underlined(at: Span, lines: Sequence[str]) -> Iterator[str]:
 
 
 def _marked(line: str, start: int, end: int) -> tuple[str, str]:
-    """The part of the line around the span, and the marks to print below it."""
+    """Return the part of a line around a span, and the marks to print below it."""
     first = max(min(start - _LEAD, len(line) - _WIDTH), 0) if end > _WIDTH else 0
     last = first + _WIDTH
     line, opening = _masked(line), "…" if first else ""
@@ -52,11 +72,11 @@ def _marked(line: str, start: int, end: int) -> tuple[str, str]:
         return inert(opening + line[first : min(stop, last)].replace("\t", "    "))
 
     indent = _columns(shown(start))
-    return shown(last) + "…" * (len(line) > last), " " * indent + "^" * max(_columns(shown(end)) - indent, 1)
+    return shown(last) + ("…" if len(line) > last else ""), " " * indent + "^" * max(_columns(shown(end)) - indent, 1)
 
 
 def _masked(line: str) -> str:
-    """With stars for the credentials of a URL, so that no column shifts."""
+    """Replace the credentials of each URL with as many stars, so that no column shifts."""
 
     def mask(url: re.Match[str]) -> str:
         hidden = len(url[0]) - len(without_credentials(url[0]))
@@ -66,107 +86,9 @@ def _masked(line: str) -> str:
 
 
 def _columns(text: str) -> int:
-    """A terminal gives two columns to a wide character, and none to a combining one."""
+    """Measure a text as a terminal does: two columns for a wide character, and none for a combining one."""
     visible = (sign for sign in text if unicodedata.category(sign) not in ("Mn", "Me", "Cf"))
     return sum(2 if unicodedata.east_asian_width(sign) in "WF" else 1 for sign in visible)
-
-
-_LEVELS = {"error": "error", "warning": "warning", "notice": "note"}
-# In a message, square brackets would make a link, and braces a placeholder.
-_ESCAPES = str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
-_HASHED_UNITS = 100
-
-
-def as_sarif(findings: list[Finding], text_of: Callable[[str], str | None]) -> dict[str, Any]:
-    @cache
-    def hashes(file: str) -> dict[int, str]:
-        text = text_of(file)
-        return {} if text is None else dict(enumerate(line_hashes(text), 1))
-
-    names = fingerprints((finding.at.file, finding) for finding in findings)
-    results = [
-        _result(finding, name, hashes(finding.at.file).get(finding.at.line))
-        for finding, name in zip(findings, names, strict=True)
-    ]
-    driver = {"name": "epireport", "version": __version__, "rules": list(_rules())}
-    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
-    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
-
-
-def _rules() -> Iterator[dict[str, Any]]:
-    for code, rule in RULES.items():
-        yield {
-            "id": code,
-            "shortDescription": {"text": code.replace("-", " ").capitalize()},
-            "fullDescription": {"text": rule.meaning.translate(_ESCAPES)},
-            "help": {"text": rule.remedy.translate(_ESCAPES)},
-            "defaultConfiguration": {"level": _LEVELS[rule.level]},
-        }
-
-
-def _result(finding: Finding, name: str, line_hash: str | None) -> dict[str, Any]:
-    place = {"artifactLocation": {"uri": quote(finding.at.file, errors="replace")}, "region": _region(finding.at)}
-    return {
-        "ruleId": finding.code,
-        "level": _LEVELS[finding.level],
-        "message": {"text": inert(f"{finding.message} (hint: {finding.hint})").translate(_ESCAPES)},
-        "locations": [{"physicalLocation": place}],
-        "partialFingerprints": {"epireport/v1": name, "primaryLocationLineHash": line_hash or f"{name[:16]}:1"},
-        **({"fixes": [_fix(finding, place["artifactLocation"])]} if finding.edits else {}),
-    }
-
-
-def _fix(finding: Finding, artifact: object) -> dict[str, Any]:
-    """A fix stays within the file of its finding."""
-    edits = sorted(set(finding.edits), reverse=True)  # so that each leaves the regions of the next as they are
-    replacements = [{"deletedRegion": _region(at), "insertedContent": {"text": text}} for at, text in edits]
-    return {
-        "description": {"text": "The edit that 'epireport check --fix' makes"},
-        "artifactChanges": [{"artifactLocation": artifact, "replacements": replacements}],
-    }
-
-
-def _region(at: Span) -> dict[str, int]:
-    return {"startLine": at.line, "startColumn": at.column, "endLine": at.end_line, "endColumn": at.end_column}
-
-
-def line_hashes(text: str) -> Iterator[str]:
-    """The `primaryLocationLineHash` of each line: the one fingerprint by which GitHub follows an alert.
-
-    Its upload action warns of any value but its own. That is a polynomial hash, base 37, of the 100 UTF-16 units
-    from the start of the line, without spaces and tabs, and then the number of lines so far with that hash.
-    """
-    text = re.sub(r"\r\n?", "\n", text).replace(" ", "").replace("\t", "")
-    units = memoryview(f"{text}\uffff".encode("utf-16-le") + bytes(2 * _HASHED_UNITS)).cast("H")
-    seen: Counter[int] = Counter()
-    start = 0
-    for line in text.split("\n"):
-        value = reduce(lambda total, unit: total * 37 + unit, units[start : start + _HASHED_UNITS]) % 2**64
-        seen[value] += 1
-        yield f"{value:x}:{seen[value]}"
-        start += len(line.encode("utf-16-le")) // 2 + 1
-
-
-# The text of a file of the site, or None where it cannot be read.
-TextOf: TypeAlias = Callable[[str], str | None]
-
-_GITLAB_SEVERITIES = {"error": "major", "warning": "minor", "notice": "info"}
-
-
-def as_text(results: Collection[AnalysisSummary], text_of: TextOf) -> str:
-    """Notices come first, so that what needs fixing is still on the screen at the end."""
-
-    @cache
-    def lines_of(file: str) -> list[str]:
-        text = text_of(file)
-        return text.removeprefix("\ufeff").split("\n") if text else []
-
-    lines: list[str] = []
-    for finding in sorted(findings_of(results), key=lambda finding: finding.level != "notice"):
-        lines += [*finding.lines(), *underlined(finding.at, lines_of(finding.at.file))]
-    if fixable := sum(bool(finding.edits) for finding in findings_of(results)):
-        lines.append(f"'epireport check --fix' mends {count(fixable, 'finding')}")
-    return "\n".join([*lines, summary_line(results)])
 
 
 def as_data(finding: Finding) -> dict[str, Any]:
@@ -186,7 +108,7 @@ def as_data(finding: Finding) -> dict[str, Any]:
 
 
 def dump(data: object) -> str:
-    """A CI runner obeys `##[` anywhere in its log; in JSON an escape says the same."""
+    """Write JSON with `##[` escaped, which a CI runner would obey anywhere in its log."""
     return json.dumps(data, indent=1).replace("##[", "##\\u005b")
 
 
@@ -205,7 +127,10 @@ def skipped_as_data(skipped: Iterable[Skipped]) -> list[dict[str, Any]]:
 
 
 def for_forge(form: str, findings: Iterable[Finding], prefix: str, text_of: TextOf) -> str:
-    """`prefix` leads from the root of the repository to the folder of `mkdocs.yml`."""
+    """Write findings as GitHub annotations, as GitLab's code quality report, or as SARIF.
+
+    `prefix` leads from the root of the repository to the folder of `mkdocs.yml`.
+    """
     findings = errors_first(findings)
     in_site = {paths.join(prefix, finding.at.file): finding.at.file for finding in findings}
     from_root = [_from_root(finding, prefix) for finding in findings]
@@ -228,7 +153,7 @@ def _annotation(finding: Finding) -> str:
 
 
 def annotation(level: str, at: Span, title: str, message: str) -> str:
-    """For GitHub. `at` is from the root of the repository."""
+    """Write the workflow command for a GitHub annotation. `at` counts from the root of the repository."""
 
     def escaped(text: str) -> str:
         return inert(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))

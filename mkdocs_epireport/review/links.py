@@ -16,7 +16,7 @@ from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 
 
 class Links:
-    """To the forge that runs the job, or else to that of `repo_url`.
+    """Makes links to the forge that runs the job, or else to that of `repo_url`.
 
     Without either, and for a file that is not committed as it is, a link is a path from the root of the repository.
     """
@@ -50,7 +50,7 @@ class Links:
 
 
 def _on_this_forge(settings: Settings) -> Settings:
-    """A job's variables know a self-hosted forge too, and a pull request cannot edit them."""
+    """Take the repository's URL from the CI job, which knows a self-hosted forge and which no pull request edits."""
     if (server := os.environ.get("GITHUB_SERVER_URL")) and (name := os.environ.get("GITHUB_REPOSITORY")):
         url, forge = f"{server}/{name}", "github"
     elif project := os.environ.get("CI_PROJECT_URL"):

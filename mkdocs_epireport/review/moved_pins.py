@@ -1,20 +1,26 @@
-"""The pins that a change moves, and what that does to the evidence of the base."""
+"""The pins that a change moves, what that does to the evidence of the base, and which edits only follow from it."""
 
 import contextlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from mkdocs_epireport.evidence.sources.pins import Pins
+from mkdocs_epireport.model.citations import Anchor
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.identities import identity_key
-from mkdocs_epireport.model.results import Checked
+from mkdocs_epireport.model.results import Checked, Cited
+from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.wording import squeeze, without_credentials
+from mkdocs_epireport.review.cited import Described, describe, place_of
 from mkdocs_epireport.review.drift import AnalysisDrift, measure_drift
 
 
 class MovedPin(NamedTuple):
+    """A source whose pin a change moves, adds or removes."""
+
     source: str
     old: Source | None
     new: Source | None
@@ -22,19 +28,20 @@ class MovedPin(NamedTuple):
 
     @property
     def described(self) -> tuple[str | None, str | None]:
-        """Each side, with its identity if that has changed."""
+        """The old and the new pin in words, each with its identity if that has changed."""
         is_elsewhere = len({identity_key(source.identity) for source in (self.old, self.new) if source}) > 1
-        old, new = (
-            squeeze(f"{without_credentials(each.identity) * is_elsewhere} {each.revision} {each.sha256}")
-            if each
-            else None
-            for each in (self.old, self.new)
-        )
-        return old, new
+
+        def in_words(source: Source | None) -> str | None:
+            if source is None:
+                return None
+            identity = without_credentials(source.identity) if is_elsewhere else ""
+            return squeeze(f"{identity} {source.revision} {source.sha256}")
+
+        return in_words(self.old), in_words(self.new)
 
 
 def moved_pins(before: Checked | None, after: Checked | None, pins: Pins) -> Iterator[MovedPin]:
-    """Also those that come or go."""
+    """Yield the pins that differ between two sides of an analysis, and those that only one side has."""
     old, new = (checked.analysis.sources if checked else {} for checked in (before, after))
     for name in {**old, **new}:
         pin = MovedPin(name, old.get(name), new.get(name))
@@ -53,3 +60,51 @@ def _drift(pin: MovedPin, before: Checked, after: Checked, pins: Pins) -> Analys
         own = [piece for piece in drift.pieces if piece.cited and piece.cited.source == pin.source]
         return None if move.problem else replace(drift, moves=[move], pieces=own)
     return None
+
+
+class FollowedEvidence(NamedTuple):
+    """The citations that a change has only corrected to follow a moved pin."""
+
+    moved: dict[Cited, Described]  # evidence of the base, as the change has corrected it
+    phrases: dict[str, str]  # how its anchors were written, and how they are now
+
+
+def followed_evidence(
+    before: Checked, after: Checked, pins: Sequence[MovedPin], ids: Mapping[str, str]
+) -> FollowedEvidence:
+    """Find the citations that were corrected: their record cites them just where `drift` finds them."""
+    found = FollowedEvidence({}, {})
+    now = {piece.item: piece.result.now for pin in pins if pin.drift for piece in pin.drift.pieces}
+    queries = {piece.item: piece.result.query for pin in pins if pin.drift for piece in pin.drift.pieces}
+    written: dict[tuple[str | None, Described], list[Cited]] = defaultdict(list)
+    for item, result in after.evidence.results() if pins else ():
+        written[item.record, describe(item, result)].append(item)
+    for item, result in before.evidence.results() if pins else ():
+        described, record = describe(item, result), item.record and ids.get(item.record, item.record)
+        places = [described.place]
+        if (citation := now.get(item)) and result.citation:
+            unranged = [] if result.citation.ranges else [citation._replace(ranges=())]
+            places = [*map(place_of, [*unranged, citation]), *places]
+        if isinstance(item, Search) and (query := queries.get(item)):
+            places.insert(0, describe(item._replace(query=query), result).place)
+        for corrected in (described._replace(place=place) for place in places):
+            if successors := written.get((record, corrected)):
+                successor = successors.pop(0) if len(successors) > 1 else successors[0]
+                found.moved[item] = corrected
+                if isinstance(item, Anchor) and isinstance(successor, Anchor):
+                    for old, new in zip(_phrases(item, described), _phrases(successor, corrected), strict=True):
+                        if old != new:
+                            found.phrases.setdefault(old, new)
+                elif isinstance(item, Search) and isinstance(successor, Search) and item.query != successor.query:
+                    found.phrases[_plain(item)] = _plain(successor)
+                break
+    return found
+
+
+def _plain(search: Search) -> str:
+    return squeeze(str(search.query).replace("`", ""))
+
+
+def _phrases(anchor: Anchor, described: Described) -> tuple[str, str, str]:
+    """List the ways in which an anchor may stand in a text: as written, by its address, or in the words of a link."""
+    return squeeze(anchor.text.replace("`", "")), str(anchor.citation), described.place

@@ -23,6 +23,7 @@ _OPTIONS = {
 
 
 def changed_options(revisions: Revisions, config_file: str) -> Iterator[Risk]:
+    """Yield a risk for each changed option that decides what is checked."""
     for setting, keys in _OPTIONS.items():
         old, new = (getattr(settings, setting) for settings in revisions.configured)
         # Only the patterns of what is excluded have an order.
@@ -54,7 +55,7 @@ def _shown(value: object) -> str:
 
 
 def _place(revisions: Revisions, file: str, keys: tuple[str, ...]) -> Span:
-    """The line of the key or, where that was removed or is inherited, of the plugin."""
+    """Find the line of an option in the configuration or, if it was removed or is inherited, that of the plugin."""
     with contextlib.suppress(OSError):
         lines = revisions.after.layout.tree.read(file).decode(errors="replace").split("\n")
         for key in (*keys, "epireport"):

@@ -1,4 +1,4 @@
-"""A report for a person, as text for a terminal or as Markdown for a forge. Record text stays text in both."""
+"""Output for a person, as text for a terminal or as Markdown for a forge. Record text stays text in both."""
 
 import difflib
 import re
@@ -37,6 +37,8 @@ class Part(NamedTuple):
 
 
 class Outline(NamedTuple):
+    """A summary and titled lists, which can be written as text or as Markdown."""
+
     title: str
     summary: str
     parts: Sequence[Part]
@@ -51,11 +53,12 @@ def named(record_id: str, title: str | None, url: str | None = None) -> Line:
 
 
 def word_diff(old: str, new: str) -> list[str | Styled]:
+    """Mark the words that were removed and added, with a few unchanged words around each place."""
     before, after = old.split(), new.split()
     head = next(
         (i for i, (a, b) in enumerate(zip(before, after, strict=False)) if a != b), min(len(before), len(after))
     )
-    steps = [("equal", 0, head, 0, head)] * bool(head)
+    steps = [("equal", 0, head, 0, head)] if head else []
     if max(len(before), len(after)) - head > _COMPARED_WORDS:
         steps.append(("replace", head, len(before), head, len(after)))
     else:
@@ -99,7 +102,10 @@ def as_text(outline: Outline) -> str:
 
 
 def _escaped(text: str) -> str:
-    """A forge finds mentions, references and addresses after it has rendered, so an unseen space breaks them up."""
+    """Escape text for Markdown.
+
+    A forge finds mentions, references and addresses after it has rendered, so an unseen space breaks them up.
+    """
     text = re.sub(r"(?<=@)(?=\S)|(?<=#)(?=\d)|(?<=:)(?=//)|(?<=www)(?=\.)|(?<=GH-)(?=\d)", "\u200b", text)
     signs = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
     return re.sub(
@@ -120,7 +126,7 @@ def _markdown_line(line: Line) -> str:
 
 
 def as_markdown(outline: Outline) -> str:
-    """No part takes more than its share of the limit while later ones wait."""
+    """Write an outline within a forge's size limit. A long part leaves room for those after it."""
     pieces = [f"## {outline.title}\n\n{_escaped(inert(outline.summary))}\n"]
     parts = [(part, list(map(_markdown_item, part.items))) for part in outline.parts if part.items]
     room, wanted = MAX_MARKDOWN_BYTES - 1000, sum(len(item.encode()) for _, items in parts for item in items)

@@ -18,9 +18,13 @@ def matched(
     old: Sequence[T],
     new: Sequence[T],
     keys: Iterable[Callable[[T], Hashable]],
-    likeness: Callable[[T, T], float] | None = None,
+    similarity: Callable[[T, T], float] | None = None,
 ) -> Pairs[T]:
-    """By each key in turn, where it is not None, and then each with the most alike, if any is alike at all."""
+    """Pair the items of two lists.
+
+    They are paired by each key in turn, where it is not None. Each that is left goes with the most similar one, if
+    their `similarity` is above 0.
+    """
     partners: dict[int, int] = {}
     free = dict(enumerate(new))
     for key in keys:
@@ -31,9 +35,9 @@ def matched(
             if index not in partners and (value := key(item)) is not None and waiting[value]:
                 partners[index] = waiting[value].pop()
                 del free[partners[index]]
-    if likeness:
+    if similarity:
         left = [index for index in range(len(old)) if index not in partners][:_MAX_COMPARED]
-        scores = [(-likeness(old[i], free[j]), i, j) for i in left for j in list(free)[:_MAX_COMPARED]]
+        scores = [(-similarity(old[i], free[j]), i, j) for i in left for j in list(free)[:_MAX_COMPARED]]
         for score, i, j in sorted(scores):
             if score < 0 and i not in partners and j in free:
                 partners[i] = j
@@ -42,21 +46,25 @@ def matched(
     return pairs + [(None, item) for item in free.values()]
 
 
-def evidence_likeness(a: Described, b: Described) -> float:
-    """An edited piece is of the same file, or has most of the same words."""
+def evidence_similarity(a: Described, b: Described) -> float:
+    """Score how likely one piece of evidence is an edit of another, by its file and its words."""
     if a.kind != b.kind:
         return 0
     shared = share_of(a.words, b.words)
-    return shared + 1 if a.file == b.file else shared * (shared > 0.5)
+    if a.file == b.file:
+        return shared + 1
+    return shared if shared > 0.5 else 0
 
 
 def share_of(a: Set[T], b: Set[T]) -> float:
-    """How much of either is in both."""
+    """Return the share of the members of two sets that are in both."""
     both = len(a & b)
-    return both and both / (len(a) + len(b) - both)
+    return both / (len(a) + len(b) - both) if both else 0
 
 
-class Matches:
+class Sides:
+    """The two sides of an analysis, with their sections and rows paired."""
+
     def __init__(self, before: Content, after: Content) -> None:
         self.before, self.after = before, after
         self.staying = [name for name in after.records if name in before.records]
@@ -65,17 +73,20 @@ class Matches:
         self.rows = {key: _matched_rows(before.rows[key], after.rows[key]) for key in {**before.rows, **after.rows}}
 
     def is_same(self, old: Section | None, new: Section | None) -> bool:
-        return (old and self._successors[old]) is new and bool(old) == bool(new)
+        """Tell whether two sections are a pair, or both are None."""
+        if old is None or new is None:
+            return old is new
+        return self._successors[old] is new
 
 
 def _matched_rows(old: list[RowContent], new: list[RowContent]) -> Pairs[RowContent]:
-    def likeness(a: RowContent, b: RowContent) -> float:
+    def similarity(a: RowContent, b: RowContent) -> float:
         return 1 + len(a.cells.items() & b.cells.items()) + (a.cells.get("function") == b.cells.get("function"))
 
     def cells(row: RowContent) -> Hashable:
         return tuple(row.cells.items())
 
-    return matched(old, new, [lambda row: (cells(row), row.section and row.section.titles), cells], likeness)
+    return matched(old, new, [lambda row: (cells(row), row.section and row.section.titles), cells], similarity)
 
 
 def _matched_sections(old: list[Section], new: list[Section]) -> Pairs[Section]:
@@ -101,5 +112,5 @@ def _place(section: Section) -> Hashable:
 
 
 def _by(key: Callable[[Section], Hashable]) -> Callable[[Section], Hashable]:
-    """Only among sections of one kind and one record."""
+    """Limit a key to the sections of one kind and one record."""
     return lambda section: None if (value := key(section)) is None else (section.kind, section.record, value)

@@ -1,4 +1,4 @@
-"""Which records and reports are still there under a new name."""
+"""Which records and reports are still there under a new name, and which links only follow such a name."""
 
 import re
 from collections import defaultdict
@@ -10,15 +10,18 @@ from mkdocs_epireport.model.documents import Document, Record
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.reading.document.ids import ID_WORD
 from mkdocs_epireport.review.cited import describe
+from mkdocs_epireport.review.content import address
 from mkdocs_epireport.review.pairing import matched, share_of
 from mkdocs_epireport.review.rewording import file_name
 
-_ALIKE = 0.5  # the least likeness, of 1, at which two are one
+_ALIKE = 0.5  # the least similarity, of 1, at which two are one
 _CLEAR_LEAD = 0.1
 _MAX_COMPARISONS = 250_000
 
 
 class _Traits(NamedTuple):
+    """The words and the evidence by which a renamed record is recognised."""
+
     label: frozenset[str]
     text: frozenset[str]
     evidence: frozenset[str]
@@ -30,7 +33,7 @@ _WEIGHTS = (0.3, 0.35, 0.25, 0.1)
 
 
 def renamed_records(before: Checked, after: Checked) -> dict[str, str]:
-    """Old ID → new ID: by `formerly`, or else where each is clearly the most alike of its kind to the other."""
+    """Map old IDs to new ones: by `formerly`, or else where two records of a kind are clearly the most similar."""
     gone = {name: record for name, record in before.analysis.records.items() if name not in after.analysis.records}
     come = {name: record for name, record in after.analysis.records.items() if name not in before.analysis.records}
     stated = {(old, name): 1.0 for name, record in come.items() for old in record.formerly if old in gone}
@@ -52,20 +55,20 @@ def renamed_records(before: Checked, after: Checked) -> dict[str, str]:
     old_names, new_names = left()
     if len(old_names) * len(new_names) <= _MAX_COMPARISONS:
         pairs = ((a, b) for a in old_names for b in new_names if gone[a].kind == come[b].kind)
-        renamed |= _clear_pairs({(a, b): _likeness(old[a], new[b]) for a, b in pairs})
+        renamed |= _clear_pairs({(a, b): _similarity(old[a], new[b]) for a, b in pairs})
     return dict(sorted(renamed.items()))
 
 
-def _clear_pairs(likeness: Mapping[tuple[str, str], float]) -> dict[str, str]:
-    """Those that are alike enough, and lead every other pair that either one is in."""
+def _clear_pairs(similarity: Mapping[tuple[str, str], float]) -> dict[str, str]:
+    """Keep the pairs that are similar enough, and clearly lead every other pair that either record is in."""
     scores: dict[str, list[float]] = defaultdict(list)
-    for pair, score in likeness.items():
+    for pair, score in similarity.items():
         for name in pair:
             scores[name].append(score)
     second_best = {name: sorted([0, *each])[-2] for name, each in scores.items()}
     return {
         old: new
-        for (old, new), score in likeness.items()
+        for (old, new), score in similarity.items()
         if score >= max(_ALIKE, second_best[old] + _CLEAR_LEAD, second_best[new] + _CLEAR_LEAD)
     }
 
@@ -87,26 +90,26 @@ def _traits(checked: Checked, records: Mapping[str, Record]) -> dict[str, _Trait
 
 
 def _words(text: str) -> frozenset[str]:
-    """Without IDs, which may have been renamed too, and paths, which count as evidence."""
+    """Return the words of a text without IDs, which may have been renamed too, and paths, which count as evidence."""
     prose = (word for word in ID_WORD.sub(" ", text).lower().split() if "/" not in word)
     return frozenset(re.findall(r"\w+", " ".join(prose)))
 
 
-def _likeness(a: _Traits, b: _Traits) -> float:
+def _similarity(a: _Traits, b: _Traits) -> float:
     present = [(weight, share_of(x, y)) for weight, x, y in zip(_WEIGHTS, a, b, strict=True) if x or y]
     return sum(weight * share for weight, share in present) / sum(weight for weight, _ in present) if present else 0
 
 
 def renamed_reports(before: Analysis, after: Analysis) -> dict[str, str]:
-    """Old → new path within the analysis, of those that have kept half of their text."""
+    """Map the old path of each renamed report to its new one. A renamed report has kept half of its paragraphs."""
     old, new = (dict(_reports(analysis)) for analysis in (before, after))
     gone, come = [name for name in old if name not in new], [name for name in new if name not in old]
 
-    def likeness(a: str, b: str) -> float:
+    def similarity(a: str, b: str) -> float:
         share = share_of(_paragraphs(old[a]), _paragraphs(new[b]))
         return share if share >= _ALIKE else 0
 
-    return {a: b for a, b in matched(gone, come, [], likeness) if a and b}
+    return {a: b for a, b in matched(gone, come, [], similarity) if a and b}
 
 
 def _reports(analysis: Analysis) -> Iterator[tuple[str, Document]]:
@@ -115,3 +118,17 @@ def _reports(analysis: Analysis) -> Iterator[tuple[str, Document]]:
 
 def _paragraphs(document: Document) -> set[str]:
     return set(document.body.text.split("\n\n")) - {""}
+
+
+def followed_links(before: Analysis, after: Analysis, pages: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Yield the old and the new address and text of each link to another analysis's renamed record.
+
+    `pages` gives the new page of each such record by its old one.
+    """
+    links = {target.destination.path: link for link, target in after.targets.items() if target.destination}
+    for link, target in before.targets.items():
+        page = pages.get(target.destination.path) if target.destination and not target.record else None
+        if page and (successor := links.get(page)):
+            yield address(before.folder, link), address(after.folder, successor)
+            if link.id and successor.id:
+                yield link.id, successor.id

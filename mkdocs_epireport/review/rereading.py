@@ -180,7 +180,7 @@ def _passage(document: Document, passage: Passage) -> str:
 
 
 class _Changes:
-    """Finds the changes in one source."""
+    """Finds what has changed in one source for the records that are to be reread."""
 
     def __init__(self, checked: Checked, source: Source, pins: Pins) -> None:
         self._checked = checked

@@ -17,7 +17,7 @@ _LOWER_WORD = re.compile(r"(?<![\w-])(on-)?([a-z0-9]+(?:-[a-z0-9]+)++)")
 
 
 class Replacements(NamedTuple):
-    """Old → new."""
+    """The new name of each renamed file, commit of a moved pin, and corrected citation, by its old one."""
 
     files: Mapping[str, str] = {}  # by their paths in the analysis
     commits: Mapping[str, str] = {}
@@ -33,7 +33,10 @@ def with_new_ids(text: str, ids: Mapping[str, str]) -> str:
 
 
 class Wording:
-    """Both sides get the new IDs. The old one also gets `replacements`, wherever the new one has made them."""
+    """Rewrites the text of one side of a change, so that it can be compared with the other.
+
+    Both sides get the new IDs. The old side also gets `replacements`, wherever the new one has made them.
+    """
 
     def __init__(
         self,
@@ -60,11 +63,11 @@ class Wording:
         return self.report(file_name(self.analysis, file))
 
     def report(self, name: str) -> str:
-        """By its path within the analysis."""
+        """Return the new path of a report within the analysis, given its old one."""
         return self._replacements.files.get(name, name)
 
     def address(self, href: str) -> str:
-        """An ID may be a file's name or, in lower case, a fragment."""
+        """Rewrite the address of a link, in which an ID may be a file's name or, in lower case, a fragment."""
         href = _LOWER_WORD.sub(lambda word: (word[1] or "") + self._lower_ids.get(word[2], word[2]), href)
         return self.text(href)
 
@@ -76,7 +79,7 @@ class Wording:
         return text
 
     def _followed(self, parts: list[str]) -> str:
-        """Every second part can be replaced. It is, unless the words around it show that the new side has kept it."""
+        """Join the parts of a text, replacing every second one unless the words around it show that it was kept."""
         replaced = [self._replacement(part) if index % 2 else part for index, part in enumerate(parts)]
         for whole in map("".join, (replaced, parts)):
             if whole in self._new_texts:

@@ -1,4 +1,4 @@
-"""The text of an analysis by its headings, with what its words alone do not tell: what stands where."""
+"""Splits the text of an analysis at its headings, and notes the section that each row and quotation stands in."""
 
 import textwrap
 from collections import defaultdict
@@ -49,6 +49,8 @@ class _Sentence(NamedTuple):
 
 
 class Sections:
+    """The sections of all files of one side of an analysis."""
+
     def __init__(self, wording: Wording) -> None:
         self.all: list[Section] = []
         self.of_row: dict[Span, Section] = {}
@@ -115,7 +117,7 @@ class Sections:
         return self._add("record", self._wording.id(record.id), title, passage, parent)
 
     def _second_label(self, heading: Heading, document: Document) -> Iterator[str]:
-        """A record file may repeat its ID in a heading, with other words than its label."""
+        """Yield the words of a heading that repeats the ID of its record file, if they are not the label."""
         name, label = split_label(heading.text.plain)
         if label and name == document.record_id and all(label != record.title for record in document.records):
             yield self._wording.text(label)
@@ -137,19 +139,21 @@ class Sections:
     def _mark(self, mark: Mark, section: Section) -> Iterator[_Sentence | Quotation]:
         item, text = mark.item, self._wording.text
         if isinstance(item, Quotation):
-            section.code.extend([textwrap.dedent(item.fenced)] if item.fenced else [])
+            if item.fenced:
+                section.code.append(textwrap.dedent(item.fenced))
             yield item
         elif isinstance(item, FieldLines):
             yield from (_Sentence(text(f"{each.label}: {each.value.plain}"), is_field=True) for each in item.fields)
         elif isinstance(item, Table) and item.kind not in ("plain", "register"):
-            section.headers.extend([text(" | ".join(c.plain for c in item.headers.values()))] if item.headers else [])
+            if item.headers:
+                section.headers.append(text(" | ".join(cell.plain for cell in item.headers.values())))
             for row in item.rows:
                 self.of_row[row.at] = section
                 if row.broken or self._analysis.name is None:
                     section.other_words.append(text(" | ".join(cell.plain for cell in row.cells.values())))
 
     def _place_quotations(self, section: Section, items: list[_Sentence | Quotation]) -> None:
-        """Fields have no order, so a quotation below them all backs the prose."""
+        """Note the words that each quotation backs. Fields have no order, so one below them all backs the prose."""
         last_field = max(
             (i for i, item in enumerate(items) if isinstance(item, _Sentence) and item.is_field), default=0
         )
@@ -164,7 +168,7 @@ class Sections:
 
 
 def _in_order(document: Document) -> Iterator[Mark | Block]:
-    """The headings, quotations, fields and tables of a file, and the paragraphs and code between them."""
+    """Yield the headings, quotations, fields and tables of a file, and the paragraphs and code between them."""
     marks = [mark for mark in document.body.marks if isinstance(mark.item, Heading | Quotation | FieldLines | Table)]
     blocks = [each for each in ParsedBody(document.body.text).blocks if each.kind in ("paragraph", "fence", "code")]
     parts: list[Mark | Block] = [*marks, *blocks]
@@ -178,7 +182,7 @@ def _in_order(document: Document) -> Iterator[Mark | Block]:
 
 
 def _code(text: str, block: Block) -> str:
-    """Without the indentation of a list or a quote that holds it."""
+    """Return a code block without the indentation of a list or a block quote that holds it."""
     margin = block.start - text.rfind("\n", 0, block.start) - 1
     first, *others = text[block.start : block.end].rstrip().split("\n")
     lines = [first, *(line[:margin].lstrip(" \t>") + line[margin:] for line in others)]

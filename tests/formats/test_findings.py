@@ -8,7 +8,8 @@ import jsonschema
 import pytest
 
 from mkdocs_epireport.model.spans import Span
-from mkdocs_epireport.review.finding_formats import line_hashes, underlined
+from mkdocs_epireport.review.finding_formats import underlined
+from mkdocs_epireport.review.sarif import line_hashes
 from tests.support import CLAIM_FILE, commit
 
 

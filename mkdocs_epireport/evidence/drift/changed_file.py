@@ -13,50 +13,6 @@ from mkdocs_epireport.evidence.symbols.lookup import find_named
 from mkdocs_epireport.git.diffs import diff_lines
 from mkdocs_epireport.model.citations import Citation, Lines, extent
 
-
-class _Replacement(NamedTuple):
-    old: range
-    new: range
-
-
-class LineMap:
-    def __init__(self, old: SourceText, new: SourceText) -> None:
-        self._replacements = [] if old.lines == new.lines else list(_replacements(old, new))
-
-    def carry(self, lines: Lines) -> Lines | None:
-        """Return the new numbers of some old lines, or None if they were deleted.
-
-        A replaced line goes to all that replaces it.
-        """
-        first, last = self._places(lines[0]).start, self._places(lines[1]).stop - 1
-        return (first, last) if first <= last else None
-
-    def _places(self, number: int) -> range:
-        shift = 0
-        for old, new in self._replacements:
-            if number in old and len(old) != len(new):
-                return new
-            if number < old.stop:
-                break
-            shift = new.stop - old.stop
-        return range(number + shift, number + shift + 1)
-
-
-def _replacements(old: SourceText, new: SourceText) -> Iterator[_Replacement]:
-    # A line that only has other spaces is still the same line.
-    old_words, new_words = (["".join(line.split()) for line in text.lines] for text in (old, new))
-    [hunks] = diff_lines([(old_words, new_words)])
-    for hunk in hunks:
-        old_first, new_first = max(hunk.old_first, 1), max(hunk.new_first, 1)  # git starts an empty file at 0
-        for is_context, run in groupby((line[0] for line in hunk.lines), key=lambda sign: sign == " "):
-            signs = list(run)
-            old_lines = range(old_first, old_first + len(signs) - signs.count("+"))
-            new_lines = range(new_first, new_first + len(signs) - signs.count("-"))
-            if not is_context:
-                yield _Replacement(old_lines, new_lines)
-            old_first, new_first = old_lines.stop, new_lines.stop
-
-
 _SHOWN_LINES = 40
 _OTHER_LINES = "its words are there, on lines that differ"
 _OTHER_NESTING = "its words are there, but are nested differently"
@@ -66,13 +22,14 @@ _OTHER_PLACE = "its words are there, but among other code"
 class ChangedFile:
     """Two versions of a file. Each method takes a citation that is verified in the old one."""
 
-    def __init__(self, old: FileVersion, new: FileVersion, new_commit: str) -> None:
+    def __init__(self, old: FileVersion, new: FileVersion, new_commit: str, *, shows_source: bool = False) -> None:
         self._old = old
         self._new = new
         self._commit = new_commit
+        self._shows_source = shows_source
 
     @cached_property
-    def _lines(self) -> LineMap:
+    def _lines(self) -> "LineMap":
         return LineMap(self._old.text, self._new.text)
 
     def follow_lines(self, cited: Citation) -> DriftResult:
@@ -90,7 +47,7 @@ class ChangedFile:
     def follow_name(self, cited: Citation) -> DriftResult:
         """Follow a definition or a section, which is where it was for as long as it is in its file."""
         now = cited._replace(path=self._new.path)
-        found = find_named(now, self._new.text, self._commit[:7])
+        found = find_named(now, self._new.text, self._commit[:7], shows_source=self._shows_source)
         if isinstance(found, Fault):
             return _lost_name(found, now)
         old, new = self._old.passage(self._old_ranges(cited)), self._new.passage(found.ranges)
@@ -106,7 +63,7 @@ class ChangedFile:
         old_lines = was.lain_on(old_ranges)
         now = cited._replace(path=self._new.path)
         if cited.is_named:
-            found = find_named(now, self._new.text, self._commit[:7])
+            found = find_named(now, self._new.text, self._commit[:7], shows_source=self._shows_source)
             if isinstance(found, Fault):
                 return _lost_name(found, now)
             ranges = found.ranges
@@ -198,3 +155,48 @@ def _lost_name(fault: Fault, now: Citation) -> DriftResult:
 def _find(quoted: str, text: SourceText, ranges: Sequence[Lines]) -> list[Place]:
     found = locate([quoted], lambda: [text], ranges)
     return found.places if found else []
+
+
+class _Replacement(NamedTuple):
+    old: range
+    new: range
+
+
+class LineMap:
+    """Maps the line numbers of one version of a file to those of another."""
+
+    def __init__(self, old: SourceText, new: SourceText) -> None:
+        self._replacements = [] if old.lines == new.lines else list(_replacements(old, new))
+
+    def carry(self, lines: Lines) -> Lines | None:
+        """Return the new numbers of some old lines, or None if they were deleted.
+
+        A replaced line goes to all that replaces it.
+        """
+        first, last = self._places(lines[0]).start, self._places(lines[1]).stop - 1
+        return (first, last) if first <= last else None
+
+    def _places(self, number: int) -> range:
+        shift = 0
+        for old, new in self._replacements:
+            if number in old and len(old) != len(new):
+                return new
+            if number < old.stop:
+                break
+            shift = new.stop - old.stop
+        return range(number + shift, number + shift + 1)
+
+
+def _replacements(old: SourceText, new: SourceText) -> Iterator[_Replacement]:
+    # A line that only has other spaces is still the same line.
+    old_words, new_words = (["".join(line.split()) for line in text.lines] for text in (old, new))
+    [hunks] = diff_lines([(old_words, new_words)])
+    for hunk in hunks:
+        old_first, new_first = max(hunk.old_first, 1), max(hunk.new_first, 1)  # git starts an empty file at 0
+        for is_context, run in groupby((line[0] for line in hunk.lines), key=lambda sign: sign == " "):
+            signs = list(run)
+            old_lines = range(old_first, old_first + len(signs) - signs.count("+"))
+            new_lines = range(new_first, new_first + len(signs) - signs.count("-"))
+            if not is_context:
+                yield _Replacement(old_lines, new_lines)
+            old_first, new_first = old_lines.stop, new_lines.stop

@@ -30,41 +30,6 @@ from mkdocs_epireport.model.searches import Matches, Query, Search, count_hits
 _KINDS: dict[type, EvidenceKind[Any, Any]] = {Anchor: Anchors(), Quotation: Quotations(), Search: Searches()}
 _LOST = "its own commit cannot be had"
 
-
-def follow_from_lost_commit(
-    evidence: Mapping[Cited, Citation], target: Source, pins: Pins, *, reads_folders: bool
-) -> dict[Cited, DriftResult]:
-    """Verify each piece at the revision of `target`. Raises Unavailable.
-
-    A quotation, a search and a path say what is there, so they stand if they verify. A range or a name does not.
-    """
-    needs = Needs()
-    for item, cited in evidence.items():
-        needs.to_read |= dict.fromkeys(_KINDS[type(item)].files_to_read(item, cited))
-        needs.queries += _KINDS[type(item)].queries(item)
-    source = OpenSource(Permalinks(target, pins.settings, reads_folders=reads_folders), pins, needs, "verdicts")
-    if source.fault:
-        raise Unavailable(source.fault.message, source.fault.hint)
-    return {item: _result(item, cited, source) for item, cited in evidence.items()}
-
-
-def _result(item: Cited, cited: Citation, source: OpenSource) -> DriftResult:
-    kind = _KINDS[type(item)]
-    if kind.needs_file(item) and not source.has_file(cited.path):
-        return DriftResult("unchanged")
-    found: Result | Fault | Skipped | None = kind.fault_as_written(item) or kind.verify(item, cited, source)
-    if isinstance(found, Fault):
-        if found.matches:
-            return DriftResult("changed", note=f"now {count_hits(found.matches.total)}", matches=found.matches)
-        is_gone = found.status in ("missing-path", "missing-symbol")
-        return DriftResult("gone" if is_gone else "unverified", note=f"{_LOST}; {found.message}")
-    if isinstance(found, AnchorResult) and found.lines:
-        return DriftResult("unverified", cited, _LOST, lines=cited.ranges or (found.lines,))
-    if isinstance(found, SearchResult):
-        return DriftResult("unchanged", matches=found.matches)
-    return DriftResult("unchanged", None if found is None or isinstance(found, Skipped) else cited)
-
-
 _MAX_OTHER_FILES = 300
 
 
@@ -72,8 +37,9 @@ class Drift:
     """Follows evidence from the revision of a source to another commit."""
 
     def __init__(self, source: Source, commit: str, pins: Pins, evidence: Mapping[Cited, Result]) -> None:
-        """All of `evidence` is verified. Raises Unavailable."""
+        """Load both commits, and find the renamed paths. All of `evidence` is verified. Raises Unavailable."""
         self._identity, self._pins = source.identity, pins
+        self._shows_source = pins.settings.shows_source(source.identity)
         self._queries = [item.query for item in evidence if isinstance(item, Search)]
         cited = [
             (each.citation.path, each.lines)
@@ -113,7 +79,7 @@ class Drift:
             homes = list(self._new_homes(cited))
             if len(homes) == 1:
                 followed = homes[0].follow_name(cited) if quoted is None else homes[0].follow_quotation(cited, quoted)
-        return followed if self._pins.settings.shows_source(self._identity) else followed._replace(passage=None)
+        return followed if self._shows_source else followed._replace(passage=None)
 
     def _follow_search(self, query: Query, old: Matches) -> DriftResult:
         renamed = self._renamed(query)
@@ -154,7 +120,9 @@ class Drift:
         if old is None or new is None:
             return DriftResult("gone", note="the path is no longer there")
         versions = FileVersion(cited.path, old), FileVersion(path, new)
-        file = self._files.setdefault(cited.path, ChangedFile(*versions, self._new.commit))
+        file = self._files.setdefault(
+            cited.path, ChangedFile(*versions, self._new.commit, shows_source=self._shows_source)
+        )
         if quoted is not None:
             return file.follow_quotation(cited, quoted)
         return file.follow_name(cited) if cited.is_named else file.follow_lines(cited)
@@ -195,3 +163,37 @@ class Drift:
 def _tree_path(written: str) -> str:
     """Return the file or folder that a search names: `src/tests` for `./src/tests/` and for `src/tests/**/*.py`."""
     return re.sub(r"[^/]*[*?].*", "", written.removeprefix("./")).removesuffix("/")
+
+
+def follow_from_lost_commit(
+    evidence: Mapping[Cited, Citation], target: Source, pins: Pins, *, reads_folders: bool
+) -> dict[Cited, DriftResult]:
+    """Verify each piece at the revision of `target`. Raises Unavailable.
+
+    A quotation, a search and a path say what is there, so they stand if they verify. A range or a name does not.
+    """
+    needs = Needs()
+    for item, cited in evidence.items():
+        needs.to_read |= dict.fromkeys(_KINDS[type(item)].files_to_read(item, cited))
+        needs.queries += _KINDS[type(item)].queries(item)
+    source = OpenSource(Permalinks(target, pins.settings, reads_folders=reads_folders), pins, needs, "verdicts")
+    if source.fault:
+        raise Unavailable(source.fault.message, source.fault.hint)
+    return {item: _result(item, cited, source) for item, cited in evidence.items()}
+
+
+def _result(item: Cited, cited: Citation, source: OpenSource) -> DriftResult:
+    kind = _KINDS[type(item)]
+    if kind.needs_file(item) and not source.has_file(cited.path):
+        return DriftResult("unchanged")
+    found: Result | Fault | Skipped | None = kind.fault_as_written(item) or kind.verify(item, cited, source)
+    if isinstance(found, Fault):
+        if found.matches:
+            return DriftResult("changed", note=f"now {count_hits(found.matches.total)}", matches=found.matches)
+        is_gone = found.status in ("missing-path", "missing-symbol")
+        return DriftResult("gone" if is_gone else "unverified", note=f"{_LOST}; {found.message}")
+    if isinstance(found, AnchorResult) and found.lines:
+        return DriftResult("unverified", cited, _LOST, lines=cited.ranges or (found.lines,))
+    if isinstance(found, SearchResult):
+        return DriftResult("unchanged", matches=found.matches)
+    return DriftResult("unchanged", None if found is None or isinstance(found, Skipped) else cited)

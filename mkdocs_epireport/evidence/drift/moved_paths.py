@@ -1,4 +1,4 @@
-"""Where the cited paths that a commit lacks have gone. The commits may be in separate shallow clones."""
+"""Finds the new names of cited files and folders at another commit, which may be in another shallow clone."""
 
 import contextlib
 import posixpath

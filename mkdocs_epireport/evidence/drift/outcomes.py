@@ -9,6 +9,8 @@ State: TypeAlias = Literal["unchanged", "moved", "changed", "gone", "unverified"
 
 
 class DriftResult(NamedTuple):
+    """The state of a piece of evidence at another commit, and what stands in its place there."""
+
     state: State
     now: Citation | None = None  # where it stands at the other commit, with lines even if none were cited
     note: str | None = None

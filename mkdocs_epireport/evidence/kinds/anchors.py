@@ -22,7 +22,7 @@ class Anchors(EvidenceKind[Anchor, AnchorResult]):
     def items(self, document: Document) -> Iterable[Anchor]:
         return heapq.merge(document.anchors, document.possible_anchors, key=attrgetter("at"))
 
-    def likeness(self, item: Anchor) -> Hashable:
+    def binding_key(self, item: Anchor) -> Hashable:
         return item.citation, item.standing, item.beside
 
     def is_certain(self, item: Anchor) -> bool:
@@ -87,12 +87,13 @@ def _has_known_extension(snapshot: Snapshot, path: str) -> bool:
 
 
 def _is_like_files_of(snapshot: Snapshot, path: str) -> bool:
+    """Tell whether a path is in the tree, or has both a first folder and an extension that are."""
     is_like = path in snapshot.entries or (_starts_in_folder(snapshot, path) and _has_known_extension(snapshot, path))
     return is_like and not _has_placeholder(snapshot, path)
 
 
 def _has_placeholder(snapshot: Snapshot, path: str) -> bool:
-    """Such a sign belongs to a path where the tree has a file or a folder of that very name."""
+    """Tell whether a path has a `(`, `[` or `$` that is not in the name of a file or a folder of the tree."""
     last = max(map(path.rfind, "([$"))
     if last < 0 or path in snapshot.entries:
         return False
@@ -100,7 +101,7 @@ def _has_placeholder(snapshot: Snapshot, path: str) -> bool:
 
 
 def _why_no_path(anchor: Anchor, citation: Citation, snapshot: Snapshot) -> str | None:
-    """Of a span in an evidence position, such as `Store.put` or `read/write`. None if it is meant as a path."""
+    """Say why a code span where evidence is expected, such as `Store.put`, is no path. None if it is meant as one."""
     path = citation.path.lstrip("/") or citation.path
     if snapshot.find(path) and (path == citation.path or _has_known_extension(snapshot, path) or path.endswith("/")):
         return None

@@ -17,29 +17,31 @@ R = TypeVar("R", bound=Result)
 
 class EvidenceKind(ABC, Generic[C, R]):
     @abstractmethod
-    def items(self, document: Document) -> Iterable[C]: ...
+    def items(self, document: Document) -> Iterable[C]:
+        """List the pieces of evidence of this kind in a document."""
 
     @abstractmethod
     def files_to_read(self, item: C, citation: Citation) -> Iterable[str]:
-        """They are had in one batch, before any item is verified."""
+        """List the files whose text is needed to verify an item. Those of all items are fetched in one batch."""
 
     @abstractmethod
     def verify(self, item: C, citation: Citation, source: OpenSource) -> R | Fault | Skipped | None:
-        """None if it proves to be no evidence."""
+        """Verify an item against its source. Return None if it proves to be no evidence."""
 
     @abstractmethod
-    def failed(self, item: C, citation: Citation | None, fault: Fault) -> R: ...
+    def failed(self, item: C, citation: Citation | None, fault: Fault) -> R:
+        """Make the result of an item that is not verified."""
 
-    def likeness(self, item: C) -> Hashable:
-        """Items with the same are bound to their source once. It covers all that the other methods ask of an item."""
+    def binding_key(self, item: C) -> Hashable:
+        """Return all that binding an item to its source depends on. Items with the same key are bound once."""
         return item
 
     def queries(self, item: C) -> Iterable[Query]:
-        """They are run together, before any item is verified."""
+        """List the searches that are needed to verify an item. Those of all items are run together."""
         return ()
 
     def is_certain(self, item: C) -> bool:
-        """Whether it is evidence by its form alone, whatever the sources are."""
+        """Tell whether an item is evidence by its form alone, whatever the sources are."""
         return True
 
     def needs_file(self, item: C) -> bool:
@@ -47,11 +49,13 @@ class EvidenceKind(ABC, Generic[C, R]):
         return False
 
     def applies_to(self, item: C, citation: Citation, source: Source) -> bool:
+        """Tell whether an item is evidence when it cites this source."""
         return True
 
     def fault_as_written(self, item: C) -> Fault | None:
+        """Return what is wrong with an item whatever its source holds."""
         return None
 
     def quoted(self, item: C) -> str:
-        """The text that it says the source has."""
+        """Return the text that an item says the source has."""
         return ""

@@ -75,7 +75,8 @@ class Quotations(EvidenceKind[Quotation, QuotationResult]):
             )
         where, url = f"{shorten(str(citation))} at {source.pin}", source.url(citation)
         if found:
-            message = f"{'at least ' * (len(found.places) == MAX_PLACES)}{len(found.places)} times in {where}"
+            times = f"at least {MAX_PLACES}" if len(found.places) == MAX_PLACES else len(found.places)
+            message = f"{times} times in {where}"
             advice = hints.attributions(citation, found.places, partial(_as_attributed, item, source))
             return Fault(message, "quote-ambiguous", advice, "ambiguous", url)
         hint = _hint(item, citation.with_lines(*ranges), source.capture.visible if source.capture else text, source)
@@ -97,6 +98,7 @@ def _as_attributed(item: Quotation, source: OpenSource, place: Citation) -> Cita
 
 
 def _hint(item: Quotation, citation: Citation, text: SourceText, source: OpenSource) -> str:
+    """Say what is probably wrong with a quotation that was not found."""
     others, cite = source.other_texts(citation.path), partial(_as_attributed, item, source)
     if source.capture and source.capture.is_pdf:
         return "a PDF does not hold its text as it is read: save the text, say with pdftotext, and pin that file"
@@ -116,6 +118,7 @@ def _hint(item: Quotation, citation: Citation, text: SourceText, source: OpenSou
 
 
 def _around(text: SourceText, place: Place) -> Excerpt | None:
+    """Return the lines of a quotation with a few on either side. None if they are too many to show."""
     first, last = max(place.lines[0] - _CONTEXT_LINES, 1), place.lines[1] + _CONTEXT_LINES
     if last - first > _MAX_EXCERPT_LINES:
         return None
