@@ -17,10 +17,10 @@ from mkdocs_epireport.cli.options import (
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.project.config_file import FILE_NAMES, find_file
 from mkdocs_epireport.project.options import settings_in
-from mkdocs_epireport.review import diff_formats, outline
+from mkdocs_epireport.review import diff_formats, output
 from mkdocs_epireport.review.diff import FailOn, compare
 from mkdocs_epireport.review.finding_formats import dump, for_forge
-from mkdocs_epireport.review.links import Links
+from mkdocs_epireport.review.forge_links import Links
 from mkdocs_epireport.review.revisions import check_both
 
 
@@ -57,7 +57,7 @@ def diff(
         click.echo(dump(diff_formats.as_json(found)))
     elif form == "markdown":
         links = Links(settings, found.base, found.head)
-        click.echo(outline.as_markdown(diff_formats.as_outline(found, links.url, is_brief=True)))
+        click.echo(output.as_markdown(diff_formats.as_outline(found, links.url, is_brief=True)))
     else:
-        click.echo(outline.as_text(diff_formats.as_outline(found, lambda *_: None, is_brief=False)))
+        click.echo(output.as_text(diff_formats.as_outline(found, lambda *_: None, is_brief=False)))
     raise SystemExit(found.fails(fail_on))

@@ -16,7 +16,7 @@ from mkdocs_epireport.cli.options import (
 )
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.review import drift_formats, outline
+from mkdocs_epireport.review import drift_formats, output
 from mkdocs_epireport.review.drift import measure_drift
 from mkdocs_epireport.review.finding_formats import dump
 
@@ -52,5 +52,5 @@ def drift(
     if form == "json":
         click.echo(dump(drift_formats.as_json(drifts)))
     else:
-        click.echo((outline.as_text if form == "text" else outline.as_markdown)(drift_formats.as_outline(drifts)))
+        click.echo((output.as_text if form == "text" else output.as_markdown)(drift_formats.as_outline(drifts)))
     raise SystemExit(any(found.fails for found in drifts))

@@ -14,8 +14,8 @@ from mkdocs_epireport.model.wording import shorten
 from mkdocs_epireport.project.project import check_analysis
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.review.changes import Change, changes_by_owner
-from mkdocs_epireport.review.cited import Described, describe
 from mkdocs_epireport.review.content import Content
+from mkdocs_epireport.review.descriptions import Described, describe
 from mkdocs_epireport.review.drift import affected_claims
 from mkdocs_epireport.review.moved_pins import MovedPin, followed_evidence, moved_pins
 from mkdocs_epireport.review.pairing import Sides

@@ -14,7 +14,7 @@ from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import FORMERLY
 from mkdocs_epireport.reading.doc_links import linked_path
 from mkdocs_epireport.reading.targets import is_relative
-from mkdocs_epireport.review.cited import Described, describe, place_of
+from mkdocs_epireport.review.descriptions import Described, describe, place_of
 from mkdocs_epireport.review.rewording import Wording
 from mkdocs_epireport.review.sections import Section, Sections
 

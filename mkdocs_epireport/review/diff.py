@@ -17,7 +17,7 @@ from mkdocs_epireport.review.analysis_diff import (
     without_unreadable_files,
 )
 from mkdocs_epireport.review.changes import Change
-from mkdocs_epireport.review.options import changed_options
+from mkdocs_epireport.review.option_changes import changed_options
 from mkdocs_epireport.review.renames import renamed_records
 from mkdocs_epireport.review.revisions import Revisions
 from mkdocs_epireport.review.risks import Risk, RiskKind

@@ -13,7 +13,7 @@ from mkdocs_epireport.review.changes import Change
 from mkdocs_epireport.review.diff import Diff
 from mkdocs_epireport.review.drift_formats import analysis_json, drift_summary, evidence_parts
 from mkdocs_epireport.review.finding_formats import annotation, as_data
-from mkdocs_epireport.review.outline import Item, Line, Outline, Part, Styled, code, named, word_diff
+from mkdocs_epireport.review.output import Item, Line, Outline, Part, Styled, code, named, word_diff
 from mkdocs_epireport.review.risks import Risk
 
 # The URL of a place, given whether it is in the base.

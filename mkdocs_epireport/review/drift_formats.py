@@ -10,7 +10,7 @@ from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.model.wording import count
 from mkdocs_epireport.review.drift import AnalysisDrift, Move, Piece
-from mkdocs_epireport.review.outline import Item, Line, Outline, Part, Styled, code, named
+from mkdocs_epireport.review.output import Item, Line, Outline, Part, Styled, code, named
 
 _KINDS = {Quotation: ("quotation", "quotations"), Anchor: ("anchor", "anchors"), Search: ("search", "searches")}
 _SHOWN_HITS = 20

@@ -14,8 +14,8 @@ from mkdocs_epireport.model.rules import LEVELS
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.model.wording import count, squeeze
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.review.cited import describe
 from mkdocs_epireport.review.configuration import access_to
+from mkdocs_epireport.review.descriptions import describe
 from mkdocs_epireport.review.revisions import Revisions
 from mkdocs_epireport.review.rewording import file_name, with_new_ids
 

@@ -14,7 +14,7 @@ from mkdocs_epireport.model.identities import identity_key
 from mkdocs_epireport.model.results import Checked, Cited
 from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.wording import squeeze, without_credentials
-from mkdocs_epireport.review.cited import Described, describe, place_of
+from mkdocs_epireport.review.descriptions import Described, describe, place_of
 from mkdocs_epireport.review.drift import AnalysisDrift, measure_drift
 
 

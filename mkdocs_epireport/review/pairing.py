@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from typing import TypeAlias, TypeVar
 
-from mkdocs_epireport.review.cited import Described
 from mkdocs_epireport.review.content import Content, RowContent
+from mkdocs_epireport.review.descriptions import Described
 from mkdocs_epireport.review.sections import Section
 
 T = TypeVar("T")

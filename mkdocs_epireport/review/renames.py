@@ -9,8 +9,8 @@ from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.documents import Document, Record
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.reading.document.ids import ID_WORD
-from mkdocs_epireport.review.cited import describe
 from mkdocs_epireport.review.content import address
+from mkdocs_epireport.review.descriptions import describe
 from mkdocs_epireport.review.pairing import matched, share_of
 from mkdocs_epireport.review.rewording import file_name
 

@@ -7,7 +7,7 @@ from mkdocs_epireport.model.citations import Anchor, Quotation
 from mkdocs_epireport.model.results import Hunk
 from mkdocs_epireport.model.searches import Search, count_hits
 from mkdocs_epireport.model.wording import count, shorten
-from mkdocs_epireport.review.cited import place_of
+from mkdocs_epireport.review.descriptions import place_of
 from mkdocs_epireport.review.rereading import Change, Proposal, ToReread
 
 _KINDS = {Anchor: "anchor", Quotation: "quotation", Search: "search"}

@@ -20,8 +20,8 @@ from mkdocs_epireport.model.vocabulary import (
     field_key,
 )
 from mkdocs_epireport.model.wording import count, shorten
-from mkdocs_epireport.review.cited import Described
 from mkdocs_epireport.review.content import Backing, Content, RowContent
+from mkdocs_epireport.review.descriptions import Described
 from mkdocs_epireport.review.moved_pins import MovedPin
 from mkdocs_epireport.review.pairing import Sides, evidence_similarity, matched
 
