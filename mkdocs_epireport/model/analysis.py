@@ -1,4 +1,4 @@
-"""The documents of one analysis, joined: its records, links and ledger."""
+"""An analysis: the records, sources, links and ledger of all its documents, joined."""
 
 import re
 from collections import Counter, defaultdict
@@ -17,8 +17,8 @@ from mkdocs_epireport.model.vocabulary import ACTS_ON, ASSESSED_AGAINST, CLAIM, 
 # The pages outside every analysis are read and published together, as an analysis with no name.
 AnalysisName: TypeAlias = str | None
 
-# The findings after which a part of a file is not read.
-_HIDING = ("bad-front-matter", "malformed-id", "missing-id", "misspelt-key", "unclosed-fence", "unreadable-file")
+# The findings that mean that a part of a file was not read.
+_HIDING_CODES = ("bad-front-matter", "malformed-id", "missing-id", "misspelt-key", "unclosed-fence", "unreadable-file")
 _CONCLUSION = re.compile(r"(?:\d+-)*bounded-conclusions?(?:-.*)?")
 
 
@@ -31,7 +31,7 @@ class Destination(NamedTuple):
 
 
 class Target(NamedTuple):
-    """What a reference comes to."""
+    """Where a reference leads, or why it leads nowhere."""
 
     record: str | None = None  # the ID that it names in its own analysis, declared or not
     destination: Destination | None = None
@@ -52,6 +52,8 @@ class ReportSection(NamedTuple):
 
 
 class Link(NamedTuple):
+    """A relation between two records, with the place that states it."""
+
     origin: str | ReportSection  # only a mention can start outside a record
     to: str
     relation: str
@@ -61,6 +63,8 @@ class Link(NamedTuple):
 
 @dataclass(frozen=True)
 class LedgerEntry:
+    """An entry of the authority-route ledger: one function that some routes serve."""
+
     routes: tuple[str, ...]
     function: str
     status: str
@@ -80,20 +84,23 @@ class Assessment:
 
     @property
     def mismatch(self) -> str | None:
+        """The text of the mismatch cell, or None if it says that there is no mismatch."""
         words = self.row.plain("mismatch").strip("`")
         return None if denies_mismatch(words) else words
 
 
 class Reread(NamedTuple):
-    """A line of `REREAD.yaml`."""
+    """A line of `REREAD.yaml`: a record or a report that has not been read since the pin moved."""
 
     name: str  # a record's ID, or the path of a report within the analysis
-    commits: Mapping[str, str]  # for each source: where it was last read
+    commits: Mapping[str, str]  # source ID → the commit at which it was last read
     at: Span
 
 
 @dataclass(frozen=True)
 class Analysis:
+    """All that one folder of records says about one system, before any evidence is checked."""
+
     name: AnalysisName
     folder: str
     title: str
@@ -110,7 +117,7 @@ class Analysis:
     comparison: tuple[Assessment, ...]
     inventory: tuple[Assessment, ...]
     reread: tuple[Reread, ...]
-    findings: tuple[Finding, ...]  # what reading met on its way
+    findings: tuple[Finding, ...]  # the faults that were found while its files were read
     is_page: bool = False  # one of `check_pages`: its name is its file, and it has only evidence
 
     def declares(self, record_id: str | None) -> bool:
@@ -118,13 +125,16 @@ class Analysis:
 
     @cached_property
     def former_ids(self) -> dict[str, str]:
-        """The record that each now names. One that is declared again, or that two records claim, names none."""
-        claims = {(former, record.id) for record in self.records.values() for former in record.formerly}
-        times = Counter(former for former, _ in claims)
-        return {former: now for former, now in sorted(claims) if times[former] == 1 and not self.declares(former)}
+        """A map from each former ID to the record's present ID.
+
+        An ID that is declared again, or that two records give as a former one, is left out.
+        """
+        renames = {(former, record.id) for record in self.records.values() for former in record.formerly}
+        times = Counter(former for former, _ in renames)
+        return {former: now for former, now in sorted(renames) if times[former] == 1 and not self.declares(former)}
 
     def stamp_of(self, citation: Citation | None) -> str | None:
-        """The commit that a citation is stamped with: a full commit of its source, other than the pin."""
+        """Return the commit that a citation is stamped with: a full commit of its source, other than the pin."""
         if citation is None or citation.revision is None:
             return None
         source, commit = self.sources.get(citation.source or ""), citation.revision.lower()
@@ -136,9 +146,11 @@ class Analysis:
         return [each for each in self.records.values() if record_id.lower() in map(str.lower, each.formerly)]
 
     def to_reread_for(self, records: Iterable[str], at: Span) -> tuple[str, ...]:
-        """Who is listed for a piece of evidence: the records that it backs, or else its report."""
+        """Return the names that `REREAD.yaml` lists for a piece of evidence: its records, or else its report."""
+        if declared := tuple(name for name in records if name in self.records):
+            return declared
         report = None if self.is_page else paths.under(self.folder, at.file)
-        return tuple(filter(self.records.__contains__, records)) or (report or at.file,)
+        return (report or at.file,)
 
     @cached_property
     def conclusions(self) -> list[Passage]:
@@ -171,7 +183,9 @@ class Analysis:
         claims = [
             name for name, each in self.records.items() if each.kind == CLAIM and (name in names or name in causes)
         ]
-        for conclusion in self.conclusions if claims else ():
+        if not claims:
+            return causes
+        for conclusion in self.conclusions:
             if self.documents[conclusion.at.file].record_id is None:
                 causes |= dict.fromkeys(self.to_reread_for((), conclusion.at), claims)
         return causes
@@ -184,15 +198,18 @@ class Analysis:
         return [each for each in self._partly_read if each.unread_ids is None or record_id in each.unread_ids]
 
     def may_declare_unread(self, record_id: str) -> bool:
-        """Whether a file that could not be read, and is reported for that, may declare the ID."""
+        """Tell whether the ID may be declared in a part of a file that could not be read."""
         return bool(self._may_declare(record_id))
 
     def faults_hiding(self, record_id: str) -> list[Finding]:
-        """Why an ID that is not declared may only seem so."""
-        documents = () if self.declares(record_id) else self._may_declare(record_id)
-        return [finding for each in documents for finding in each.findings if finding.code in _HIDING]
+        """Return the findings about unread text in which an ID that seems undeclared may be declared."""
+        if self.declares(record_id):
+            return []
+        documents = self._may_declare(record_id)
+        return [finding for each in documents for finding in each.findings if finding.code in _HIDING_CODES]
 
     def declared_links(self) -> list[Link]:
+        """Return the links of which neither end is an undeclared ID."""
         return [
             link
             for link in self.links
@@ -200,6 +217,6 @@ class Analysis:
         ]
 
     def pairs(self, relation: str) -> list[tuple[str, str]]:
-        """Each pair of declared records in a relation, once."""
+        """Return each pair of declared records that is in a relation, once."""
         links = self.declared_links()
         return list(dict.fromkeys((str(link.origin), link.to) for link in links if link.relation == relation))

@@ -1,7 +1,7 @@
-"""Evidence as the records cite it.
+"""Anchors and quotations as the records write them, and the Markdown of a new quotation.
 
-Each kind has `at`, the `record` whose text holds it, and all the `records` that it backs: those whose sections
-hold it, and the subjects of its row.
+Each kind of evidence has `at`, the `record` whose text holds it, and all the `records` that it backs: those whose
+sections hold it, and the subjects of its row.
 """
 
 import re
@@ -12,7 +12,7 @@ from mkdocs_epireport.model.spans import Span, Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.model.wording import code_span
 
-Lines: TypeAlias = tuple[int, int]
+Lines: TypeAlias = tuple[int, int]  # the first and the last, counted from 1
 Offsets: TypeAlias = tuple[int, int]  # the start and the end of a part of a text
 # Where a cited path stands, which decides how readily it is taken for one.
 Standing: TypeAlias = Literal[
@@ -33,9 +33,9 @@ class Position(NamedTuple):
 
 
 class Citation(NamedTuple):
-    """A place in a source."""
+    """A place in a source: a path, with any lines, symbol or heading in it."""
 
-    source: str | None  # None: the main one
+    source: str | None  # None: the main source
     path: str
     ranges: tuple[Lines, ...] = ()
     revision: str | None = None
@@ -46,16 +46,16 @@ class Citation(NamedTuple):
 
     @property
     def has_suffix(self) -> bool:
-        """Whether anything but lines follows the path."""
+        """Whether anything other than lines follows the path."""
         return bool(self.symbol or self.fragment or self.unread or self.unchecked)
 
     @property
     def is_named(self) -> bool:
-        """Whether it names a definition or a heading, in place of lines."""
+        """Whether the citation names a definition or a heading, in place of lines."""
         return bool(self.symbol or self.fragment)
 
     def with_lines(self, *ranges: Lines) -> "Citation":
-        """The same file, with these lines in place of any others or of a name."""
+        """Return a citation of the same file, with these lines in place of any other lines or name."""
         return Citation(self.source, self.path, ranges, self.revision)
 
     def __str__(self) -> str:
@@ -65,11 +65,12 @@ class Citation(NamedTuple):
 
 
 def extent(ranges: Sequence[Lines]) -> Lines:
+    """Return the smallest range of lines that covers all these ranges."""
     return min(first for first, _ in ranges), max(last for _, last in ranges)
 
 
 class UrlCitation(NamedTuple):
-    """An address, which only the sources can tell to be a place in one of them."""
+    """A URL that is cited as evidence. Whether it is a place in a source is decided when it is verified."""
 
     source: str | None
     url: str
@@ -80,7 +81,7 @@ class UrlCitation(NamedTuple):
 
 
 class CitationParts(NamedTuple):
-    """Where the parts of a citation stand in the text of its anchor or attribution."""
+    """The offsets of a citation's path, lines and revision in the text of its anchor or attribution."""
 
     path: Offsets | None = None  # all of a URL. None for a link, and for a range that continues another
     ranges: Offsets | None = None  # without the sign before them
@@ -106,6 +107,8 @@ class Anchor(NamedTuple):
 
 
 class Quotation(NamedTuple):
+    """A block quote with an attribution, which says that its text is in a source."""
+
     text: str
     citation: Citation | UrlCitation | None  # None: the attribution cannot be read
     at: Span
@@ -117,7 +120,7 @@ class Quotation(NamedTuple):
 
     @property
     def content(self) -> str:
-        """The text, without any fence around it."""
+        """The quoted text, without any fence around it."""
         return self.fenced or self.text
 
 
@@ -129,7 +132,7 @@ class PossibleQuotation(NamedTuple):
 
 
 class Skipped(NamedTuple):
-    """A code span in an evidence position that is no path."""
+    """A code span that stands where evidence does but is no path, with the reason."""
 
     text: str
     reason: str
@@ -145,6 +148,7 @@ _ALTERED = re.compile(
 
 
 def attribution(citation: Citation | UrlCitation) -> str:
+    """Write the last line of a quotation, which says where its text is from."""
     if isinstance(citation, UrlCitation):
         return f"--- {citation.url}"
     source = "" if citation.source in (None, MAIN_SOURCE) else f"{citation.source} "

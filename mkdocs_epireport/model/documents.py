@@ -1,7 +1,7 @@
-"""What the records say. Nothing here changes once it is read.
+"""What one Markdown file says: its records, sources, tables and evidence, each with its place.
 
-The small values, which come by the thousand, are named tuples: they are quick to make, hash and
-hand from a worker process to its parent.
+Nothing here changes once it is read. The small values, which come by the thousand, are named tuples: they are quick
+to make, to hash, and to hand from a worker process to its parent.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ TableKind: TypeAlias = Literal["ledger", "comparison", "inventory", "register", 
 
 
 class Reference(NamedTuple):
-    """An ID, a link or both. The mark of a `link` or an `image` covers only its `](target)`."""
+    """A use of an ID, a link, or both. The mark of a `link` or an `image` covers only its `](target)`."""
 
     form: Literal["id", "link", "image", "url"]
     id: str | None
@@ -35,6 +35,8 @@ class Reference(NamedTuple):
 
 
 class CodeSpan(NamedTuple):
+    """A code span, with its anchor if it cites a path."""
+
     text: str
     anchor: Anchor | None
 
@@ -68,10 +70,12 @@ class Heading(NamedTuple):
     level: int
     slug: str
     text: Prose
-    declares: str | None = None
+    declares: str | None = None  # the ID of the record that it opens
 
 
 class Field(NamedTuple):
+    """A named value of a record or a report, from its front matter or from a `Label: value` line."""
+
     key: str
     label: str
     value: Prose
@@ -79,10 +83,14 @@ class Field(NamedTuple):
 
 
 class FieldLines(NamedTuple):
+    """Consecutive `Label: value` lines."""
+
     fields: tuple[Field, ...]
 
 
 class Status(NamedTuple):
+    """How far the evidence goes for one layer, such as `implementation: wired`."""
+
     layer: str
     value: str
     at: Span
@@ -98,6 +106,7 @@ class Row(NamedTuple):
     broken: bool = False
 
     def plain(self, key: str) -> str:
+        """Return the words of a cell without their markup, or "" if the row has no such cell."""
         cell = self.cells.get(key)
         return cell.plain if cell else ""
 
@@ -125,7 +134,7 @@ class Passage(NamedTuple):
 
 
 class Statement(NamedTuple):
-    """A relation as a field or an amendment states it. A string is the record that holds the field."""
+    """A relation as a field or an amendment states it. An end that is a string is the record with the field."""
 
     relation: str
     subject: Reference | str
@@ -134,6 +143,8 @@ class Statement(NamedTuple):
 
 @dataclass(frozen=True)
 class Record:
+    """A claim, a route, an object or anything else that is declared with an ID."""
+
     id: str
     kind: str
     label: str
@@ -153,11 +164,14 @@ class Record:
 
     @property
     def title(self) -> str:
+        """The label without its markup, or the ID if there is no label."""
         return plain_label(self.label) or self.id
 
 
 @dataclass(frozen=True)
 class Source:
+    """A repository at its pin, or a capture, as an analysis declares it."""
+
     id: str
     kind: str
     identity: str
@@ -170,7 +184,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Document:
-    """One Markdown file."""
+    """All that was read from one Markdown file."""
 
     path: str
     title: str
@@ -210,8 +224,10 @@ class Document:
         return "title" in self.front or any(heading.level == 1 for heading in self.headings)
 
     def declared_at(self, slug: str | None) -> str | None:
+        """Return the ID of the record that the heading with this slug declares, if any."""
         return self._declarations.get(slug)
 
     def front_text(self, key: str) -> str:
+        """Return a value of the front matter, or "" if it is absent or is not text."""
         found = self.front.get(key)
         return found.data if found and isinstance(found.data, str) else ""

@@ -5,9 +5,14 @@ from mkdocs_epireport.model.spans import Span
 
 
 class CannotRun(Exception):
-    """Usage, configuration or the machine prevents the work. The message gives the remedy."""
+    """A command cannot do its work, because of its arguments, the configuration or the machine.
+
+    The message gives the remedy.
+    """
 
 
 class Unreadable(Exception):
+    """A file cannot be read, for the reason that `finding` gives."""
+
     def __init__(self, at: Span, message: str, hint: str, code: str = "unreadable-file") -> None:
         self.finding = Finding(code, at, message, hint)

@@ -1,4 +1,4 @@
-"""A fault that a check found, with its place and its remedy."""
+"""Findings: the faults that the checks report, their order and their fingerprints."""
 
 import hashlib
 from collections import Counter
@@ -12,7 +12,11 @@ from mkdocs_epireport.model.wording import inert
 
 @dataclass(frozen=True)
 class Finding:
-    """`message` holds no line number, and `subject` no pin, so that a finding outlives edits around it."""
+    """A fault that a check found, with its place and its remedy.
+
+    `message` holds no line number, and `subject` no pin, so that a finding keeps its fingerprint through edits around
+    it.
+    """
 
     code: str
     at: Span
@@ -20,7 +24,7 @@ class Finding:
     hint: str
     record: str | None = None
     subject: str = ""
-    configured: Level | None = None
+    configured: Level | None = None  # a level in file of that of its rule
     edits: tuple[Edit, ...] = ()  # the fix, where there is one right answer
 
     @property
@@ -28,15 +32,14 @@ class Finding:
         return self.configured or RULES[self.code].level
 
     def lines(self) -> list[str]:
-        """As a terminal or a log shows it."""
-        file, line, column, *_ = self.at
-        return [
-            inert(f"{file}:{line}:{column}: {self.level}[{self.code}] {self.message}"),
-            *map(inert, f"  hint: {self.hint}".replace("\n", "\n    ").split("\n")),
-        ]
+        """Format the finding and its hint as lines for a terminal or a log."""
+        heading = f"{self.at.file}:{self.at.line}:{self.at.column}: {self.level}[{self.code}] {self.message}"
+        hint = f"  hint: {self.hint}".replace("\n", "\n    ")
+        return [inert(line) for line in (heading, *hint.split("\n"))]
 
 
 def by_position(finding: Finding) -> tuple[Span, str, str]:
+    """Return the key that sorts findings by file and line."""
     return finding.at, finding.code, finding.message
 
 
@@ -45,11 +48,11 @@ def errors_first(findings: Iterable[Finding]) -> list[Finding]:
 
 
 def fingerprints(findings: Iterable[tuple[str, Finding]]) -> list[str]:
-    """A distinct name for each finding in a place, which does not depend on its line."""
+    """Give each finding, paired with its file, a distinct hash that does not depend on its line."""
     seen: Counter[str] = Counter()
     names = []
-    for place, finding in findings:
-        key = "\0".join((place, finding.code, finding.record or "", finding.subject or finding.message))
+    for file, finding in findings:
+        key = "\0".join((file, finding.code, finding.record or "", finding.subject or finding.message))
         seen[key] += 1
         names.append(hashlib.sha256(f"{key}\0{seen[key]}".encode(errors="replace")).hexdigest()[:32])
     return names

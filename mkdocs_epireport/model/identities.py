@@ -16,11 +16,12 @@ _CASELESS_HOSTS = ("https://github.com", "https://gitlab.com", "https://codeberg
 
 
 def web_address(identity: str) -> str:
+    """Return an identity without a final slash or `.git`."""
     return re.sub(r"\.git$", "", identity.strip().rstrip("/"), flags=re.IGNORECASE)
 
 
 def identity_key(identity: str) -> str:
-    """Equal for two spellings of one repository."""
+    """Normalise an identity, so that two spellings of one repository are equal."""
     address = web_address(identity)
     found = _URL.fullmatch(address)
     if found is None:
@@ -30,7 +31,10 @@ def identity_key(identity: str) -> str:
 
 
 def is_plain_https(identity: str) -> bool:
-    """No user info, query, control character or dot segment, written out or percent-encoded."""
+    """Tell whether an identity is an https URL with nothing in it but a host and a path.
+
+    User info, a query, a control character and a dot segment are refused, written out or percent-encoded.
+    """
     found = _HTTPS.fullmatch(identity)
     if found is None:
         return False
@@ -39,17 +43,18 @@ def is_plain_https(identity: str) -> bool:
 
 
 def is_under(identity: str, prefixes: Iterable[str]) -> bool:
-    """Whether a prefix such as `github.com/acme` has the identity's host and its first whole segments."""
+    """Tell whether an identity starts with one of the prefixes, such as `github.com/acme`, in whole segments."""
     key = identity_key(identity)
     return any(key == identity_key(prefix) or f"{key}/".startswith(f"{_url_key(prefix)}/") for prefix in prefixes)
 
 
 def is_among(identity: str, sources: Sources) -> bool:
+    """Tell whether a value of `fetch` or `show_source` covers an identity."""
     return sources if isinstance(sources, bool) else is_under(identity, sources)
 
 
 def common_sources(one: Sources, other: Sources) -> Sources:
-    """Return the sources that both values allow."""
+    """Return the sources that two values of `fetch` or `show_source` both cover."""
     if isinstance(one, bool):
         return other if one else False
     if isinstance(other, bool):

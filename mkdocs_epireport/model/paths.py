@@ -1,4 +1,4 @@
-"""Paths with `/`, on disk and in the site."""
+"""The names of the plugin's own files, and functions on paths with `/` and on the URLs of pages."""
 
 import functools
 import posixpath
@@ -23,7 +23,7 @@ _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg")
 
 
 def file_name(path: str) -> str:
-    """Of a path as any system writes it."""
+    """Return the last part of a path, whether it is written with slashes or with backslashes."""
     return path.replace("\\", "/").rstrip("/").rpartition("/")[2] or path
 
 
@@ -50,7 +50,7 @@ def parent(path: str) -> str:
 
 
 def under(folder: str, path: str) -> str | None:
-    """`path` from `folder`, or None if it is elsewhere. Both are normal already."""
+    """Return `path` relative to `folder`, or None if it is not in there. Both must be normalised."""
     if path == folder:
         return ROOT
     if folder == ROOT:
@@ -59,15 +59,17 @@ def under(folder: str, path: str) -> str | None:
 
 
 def analysis_page(name: str | None) -> str:
+    """Return the path of an analysis's own page, under `site_path`."""
     return join(name or ROOT, "index.md")
 
 
 def record_page(name: str | None, record_id: str) -> str:
+    """Return the path of a record's page, under `site_path`."""
     return join(name or ROOT, f"{record_id.lower()}.md")
 
 
 def page_url(page: str, directory_urls: bool) -> str:
-    """The URL that MkDocs gives a page or a file."""
+    """Return the URL that MkDocs gives a page or a file."""
     if not is_markdown(page):
         return quote(page)
     folder, name = posixpath.split(posixpath.splitext(page)[0])
@@ -79,20 +81,23 @@ def page_url(page: str, directory_urls: bool) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def site_url(folder: str, page: str, directory_urls: bool) -> str:
+    """Return the URL of a page in a folder of the site."""
     return page_url(join(folder, page), directory_urls)
 
 
 @functools.lru_cache(maxsize=4096)
 def url_fragment(fragment: str) -> str:
-    """With its `#`, if there is one. A viewer must be able to read one such as `page=3`."""
-    return fragment and f"#{quote(fragment, safe=':=,')}"
+    """Encode a fragment for a URL, with its `#`. No fragment gives ""."""
+    # A viewer must be able to read one such as `page=3`.
+    return f"#{quote(fragment, safe=':=,')}" if fragment else ""
 
 
 def relative_url(url: str, origin: str) -> str:
-    """`url` as a page at `origin` links to it. Both start at the root of the site."""
+    """Return the link to `url` from the page at `origin`. Both start at the root of the site."""
     *folders, name = url.split("/")
     *here, _ = origin.split("/")
     shared = 0
     while shared < min(len(folders), len(here)) and folders[shared] == here[shared]:
         shared += 1
-    return "/".join([*[".."] * (len(here) - shared), *folders[shared:], name]) or "./"
+    up = [".."] * (len(here) - shared)
+    return "/".join([*up, *folders[shared:], name]) or "./"

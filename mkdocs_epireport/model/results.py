@@ -1,4 +1,4 @@
-"""What checking an analysis at its pin comes to."""
+"""The results of checking an analysis: the verdict on each piece of evidence, the findings and the counts."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -26,6 +26,8 @@ class DiffLine(NamedTuple):
 
 
 class Hunk(NamedTuple):
+    """A run of changed lines in a diff, with the lines around them."""
+
     old_first: int
     new_first: int
     lines: tuple[str, ...]  # each after its sign: `-`, `+` or a space
@@ -67,18 +69,18 @@ class SourceChanges(NamedTuple):
     source: str
     commit: str  # at which it was last read
     files: tuple[FileDiff, ...]
-    problem: str | None = None  # why that commit cannot be had
+    problem: str | None = None  # why that commit is unavailable
     searches: tuple[SearchDiff, ...] = ()
     compare_url: str | None = None  # the forge's own diff of the two commits
 
     @property
     def is_empty(self) -> bool:
-        """Whether both commits could be had, and nothing that is cited differs."""
+        """Whether both commits are available, and nothing that is cited differs between them."""
         return not (self.files or self.searches or self.problem)
 
     @property
     def is_short(self) -> bool:
-        """Whether it can be shown unfolded, above the record's text."""
+        """Whether the changes are few enough to be shown unfolded, above the record's text."""
         return sum(len(hunk.lines) for file in self.files for hunk in file.hunks) <= _SHORT_LINES
 
 
@@ -97,27 +99,28 @@ class Excerpt(NamedTuple):
 
 
 class Gap(NamedTuple):
-    """The size of what a quotation leaves out. A gap before or after all of its text has none."""
+    """The size of what a quotation leaves out. It is unknown for a gap at the quotation's start or end."""
 
     lines: int | None = None  # whole ones
     words: int | None = None
 
     @property
     def size(self) -> str | None:
+        """The size in words, such as "3 lines"."""
         if self.lines:
             return count(self.lines, "line")
         return None if self.words is None else count(self.words, "word")
 
 
 class LeadIn(NamedTuple):
-    """As much of a file before a piece of quoted text as decides its colours, and the rest of its last line."""
+    """The source's text around a piece of a quotation, which decides how that piece is highlighted."""
 
     before: str = ""
     after: str = ""
 
 
 class Part(NamedTuple):
-    """A stretch of a quotation as it is shown."""
+    """A stretch of a quotation as a page shows it: quoted text, the rest of a line, a gap or a space."""
 
     role: Literal["quoted", "unquoted", "gap", "space"]  # unquoted: what is shown of the rest of a line
     text: str
@@ -138,6 +141,8 @@ class Passage(NamedTuple):
 
 
 class AnchorResult(NamedTuple):
+    """The verdict on an anchor, with its permalink and the lines that it names."""
+
     citation: Citation | None  # None: it names no place of any source
     status: Verdict
     url: str | None = None
@@ -146,6 +151,8 @@ class AnchorResult(NamedTuple):
 
 
 class QuotationResult(NamedTuple):
+    """The verdict on a quotation and, if it is verified, its place and its text in the source."""
+
     citation: Citation | None  # None: its attribution names no place of any source
     status: Verdict
     text: str  # as its author wrote it
@@ -154,7 +161,7 @@ class QuotationResult(NamedTuple):
     lines: Lines | None = None
     passage: Passage | None = None
     surroundings: Excerpt | None = None
-    definition: str | None = None  # that it lies in, where that is known
+    definition: str | None = None  # the name of the definition that it lies in, where that is known
 
     @property
     def gaps(self) -> tuple[Gap, ...]:
@@ -167,6 +174,8 @@ class QuotationResult(NamedTuple):
 
 
 class SearchResult(NamedTuple):
+    """The verdict on a search line, with the hits that the search has at the pin."""
+
     citation: Citation | None
     status: Verdict
     url: str | None = None
@@ -180,6 +189,8 @@ Result: TypeAlias = AnchorResult | QuotationResult | SearchResult
 
 
 class SourceState(NamedTuple):
+    """Whether a source was available at a commit, and what was read of it."""
+
     available: bool
     url: str | None = None  # where a reader can browse it
     reason: str | None = None  # why it is not available
@@ -189,6 +200,8 @@ class SourceState(NamedTuple):
 
 @dataclass(frozen=True)
 class Evidence:
+    """The results for all the evidence of one analysis."""
+
     sources: Mapping[str, SourceState]
     anchors: Mapping[Anchor, AnchorResult]  # without the look-alikes that proved not to be paths
     quotations: Mapping[Quotation, QuotationResult]
@@ -201,16 +214,18 @@ class Evidence:
 
     @property
     def lacks_a_commit(self) -> bool:
-        """Whether a pin cannot be had, or a commit at which a record or its evidence was last read."""
+        """Whether a pin is unavailable, or a commit at which a record or its evidence was last read."""
         states = [*self.sources.values(), *(state for _, state in self.stamps)]
         return not all(state.available for state in states) or any(changes.problem for changes in self.source_changes)
 
     def results(self) -> list[tuple[Cited, Result]]:
-        """Of every kind."""
+        """List every quotation, anchor and search with its result."""
         return [*self.quotations.items(), *self.anchors.items(), *self.searches.items()]
 
 
 class Counts(NamedTuple):
+    """The numbers that the summary line of `check` gives."""
+
     analyses: int = 0
     records: int = 0
     quotations: int = 0
@@ -223,7 +238,7 @@ class Counts(NamedTuple):
 
 
 class UrlOwner(NamedTuple):
-    """Something that wants a place under `site_path`."""
+    """A page or a file that needs a URL under `site_path`, which no other may have."""
 
     place: str
     path: str
@@ -234,7 +249,10 @@ class UrlOwner(NamedTuple):
 
 @dataclass(frozen=True)
 class AnalysisSummary:
-    """The result without the model: small enough to keep, and to pass between processes, for every analysis."""
+    """The findings and counts of an analysis, without its model.
+
+    It is small enough to keep, and to pass between processes, for every analysis.
+    """
 
     findings: tuple[Finding, ...]
     counts: Counts
@@ -244,6 +262,8 @@ class AnalysisSummary:
 
 @dataclass(frozen=True)
 class Checked(AnalysisSummary):
+    """An analysis with the results for its evidence and all its findings."""
+
     analysis: Analysis
     evidence: Evidence
 
@@ -255,14 +275,25 @@ class Checked(AnalysisSummary):
 def counts_of(analysis: Analysis, evidence: Evidence) -> Counts:
     if analysis.name is None:
         return Counts()
-    statuses = (
-        [each.status for each in kind.values()] for kind in (evidence.quotations, evidence.anchors, evidence.searches)
+    return Counts(
+        analyses=0 if analysis.is_page else 1,
+        records=len(analysis.records),
+        quotations=len(evidence.quotations),
+        quotations_verified=_count_verified(evidence.quotations.values()),
+        anchors=len(evidence.anchors),
+        anchors_verified=_count_verified(evidence.anchors.values()),
+        searches=len(evidence.searches),
+        searches_verified=_count_verified(evidence.searches.values()),
+        pages=1 if analysis.is_page else 0,
     )
-    numbers = (number for kind in statuses for number in (len(kind), kind.count("verified")))
-    return Counts(int(not analysis.is_page), len(analysis.records), *numbers)._replace(pages=int(analysis.is_page))
+
+
+def _count_verified(results: Iterable[Result]) -> int:
+    return sum(result.status == "verified" for result in results)
 
 
 def summarise(results: Iterable[AnalysisSummary]) -> Counts:
+    """Add up the counts of several analyses."""
     return Counts(*map(sum, zip(*(result.counts for result in results), strict=True)))
 
 
@@ -275,15 +306,19 @@ def skipped_in(results: Iterable[Checked]) -> list[Skipped]:
 
 
 def summary_line(results: Collection[AnalysisSummary]) -> str:
+    """Write the last line of `check`: what was checked, how much is verified, and how many findings there are."""
     summary, levels = summarise(results), [finding.level for finding in findings_of(results)]
     shares = [
         f"{summary.quotations_verified} of {count(summary.quotations, 'quotation')}",
         f"{summary.anchors_verified} of {count(summary.anchors, 'anchor')}",
-        *[f"{summary.searches_verified} of {count(summary.searches, 'search', 'searches')}"] * bool(summary.searches),
     ]
-    sizes = [count(summary.analyses, "analysis", "analyses"), count(summary.records, "record")]
+    if summary.searches:
+        shares.append(f"{summary.searches_verified} of {count(summary.searches, 'search', 'searches')}")
+    sizes = []
+    if summary.analyses or not summary.pages:
+        sizes += [count(summary.analyses, "analysis", "analyses"), count(summary.records, "record")]
     if summary.pages:
-        sizes = [*(sizes if summary.analyses else ()), count(summary.pages, "page")]
+        sizes.append(count(summary.pages, "page"))
     return (
         f"{', '.join(sizes)}, "
         f"{', '.join(shares[:-1])} and {shares[-1]} verified: "

@@ -9,6 +9,8 @@ LEVELS: tuple[Level, ...] = ("error", "warning", "notice")
 
 
 class Rule(NamedTuple):
+    """What a finding code means, its default level, and what to do about it."""
+
     level: Level
     meaning: str
     remedy: str

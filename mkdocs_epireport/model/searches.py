@@ -20,15 +20,19 @@ class Query(NamedTuple):
     excluded: tuple[str, ...] = ()  # git's globs
 
     def __str__(self) -> str:
-        """Write it as a search line does."""
-        lists = (" in ", self.roots), (" except ", self.excluded)
-        scope = "".join(word + ", ".join(map(code_span, paths)) for word, paths in lists if paths)
-        kind, case = "regex " if self.is_regex else "", ", ignoring case" if self.ignores_case else ""
-        return f"{kind}{code_span(self.text)}{scope}{case}"
+        """Write the query as a search line has it."""
+        text = f"regex {code_span(self.text)}" if self.is_regex else code_span(self.text)
+        if self.roots:
+            text += " in " + ", ".join(map(code_span, self.roots))
+        if self.excluded:
+            text += " except " + ", ".join(map(code_span, self.excluded))
+        if self.ignores_case:
+            text += ", ignoring case"
+        return text
 
 
 class Search(NamedTuple):
-    """A search line."""
+    """A search line of a record: a query, and the number of hits that it is said to have."""
 
     source: str
     query: Query
@@ -39,11 +43,13 @@ class Search(NamedTuple):
 
     @property
     def citation(self) -> Citation:
-        """The root of its source, by which it is bound to that source like other evidence."""
+        """A citation of the source's root, which binds the search to its source as other evidence is bound."""
         return Citation(self.source, ".")
 
 
 class Hit(NamedTuple):
+    """A line of a source that a search matches."""
+
     path: str
     line: int
     text: str | None  # None: the source may not be shown
@@ -51,9 +57,11 @@ class Hit(NamedTuple):
 
 
 class Matches(NamedTuple):
+    """What a search found, and in how many files it looked."""
+
     total: int
     files_searched: int
-    files_skipped: int  # as binary
+    files_skipped: int  # because they are binary
     files: tuple[str, ...]  # all that have a hit
     hits: tuple[Hit, ...]  # the first ones
 
@@ -66,7 +74,8 @@ class Matches(NamedTuple):
 
 def search_value(source: str, query: Query, hits: int) -> str:
     """Write what follows `Searched:` in a search line."""
-    return f"{'' if source == MAIN_SOURCE else f'{source} '}{query}: {count_hits(hits)}"
+    prefix = "" if source == MAIN_SOURCE else f"{source} "
+    return f"{prefix}{query}: {count_hits(hits)}"
 
 
 def count_hits(number: int) -> str:

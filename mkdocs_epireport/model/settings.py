@@ -1,4 +1,4 @@
-"""The options, validated and free of MkDocs."""
+"""The options as the rest of the package reads them: validated, and free of MkDocs."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,7 +12,10 @@ from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, USUAL_SLUGS, Kind, 
 
 @dataclass(frozen=True)
 class Settings:
-    """`records_dir` and `docs_dir` are relative to `root`, the folder of `mkdocs.yml`, with `/`."""
+    """The plugin's options, with those of MkDocs and of the command line that bear on a result.
+
+    `root` is the folder of `mkdocs.yml`. `records_dir` and `docs_dir` are relative to it, and written with `/`.
+    """
 
     root: Path
     cache_dir: Path
@@ -38,17 +41,20 @@ class Settings:
     slug_style: SlugStyle = USUAL_SLUGS
 
     def shows_source(self, identity: str) -> bool:
-        """Whether results may hold text of this source that no record quotes."""
+        """Tell whether results may hold text of this source that no record quotes."""
         return not self.is_publishing or is_among(identity, self.show_source)
 
     @property
     def own_paths(self) -> tuple[str, ...]:
-        """What the plugin publishes under `site_path` whatever the records are."""
-        across = paths.CLAIMS_PAGE, paths.ENTRIES_PAGE, paths.SIDES_PAGE
-        return (
+        """The paths under `site_path` that the plugin publishes whatever the records are."""
+        own = [
             paths.LIST_PAGE,
             paths.LEGEND_PAGE,
             paths.MODEL_FILE,
-            *across,
-            *[paths.SEARCH_PAGE] * bool(self.full_text),
-        )
+            paths.CLAIMS_PAGE,
+            paths.ENTRIES_PAGE,
+            paths.SIDES_PAGE,
+        ]
+        if self.full_text:
+            own.append(paths.SEARCH_PAGE)
+        return tuple(own)

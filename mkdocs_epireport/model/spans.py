@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 
 class Span(NamedTuple):
-    """A stretch of a file, up to but without its end. With a file alone, it is that file's start.
+    """A stretch of a file, up to but not including its end. `Span(file)` is the start of that file.
 
-    `file` is relative to the folder of `mkdocs.yml`. Lines end at a line feed, as in git. Columns count code
-    points from 1, and a byte order mark is not one of them.
+    `file` is relative to the folder of `mkdocs.yml`. Lines end at a line feed, as in git. Columns count code points
+    from 1, and a byte order mark is not one of them.
     """
 
     file: str
@@ -28,17 +28,17 @@ class Span(NamedTuple):
 
 
 class Written(NamedTuple):
-    """Text as its file has it, character for character."""
+    """A piece of a file's text, character for character, with its span."""
 
     text: str
     at: Span
 
     def span(self, start: int, end: int) -> Span:
-        """Of `text[start:end]`."""
+        """Return the span of `text[start:end]` in the file."""
         return self.locator()(start, end)
 
     def locator(self) -> Callable[[int, int], Span]:
-        """As `span`, for many spans."""
+        """Return a function that does what `span` does, but finds the line breaks only once."""
         file, line, column, end_line, _ = self.at
         starts = [1 - column, *(found.end() for found in re.finditer("\n", self.text if line < end_line else ""))]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+# What each key, field, column and section means. New files, the editor, the legend and the schema show it.
 KEYS = {
     "id": "[PREFIX-]KIND-name, unique within the analysis.",
     "label": "A short title, in plain words.",
@@ -85,6 +86,8 @@ SECTIONS = {
 
 
 class Column(NamedTuple):
+    """A column of the ledger: its title on a page, and the headers by which a record may name it."""
+
     title: str
     wording: str  # a pattern for the label, in full or shortened
 
@@ -158,14 +161,7 @@ ARCHITECTURAL_STATUSES = (
     "no route found within boundary",
     "not determinable",
 )
-EPISTEMIC_SECTIONS = (
-    "Source-and-claim boundary",
-    "Epistemic-object inventory",
-    "Authority-route ledger",
-    "System-claim versus route comparison",
-    BOUNDED_CONCLUSION,
-    "Shared records",
-)
+EPISTEMIC_SECTIONS = tuple(SECTIONS)
 # A ledger cell that leaves its answer to the record.
 SEE_RECORD = re.compile(r"see (?:the |cited )?(?:record|route)s?\.?", re.IGNORECASE)
 _NONE = (
@@ -182,6 +178,8 @@ FULL_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 @dataclass(frozen=True)
 class Kind:
+    """A kind of record: its name on a page, and the fields that each of its records must have."""
+
     name: str
     required: tuple[str, ...] = ()
 
@@ -219,35 +217,38 @@ DEFAULT_KINDS = {
 
 @lru_cache(maxsize=1024)
 def field_key(label: str) -> str:
-    """The model's key for a field, however its label was written."""
+    """Turn a field's label, however it was written, into its key: "Later read-back" gives `later-read-back`."""
     return re.sub(r"[\W_]+", "-", label.lower()).strip("-") or label
 
 
 def field_label(key: str) -> str:
+    """Turn a field's key into the label that a page shows."""
     return "Later read-back" if key == "later-read-back" else key.replace("-", " ").capitalize()
 
 
 def says_nothing(value: str) -> bool:
+    """Tell whether a value is empty, a dash, or a way to write "none"."""
     return _NOTHING.fullmatch(value) is not None
 
 
 def denies_mismatch(value: str) -> bool:
+    """Tell whether a mismatch cell says that there is none, with or without a reason."""
     return says_nothing(value) or _DENIAL.match(value) is not None
 
 
 def names_commit(written: str, commit: str) -> bool:
-    """Beside a full pin, the commit may be repeated in short."""
+    """Tell whether `written` is a commit, in full or shortened to at least seven characters."""
     return len(written) >= 7 and commit.startswith(written.lower())
 
 
 def kind_of(record_id: str) -> str:
-    """The last upper-case part: a name has no upper-case letter."""
+    """Return the kind in an ID, which is its last upper-case part: `CLM` for `MEM-CLM-recall`."""
     parts = record_id.split("-")
     return parts[1] if len(parts) > 2 and parts[1].isupper() else parts[0]
 
 
 class Vocabulary:
-    """What the configuration makes an ID, a field and a heading's slug."""
+    """The IDs, fields and heading slugs that a site's configuration allows."""
 
     def __init__(self, kinds: Mapping[str, Kind], slug_style: SlugStyle = USUAL_SLUGS) -> None:
         self.kinds = kinds
@@ -260,7 +261,7 @@ class Vocabulary:
         return self._id.fullmatch(word) is not None and len(word) <= MAX_ID_LENGTH
 
     def as_id(self, word: str) -> str | None:
-        """The ID that `word` is once its letter case and separators are put right."""
+        """Return the ID that `word` becomes once its letter case and separators are put right, if any."""
         parts = re.split(r"[-_]+", word.lower())
         for capitals in (2, 1):
             candidate = "-".join([part.upper() for part in parts[:capitals]] + parts[capitals:])
