@@ -5,8 +5,7 @@ from dataclasses import fields, replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from mkdocs_epireport.checks import with_conflicts
-from mkdocs_epireport.formats import model_json
-from mkdocs_epireport.model import paths
+from mkdocs_epireport.model import paths, public
 from mkdocs_epireport.model.analysis import AnalysisName, Destination
 from mkdocs_epireport.model.paths import ROOT
 from mkdocs_epireport.model.results import AnalysisSummary, Checked
@@ -170,4 +169,4 @@ def page_models(project: Project) -> list[str]:
 
 
 def _export(checked: Checked) -> Exported:
-    return Exported(checked.summary, model_json.of_analysis(checked))
+    return Exported(checked.summary, public.export_line(checked))

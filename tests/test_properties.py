@@ -108,7 +108,7 @@ def test_no_text_makes_reading_or_printing_raise(data):
         "reading.document.body.BodyReader.read",
         "site.text.conversion.with_mkdocs_lists",
         "site.text.writer.Writer.quotation",
-        "formats.model_json.as_data",
+        "model.public.export_line",
     ],
 )
 def test_that_property_fails_when_a_step_raises(monkeypatch, step):

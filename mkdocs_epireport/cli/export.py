@@ -34,14 +34,14 @@ def export_json(config_file: Path | None, offline: bool, no_cache: bool) -> None
     \b
     Example: epireport export json --offline
     """
-    from mkdocs_epireport.formats import model_json
+    from mkdocs_epireport.model import public
     from mkdocs_epireport.publishing import exported, page_models
 
     project = Project(settings_from(config_file, offline, no_cache, is_publishing=True))
     project.require_records()
     analyses = exported(project).values()
     project.require_analyses([each.summary for each in analyses])
-    click.echo(model_json.document((each.json for each in analyses), page_models(project)), nl=False)
+    click.echo(public.export_document((each.json for each in analyses), page_models(project)), nl=False)
 
 
 @export.command("markdown")

@@ -4,16 +4,17 @@ import csv
 import io
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import click
 
+from mkdocs_epireport.api import whole_records
 from mkdocs_epireport.checks.suggestions import one_of
 from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.options import config_option, format_option, no_cache_option, offline_option, settings_from
-from mkdocs_epireport.formats import record_json
-from mkdocs_epireport.model import paths
+from mkdocs_epireport.model import paths, public
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.vocabulary import ARCHITECTURAL_STATUSES, STATUSES, Kind
@@ -26,55 +27,30 @@ from mkdocs_epireport.review.finding_formats import dump
 _FORMULA = re.compile(r"\s*[-=+@－＝＋＠]")
 
 
-@dataclass(frozen=True)
-class Summary:
-    """What is printed of a record."""
-
-    analysis: str
-    id: str
-    kind: str
-    label: str
-    status: dict[str, str]
-    mismatches: list[str]
-    file: str
-    line: int
+# The keys of a record's JSON that are printed.
+_COLUMNS = ("analysis", "id", "kind", "label", "status", "mismatches", "file", "line")
+_Row: TypeAlias = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Listed:
-    summary: Summary
-    statuses: frozenset[str]  # of every layer, and a route's architectural ones
-    cited: frozenset[str]
+class _Listed:
+    """A record's row, and what else the filters ask of it."""
+
+    row: _Row
+    statuses: frozenset[str]  # those of every layer, and a route's architectural ones
+    cited_paths: frozenset[str]
 
     def cites(self, path: str) -> bool:
-        """The file, or anything in the folder."""
-        return any(paths.under(path, each) for each in self.cited)
+        """Tell whether the record cites this file, or anything in this folder."""
+        return any(paths.under(path, each) for each in self.cited_paths)
 
 
 @dataclass(frozen=True)
-class Listing:
-    records: list[Listed]
-    unread: list[str]  # the files that may declare more
+class _Listing:
+    """What is stored of an analysis for this command."""
 
-
-def listing(checked: Checked) -> Listing:
-    records = record_json.whole_records(record_json.of_analysis(checked), {})
-    unread = [path for path, document in checked.analysis.documents.items() if document.unread_ids != frozenset()]
-    return Listing(list(map(_listed, records.values())), unread)
-
-
-def _listed(record: record_json.Json) -> Listed:
-    architectural = (entry["status"] for entry in record["ledger"] if record["id"] in entry["routes"])
-    cited = [each["path"] for each in (*record["quotations"], *record["anchors"])]
-    cited += [root for search in record["searches"] for root in search["in"]]
-    return Listed(
-        Summary(**{key: record[key] for key in Summary.__annotations__}),
-        frozenset((*record["status"].values(), *architectural)),
-        frozenset(paths.join(path) for path in cited if path),
-    )
-
-
-_LISTING = Product("listing", "listing", Listing, listing)
+    records: list[_Listed]
+    unread_files: list[str]  # they cannot be read in full, and may declare more records
 
 
 @click.command("list")
@@ -117,25 +93,40 @@ def list_records(
     names = [*dict.fromkeys(map(project.require_analysis, analyses))] or [*filter(None, project.layout.units)]
     if not names:
         raise CannotRun("there is no analysis: start one with 'epireport init'")
-    listings = project.make(_LISTING, names).values()
+    listings = project.make(Product("listing", "listing", _Listing, _listing), names).values()
     records = [record for listing in listings for record in listing.records]
     in_use = sorted({status for record in records for status in record.statuses})
     wanted_statuses = {_status(written, in_use) for written in statuses}
     wanted_paths = [paths.join(path.replace("\\", "/").lstrip("/")) for path in cited]
     chosen = [
-        record.summary
+        record.row
         for record in records
-        if (not kinds or record.summary.kind in wanted_kinds)
+        if (not kinds or record.row["kind"] in wanted_kinds)
         and (not statuses or record.statuses & wanted_statuses)
-        and (not mismatch or record.summary.mismatches)
+        and (not mismatch or record.row["mismatches"])
         and (not cited or any(map(record.cites, wanted_paths)))
     ]
-    printers = {"text": as_text, "json": as_json, "csv": as_csv}
+    printers = {"text": _as_text, "json": _as_json, "csv": _as_csv}
     click.echo(printers[form](chosen), nl=False)
-    for file in (file for listing in listings for file in listing.unread):
+    for file in (file for listing in listings for file in listing.unread_files):
         click.echo(inert(f"{file} cannot be read in full, so records may be missing: run 'epireport check'"), err=True)
     if not chosen:
         click.echo("No record matches.", err=True)
+
+
+def _listing(checked: Checked) -> _Listing:
+    records = whole_records(public.Analysis.of(checked), (), {})
+    unread = [path for path, document in checked.analysis.documents.items() if document.unread_ids != frozenset()]
+    return _Listing([_listed(record) for record in records.values()], unread)
+
+
+def _listed(record: public.Record) -> _Listed:
+    architectural = (entry.status for entry in record.ledger if record.id in entry.routes)
+    return _Listed(
+        {column: getattr(record, column) for column in _COLUMNS},
+        frozenset((*record.status.values(), *architectural)),
+        frozenset(paths.join(path) for item in record.evidence() for path in item.cited_paths() if path),
+    )
 
 
 def _kind(written: str, kinds: Mapping[str, Kind]) -> str:
@@ -152,29 +143,30 @@ def _status(written: str, in_use: Collection[str]) -> str:
     return known[written.lower()]
 
 
-def as_text(records: Sequence[Summary]) -> str:
-    rows = [
-        [inert(cell) for cell in (each.analysis, each.id, ", ".join(dict.fromkeys(each.status.values())), each.label)]
-        for each in records
-    ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows)
+def _as_text(rows: Sequence[_Row]) -> str:
+    table = []
+    for row in rows:
+        statuses = ", ".join(dict.fromkeys(row["status"].values()))
+        table.append([inert(cell) for cell in (row["analysis"], row["id"], statuses, row["label"])])
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return "".join("  ".join(map(str.ljust, cells, widths)).rstrip() + "\n" for cells in table)
 
 
-def as_json(records: Sequence[Summary]) -> str:
-    return dump({"version": 1, "records": list(map(asdict, records))}) + "\n"
+def _as_json(rows: Sequence[_Row]) -> str:
+    return dump({"version": 1, "records": rows}) + "\n"
 
 
-def as_csv(records: Sequence[Summary]) -> str:
+def _as_csv(rows: Sequence[_Row]) -> str:
     table = io.StringIO()
-    writer = csv.DictWriter(table, list(Summary.__annotations__), lineterminator="\n")
+    writer = csv.DictWriter(table, _COLUMNS, lineterminator="\n")
     writer.writeheader()
-    for record in records:
-        status = "; ".join(f"{layer}: {value}" for layer, value in record.status.items())
-        cells = asdict(record) | {"status": status, "mismatches": "; ".join(record.mismatches)}
-        writer.writerow({key: _cell(str(value)) for key, value in cells.items()})
+    for row in rows:
+        status = "; ".join(f"{layer}: {value}" for layer, value in row["status"].items())
+        cells = row | {"status": status, "mismatches": "; ".join(row["mismatches"])}
+        writer.writerow({column: _csv_cell(str(value)) for column, value in cells.items()})
     return table.getvalue()
 
 
-def _cell(text: str) -> str:
-    return "'" * bool(_FORMULA.match(text)) + inert(text)
+def _csv_cell(text: str) -> str:
+    """Escape a cell so that a spreadsheet takes it for text, and never for a formula."""
+    return f"'{inert(text)}" if _FORMULA.match(text) else inert(text)

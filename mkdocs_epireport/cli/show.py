@@ -6,12 +6,11 @@ from typing import Any
 
 import click
 
+from mkdocs_epireport.api import whole_records
 from mkdocs_epireport.checks.suggestions import IdSuggestions
 from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.options import config_option, format_option, offline_option, settings_from
-from mkdocs_epireport.formats import record_json
-from mkdocs_epireport.formats.record_json import Json
-from mkdocs_epireport.model import paths
+from mkdocs_epireport.model import paths, public
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.searches import count_hits
@@ -38,17 +37,14 @@ def show(analysis: str, record_id: str, config_file: Path | None, offline: bool,
     project.require_records()
     name = project.require_analysis(analysis)
     checked = project.check([name])[name]
-    record_id, model = _declared(checked.analysis, record_id), record_json.of_analysis(checked)
-    if record_id in checked.analysis.sources:
-        shown = {"analysis": name} | next(source for source in model["sources"] if source["id"] == record_id)
-        text = source_as_text(shown)
+    record_id, model = _declared(checked.analysis, record_id), public.Analysis.of(checked)
+    if source := model.sources.get(record_id):
+        data, lines = {"analysis": name} | public.as_data(source), _source_lines(source, name)
     else:
         page = paths.record_page(name, record_id)
-        shown = record_json.whole_records(model, {page: links_to(project.layout, name, page)})[record_id]
-        shown["findings"] = [finding_formats.as_data(each) for each in checked.findings if each.record == record_id]
-        labels = {record.id: record.label for record in checked.analysis.records.values()}
-        text = as_text(shown, project.settings.kinds[shown["kind"]].name, labels)
-    click.echo(text if form == "text" else finding_formats.dump({"version": 1} | shown))
+        record = whole_records(model, checked.findings, {page: links_to(project.layout, name, page)})[record_id]
+        data, lines = public.as_data(record), _record_lines(record, project.settings.kinds[record.kind].name, model)
+    click.echo("\n".join(map(inert, lines)) if form == "text" else finding_formats.dump({"version": 1} | data))
 
 
 def _declared(analysis: Analysis, written: str) -> str:
@@ -67,88 +63,95 @@ def _declared(analysis: Analysis, written: str) -> str:
     raise CannotRun(f"{analysis.name} has no record '{written}': {remedy}")
 
 
-# The cells of a ledger entry that its first line has, or that are the record itself.
-_IN_HEADLINE = ("route", "function", "status")
+def _source_lines(source: public.Source, analysis: str) -> Iterator[str]:
+    yield f"{source.id}  {source.identity}"
+    yield f"Source of {analysis}: {source.kind}, {'available' if source.available else 'not available'}"
+    if source.revision:
+        yield f"Revision: {source.revision}"
 
 
-def as_text(record: Json, kind_name: str, labels: Mapping[str, str]) -> str:
-    """`labels` are those of the records of its analysis."""
-    parts = {
-        "Text": record["text"].strip().splitlines(),
-        "Fields": [f"{field_label(key)}: {_value(value)}" for key, value in record["fields"].items()],
-        "Ledger": [line for entry in record["ledger"] for line in _entry(entry)],
-        "Comparison": [line for row in record["comparison"] for line in (_place(row), *_cells(row, "claim"))],
-        "Inventory": [line for row in record["inventory"] for line in (_place(row), *_cells(row, "object"))],
-        "Quotations": [line for quotation in record["quotations"] for line in _quotation(quotation)],
-        "Anchors": [f"{anchor['status']}: {_cited(anchor)} ({_place(anchor)})" for anchor in record["anchors"]],
-        "Searches": list(map(_search, record["searches"])),
-        "Links": _links(record, "links", labels),
-        "Linked from": _links(record, "backlinks", labels),
-        "Findings": [
-            f"{each['level']}[{each['code']}] {each['message']} ({_place(each)})" for each in record["findings"]
-        ],
+def _record_lines(record: public.Record, kind_name: str, analysis: public.Analysis) -> Iterator[str]:
+    yield f"{record.id}  {record.label}".rstrip()
+    yield f"{kind_name} of {record.analysis} ({_place(record)})"
+    for layer, status in record.status.items():
+        yield f"Status, {layer}: {status}"
+    if record.formerly:
+        yield f"Formerly: {', '.join(record.formerly)}"
+    sections = {
+        "Text": record.text.strip().splitlines(),
+        "Fields": [f"{field_label(key)}: {_value(value)}" for key, value in record.fields.items()],
+        "Ledger": [line for entry in record.ledger for line in _ledger_lines(entry)],
+        "Comparison": [line for row in record.comparison for line in (_place(row), *_cells(row.fields, "claim"))],
+        "Inventory": [line for row in record.inventory for line in (_place(row), *_cells(row.fields, "object"))],
+        "Quotations": [line for quotation in record.quotations for line in _quotation_lines(quotation)],
+        "Anchors": [_citation_line(anchor) for anchor in record.anchors],
+        "Searches": [_search_line(search) for search in record.searches],
+        "Links": _link_lines([(link, link.to) for link in record.links], analysis),
+        "Linked from": _link_lines([(link, link.from_) for link in record.backlinks], analysis),
+        "Findings": [f"{each.level}[{each.code}] {each.message} ({_place(each)})" for each in record.findings],
     }
-    lines = [f"{record['id']}  {record['label']}".rstrip(), f"{kind_name} of {record['analysis']} ({_place(record)})"]
-    lines += [f"Status, {layer}: {status}" for layer, status in record["status"].items()]
-    lines += [f"Formerly: {', '.join(record['formerly'])}"] * bool(record["formerly"])
-    for title, rows in parts.items():
-        lines += ["", title, *(f"  {row}".rstrip() for row in rows)] if rows else []
-    return "\n".join(map(inert, lines))
-
-
-def source_as_text(source: Json) -> str:
-    state = "available" if source["available"] else "not available"
-    lines = f"{source['id']}  {source['identity']}", f"Source of {source['analysis']}: {source['kind']}, {state}"
-    return "\n".join(map(inert, [*lines, *[f"Revision: {source['revision']}"] * bool(source["revision"])]))
+    for title, lines in sections.items():
+        if lines:
+            yield from ("", title)
+            yield from (f"  {line}".rstrip() for line in lines)
 
 
 def _value(value: Any) -> str:
+    """Write a field's value, which may be a list or a mapping, on one line."""
     if isinstance(value, dict):
         return "; ".join(f"{key}: {_value(each)}" for key, each in value.items())
     return squeeze(value) if isinstance(value, str) else ", ".join(map(_value, value))
 
 
-def _place(item: Json) -> str:
-    return f"{item['file']}:{item['line']}"
+def _place(item: Any) -> str:
+    return f"{item.file}:{item.line}"
 
 
-def _entry(entry: Json) -> list[str]:
-    headline = f"{', '.join(entry['routes'])}: {entry['function']}, {entry['status']} ({_place(entry)})"
-    return [headline, *_cells(entry, *_IN_HEADLINE)]
+def _ledger_lines(entry: public.LedgerEntry) -> Iterator[str]:
+    yield f"{', '.join(entry.routes)}: {entry.function}, {entry.status} ({_place(entry)})"
+    yield from _cells(entry.fields, "route", "function", "status")
 
 
-def _cells(row: Json, *left_out: str) -> list[str]:
-    return [f"  {field_label(key)}: {text}" for key, text in row["fields"].items() if text and key not in left_out]
+def _cells(cells: Mapping[str, str], *left_out: str) -> list[str]:
+    return [f"  {field_label(key)}: {text}" for key, text in cells.items() if text and key not in left_out]
 
 
-def _cited(item: Json) -> str:
-    lines = "-".join(map(str, dict.fromkeys(item["lines"] or ())))
-    place = item["path"] + (f":{lines}" if lines else "")
-    stamp = item["stamp"] and f"@ {item['stamp'][:7]}"
-    return " ".join(filter(None, (item["source"], place, item["symbol"], stamp)))
+def _citation_line(item: public.Anchor | public.Quotation) -> str:
+    place = item.path
+    if item.lines:
+        first, last = item.lines
+        place += f":{first}" if first == last else f":{first}-{last}"
+    stamp = f"@ {item.stamp[:7]}" if item.stamp else None
+    cited = " ".join(filter(None, (item.source, place, item.symbol, stamp)))
+    return f"{item.status}: {cited} ({_place(item)})"
 
 
-def _quotation(quotation: Json) -> Iterator[str]:
-    yield f"{quotation['status']}: {_cited(quotation)} ({_place(quotation)})"
-    yield from (f"  > {line}" for line in (quotation["source_text"] or quotation["text"]).split("\n"))
+def _quotation_lines(quotation: public.Quotation) -> Iterator[str]:
+    yield _citation_line(quotation)
+    yield from (f"  > {line}" for line in (quotation.source_text or quotation.text).split("\n"))
 
 
-def _search(search: Json) -> str:
-    scope = "".join(f" {key} {', '.join(search[key])}" for key in ("in", "except") if search[key])
-    result = count_hits(search["expected"])
-    if search["found"] not in (None, search["expected"]):
-        result = f"{result} stated, {search['found']} found"
-    return f"{search['status']}: {search['source']} '{search['text']}'{scope}: {result} ({_place(search)})"
+def _search_line(search: public.Search) -> str:
+    scope = ""
+    if search.in_:
+        scope += f" in {', '.join(search.in_)}"
+    if search.except_:
+        scope += f" except {', '.join(search.except_)}"
+    result = count_hits(search.expected)
+    if search.found not in (None, search.expected):
+        result = f"{result} stated, {search.found} found"
+    return f"{search.status}: {search.source} '{search.text}'{scope}: {result} ({_place(search)})"
 
 
-def _links(record: Json, part: str, labels: Mapping[str, str]) -> list[str]:
-    """Each other end once for each relation, with the place where that is first written."""
+def _link_lines(links: list[tuple[public.Link, str]], analysis: public.Analysis) -> list[str]:
+    """Describe links, each given with its other end. An end is listed once for a relation, and mentions come last."""
     places: dict[str, str] = {}
-    for link in sorted(record[part], key=lambda link: link["relation"] == MENTIONS):
-        end = link["to" if part == "links" else "from"]
-        if link["analysis"] == record["analysis"]:
-            name = f"{end}  {labels.get(end, '')}".rstrip()
+    for link, end in sorted(links, key=lambda pair: pair[0].relation == MENTIONS):
+        if link.analysis == analysis.name and end in analysis.records:
+            name = f"{end}  {analysis.records[end].label}".rstrip()
+        elif link.analysis and link.analysis != analysis.name:
+            name = f"{end} of {link.analysis}"
         else:
-            name = f"{end} of {link['analysis']}" if link["analysis"] else end
-        places.setdefault(f"{link['relation']}: {name}", _place(link))
+            name = end
+        places.setdefault(f"{link.relation}: {name}", _place(link))
     return [f"{words} ({place})" for words, place in places.items()]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import jinja2
 import zstandard
 
-from mkdocs_epireport.formats import model_json
+from mkdocs_epireport.model import public
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.settings import Settings
@@ -67,7 +67,7 @@ class AnalysisPages:
         return facts_of(self.analysis_index)
 
     def model(self) -> str:
-        return self.hide_paths(model_json.of_analysis(self.checked))
+        return self.hide_paths(public.export_line(self.checked))
 
     def search_entries(self) -> str:
         title, as_html = self.analysis.title, self.tools.render_options.search_takes_html

@@ -5,8 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import get_args
 
-from mkdocs_epireport.formats import model_json
-from mkdocs_epireport.model import paths
+from mkdocs_epireport.model import paths, public
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.paths import ROOT
 from mkdocs_epireport.model.results import AnalysisSummary, Checked
@@ -146,7 +145,7 @@ class SitePages:
 
     def model(self) -> str:
         analyses = (pages.model() for pages in self.analysis_pages.values())
-        return model_json.document(analyses, (page.model for page in self.listed.values()))
+        return public.export_document(analyses, (page.model for page in self.listed.values()))
 
     def search_entries(self) -> Iterator[str]:
         yield from (pages.search_entries() for pages in self.analysis_pages.values())

@@ -1,1 +1,0 @@
-"""Results as text, as JSON, and as the forges read them."""
