@@ -1,4 +1,4 @@
-"""The model to findings: a small function for each rule, and no input or output."""
+"""The rules that turn the model into findings. Each is a small function, and does no input or output."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -17,7 +17,7 @@ B = TypeVar("B", bound=AnalysisSummary)
 
 
 def with_conflicts(results: Mapping[AnalysisName, B], docs: Iterable[str], settings: Settings) -> dict[AnalysisName, B]:
-    """The rule that spans analyses. A result that it does not concern stays the same object."""
+    """Add the URL conflicts to the results. A result that has none stays the same object."""
     found = dict(results)
     every = urls.url_conflicts({name: result.url_owners for name, result in results.items()}, docs, settings)
     for name, group in groupby(every, attrgetter("analysis")):
@@ -29,7 +29,7 @@ def with_conflicts(results: Mapping[AnalysisName, B], docs: Iterable[str], setti
 
 
 def with_levels(findings: Iterable[Finding], levels: Mapping[str, str]) -> tuple[Finding, ...]:
-    """In order of position, at their configured levels, and without those that are ignored."""
+    """Sort findings by position, give them their configured levels, and drop those that are ignored."""
     configured = {code: level for code, name in levels.items() for level in LEVELS if level == name}
     kept = (finding for finding in dict.fromkeys(findings) if levels.get(finding.code) != "ignore")
     return tuple(sorted((replace(f, configured=configured.get(f.code)) for f in kept), key=by_position))

@@ -1,4 +1,4 @@
-"""Every rule that concerns one analysis."""
+"""The rules that concern one analysis. `run_checks` lists them, and they follow in that order."""
 
 import re
 import shlex
@@ -35,7 +35,72 @@ from mkdocs_epireport.model.wording import is_near_miss, shorten
 _NO_REASON = re.compile(r"\W*(inapplicable|uninspected)\W*", re.IGNORECASE)
 
 
-def without_source(analysis: Analysis) -> Iterator[Finding]:
+_OTHER = "other — "
+
+
+_CONNECTED = ("wired", "observed", "causally supported")
+_NOT_IN_CODE = ("doctrine only", "no route found within boundary")
+_MAX_LAYERS = 50
+
+
+def run_checks(analysis: Analysis, evidence: Evidence, settings: Settings, listed: Collection[str] = ()) -> Checked:
+    """Apply every rule to an analysis. `listed` are those of its files that `check_pages` lists."""
+    findings = [*analysis.findings, *evidence.findings, *bad_references(analysis)]
+    if analysis.name is None:
+        findings += [*records_without_source(analysis), *unread_quotations(analysis, listed)]
+    elif not analysis.is_page:
+        findings += [
+            *duplicate_ids(analysis),
+            *bad_statuses(analysis),
+            *missing_fields(analysis, settings.kinds),
+            *missing_sections(analysis),
+            *records_without_evidence(analysis, evidence),
+            *unchecked_absences(analysis, evidence),
+            *bad_ledger_values(analysis),
+            *unassessed_claims(analysis),
+            *empty_conclusions(analysis),
+            *status_conflicts(analysis),
+            *mismatch_conflicts(analysis),
+            *misspelt_layers(analysis),
+            *to_reread(analysis),
+            *relation_cycles(analysis),
+            *superseded_citations(analysis),
+        ]
+    in_order, url_owners = with_levels(findings, settings.levels), urls.url_owners(analysis, settings)
+    return Checked(in_order, counts_of(analysis, evidence), url_owners, frozenset(), analysis, evidence)
+
+
+def bad_references(analysis: Analysis) -> Iterator[Finding]:
+    """Report each ID that is not declared, and each link that leads nowhere or to the wrong record."""
+    suggestions = IdSuggestions([*analysis.records, *analysis.sources])
+    in_statements = _references_in_statements(analysis)
+    # An analysis that cites SRC-1 and lacks it has one fault, which is reported with its evidence.
+    cites = any(document.anchors or document.quotations for document in analysis.documents.values())
+    for reference, target in analysis.targets.items():
+        at, named = reference.at, target.record
+        is_unknown = named is not None and analysis.name is not None and not analysis.declares(named)
+        if named and is_unknown and not analysis.may_declare_unread(named) and not (cites and named == MAIN_SOURCE):
+            is_error = reference.formal or reference.href is not None or reference in in_statements
+            code = "unknown-id" if is_error else "unknown-mention"
+            hint = f"it is now {now}" if (now := analysis.former_ids.get(named)) else suggestions.hint(named)
+            yield Finding(code, at, f"{shorten(named)} is not declared", hint, reference.record)
+        elif target.other_record and not is_unknown:
+            message = f"the link says {named} but leads to {target.other_record}"
+            hint = "correct the text or the target; a bare ID links by itself"
+            yield Finding("wrong-link", at, message, hint, reference.record)
+        elif target.broken and not is_unknown:
+            yield Finding("broken-link", at, target.broken, target.remedy, reference.record)
+
+
+def _references_in_statements(analysis: Analysis) -> set[Reference]:
+    """Collect the IDs that are more than prose: the subjects of annotations, and the ends of relations."""
+    documents = analysis.documents.values()
+    ends = [end for doc in documents for statement in doc.statements for end in statement[1:]]
+    subjects = {reference for doc in documents for reference, _ in doc.annotations}
+    return subjects | {end for end in ends if isinstance(end, Reference)}
+
+
+def records_without_source(analysis: Analysis) -> Iterator[Finding]:
     hint = "move it into an analysis, or give its folder an index.md with 'source:' in the front matter"
     for document in analysis.documents.values():
         for record in document.records:
@@ -43,9 +108,12 @@ def without_source(analysis: Analysis) -> Iterator[Finding]:
 
 
 def unread_quotations(analysis: Analysis, listed: Collection[str]) -> Iterator[Finding]:
+    """Report the quotations of pages that are neither in an analysis nor listed in `check_pages`."""
     hint = "list the page in check_pages, or move it into an analysis"
     for document in analysis.documents.values():
-        for quotation in () if document.records or document.path in listed else document.quotations:
+        if document.records or document.path in listed:
+            continue
+        for quotation in document.quotations:
             yield Finding("unread-evidence", quotation.at, "a quotation outside any analysis is not checked", hint)
 
 
@@ -66,10 +134,13 @@ def bad_statuses(analysis: Analysis) -> Iterator[Finding]:
 
 
 def missing_fields(analysis: Analysis, kinds: Mapping[str, Kind]) -> Iterator[Finding]:
+    """Report each field that a record's kind requires, and that is absent, empty or waived with no reason."""
     stated = {(link.written_in, link.relation) for link in analysis.links}
     cut_short = {finding.record for finding in analysis.findings if finding.code == "unclosed-fence"}
     for record in analysis.records.values():
-        for key in () if record.id in cut_short else kinds[record.kind].required:
+        if record.id in cut_short:
+            continue
+        for key in kinds[record.kind].required:
             if key not in record.misspelt and (record.id, key) not in stated:
                 yield from _missing_field(record, key, analysis.documents[record.at.file].record_id == record.id)
 
@@ -109,24 +180,7 @@ def missing_sections(analysis: Analysis) -> Iterator[Finding]:
                     yield Finding("missing-section", at, f"the section '{section}' is missing", hint)
 
 
-def to_reread(analysis: Analysis) -> Iterator[Finding]:
-    """Report each line of `REREAD.yaml`: as work to do or, where it names nothing, as a line to remove."""
-    for name, commits, at in analysis.reread:
-        is_there = name in analysis.records or paths.join(analysis.folder, name) in analysis.documents
-        if is_there or analysis.may_declare_unread(name):
-            since = " and ".join(commit[:7] for commit in commits.values())
-            message = f"{shorten(name)} has not been read since what it rests on changed"
-            command = shlex.join(["epireport", "reread", analysis.name or "", name])
-            hint = f"see the changes since {since} with: {command}; if it still holds, add --accept"
-            yield Finding("needs-rereading", at, message, hint, name if name in analysis.records else None)
-        else:
-            hint = "delete this line, or correct the name if it was renamed"
-            if now := analysis.former_ids.get(name):
-                hint = f"it is now {now}"
-            yield Finding("unknown-id", at, f"{shorten(name)} is neither a record nor a report of this analysis", hint)
-
-
-def without_evidence(analysis: Analysis, evidence: Evidence) -> Iterator[Finding]:
+def records_without_evidence(analysis: Analysis, evidence: Evidence) -> Iterator[Finding]:
     backed = {record for item, _ in evidence.results() for record in item.records}
     for record in analysis.records.values():
         if record.id not in backed:
@@ -135,6 +189,7 @@ def without_evidence(analysis: Analysis, evidence: Evidence) -> Iterator[Finding
 
 
 def unchecked_absences(analysis: Analysis, evidence: Evidence) -> Iterator[Finding]:
+    """Report each absence that has no search."""
     searched = {record for search in evidence.searches for record in search.records}
     for record in analysis.records.values():
         if record.kind == "ABS" and record.id not in searched:
@@ -142,85 +197,7 @@ def unchecked_absences(analysis: Analysis, evidence: Evidence) -> Iterator[Findi
             yield Finding("unchecked-absence", record.at, f"{record.id} has no search that can be run", hint, record.id)
 
 
-def bad_references(analysis: Analysis) -> Iterator[Finding]:
-    suggestions = IdSuggestions([*analysis.records, *analysis.sources])
-    binding = _binding_references(analysis)
-    # An analysis that cites SRC-1 and lacks it has one fault, which is reported with its evidence.
-    cites = any(document.anchors or document.quotations for document in analysis.documents.values())
-    for reference, target in analysis.targets.items():
-        at, named = reference.at, target.record
-        is_unknown = named is not None and analysis.name is not None and not analysis.declares(named)
-        if named and is_unknown and not analysis.may_declare_unread(named) and not (cites and named == MAIN_SOURCE):
-            is_error = reference.formal or reference.href is not None or reference in binding
-            code = "unknown-id" if is_error else "unknown-mention"
-            hint = f"it is now {now}" if (now := analysis.former_ids.get(named)) else suggestions.hint(named)
-            yield Finding(code, at, f"{shorten(named)} is not declared", hint, reference.record)
-        elif target.other_record and not is_unknown:
-            message = f"the link says {named} but leads to {target.other_record}"
-            hint = "correct the text or the target; a bare ID links by itself"
-            yield Finding("wrong-link", at, message, hint, reference.record)
-        elif target.broken and not is_unknown:
-            yield Finding("broken-link", at, target.broken, target.remedy, reference.record)
-
-
-def _binding_references(analysis: Analysis) -> set[Reference]:
-    """Bare IDs that are more than prose: the subject of an annotation, and the ends of an amendment."""
-    documents = analysis.documents.values()
-    ends = [end for doc in documents for statement in doc.statements for end in statement[1:]]
-    subjects = {reference for doc in documents for reference, _ in doc.annotations}
-    return subjects | {end for end in ends if isinstance(end, Reference)}
-
-
-def cycles(analysis: Analysis) -> Iterator[Finding]:
-    links = analysis.declared_links()
-    for relation in (PART_OF, SUPERSEDED_BY):
-        outgoing: dict[str, dict[str, Link]] = defaultdict(dict)
-        for link in links:
-            if link.relation == relation:
-                outgoing[str(link.origin)].setdefault(link.to, link)
-        for link, cycle in _closing_links(outgoing):
-            message = f"{relation} runs in a cycle: {shorten(' → '.join(cycle), 400)}"
-            yield Finding("relation-cycle", link.at, message, "remove one of these links", str(link.origin))
-
-
-def _closing_links(outgoing: dict[str, dict[str, Link]]) -> Iterator[tuple[Link, list[str]]]:
-    """Depth first and without recursion, since a chain may be long."""
-    finished: set[str] = set()
-    for start in sorted(outgoing):
-        path = {} if start in finished else {start: iter(outgoing[start].values())}
-        while path:
-            current = next(reversed(path))
-            link = next(path[current], None)
-            if link is None:
-                finished.add(path.popitem()[0])
-            elif link.to in path:
-                names = list(path)
-                yield link, [*names[names.index(link.to) :], link.to]
-            elif link.to not in finished:
-                path[link.to] = iter(outgoing.get(link.to, {}).values())
-
-
-def superseded_citations(analysis: Analysis) -> Iterator[Finding]:
-    successors: dict[str | None, list[str]] = defaultdict(list)
-    for superseded, successor in analysis.pairs(SUPERSEDED_BY):
-        successors[superseded].append(successor)
-    documents = analysis.documents.values()
-    stating = {end for doc in documents for s in doc.statements if s.relation == SUPERSEDED_BY for end in s[1:]}
-    seen = set()
-    for reference, target in analysis.targets.items():
-        old = target.record
-        if not reference.formal or old not in successors or reference in stating or reference.record == old:
-            continue
-        if (place := (reference.at.file, reference.at.line, old)) not in seen:
-            seen.add(place)
-            hint = f"name {' and '.join(successors[old])}, unless the old record is meant"
-            yield Finding("superseded-citation", reference.at, f"{old} is superseded", hint, reference.record)
-
-
-_OTHER = "other — "
-
-
-def bad_values(analysis: Analysis) -> Iterator[Finding]:
+def bad_ledger_values(analysis: Analysis) -> Iterator[Finding]:
     for entry in analysis.ledger:
         route = next(iter(entry.routes), None)
         for key, name, value, allowed in (
@@ -235,7 +212,19 @@ def bad_values(analysis: Analysis) -> Iterator[Finding]:
             yield Finding("bad-value", cell.at, message, one_of(value, allowed), route)
 
 
+def unassessed_claims(analysis: Analysis) -> Iterator[Finding]:
+    assessed = {link.origin for link in analysis.links if link.relation == ASSESSED_AGAINST}
+    assessed.update(claim for row in analysis.comparison for claim in row.subjects)
+    tables = [table for document in analysis.documents.values() for table in document.tables]
+    unread = " ".join(row.plain("text") for table in tables for row in table.rows if row.broken)
+    for record in analysis.records.values():
+        if record.kind == CLAIM and record.id not in assessed and record.id not in unread:
+            hint = "add 'routes: [ID]' to it, or name it in a ledger entry or a comparison row"
+            yield Finding("unassessed-claim", record.at, f"{record.id} is assessed against no route", hint, record.id)
+
+
 def empty_conclusions(analysis: Analysis) -> Iterator[Finding]:
+    """Report each comparison row whose supported conclusion is empty."""
     in_front_matter = {row.at for doc in analysis.documents.values() for t in doc.front_tables for row in t.rows}
     for assessment in analysis.comparison:
         row, claim = assessment.row, next(iter(assessment.subjects), None)
@@ -248,27 +237,8 @@ def empty_conclusions(analysis: Analysis) -> Iterator[Finding]:
             )
 
 
-def unassessed_claims(analysis: Analysis) -> Iterator[Finding]:
-    assessed = {link.origin for link in analysis.links if link.relation == ASSESSED_AGAINST}
-    assessed.update(claim for row in analysis.comparison for claim in row.subjects)
-    tables = [table for document in analysis.documents.values() for table in document.tables]
-    unread = " ".join(row.plain("text") for table in tables for row in table.rows if row.broken)
-    for record in analysis.records.values():
-        if record.kind == CLAIM and record.id not in assessed and record.id not in unread:
-            hint = "add 'routes: [ID]' to it, or name it in a ledger entry or a comparison row"
-            yield Finding("unassessed-claim", record.at, f"{record.id} is assessed against no route", hint, record.id)
-
-
-_CONNECTED = ("wired", "observed", "causally supported")
-_NOT_IN_CODE = ("doctrine only", "no route found within boundary")
-_MAX_LAYERS = 50
-
-
-def _statuses(analysis: Analysis) -> list[Status]:
-    return [status for doc in analysis.documents.values() for status in doc.statuses if status.value in STATUSES]
-
-
 def status_conflicts(analysis: Analysis) -> Iterator[Finding]:
+    """Report a record with two statuses for one layer, or with a status that all its ledger entries deny."""
     entries: dict[str | None, list[LedgerEntry]] = defaultdict(list)
     for entry in analysis.ledger:
         for route in entry.routes:
@@ -286,9 +256,12 @@ def status_conflicts(analysis: Analysis) -> Iterator[Finding]:
 
 
 def mismatch_conflicts(analysis: Analysis) -> Iterator[Finding]:
+    """Report a claim whose comparison row has no mismatch, while one of its ledger entries has one."""
     with_mismatch = {claim: entry for entry in reversed(analysis.ledger) if entry.mismatch for claim in entry.claims}
     for assessment in analysis.comparison:
-        for claim in () if assessment.mismatch else with_mismatch.keys() & assessment.subjects:
+        if assessment.mismatch:
+            continue
+        for claim in with_mismatch.keys() & assessment.subjects:
             at = cell.at if (cell := assessment.row.cells.get("mismatch")) else assessment.row.at
             message = f"the comparison of {claim} has no mismatch, but a ledger entry for it has one"
             hint = f"carry over the one at {with_mismatch[claim].row.at}, or clear it there"
@@ -296,7 +269,7 @@ def mismatch_conflicts(analysis: Analysis) -> Iterator[Finding]:
 
 
 def misspelt_layers(analysis: Analysis) -> Iterator[Finding]:
-    """Of two layers that are nearly the same word, the usual one is right, or else the more frequent."""
+    """Report a layer that is nearly another. The usual layer counts as right, or else the more frequent."""
     statuses = _statuses(analysis)
     uses = Counter(status.layer for status in statuses)
     layers = sorted(uses, key=lambda layer: (layer not in LAYERS, -uses[layer]))[:_MAX_LAYERS]
@@ -312,28 +285,70 @@ def misspelt_layers(analysis: Analysis) -> Iterator[Finding]:
             yield Finding("misspelt-layer", at, message, f"write '{shorten(meant[layer])}'", record)
 
 
-def run_checks(analysis: Analysis, evidence: Evidence, settings: Settings, listed: Collection[str] = ()) -> Checked:
-    """`listed` are those of its files that `check_pages` lists."""
-    findings = [*analysis.findings, *evidence.findings, *bad_references(analysis)]
-    if analysis.name is None:
-        findings += [*without_source(analysis), *unread_quotations(analysis, listed)]
-    elif not analysis.is_page:
-        findings += [
-            *duplicate_ids(analysis),
-            *bad_statuses(analysis),
-            *missing_fields(analysis, settings.kinds),
-            *missing_sections(analysis),
-            *without_evidence(analysis, evidence),
-            *unchecked_absences(analysis, evidence),
-            *bad_values(analysis),
-            *unassessed_claims(analysis),
-            *empty_conclusions(analysis),
-            *status_conflicts(analysis),
-            *mismatch_conflicts(analysis),
-            *misspelt_layers(analysis),
-            *to_reread(analysis),
-            *cycles(analysis),
-            *superseded_citations(analysis),
-        ]
-    in_order, url_owners = with_levels(findings, settings.levels), urls.url_owners(analysis, settings)
-    return Checked(in_order, counts_of(analysis, evidence), url_owners, frozenset(), analysis, evidence)
+def _statuses(analysis: Analysis) -> list[Status]:
+    """List the statuses whose values are valid."""
+    return [status for doc in analysis.documents.values() for status in doc.statuses if status.value in STATUSES]
+
+
+def to_reread(analysis: Analysis) -> Iterator[Finding]:
+    """Report each line of `REREAD.yaml`: as work to do or, where it names nothing, as a line to remove."""
+    for name, commits, at in analysis.reread:
+        is_there = name in analysis.records or paths.join(analysis.folder, name) in analysis.documents
+        if is_there or analysis.may_declare_unread(name):
+            since = " and ".join(commit[:7] for commit in commits.values())
+            message = f"{shorten(name)} has not been read since what it rests on changed"
+            command = shlex.join(["epireport", "reread", analysis.name or "", name])
+            hint = f"see the changes since {since} with: {command}; if it still holds, add --accept"
+            yield Finding("needs-rereading", at, message, hint, name if name in analysis.records else None)
+        else:
+            hint = "delete this line, or correct the name if it was renamed"
+            if now := analysis.former_ids.get(name):
+                hint = f"it is now {now}"
+            yield Finding("unknown-id", at, f"{shorten(name)} is neither a record nor a report of this analysis", hint)
+
+
+def relation_cycles(analysis: Analysis) -> Iterator[Finding]:
+    links = analysis.declared_links()
+    for relation in (PART_OF, SUPERSEDED_BY):
+        outgoing: dict[str, dict[str, Link]] = defaultdict(dict)
+        for link in links:
+            if link.relation == relation:
+                outgoing[str(link.origin)].setdefault(link.to, link)
+        for link, cycle in _closing_links(outgoing):
+            message = f"{relation} runs in a cycle: {shorten(' → '.join(cycle), 400)}"
+            yield Finding("relation-cycle", link.at, message, "remove one of these links", str(link.origin))
+
+
+def _closing_links(outgoing: dict[str, dict[str, Link]]) -> Iterator[tuple[Link, list[str]]]:
+    """Yield each link that closes a cycle, with that cycle. It does not recurse, since a chain may be long."""
+    finished: set[str] = set()
+    for start in sorted(outgoing):
+        path = {} if start in finished else {start: iter(outgoing[start].values())}
+        while path:
+            current = next(reversed(path))
+            link = next(path[current], None)
+            if link is None:
+                finished.add(path.popitem()[0])
+            elif link.to in path:
+                names = list(path)
+                yield link, [*names[names.index(link.to) :], link.to]
+            elif link.to not in finished:
+                path[link.to] = iter(outgoing.get(link.to, {}).values())
+
+
+def superseded_citations(analysis: Analysis) -> Iterator[Finding]:
+    """Report each field or table cell that names a superseded record, once for each line."""
+    successors: dict[str | None, list[str]] = defaultdict(list)
+    for superseded, successor in analysis.pairs(SUPERSEDED_BY):
+        successors[superseded].append(successor)
+    documents = analysis.documents.values()
+    stating = {end for doc in documents for s in doc.statements if s.relation == SUPERSEDED_BY for end in s[1:]}
+    seen = set()
+    for reference, target in analysis.targets.items():
+        old = target.record
+        if not reference.formal or old not in successors or reference in stating or reference.record == old:
+            continue
+        if (place := (reference.at.file, reference.at.line, old)) not in seen:
+            seen.add(place)
+            hint = f"name {' and '.join(successors[old])}, unless the old record is meant"
+            yield Finding("superseded-citation", reference.at, f"{old} is superseded", hint, reference.record)

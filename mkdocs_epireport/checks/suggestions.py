@@ -1,4 +1,4 @@
-"""The word that an author probably meant."""
+"""Hints that offer the word or the ID that an author probably meant."""
 
 from collections.abc import Collection
 
@@ -8,12 +8,13 @@ _DECLARE = "correct the ID, or declare it under a heading or in a record file"
 
 
 def one_of(value: str, allowed: Collection[str]) -> str:
+    """Write a hint that offers the allowed value closest to `value`, or lists them all."""
     closest = _closest(shorten(value).lower(), allowed, 0.7)
     return f"did you mean '{closest[0]}'?" if closest else f"write one of: {'; '.join(allowed)}"
 
 
 class IdSuggestions:
-    """Bounded, since each takes a pass over the declared IDs."""
+    """Offers the declared ID closest to an unknown one. Each search is slow, so their number is limited."""
 
     _MAX_SEARCHES = 200
     _MAX_COMPARED = 2000
@@ -30,7 +31,7 @@ class IdSuggestions:
         return otherwise
 
 
-def _closest(word: str, others: Collection[str], least_likeness: float) -> list[str]:
+def _closest(word: str, others: Collection[str], cutoff: float) -> list[str]:
     import difflib  # slow to load
 
-    return difflib.get_close_matches(word, others, 1, least_likeness)
+    return difflib.get_close_matches(word, others, 1, cutoff)

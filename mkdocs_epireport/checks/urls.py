@@ -13,19 +13,21 @@ from mkdocs_epireport.model.spans import Span
 
 
 class Conflict(NamedTuple):
+    """A URL that an analysis cannot have. `displaced` is the path that is left unpublished, if any."""
+
     analysis: AnalysisName
     displaced: str | None
     finding: Finding | None
 
 
 def place(path: str, settings: Settings) -> str:
-    """Equal for two paths that would overwrite each other on some file system."""
+    """Return a key for a page's URL. Two pages that would overwrite each other on some file system have the same."""
     url = unquote(paths.page_url(path, settings.use_directory_urls))
     return url.casefold().removesuffix("index.html").removesuffix("/")
 
 
 def url_owners(analysis: Analysis, settings: Settings) -> tuple[UrlOwner, ...]:
-    """In the order in which they get their way."""
+    """List the pages and files that an analysis publishes. Of two with the same URL, the earlier is published."""
     if analysis.is_page:
         return ()
     wanted = []
@@ -47,6 +49,7 @@ def url_owners(analysis: Analysis, settings: Settings) -> tuple[UrlOwner, ...]:
 
 
 def taken_by_docs(docs: Iterable[str], settings: Settings) -> dict[str, str]:
+    """Map each URL under `site_path` that a file of `docs_dir` has to that file."""
     folder = paths.join(settings.docs_dir, settings.site_path)
     return {place(inside, settings): file for file in docs if (inside := paths.under(folder, file))}
 
@@ -54,7 +57,7 @@ def taken_by_docs(docs: Iterable[str], settings: Settings) -> dict[str, str]:
 def url_conflicts(
     wanted: Mapping[AnalysisName, Sequence[UrlOwner]], docs: Iterable[str], settings: Settings
 ) -> Iterator[Conflict]:
-    """Each owner that must give way. A page of `docs_dir` never does."""
+    """Yield a conflict for each page or file whose URL is taken. A page of `docs_dir` always keeps its URL."""
     own = {*settings.own_paths, paths.ASSETS} - {paths.LIST_PAGE}
     taken = {place(path, settings): UrlOwner("", "", f"the plugin's own {path}", Span("")) for path in own}
     taken |= {key: UrlOwner(key, "", file, Span(file)) for key, file in taken_by_docs(docs, settings).items()}

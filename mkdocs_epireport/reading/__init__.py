@@ -1,1 +1,1 @@
-"""Files to records, links, ledger entries, anchors and quotations, each with its position."""
+"""Reads files into records, links, ledger entries and citations, each with its position."""

@@ -1,4 +1,4 @@
-"""The declarations of sources, wherever they are written, made into one source for each ID."""
+"""Reads the declarations of sources, in front matter and in registers, and merges them into one for each ID."""
 
 import re
 from collections import Counter
@@ -33,7 +33,7 @@ def make_source(
 
 
 def read_register(table: Table) -> Iterator[Source]:
-    """By position: ID, kind, identity, revision. A cell may have words around its value."""
+    """Read a Source register, whose columns are ID, kind, identity and revision. A cell may have other words too."""
     for row in table.rows:
         cells = list(row.cells.values())
         source_id = re.search(r"\bSRC-\d+\b", cells[0].plain)
@@ -66,6 +66,7 @@ def _first_value(cell: Prose) -> str:
 
 
 def merge_sources(documents: Iterable[Document]) -> tuple[dict[str, Source], list[Finding]]:
+    """Return one source for each ID, and a finding for each declaration that disagrees with it."""
     documents = list(documents)
     in_register = {row.at for doc in documents for table in doc.tables for row in table.rows}
     declared = [source for document in documents for source in document.sources]
@@ -88,7 +89,7 @@ def merge_sources(documents: Iterable[Document]) -> tuple[dict[str, Source], lis
             conflicts.add(f"the {difference[0]} of {source.id}", source.at, *difference[1:], first.at, source.id)
         elif source.sha256 and not first.sha256:
             sources[source.id] = replace(first, sha256=source.sha256)
-    if not sources and (named := _named_by_keys(documents)):
+    if not sources and (named := _source_from_report_keys(documents)):
         sources[MAIN_SOURCE] = named
     _compare_runs(documents, sources, conflicts)
     for source_id in sources.keys() & conflicts.disputed:
@@ -96,7 +97,8 @@ def merge_sources(documents: Iterable[Document]) -> tuple[dict[str, Source], lis
     return dict(sorted(sources.items(), key=lambda item: (len(item[0]), item[0]))), conflicts.findings
 
 
-def _named_by_keys(documents: list[Document]) -> Source | None:
+def _source_from_report_keys(documents: list[Document]) -> Source | None:
+    """Make the main source from the keys `source-identity` and `reviewed-boundary`, if a report has both."""
     for document in documents:
         identity, revision = document.front_text("source-identity"), document.front_text("reviewed-boundary")
         if identity and revision:
@@ -108,6 +110,7 @@ def _named_by_keys(documents: list[Document]) -> Source | None:
 
 
 def _difference(first: Source, other: Source) -> tuple[str, str, str] | None:
+    """Say in what two declarations differ: the property, the other's value and the first's value."""
     if first.kind != other.kind:
         return "kind", other.kind, first.kind
     if identity_key(first.identity) != identity_key(other.identity):
@@ -122,7 +125,7 @@ def _difference(first: Source, other: Source) -> tuple[str, str, str] | None:
 
 
 class _Conflicts:
-    """One finding for each deviating value, however often it is repeated."""
+    """Collects the `pin-conflict` findings: one for each deviating value, however often it is repeated."""
 
     def __init__(self) -> None:
         self.findings: list[Finding] = []
@@ -139,6 +142,7 @@ class _Conflicts:
 
 
 def _compare_runs(documents: list[Document], sources: dict[str, Source], conflicts: _Conflicts) -> None:
+    """Report a `reviewed-boundary` that is not the pin, and a `run-id` that differs from the others."""
     main = sources.get(MAIN_SOURCE)
     for key in ("reviewed-boundary", "run-id"):
         written = [(doc.front_text(key), doc.front[key].value.at) for doc in documents if doc.front_text(key)]

@@ -19,7 +19,7 @@ from mkdocs_epireport.reading.targets import Resolver, is_relative, why_unpublis
 
 
 def linked_path(origin: str, href: str) -> str | None:
-    """Where a relative link in the file `origin` leads on disk, unless it stays in that file."""
+    """Return the path on disk that a relative link in the file `origin` names. None if it names no other file."""
     written = unquote(href.partition("#")[0].partition("?")[0])
     return paths.join(paths.parent(origin), written) if written and is_relative(href) else None
 
@@ -30,10 +30,14 @@ class _Page(NamedTuple):
 
 
 class DocLinks:
-    """A link names a file of the records tree or, as MkDocs' users expect, a page as if it were in `docs_dir`."""
+    """Resolves and checks the links from pages of `docs_dir` into the records.
+
+    A link names a file of the records tree or, as MkDocs' users expect, a generated page as if it were in `docs_dir`.
+    `pages` are the generated pages, by their paths under `site_path`. `read` holds documents that need not be read
+    again.
+    """
 
     def __init__(self, layout: Layout, pages: Collection[str], read: Mapping[str, Document] | None = None) -> None:
-        """`pages` are the paths under `site_path`. `read` holds records that need not be read again."""
         self._layout = layout
         self._pages = pages
         self._vocabulary = Vocabulary(layout.settings.kinds, layout.settings.slug_style)
@@ -47,7 +51,7 @@ class DocLinks:
         return self._resolver.attachments
 
     def target(self, origin: str, href: str) -> Target | None:
-        """None for a link that does not concern the records."""
+        """Resolve a link in the file `origin`. None if it does not lead into the records."""
         if (path := linked_path(origin, href)) is None:
             return None
         page = self._page_at(path) or self._page_at(f"{path}/index.md")
@@ -63,7 +67,7 @@ class DocLinks:
         return Target(next(filter(None, named), None), Destination(page, fragment))
 
     def analysis_of(self, target: Target) -> AnalysisName:
-        """The one that has the page to which a link leads."""
+        """Name the analysis that has the page to which a link leads."""
         if target.destination is None:
             return None
         return self._layout.owner(paths.join(self._layout.settings.records_dir, paths.parent(target.destination.path)))
@@ -76,12 +80,15 @@ class DocLinks:
         return page if page in self._pages and path not in self._layout.docs else None
 
     def is_checked(self, origin: str, href: str) -> bool:
-        """Whether `findings` covers the link. One that a snippet or a macro brings in is not in the file."""
+        """Tell whether `findings` covers a link. It does not cover one that a snippet or a macro brings in."""
         return any(link.href == href for link in self.links_in(origin))
 
     def links(self) -> Iterator[tuple[Reference, Target]]:
+        """Yield each link into the records from a published page, with its target."""
         for origin in filter(paths.is_markdown, self._layout.docs):
-            for link in () if why_unpublished(self._layout, origin) else self.links_in(origin):
+            if why_unpublished(self._layout, origin):
+                continue
+            for link in self.links_in(origin):
                 if target := self.target(origin, link.href or ""):
                     yield link, target
 

@@ -15,6 +15,8 @@ from mkdocs_epireport.reading.loader import read_analysis
 
 
 class OuterLink(NamedTuple):
+    """A link to a page of an analysis, written outside that analysis."""
+
     page: str  # to which it leads, under `site_path`
     analysis: AnalysisName  # in which it is written
     origin: str  # a record's ID, a section of a report, or a file outside every analysis
@@ -22,7 +24,7 @@ class OuterLink(NamedTuple):
 
 
 def links_out(analysis: Analysis) -> list[OuterLink]:
-    """To the pages of other analyses."""
+    """List the links from an analysis to the pages of others."""
     own = {paths.record_page(analysis.name, name) for name in (*analysis.records, *analysis.sources)}
     own.update(analysis.pages.values())
     return [
@@ -40,7 +42,7 @@ def _origin(analysis: Analysis, reference: Reference) -> str:
 
 
 def links_from_docs(layout: Layout, pages: Collection[str]) -> list[OuterLink]:
-    """`pages` are paths under `site_path`."""
+    """List the links from `docs_dir` to these pages, which are paths under `site_path`."""
     return [
         OuterLink(target.destination.path, None, link.at.file, link.at)
         for link, target in DocLinks(layout, pages).links()
@@ -49,14 +51,14 @@ def links_from_docs(layout: Layout, pages: Collection[str]) -> list[OuterLink]:
 
 
 def links_to(layout: Layout, name: str, page: str) -> list[OuterLink]:
-    """To one page of the analysis `name`. Only the analyses that can hold such a link are read."""
+    """List the links from outside to one page of the analysis `name`. Only analyses that may hold one are read."""
     others = (other for other in layout.units if other != name and _may_link(layout, other, name))
     found = [link for other in others for link in links_out(read_analysis(layout, other)) if link.page == page]
     return found + links_from_docs(layout, {page})
 
 
 def _may_link(layout: Layout, origin: AnalysisName, name: str) -> bool:
-    """A link must name the analysis's folder, unless it starts below it."""
+    """Tell whether `origin` may link into the analysis `name`: it lies below it, or spells out its folder."""
     if origin is not None and paths.under(name, origin):
         return True
     texts = (layout.text_of(path) or "" for path in layout.files_of(origin) if paths.is_markdown(path))

@@ -20,31 +20,6 @@ from mkdocs_epireport.model.wording import is_near_miss
 from mkdocs_epireport.reading.text import salvage
 from mkdocs_epireport.reading.yaml_tree import find_front_matter, parse_mapping
 
-
-class Glob:
-    def __init__(self, written: str) -> None:
-        # `docs/**.md` is meant as `docs/**/*.md`.
-        self._segments = re.sub(r"\*\*(?=[^/*])", "**/*", written).split("/")
-        fixed = next((i for i, segment in enumerate(self._segments) if re.search(r"[*?\[]", segment)), None)
-        if fixed is None and not paths.is_markdown(written):  # a folder
-            self._segments = ["**"] if written == paths.ROOT else [*self._segments, "**"]
-        start = len(self._segments) - 1 if fixed is None else fixed
-        self.folder = "/".join(self._segments[:start]) or paths.ROOT  # that holds every match
-        self.depth = None if "**" in self._segments else len(self._segments) - start
-
-    def matches(self, path: str) -> bool:
-        names = path.split("/")
-        reached = {0}  # how many of the names the segments so far can cover
-        for segment in self._segments:
-            if segment == "**":
-                reached = set(range(min(reached, default=len(names) + 1), len(names) + 1))
-            else:
-                reached = {
-                    n + 1 for n in reached if n < len(names) and (names[n] == segment or fnmatchcase(names[n], segment))
-                }
-        return len(names) in reached
-
-
 _PIN_KEYS = {"source", "reviewed-boundary"}
 _PIN_WORD = re.compile("source|reviewed.boundary|revision", re.IGNORECASE)
 _KEY = re.compile(r"^([\w-]+):", re.MULTILINE)
@@ -53,7 +28,10 @@ _INERT = (".txt", ".csv", ".tsv", ".json", ".yaml", ".yml", ".log", ".pdf", ".zi
 
 
 class Layout:
-    """A tree as it was listed at one moment. A folder's front matter is read only when its files are asked about."""
+    """The files of a site, as they were listed at one moment, and the analyses that they belong to.
+
+    A folder's front matter is read only when its files are asked about.
+    """
 
     def __init__(self, tree: Tree, settings: Settings, previous: "Layout | None" = None) -> None:
         self.tree = tree
@@ -86,10 +64,10 @@ class Layout:
 
     @cached_property
     def page_matches(self) -> dict[str, dict[str, Entry]]:
-        """The Markdown files of each glob."""
+        """The Markdown files that each glob of `check_pages` matches."""
         return {written: self._matching(Glob(written)) for written in self.settings.check_pages}
 
-    def _matching(self, glob: Glob) -> dict[str, Entry]:
+    def _matching(self, glob: "Glob") -> dict[str, Entry]:
         def is_in_site(path: str) -> bool:
             return any(paths.under(folder, path) for folder in (self.settings.docs_dir, self.settings.records_dir))
 
@@ -98,11 +76,11 @@ class Layout:
         return {path: entry for path, entry in files.items() if paths.is_markdown(path) and glob.matches(path)}
 
     def entry(self, path: str) -> Entry | None:
-        """Of a file of the records, of `docs_dir` or of `check_pages`."""
+        """Look up a file of the records, of `docs_dir` or of `check_pages`."""
         return self.files.get(path) or self.docs.get(path) or self.pages.get(path)
 
     def _published(self, listing: dict[str, Entry]) -> dict[str, Entry]:
-        """A manifest is never published, so it is checked whatever the site leaves out."""
+        """Drop the files that the site excludes. `ARTIFACT.yaml` and `REREAD.yaml` stay, to be checked."""
         if not self.settings.excluded:
             return listing
         from pathspec import GitIgnoreSpec  # slow to load
@@ -116,6 +94,7 @@ class Layout:
         }
 
     def is_ours(self, path: str) -> bool:
+        """Tell whether a file is in the records tree, or was exported from it."""
         return self.relative(path) is not None or path in self._exported
 
     @cached_property
@@ -131,7 +110,7 @@ class Layout:
 
     @cached_property
     def units(self) -> dict[AnalysisName, list[str]]:
-        """The files of each analysis by its name, and under None those of none."""
+        """The files of each analysis by its name. Those outside any analysis are under None."""
         units: dict[AnalysisName, list[str]] = defaultdict(list)
         for path in self.files:
             units[self.owner(paths.parent(path))].append(path)
@@ -144,7 +123,7 @@ class Layout:
         return [path for path in inside if self.owner(paths.parent(path)) == name]
 
     def text_of(self, path: str) -> str | None:
-        """As far as it is UTF-8. None if it cannot be read."""
+        """Return a file's text, with U+FFFD for bytes that are not UTF-8. None if it cannot be read."""
         entry = self.entry(path)
         try:
             return read_bytes(self.tree, path, entry).decode(errors="replace") if entry else None
@@ -152,13 +131,14 @@ class Layout:
             return None
 
     def relative(self, path: str) -> str | None:
+        """Return a path as it is within the records tree. None if it is outside."""
         return paths.under(self.settings.records_dir, path)
 
     def folder(self, name: AnalysisName) -> str:
         return paths.join(self.settings.records_dir, name or ROOT)
 
     def owner(self, folder: str) -> AnalysisName:
-        """The name of the nearest analysis at or above a folder of the records tree."""
+        """Name the nearest analysis at or above a folder of the records tree."""
         if folder not in self._owners:
             name = self.relative(folder) or ROOT
             if any(self._declares_pin(path) for path in self._markdown.get(folder, ())):
@@ -168,7 +148,7 @@ class Layout:
         return self._owners[folder]
 
     def report_page(self, path: str) -> str:
-        """`README.md` is its folder's page, unless there is an `index.md`."""
+        """Return a report's path under `site_path`. `README.md` is its folder's page if there is no `index.md`."""
         folder, stem = posixpath.split(posixpath.splitext(printable(self.relative(path) or path))[0])
         if stem.lower() == "readme":
             siblings = self._markdown[paths.parent(path)]
@@ -177,7 +157,7 @@ class Layout:
         return posixpath.join(folder, "index.md" if stem.lower() == "index" else f"{stem}.md")
 
     def attachment(self, path: str) -> str:
-        """A file that a browser could run is published as text."""
+        """Return the path under `site_path` of a file that is no page. One that a browser could run gets `.txt`."""
         published = printable(self.relative(path) or path)
         is_safe = self.settings.allow_html or paths.is_image(path) or path.lower().endswith(_INERT)
         return published if is_safe else f"{published}.txt"
@@ -190,7 +170,7 @@ class Layout:
         return self._pins[key]
 
     def _front_keys(self, path: str) -> set[str]:
-        """Read leniently: a broken boundary file is one fault, and must not orphan every record."""
+        """List the keys of a file's front matter, even if it is broken: one fault must not orphan every record."""
         entry = self.files[path]
         try:
             header = find_front_matter(salvage(read_bytes(self.tree, path, entry)[:65536]) + "\n")
@@ -206,6 +186,32 @@ class Layout:
         return keys | {"source"} if is_misspelt else keys
 
 
+class Glob:
+    """A pattern of `check_pages`, with the folder and the depth that must be listed to find its matches."""
+
+    def __init__(self, written: str) -> None:
+        # `docs/**.md` is meant as `docs/**/*.md`.
+        self._segments = re.sub(r"\*\*(?=[^/*])", "**/*", written).split("/")
+        fixed = next((i for i, segment in enumerate(self._segments) if re.search(r"[*?\[]", segment)), None)
+        if fixed is None and not paths.is_markdown(written):  # a folder
+            self._segments = ["**"] if written == paths.ROOT else [*self._segments, "**"]
+        start = len(self._segments) - 1 if fixed is None else fixed
+        self.folder = "/".join(self._segments[:start]) or paths.ROOT  # that holds every match
+        self.depth = None if "**" in self._segments else len(self._segments) - start
+
+    def matches(self, path: str) -> bool:
+        names = path.split("/")
+        reached = {0}  # how many of the names the segments so far can cover
+        for segment in self._segments:
+            if segment == "**":
+                reached = set(range(min(reached, default=len(names) + 1), len(names) + 1))
+            else:
+                reached = {
+                    n + 1 for n in reached if n < len(names) and (names[n] == segment or fnmatchcase(names[n], segment))
+                }
+        return len(names) in reached
+
+
 def printable(path: str) -> str:
-    """A file name whose bytes are not UTF-8 cannot be part of a URL as it is."""
+    """Replace the bytes of a file name that are not UTF-8, so that it can be printed or be part of a URL."""
     return path.encode(errors="replace").decode()

@@ -1,4 +1,4 @@
-"""The files of one analysis as one model."""
+"""Loads the files of one analysis, and joins them into one model."""
 
 import re
 from collections import Counter, defaultdict
@@ -24,34 +24,8 @@ _NAME_LAST = re.compile(rf"{_KIND}(?::| [—–-]| of| for) (?P<name>.{{1,80}})"
 _NO_NAMES = {"a", "an", "the", "how", "what", "why", "on", "notes", "report", "part", "appendix"}
 
 
-def system_name(reports: Iterable[Document], sources: Iterable[Source]) -> str | None:
-    """From the titles of the reports, or else from the identity of the first repository."""
-    titles = [report.title for report in reports if report.has_title]
-    names = (name for name in _in_titles(titles) if name and name.lower() not in _NO_NAMES)
-    identities = (source.identity for source in sources if source.kind == "git" and "://" in source.identity)
-    return next(names, None) or next(map(_in_identity, identities), None)
-
-
-def _in_titles(titles: list[str]) -> Iterator[str]:
-    """The likeliest first. Alone, "Acme runtime report" names Acme, but "Agent memory" names nothing."""
-    votes = Counter[str]()
-    for title in titles:
-        if found := _NAME_FIRST.fullmatch(title) or _NAME_LAST.fullmatch(title):
-            votes[found["name"]] += 2 if re.search(r"(?i)\b(?:report|analysis)\b", title) else 1
-    yield from (name for name, number in votes.most_common() if number > 1)
-    if len(set(titles)) > 1:
-        yield " ".join(commonprefix([title.split() for title in titles])).rstrip(" :—–-")  # noqa: RUF071
-
-
-def _in_identity(identity: str) -> str | None:
-    return (
-        unquote(identity.rstrip("/").partition("://")[2].partition("/")[2].rpartition("/")[2]).removesuffix(".git")
-        or None
-    )
-
-
 def read_analysis(layout: Layout, name: AnalysisName, unchanged: Mapping[str, Document] | None = None) -> Analysis:
-    """`unchanged` holds documents that need not be parsed again."""
+    """Read an analysis or, for None, the pages outside all. `unchanged` holds documents that need no new parse."""
     vocabulary = Vocabulary(layout.settings.kinds, layout.settings.slug_style)
     folder = layout.folder(name)
     files = layout.files_of(name)
@@ -63,22 +37,26 @@ def read_analysis(layout: Layout, name: AnalysisName, unchanged: Mapping[str, Do
     documents = {path: document for path, document in read.items() if paths.is_markdown(path)}
     findings = [finding for document in read.values() for finding in document.findings]
 
-    is_loose = name is None
-    sources, conflicts = merge_sources([] if is_loose else documents.values())
-    records = {} if is_loose else _first_declarations(documents.values())
+    is_outside_analyses = name is None
+    sources, conflicts = merge_sources([] if is_outside_analyses else documents.values())
+    records = {} if is_outside_analyses else _first_declarations(documents.values())
     resolver = Resolver(layout, vocabulary, name, documents, [*records, *sources])
     targets = {ref: resolver.resolve(ref) for document in documents.values() for ref in document.references}
-    relations = Relations(folder, [] if is_loose else documents.values(), targets)
+    relations = Relations(folder, [] if is_outside_analyses else documents.values(), targets)
     manifest = paths.join(folder, paths.MANIFEST)
     if manifest in files and manifest not in read:
         findings += check_manifest(layout, manifest, {path for path in read if not read[path].readable})
 
     reread = paths.join(folder, paths.REREAD)
-    to_reread = read_reread(layout, reread, findings) if reread in files and reread not in read and not is_loose else ()
+    to_reread = (
+        read_reread(layout, reread, findings)
+        if reread in files and reread not in read and not is_outside_analyses
+        else ()
+    )
 
     pages = {
         path: paths.record_page(name, document.record_id)
-        if document.record_id and not is_loose
+        if document.record_id and not is_outside_analyses
         else layout.report_page(path)
         for path, document in documents.items()
     }
@@ -126,10 +104,36 @@ def _annotations(documents: Mapping[str, Document]) -> dict[str, tuple[Passage, 
 def _describe(
     documents: Iterable[Document], index: Document | None, sources: Iterable[Source]
 ) -> tuple[str | None, str]:
-    """The title and the description: from the page that speaks for the whole analysis."""
+    """Choose the title and the description of an analysis, from its front page first."""
     reports = [document for document in documents if document.record_id is None]
     reports.sort(key=lambda report: (report is not index, "system" not in report.front, not report.sources))
     systems = (report.front_text("system") for report in reports)
     descriptions = (report.front_text("description") for report in reports)
     title = next(filter(None, systems), index.title if index and index.has_title else None)
     return title or system_name(reports, sources), next(filter(None, descriptions), "")
+
+
+def system_name(reports: Iterable[Document], sources: Iterable[Source]) -> str | None:
+    """Guess the analysed system's name from the reports' titles, or else from the first repository's identity."""
+    titles = [report.title for report in reports if report.has_title]
+    names = (name for name in _in_titles(titles) if name and name.lower() not in _NO_NAMES)
+    identities = (source.identity for source in sources if source.kind == "git" and "://" in source.identity)
+    return next(names, None) or next(map(_in_identity, identities), None)
+
+
+def _in_titles(titles: list[str]) -> Iterator[str]:
+    """Yield the names that titles give, likeliest first. "Acme runtime report" gives Acme, "Agent memory" none."""
+    votes = Counter[str]()
+    for title in titles:
+        if found := _NAME_FIRST.fullmatch(title) or _NAME_LAST.fullmatch(title):
+            votes[found["name"]] += 2 if re.search(r"(?i)\b(?:report|analysis)\b", title) else 1
+    yield from (name for name, number in votes.most_common() if number > 1)
+    if len(set(titles)) > 1:
+        yield " ".join(commonprefix([title.split() for title in titles])).rstrip(" :—–-")  # noqa: RUF071
+
+
+def _in_identity(identity: str) -> str | None:
+    return (
+        unquote(identity.rstrip("/").partition("://")[2].partition("/")[2].rpartition("/")[2]).removesuffix(".git")
+        or None
+    )

@@ -14,6 +14,7 @@ from mkdocs_epireport.reading.yaml_tree import Node, parse_mapping
 
 
 def check_manifest(layout: Layout, path: str, unreadable: set[str]) -> list[Finding]:
+    """Compare each member of a manifest with its digest. The `unreadable` files are reported elsewhere."""
     findings: list[Finding] = []
     try:
         text = Text(path, read_bytes(layout.tree, path, layout.files[path]))
@@ -32,7 +33,7 @@ def check_manifest(layout: Layout, path: str, unreadable: set[str]) -> list[Find
 
 
 def with_each_line_ending(data: bytes) -> Iterator[bytes]:
-    """As it is, with LF and with CRLF: git may have converted the file since its digest was taken."""
+    """Yield the bytes as they are, with LF and with CRLF: git may have converted them since the digest."""
     yield data
     yield (with_lf := data.replace(b"\r\n", b"\n"))
     yield with_lf.replace(b"\n", b"\r\n")

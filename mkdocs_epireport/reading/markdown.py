@@ -1,4 +1,4 @@
-"""URLs that stand in running text. The parser knows none, and cuts one at each escape and each `__`."""
+"""Parses Markdown into blocks and inlines with offsets, as MkDocs understands it. It knows nothing of records."""
 
 import re
 from array import array
@@ -15,61 +15,6 @@ from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.reading.text import MAX_DEPTH
 
 _INDENT = re.compile(r"[ \t]*")
-
-
-class Inline(Struct, gc=False):
-    """A piece of a line. `value` is its text, or the target of a link, whose `](target)` starts at `tail`."""
-
-    kind: Literal["text", "code", "break", "html", "link", "autolink", "image"]
-    start: int
-    end: int
-    value: str
-    children: "tuple[Inline, ...]" = ()
-    tail: int = 0
-    title: str = ""
-
-
-class Block(Struct, gc=False):
-    """A `verbatim` one is a part of a block quote that was not parsed."""
-
-    kind: Literal["paragraph", "heading", "table", "row", "cell", "verbatim", "fence", "code", "comment"]
-    start: int
-    end: int
-    inlines: list[Inline] = field(default_factory=list)
-    depth: int = 0  # how many lists, items, quotes and footnotes hold it
-    quote: tuple[int, int] | None = None  # the innermost block quote that holds it
-    item: tuple[int, int] | None = None  # the list item that it opens
-    level: int = 0
-    children: "Sequence[Block]" = ()
-    alignments: tuple[str, ...] = ()
-
-
-def plain_text(inlines: Sequence[Inline]) -> str:
-    """The words that a reader sees."""
-    return squeeze(inlines[0].value if len(inlines) == 1 and inlines[0].kind == "text" else _words(inlines))
-
-
-def _words(inlines: Sequence[Inline]) -> str:
-    return "".join([each.value if each.kind in ("text", "code") else _word(each) for each in inlines])
-
-
-def _word(inline: Inline) -> str:
-    if inline.kind in ("link", "image"):
-        return _words(inline.children)
-    return "" if inline.kind == "html" and inline.value.startswith("<!--") else inline.value
-
-
-def line_starts(text: str, block: Block) -> list[int]:
-    breaks = (inline.end for inline in block.inlines if inline.kind == "break")
-    return [block.start, *(indent.end() for end in breaks if (indent := _INDENT.match(text, end)))]
-
-
-def matches_in_text(pattern: re.Pattern[str], text: str, inlines: Sequence[Inline]) -> Iterator[re.Match[str]]:
-    """Those that start in the words of these inlines, or at a line break: not in code, a link or a tag."""
-    for found in pattern.finditer(text, inlines[0].start, inlines[-1].end) if inlines else ():
-        index = bisect_right(inlines, found.start(), key=attrgetter("start")) - 1
-        if inlines[index].kind in ("text", "break") or inlines[index].end <= found.start():
-            yield found
 
 
 SPACE_IN_TARGET = "\ue000"
@@ -89,19 +34,76 @@ _NO_BREAK_AFTER_SIGN = re.compile(r"(\n(?:#{1,6}|[-*+]))\xa0")
 # Far past the limit: refused before the parser spends memory on every level.
 _RUNAWAYS = re.compile(r"\n(?:[ \t]*+(?:>|[-*+][ \t]|\d{1,9}[.)][ \t])){1000}"), re.compile(r"\*\*{4000}")
 
+_INLINE_TAGS = frozenset(("Emphasis", "Strong", "Link", "Image"))
+_IS_CONTINUATION = bytes(0x80 <= byte < 0xC0 for byte in range(256))
+_LONGEST_JOINED = 4096  # keeps the joining of text linear
+
+
+_URL_OPENING = re.compile(r"https?://")
+_URL = re.compile(r"[^\s<>—–…“”‘’„«»‹›\u3001-\u3011\uff01-\uff0f\uff1a-\uff20]*+")
+_FINAL_SIGNS = ".,;:!?*'\"\\"
+_BRACKETS = {")": "(", "]": "["}
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w++;")
+
+
+class Inline(Struct, gc=False):
+    """A piece of a line. `value` is its text, or the target of a link, whose `](target)` starts at `tail`."""
+
+    kind: Literal["text", "code", "break", "html", "link", "autolink", "image"]
+    start: int
+    end: int
+    value: str
+    children: "tuple[Inline, ...]" = ()
+    tail: int = 0
+    title: str = ""
+
+
+class Block(Struct, gc=False):
+    """A paragraph, a heading, a table or another block. A `verbatim` one is an unparsed part of a block quote."""
+
+    kind: Literal["paragraph", "heading", "table", "row", "cell", "verbatim", "fence", "code", "comment"]
+    start: int
+    end: int
+    inlines: list[Inline] = field(default_factory=list)
+    depth: int = 0  # how many lists, items, quotes and footnotes hold it
+    quote: tuple[int, int] | None = None  # the innermost block quote that holds it
+    item: tuple[int, int] | None = None  # the list item that it opens
+    level: int = 0
+    children: "Sequence[Block]" = ()
+    alignments: tuple[str, ...] = ()
+
 
 class TooDeep(Exception):
+    """The text nests deeper than `MAX_DEPTH` at `offset`."""
+
     def __init__(self, offset: int) -> None:
         self.offset = offset
 
 
+# Takes a block quote's start, end and depth, and returns the stretches at its top that are not to be parsed.
+FindVerbatim: TypeAlias = Callable[[int, int, int], Sequence[tuple[int, int]]]
+
+
+def parse_blocks(text: str, find_verbatim: FindVerbatim = lambda *_: ()) -> list[Block]:
+    """Parse a text into a flat list of its innermost blocks. Raises TooDeep."""
+    return _Parser(text, find_verbatim).parse(text, 0)
+
+
+def parse_inlines(text: str, start: int, end: int) -> list[Inline]:
+    """Parse a stretch of one line. A word is put before it, so that no sign at its start opens a block."""
+    first, *others = _Parser(text, lambda *_: ()).parse(f"x {text[start:end]}", start - 2)[0].inlines
+    return [Inline("text", start, first.end, text[start : first.end]), *others] if first.end > start else others
+
+
 def events_of(text: str) -> tuple[str, Iterator[Any]]:
-    """The text as the parser sees it, and the parser's events with their ranges in bytes."""
+    """Return the text as the parser is shown it, and the parser's events with their ranges in bytes."""
     masked = _mask(text)
     return masked, iter(pyromark.events_with_range(masked, options=_OPTIONS))
 
 
 def _mask(text: str) -> str:
+    """Rewrite MkDocs' own syntax as CommonMark of the same length and structure."""
+
     def container(found: re.Match[str]) -> str:
         indent = found[0][: len(found[0]) - len(found[0].lstrip())]
         return f"{indent}-   ".ljust(len(found[0]), "?")
@@ -119,31 +121,15 @@ def _mask(text: str) -> str:
     return _SPACED_TARGET.sub(lambda found: found[0].replace(" ", SPACE_IN_TARGET), text)[1:]
 
 
-# From a block quote's start, end and depth in quotes: the stretches at its top that are not to be parsed.
-FindVerbatim: TypeAlias = Callable[[int, int, int], Sequence[tuple[int, int]]]
-
-_INLINE_TAGS = frozenset(("Emphasis", "Strong", "Link", "Image"))
-_IS_CONTINUATION = bytes(0x80 <= byte < 0xC0 for byte in range(256))
-_LONGEST_JOINED = 4096  # keeps the joining of text linear
-
-
-def parse_blocks(text: str, find_verbatim: FindVerbatim = lambda *_: ()) -> list[Block]:
-    return _Parser(text, find_verbatim).parse(text, 0)
-
-
-def parse_inlines(text: str, start: int, end: int) -> list[Inline]:
-    """Of a stretch of one line. Behind a word, no sign at its start can open a block."""
-    first, *others = _Parser(text, lambda *_: ()).parse(f"x {text[start:end]}", start - 2)[0].inlines
-    return [Inline("text", start, first.end, text[start : first.end]), *others] if first.end > start else others
-
-
 def _surplus_bytes(text: str) -> Sequence[int]:
-    """The offsets of those that start no character. The parser counts them too."""
+    """List the offsets of the UTF-8 bytes that start no character, which the parser's ranges count too."""
     flags = b"" if text.isascii() else text.encode().translate(_IS_CONTINUATION)
     return array("I", map(re.Match.start, re.finditer(b"\1", flags)))
 
 
 class _Parser:
+    """Builds blocks and inlines from the parser's events."""
+
     def __init__(self, text: str, find_verbatim: FindVerbatim, depth: int = 0) -> None:
         self.text = text
         self.find_verbatim = find_verbatim
@@ -158,7 +144,7 @@ class _Parser:
         self.links: list[tuple[list[Inline], dict[str, str]]] = []  # each open link, after the inlines before it
 
     def parse(self, piece: str, shift: int) -> list[Block]:
-        """`piece` stands at `shift` in the text. Every word passes through this loop, so it calls little."""
+        """Parse `piece`, which stands at `shift` in the text. Every word passes this loop, so it makes few calls."""
         text = self.text
         masked, events = events_of(piece)
         surplus = _surplus_bytes(masked)
@@ -228,7 +214,7 @@ class _Parser:
             raise TooDeep(start)
 
     def _start(self, tag: str, details: Any, start: int, end: int, events: Iterator[Any]) -> list[Inline] | None:
-        """The list that the inlines which follow go into, if the block has one."""
+        """Open a block, and return the list that takes the inlines which follow, if it has one."""
         leaf = None
         if tag == "TableCell":
             self.cells.append(leaf := Block("cell", start, end))
@@ -283,7 +269,7 @@ class _Parser:
 
 
 def _skip(events: Iterator[Any]) -> None:
-    """Pass the events of the block that has just started."""
+    """Consume the events of the block that has just started."""
     depth = 1
     for event, _ in events:
         if "Start" in event:
@@ -292,11 +278,33 @@ def _skip(events: Iterator[Any]) -> None:
             return
 
 
-_OPENING = re.compile(r"https?://")
-_URL = re.compile(r"[^\s<>—–…“”‘’„«»‹›\u3001-\u3011\uff01-\uff0f\uff1a-\uff20]*+")
-_FINAL_SIGNS = ".,;:!?*'\"\\"
-_BRACKETS = {")": "(", "]": "["}
-_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])|&#?\w++;")
+def plain_text(inlines: Sequence[Inline]) -> str:
+    """Return the words that a reader sees, with single spaces."""
+    return squeeze(inlines[0].value if len(inlines) == 1 and inlines[0].kind == "text" else _words(inlines))
+
+
+def _words(inlines: Sequence[Inline]) -> str:
+    return "".join([each.value if each.kind in ("text", "code") else _word(each) for each in inlines])
+
+
+def _word(inline: Inline) -> str:
+    if inline.kind in ("link", "image"):
+        return _words(inline.children)
+    return "" if inline.kind == "html" and inline.value.startswith("<!--") else inline.value
+
+
+def line_starts(text: str, block: Block) -> list[int]:
+    """List the offset at which each line of a block starts, after its indentation."""
+    breaks = (inline.end for inline in block.inlines if inline.kind == "break")
+    return [block.start, *(indent.end() for end in breaks if (indent := _INDENT.match(text, end)))]
+
+
+def matches_in_text(pattern: re.Pattern[str], text: str, inlines: Sequence[Inline]) -> Iterator[re.Match[str]]:
+    """Yield the matches that start in plain text or at a line break, and not in code, a link or a tag."""
+    for found in pattern.finditer(text, inlines[0].start, inlines[-1].end) if inlines else ():
+        index = bisect_right(inlines, found.start(), key=attrgetter("start")) - 1
+        if inlines[index].kind in ("text", "break") or inlines[index].end <= found.start():
+            yield found
 
 
 def without_escapes(written: str) -> str:
@@ -305,7 +313,7 @@ def without_escapes(written: str) -> str:
 
 
 def with_bare_urls(text: str, inlines: Sequence[Inline]) -> Sequence[Inline]:
-    """Give each bare URL an `autolink` of its own, in place of the text that it covers."""
+    """Give each bare URL an `autolink` of its own. The parser knows none, and cuts one at each escape and `__`."""
     if not inlines or text.find("://", inlines[0].start, inlines[-1].end) < 0:
         return inlines
     found: list[Inline] = []
@@ -315,7 +323,7 @@ def with_bare_urls(text: str, inlines: Sequence[Inline]) -> Sequence[Inline]:
             found.append(inline)
             continue
         start = max(inline.start, reached)
-        while opening := _OPENING.search(text, start, inline.end):
+        while opening := _URL_OPENING.search(text, start, inline.end):
             url = _without_final_signs(text[opening.start() : _end_of_url(text, opening.end(), inlines, index)])
             reached = max(opening.start() + len(url), opening.end())
             found.append(Inline("text", start, opening.start(), text[start : opening.start()]))

@@ -30,7 +30,7 @@ def read_page(layout: Layout, file: str) -> Analysis:
     document = replace(document, anchors=(*document.anchors, *_html_links(document)))
     sources, conflicts = merge_sources([replace(document, sources=declared)])
     has_source = bool(sources) or MAIN_SOURCE in (document.unread_ids or ())
-    codes = (*_OF_ANY_PAGE, *["bad-front-matter"] * has_source)
+    codes = (*_OF_ANY_PAGE, "bad-front-matter") if has_source else _OF_ANY_PAGE
     # In the records tree, these are reported with the other pages that are outside any analysis.
     findings = [] if file in layout.files else [finding for finding in document.findings if finding.code in codes]
     return Analysis(
@@ -56,7 +56,7 @@ def read_page(layout: Layout, file: str) -> Analysis:
 
 
 def _html_links(document: Document) -> Iterator[Anchor]:
-    """Raw HTML is only text in a report, but on a page it is a link like any other."""
+    """Yield an anchor for each `<a href>`. Raw HTML is only text in a report, but on a page it is a link."""
     body = Written(document.body.text, document.body.at)
     blocks = parse_blocks(body.text) if _HTML_LINK.search(body.text) else []
     cells = (cell for block in blocks for row in block.children for cell in row.children)

@@ -1,4 +1,4 @@
-"""Links between records, from statements, table rows and every other mention."""
+"""The links between records, made from relation fields, amendments, table rows and mentions."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -25,6 +25,8 @@ _KINDS = {ASSESSED_AGAINST: {(CLAIM, ROUTE), (CLAIM, ABSENCE)}, ACTS_ON: {(ROUTE
 
 
 class Relations:
+    """Gathers the links, the ledger, the comparison and the inventory of an analysis from its documents."""
+
     def __init__(self, folder: str, documents: Iterable[Document], targets: Mapping[Reference, Target]) -> None:
         self.targets = targets
         self.links: list[Link] = []
@@ -54,6 +56,7 @@ class Relations:
         self.links.append(Link(origin, to, relation, min(end.at for end in references), holder or origin))
 
     def _of_kind(self, row: Row, key: str, kind: str | None) -> dict[str, Reference]:
+        """Map each record of a kind that a cell names to its reference. None stands for any kind."""
         named = ((self.targets[reference].record, reference) for reference in row.references(key))
         return {name: reference for name, reference in named if name and kind in (None, kind_of(name))}
 

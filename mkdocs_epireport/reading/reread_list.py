@@ -20,7 +20,7 @@ _HINT = "write it as 'ID: commit', with the full commit at which the record was 
 
 
 def read_reread(layout: Layout, path: str, findings: list[Finding]) -> tuple[Reread, ...]:
-    """Read the file's entries. One that cannot be read joins `findings`, and the others stand."""
+    """Read the file's entries. One that cannot be read is added to `findings`, and the others are kept."""
     try:
         text = Text(path, read_bytes(layout.tree, path, layout.files[path]))
         nodes = _parse(text, findings)
@@ -70,6 +70,7 @@ def _parse(text: Text, findings: list[Finding]) -> dict[str, Node]:
 
 
 def _commits(node: Node) -> dict[str, str] | None:
+    """Read an entry's commit for each source. None unless all are full commits."""
     values = node.value if isinstance(node.value, dict) else {MAIN_SOURCE: node}
     commits = {source: str(value.value).lower() for source, value in values.items()}
     return commits if all(map(FULL_COMMIT.fullmatch, commits.values())) else None

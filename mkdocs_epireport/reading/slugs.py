@@ -13,7 +13,7 @@ _GITHUB_SIGNS = re.compile(r"[^\w -]")
 
 
 def slugify(words: str, style: SlugStyle) -> str:
-    """What the site's `toc` makes of a heading. Python-Markdown is slow to load, so its own rule is repeated here."""
+    """Make the slug that the site's `toc` gives a heading. Python-Markdown is slow to load, so its rule is repeated."""
     if style.function == "pymdownx":
         from pymdownx import slugs  # type: ignore[import-untyped]
 
@@ -25,7 +25,7 @@ def slugify(words: str, style: SlugStyle) -> str:
 
 
 class Slugs:
-    """A heading gets the slug that the site would give it, and answers to MkDocs' usual one and to GitHub's too."""
+    """The slugs of one file's headings. Each has the site's slug, with MkDocs' usual one and GitHub's as aliases."""
 
     def __init__(self, style: SlugStyle = USUAL_SLUGS) -> None:
         self._style = style
@@ -35,6 +35,7 @@ class Slugs:
         self._github_uses: Counter[str] = Counter()
 
     def add(self, words: str, declares: str | None) -> str:
+        """Give the next heading a slug that no other has. One that declares a record gets its ID, in lower case."""
         own = OWN_SLUG.search(words) if "{" in words else None
         words = words[: own.start()] if own else words
         usual = slugify(words, USUAL_SLUGS)
@@ -56,4 +57,5 @@ class Slugs:
             self._aliases.setdefault(name, slug)
 
     def fragments(self) -> dict[str, str]:
+        """Map every fragment that names a heading to that heading's slug."""
         return self._aliases | self._slugs

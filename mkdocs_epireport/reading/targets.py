@@ -1,4 +1,4 @@
-"""Where an ID or a relative link leads."""
+"""Resolves IDs and relative links to the pages and files that they lead to."""
 
 import difflib
 import functools
@@ -18,43 +18,10 @@ from mkdocs_epireport.reading.layout import Layout
 _ALWAYS_EXCLUDED = (".*", "/templates/")
 
 
-def why_unpublished(layout: Layout, path: str) -> str | None:
-    """What MkDocs does not publish, if `path` is such a file, whether or not it is there."""
-    settings = layout.settings
-    if (name := paths.under(settings.docs_dir, path)) is None or name == paths.ROOT:
-        return None
-    folder, stem = posixpath.split(posixpath.splitext(path)[0])
-    if stem == "README" and paths.is_markdown(path) and paths.join(folder, "index.md") in layout.docs:
-        return "a README beside an index.md"
-    is_hidden, is_template = "/." in f"/{name}", name.startswith("templates/")
-    if not (is_hidden or is_template or settings.excluded):
-        return None
-    if not _matcher(settings.excluded)(name):
-        return None
-    if is_hidden or is_template:
-        return "hidden files" if is_hidden else f"{settings.docs_dir}/templates/"
-    return "what exclude_docs or draft_docs names"
-
-
-@functools.cache
-def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
-    from pathspec import GitIgnoreSpec  # slow to load
-
-    return GitIgnoreSpec.from_lines([*_ALWAYS_EXCLUDED, *patterns]).match_file
-
-
 _NOT_RELATIVE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|/")
 # A page of the manual whose headings come from elsewhere when it is built.
 _GENERATED = re.compile(r"--8<--|^:::|\{[{%!]|\{:?\s*#", re.MULTILINE)
 _MAX_HINTS = 200
-
-
-def is_relative(href: str) -> bool:
-    return not _NOT_RELATIVE.match(href)
-
-
-def _as_foreign(target: Target) -> Target:
-    return target._replace(record=None, foreign_record=target.record)
 
 
 class Resolver:
@@ -105,7 +72,7 @@ class Resolver:
         return target._replace(record=named, destination=own_page if whole_report else target.destination)
 
     def follow(self, origin: str, href: str) -> tuple[Target, bool]:
-        """What a link in the file `origin` leads to, and whether that is outside this analysis."""
+        """Return the target of a link in the file `origin`, and whether that is outside this analysis."""
         written, _, fragment = href.partition("#")
         written, fragment = unquote(written.partition("?")[0]), unquote(fragment)
         path = self._as_file(paths.join(paths.parent(origin), written)) if written else origin
@@ -195,3 +162,37 @@ class Resolver:
         if self._hints > _MAX_HINTS:
             return None
         return next(iter(difflib.get_close_matches(word[:200], list(choices)[:2000], 1, cutoff)), None)
+
+
+def _as_foreign(target: Target) -> Target:
+    """Mark a target's record as one of another analysis."""
+    return target._replace(record=None, foreign_record=target.record)
+
+
+def is_relative(href: str) -> bool:
+    return not _NOT_RELATIVE.match(href)
+
+
+def why_unpublished(layout: Layout, path: str) -> str | None:
+    """Name the kind of file that MkDocs does not publish, if `path` is one. The file need not exist."""
+    settings = layout.settings
+    if (name := paths.under(settings.docs_dir, path)) is None or name == paths.ROOT:
+        return None
+    folder, stem = posixpath.split(posixpath.splitext(path)[0])
+    if stem == "README" and paths.is_markdown(path) and paths.join(folder, "index.md") in layout.docs:
+        return "a README beside an index.md"
+    is_hidden, is_template = "/." in f"/{name}", name.startswith("templates/")
+    if not (is_hidden or is_template or settings.excluded):
+        return None
+    if not _matcher(settings.excluded)(name):
+        return None
+    if is_hidden or is_template:
+        return "hidden files" if is_hidden else f"{settings.docs_dir}/templates/"
+    return "what exclude_docs or draft_docs names"
+
+
+@functools.cache
+def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    from pathspec import GitIgnoreSpec  # slow to load
+
+    return GitIgnoreSpec.from_lines([*_ALWAYS_EXCLUDED, *patterns]).match_file

@@ -1,4 +1,4 @@
-"""A file's bytes as text with positions, or the reason why they cannot be read."""
+"""Decodes a file of the records, and turns offsets in its text into spans."""
 
 import re
 import sys
@@ -16,12 +16,12 @@ Locate: TypeAlias = Callable[[int, int], Span]
 
 
 def salvage(data: bytes) -> str:
-    """The ASCII words of a file in any encoding: enough to see what it was meant to declare."""
+    """Return the ASCII text of a file in any encoding, which is enough to see what it was meant to declare."""
     return data.replace(b"\0", b"").decode("ascii", "ignore").replace("\r\n", "\n").replace("\r", "\n")
 
 
 class Text:
-    """Every line ends in `\\n` here, while positions count lines as git does."""
+    """A decoded file. Every line of `content` ends in `\\n`, while spans count lines as git does. Raises Unreadable."""
 
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
@@ -37,7 +37,7 @@ class Text:
         self.content = text.replace("\r", "\n")
 
     def locator(self, shift: int = 0) -> Locate:
-        """For the content from `shift` on."""
+        """Make a function that gives the span for offsets in `content[shift:]`."""
         path, starts, make = self.path, self._line_starts, tuple.__new__  # twice as quick as calling Span
 
         def locate(start: int, end: int) -> Span:

@@ -1,4 +1,4 @@
-"""YAML with positions. Scalars stay text, so that `0123456` and `no` mean what they say."""
+"""Parses YAML into nodes with positions. Scalars stay text, so that `0123456` and `no` mean what they say."""
 
 import re
 from collections.abc import Iterator
@@ -29,6 +29,8 @@ _NULLS = ("null", "Null", "NULL", "~")
 
 
 class Node(NamedTuple):
+    """A YAML value with its position. `values`, `characters` and `depth` measure it, for the limits."""
+
     value: "str | list[Node] | dict[str, Node]"
     at: Span  # of the key, if it is the value of one
     written: Written  # the value; for a scalar, without its quotes
@@ -37,7 +39,7 @@ class Node(NamedTuple):
     depth: int = 0
 
     def locator(self, text: str) -> Locate:
-        """For a scalar's text as it is used, which may have lost line breaks, spaces and escapes."""
+        """Make a function that gives spans for offsets in a scalar's `text`, which may have lost breaks and escapes."""
         written, locate = self.written, self.written.locator()
         if (shift := written.text.find(text)) >= 0:
             return lambda start, end: locate(start + shift, end + shift)
@@ -75,7 +77,7 @@ def find_front_matter(text: str) -> FrontMatter | None:
 
 
 def parse_mapping(text: str, locate: Locate, findings: list[Finding]) -> dict[str, Node]:
-    """A repeated key joins `findings`; worse raises Unreadable."""
+    """Parse a set of keys. A repeated key or a cut value is added to `findings`; other faults raise Unreadable."""
     composer = _Composer(text, locate, findings)
     try:
         node = composer.document(yaml.parse(text, Loader=yaml.CBaseLoader))
@@ -175,6 +177,7 @@ class _Composer:
         return node
 
     def _check_comment(self, scalar: Any) -> None:
+        """Report a ` #word` that cuts a plain scalar short."""
         end = self._offset(scalar.end_mark)
         if not scalar.style and (cut := _CUT_OFF.match(self.text, end)):
             message = f"YAML takes '{shorten(cut[1])}' for a comment, and not for a part of the value"

@@ -1,1 +1,1 @@
-"""Reading one Markdown file into a document."""
+"""Reads one Markdown file into a document. `reader.py` is the entry."""

@@ -1,4 +1,4 @@
-"""Block quotes that have attributions. Their text is taken from the lines, never parsed."""
+"""Finds the quotations in a block quote, by their attributions. Their text is taken from the lines, never parsed."""
 
 import re
 from collections.abc import Iterator
@@ -45,6 +45,15 @@ _KNOWN_FILE = re.compile(
 _MAX_MARKERS = 4
 
 
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
+_COMMENTS = re.compile(rf"(?:\s*+{_COMMENT.pattern})*+", re.DOTALL)
+_BLANK_LINES = re.compile(r"\n(?:[ \t]*+\n)++")
+_OUTER_BLANK_LINES = re.compile(r"\A\s*\n|(?<!\s)[ \t]*+\n\s*+\Z")
+_OPENING_FENCE = re.compile(r"\s*+(`{3,}+(?=[^`\n]*+\n)|~{3,}+)")
+_INNER_LINE = re.compile(r"^[ \t]*+>.*", re.MULTILINE)
+_DASHED_LINE = re.compile(rf"^[ \t]*+{DASHES}[ \t]*+(?P<rest>.+)", re.MULTILINE)
+
+
 class Attribution(NamedTuple):
     """An attribution, with its offsets in the text that was searched."""
 
@@ -54,100 +63,6 @@ class Attribution(NamedTuple):
     end: int
     is_plain: bool  # on a line of its own, or after three hyphens
     parts: CitationParts = CitationParts()  # counted from `start`
-
-
-def final_attribution(text: str, start: int, end: int) -> Attribution | None:
-    """Find the attribution that ends `text[start:end]`. A formatter may have wrapped it, or joined it to the text."""
-    last_line = text.rfind("\n", start, end) + 1 or start
-    if end - last_line > MAX_LENGTH:
-        return _unreadable(text, last_line, end)
-    # Most stand alone on the last line.
-    markers = [_MARKER.match(text, _opening(text, last_line).end(), end)]
-    if markers[0] is None:
-        markers[:] = list(_MARKER.finditer(text, max(start, end - MAX_LENGTH), end))[: -_MAX_MARKERS - 1 : -1]
-    for marker in filter(None, markers):
-        line = text.rfind("\n", start, marker.start()) + 1 or start
-        opening = _opening(text, line)
-        is_alone = opening.end() == marker.start()
-        if text.startswith(">", opening.end()) or re.search(r"\n[ \t]*+\n", text[marker.start() : end]):
-            continue  # of a block quote within this one, or in another paragraph
-        emphasis = _opening(text, marker.end())
-        signs = (opening[0].strip() if is_alone else "") + emphasis[0].strip()
-        written = text[emphasis.end() : end].rstrip(f"{signs}{'.' * bool(signs)} \t")
-        parsed = _parse_attribution(written)
-        if parsed and _is_meant(parsed.citation, is_alone, bool(marker["three"])):
-            cut = line if is_alone else marker.start()
-            is_plain = is_alone or bool(marker["three"])
-            return Attribution(
-                parsed.citation, cut, emphasis.end(), emphasis.end() + len(written), is_plain, parsed.parts
-            )
-    return _unreadable(text, last_line, end)
-
-
-def _opening(text: str, line: int) -> re.Match[str]:
-    found = _LINE_OPENING.match(text, line)
-    assert found, "it may be empty"
-    return found
-
-
-def _unreadable(text: str, line: int, end: int) -> Attribution | None:
-    marker = _MARKER.match(text, end - len(text[line:end].lstrip()), end)
-    if marker and marker.end() < end and (marker["three"] or opens_with_path(text[marker.end() : end])):
-        return Attribution(None, line, marker.end(), end, True)
-    return None
-
-
-def opens_with_path(text: str) -> bool:
-    found = _OPENS_WITH_PATH.match(text)
-    return found is not None and looks_like_path(read_place(found[2], None))
-
-
-def _is_meant(citation: Citation | UrlCitation, is_alone: bool, has_three_hyphens: bool) -> bool:
-    """A typed dash also stands before the name of a speaker, and any dash within a sentence."""
-    if citation.source or citation.revision or (is_alone and has_three_hyphens):
-        return True
-    if isinstance(citation, UrlCitation):
-        return bool(re.search("/(?:blob|blame|annotate|src)/|/[0-9a-f]{40}|=[0-9a-f]{40}", citation.url))
-    if is_alone or citation.ranges or _KNOWN_FILE.search(citation.path[-100:]):
-        return True
-    is_file = "/" in citation.path and has_extension(citation.path)
-    return looks_like_path(citation) and (is_file or (has_three_hyphens and "/" in citation.path))
-
-
-def read_attribution(text: str) -> Citation | UrlCitation | None:
-    """Read what follows the dashes."""
-    parsed = _parse_attribution(text)
-    return parsed.citation if parsed else None
-
-
-def _parse_attribution(text: str) -> ParsedCitation | None:
-    if len(text) > MAX_LENGTH or not (found := _ATTRIBUTION.fullmatch(_LINE_BREAK.sub(" ", text))):
-        return None
-    group = next(name for name in ("path", "linked", "url") if found[name])
-    cited, start = found[group], found.start(group)
-    if cited.startswith(" ") and cited.endswith(" ") and cited.strip():
-        cited, start = cited[1:-1], start + 1
-    citation, parts = parse_citation(cited, found["source"])
-    parts = shifted(parts, start)
-    if group != "path":
-        citation = UrlCitation(citation.source, without_escapes(cited))
-    if found["beside"]:
-        beside = BESIDE.fullmatch(found["beside"])
-        if beside is None:
-            return None
-        citation, parts = with_beside(ParsedCitation(citation, parts), beside, found.start("beside"))
-    if found["revision"]:
-        citation, parts = citation._replace(revision=found["revision"]), parts._replace(revision=found.span("revision"))
-    return ParsedCitation(citation, as_written(parts, found.string, text))
-
-
-_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
-_COMMENTS = re.compile(rf"(?:\s*+{_COMMENT.pattern})*+", re.DOTALL)
-_BLANK_LINES = re.compile(r"\n(?:[ \t]*+\n)++")
-_OUTER_BLANK_LINES = re.compile(r"\A\s*\n|(?<!\s)[ \t]*+\n\s*+\Z")
-_OPENING_FENCE = re.compile(r"\s*+(`{3,}+(?=[^`\n]*+\n)|~{3,}+)")
-_INNER_LINE = re.compile(r"^[ \t]*+>.*", re.MULTILINE)
-_DASHED_LINE = re.compile(rf"^[ \t]*+{DASHES}[ \t]*+(?P<rest>.+)", re.MULTILINE)
 
 
 class QuotedBlock(NamedTuple):
@@ -163,7 +78,7 @@ class QuotedBlock(NamedTuple):
 
     @property
     def fenced(self) -> str | None:
-        """What the text holds, if it is one fenced block."""
+        """The content of the fence, if the quoted text is one fenced block."""
         opening = _OPENING_FENCE.match(self.text)
         closing = _closing_fence(opening[1]).search(self.text) if opening else None
         if closing is None or self.text[closing.end() :].strip():
@@ -171,18 +86,10 @@ class QuotedBlock(NamedTuple):
         return _OUTER_BLANK_LINES.sub("", self.text[self.text.index("\n") : closing.start() + 1]) or None
 
 
-def _closing_fence(opening: str) -> re.Pattern[str]:
-    return re.compile(rf"\n[ \t]*+{opening[0]}{{{len(opening)},}}+[ \t]*+(?![^\n])")
-
-
-@cache
-def _signs(depth: int) -> re.Pattern[str]:
-    return re.compile(rf"\n(?:[ \t]*+>){{{depth}}} ?")
-
-
 class BlockQuote:
+    """The block quote from `start` to `end` of a text, which is `depth` quotes deep."""
+
     def __init__(self, text: str, start: int, end: int, depth: int) -> None:
-        """The one at `start`, which is `depth` quotes deep."""
         opening = "\n" + "> " * (depth - 1)
         self._shift, self._signs = start - len(opening), _signs(depth)
         self._first = len(opening)
@@ -192,18 +99,18 @@ class BlockQuote:
         self._seen = _COMMENT.sub(_blank, self._lines) if "<!--" in self._lines else self._lines
 
     def quotations(self) -> list[QuotedBlock]:
-        """In order, from its top. Text below the last is prose."""
+        """List its quotations from the top. Text below the last one is prose."""
         # Prose right below the last `>` belongs to the block quote in CommonMark, but not to a quotation.
-        for end in dict.fromkeys((self._signed_end(), len(self._raw))):
+        for end in dict.fromkeys((self._end_of_quoted_lines(), len(self._raw))):
             if found := list(self._quotations(end)):
                 return found
         return list(self._with_misplaced_attribution(1, len(self._raw)))
 
     def visible(self) -> tuple[str, int]:
-        """Its text with spaces for signs, comments and the block quotes within it, and where that starts."""
+        """Return its text, with spaces for `>` signs, comments and inner block quotes, and that text's offset."""
         return _INNER_LINE.sub(_blank, self._seen).rstrip(), self._shift
 
-    def _signed_end(self) -> int:
+    def _end_of_quoted_lines(self) -> int:
         end = len(self._raw)
         while (line := self._raw.rfind("\n", 0, end)) > 0 and not self._signs.match(self._raw, line):
             end = line
@@ -231,14 +138,14 @@ class BlockQuote:
         return end
 
     def _after_fence(self, start: int, end: int) -> int:
-        """No line of the fenced form is an attribution."""
+        """Skip a fenced block at `start`, since none of its lines is an attribution."""
         if opening := _OPENING_FENCE.match(self._lines, start, end):
             closing = _closing_fence(opening[1]).search(self._lines, opening.end(), end)
             return closing.end() if closing else start
         return start
 
     def _after_comments(self, start: int, end: int) -> int:
-        """The end of an attribution's line, and of the comments that follow it."""
+        """Find the end of an attribution's line, and of the comments that follow it."""
         line_end = self._lines.find("\n", start)
         comments = _COMMENTS.match(self._lines, start, end)
         blank = _BLANK_LINES.search(self._lines, start, end)
@@ -272,5 +179,100 @@ class BlockQuote:
         )
 
 
+@cache
+def _signs(depth: int) -> re.Pattern[str]:
+    return re.compile(rf"\n(?:[ \t]*+>){{{depth}}} ?")
+
+
+def _closing_fence(opening: str) -> re.Pattern[str]:
+    return re.compile(rf"\n[ \t]*+{opening[0]}{{{len(opening)},}}+[ \t]*+(?![^\n])")
+
+
 def _blank(found: re.Match[str]) -> str:
     return re.sub(".", " ", found[0])
+
+
+def final_attribution(text: str, start: int, end: int) -> Attribution | None:
+    """Find the attribution that ends `text[start:end]`. A formatter may have wrapped it, or joined it to the text."""
+    last_line = text.rfind("\n", start, end) + 1 or start
+    if end - last_line > MAX_LENGTH:
+        return _unreadable(text, last_line, end)
+    # Most stand alone on the last line.
+    markers = [_MARKER.match(text, _opening(text, last_line).end(), end)]
+    if markers[0] is None:
+        markers[:] = list(_MARKER.finditer(text, max(start, end - MAX_LENGTH), end))[: -_MAX_MARKERS - 1 : -1]
+    for marker in filter(None, markers):
+        line = text.rfind("\n", start, marker.start()) + 1 or start
+        opening = _opening(text, line)
+        is_alone = opening.end() == marker.start()
+        if text.startswith(">", opening.end()) or re.search(r"\n[ \t]*+\n", text[marker.start() : end]):
+            continue  # of a block quote within this one, or in another paragraph
+        emphasis = _opening(text, marker.end())
+        signs = (opening[0].strip() if is_alone else "") + emphasis[0].strip()
+        written = text[emphasis.end() : end].rstrip(f"{signs}. \t" if signs else " \t")
+        parsed = _parse_attribution(written)
+        if parsed and _is_attribution(parsed.citation, is_alone, bool(marker["three"])):
+            cut = line if is_alone else marker.start()
+            is_plain = is_alone or bool(marker["three"])
+            return Attribution(
+                parsed.citation, cut, emphasis.end(), emphasis.end() + len(written), is_plain, parsed.parts
+            )
+    return _unreadable(text, last_line, end)
+
+
+def _opening(text: str, line: int) -> re.Match[str]:
+    found = _LINE_OPENING.match(text, line)
+    assert found, "it may be empty"
+    return found
+
+
+def _unreadable(text: str, line: int, end: int) -> Attribution | None:
+    """Return an attribution with no citation, if the line at `line` is meant as one but cannot be read."""
+    marker = _MARKER.match(text, end - len(text[line:end].lstrip()), end)
+    if marker and marker.end() < end and (marker["three"] or opens_with_path(text[marker.end() : end])):
+        return Attribution(None, line, marker.end(), end, True)
+    return None
+
+
+def opens_with_path(text: str) -> bool:
+    found = _OPENS_WITH_PATH.match(text)
+    return found is not None and looks_like_path(read_place(found[2], None))
+
+
+def _is_attribution(citation: Citation | UrlCitation, is_alone: bool, has_three_hyphens: bool) -> bool:
+    """Tell whether what follows dashes is meant as an attribution. Dashes also precede a speaker, or a clause."""
+    if citation.source or citation.revision or (is_alone and has_three_hyphens):
+        return True
+    if isinstance(citation, UrlCitation):
+        return bool(re.search("/(?:blob|blame|annotate|src)/|/[0-9a-f]{40}|=[0-9a-f]{40}", citation.url))
+    if is_alone or citation.ranges or _KNOWN_FILE.search(citation.path[-100:]):
+        return True
+    is_file = "/" in citation.path and has_extension(citation.path)
+    return looks_like_path(citation) and (is_file or (has_three_hyphens and "/" in citation.path))
+
+
+def read_attribution(text: str) -> Citation | UrlCitation | None:
+    """Read the text after an attribution's dashes. None if it is no citation."""
+    parsed = _parse_attribution(text)
+    return parsed.citation if parsed else None
+
+
+def _parse_attribution(text: str) -> ParsedCitation | None:
+    if len(text) > MAX_LENGTH or not (found := _ATTRIBUTION.fullmatch(_LINE_BREAK.sub(" ", text))):
+        return None
+    group = next(name for name in ("path", "linked", "url") if found[name])
+    cited, start = found[group], found.start(group)
+    if cited.startswith(" ") and cited.endswith(" ") and cited.strip():
+        cited, start = cited[1:-1], start + 1
+    citation, parts = parse_citation(cited, found["source"])
+    parts = shifted(parts, start)
+    if group != "path":
+        citation = UrlCitation(citation.source, without_escapes(cited))
+    if found["beside"]:
+        beside = BESIDE.fullmatch(found["beside"])
+        if beside is None:
+            return None
+        citation, parts = with_beside(ParsedCitation(citation, parts), beside, found.start("beside"))
+    if found["revision"]:
+        citation, parts = citation._replace(revision=found["revision"]), parts._replace(revision=found.span("revision"))
+    return ParsedCitation(citation, as_written(parts, found.string, text))

@@ -1,4 +1,4 @@
-"""The body of a file, block by block: what each one holds, and who owns it."""
+"""Reads the body of a file block by block, and gives each block to the record or the section that owns it."""
 
 import re
 from dataclasses import dataclass, field
@@ -32,6 +32,27 @@ _OPENING_SIGNS = re.compile(r"#+(?:\s|$)")
 _CLOSING_SIGNS = re.compile(r"\s#+$")
 
 
+_HTML_ID = re.compile(r"""<a\s[^<>]{0,200}?\b(?:id|name)=["']([^"'<>]+)""")
+_HARD_BREAK = re.compile(r"\\\n\s*+$")
+
+
+class ParsedBody:
+    """The blocks of a body, with its quotations left unparsed. Raises TooDeep."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.quotations: dict[int, QuotedBlock] = {}  # by where they start
+        self.prose_quotes: list[BlockQuote] = []
+        self.blocks = parse_blocks(text, self._find_quotations)
+
+    def _find_quotations(self, start: int, end: int, depth: int) -> list[tuple[int, int]]:
+        quote = BlockQuote(self.text, start, end, depth)
+        found = quote.quotations()
+        self.quotations |= {each.start: each for each in found}
+        self.prose_quotes += [] if found else [quote]
+        return [(each.start, each.end) for each in found]
+
+
 @dataclass
 class Scope:
     """A record, an annotation or a section while it is being read."""
@@ -55,8 +76,9 @@ class Scope:
 
 
 class Scopes:
+    """Tracks which records, annotations and sections the headings open. `own_record` is that of a record file."""
+
     def __init__(self, scanner: Scanner, slugs: Slugs, own_record: Scope | None) -> None:
-        """`own_record` is that of a record file."""
         self.scanner = scanner
         self.slugs = slugs
         self.own_record = own_record
@@ -73,19 +95,22 @@ class Scopes:
             self.open.pop().end = end
 
     def read_heading(self, block: Block) -> Heading:
+        """Read a heading: close the scopes that it ends, and open the one that it starts."""
         collector, words = self.scanner.collector, plain_text(block.inlines)
         may_declare = block.level > 1 and not block.quote
         if not block.quote:
             self.close(block.level, block.start)
         is_annotation = words[:3].lower() == "on "
-        word, label = split_label(words[3:] if is_annotation else words)
+        subject = words[3:] if is_annotation else words
+        word, label = split_label(subject)
         is_id = may_declare and collector.vocabulary.is_id(word) and not word.startswith("SRC-")
         links_away = bool(block.inlines) and block.inlines[0].kind == "link" and block.inlines[0].value[:1] != "#"
         repeats_own = self.own_record is not None and word == self.own_record.owner
         declares = word if is_id and not (is_annotation or links_away or repeats_own) else None
         opens_record = bool(declares or (is_id and is_annotation))
         slug = self.slugs.add(words, declares)
-        collector.enter([*(scope.owner for scope in self.open), *[word] * opens_record], slug)
+        owners = [scope.owner for scope in self.open]
+        collector.enter([*owners, word] if opens_record else owners, slug)
 
         at = self._span_of(self.scanner.text[block.start : block.end].rstrip(), block)
         id_at = self._span_of(word, block) if is_id else at
@@ -98,14 +123,14 @@ class Scopes:
             self.add_words("" if repeats_own else words)
         else:
             self.sections.append(Scope(words, at, at, slug=slug))
-        if may_declare and not is_id and (near := near_id_in_heading(words[3 * is_annotation :], collector.vocabulary)):
+        if may_declare and not is_id and (near := near_id_in_heading(subject, collector.vocabulary)):
             self.malformed.add(near)
             verb = "annotates" if is_annotation else "declares"
             collector.findings.append(malformed_id(near, self._span_of(near, block), collector.vocabulary, verb))
         return Heading(block.level, slug, text, declares)
 
     def _span_of(self, word: str, block: Block) -> Span:
-        """The whole heading, where an escape keeps the word from being found."""
+        """Find a word in a heading. Where an escape hides the word, return the span of the whole heading."""
         start = self.scanner.text.find(word, block.start, block.end)
         return self.scanner.locate(*((start, start + len(word)) if start >= 0 else (block.start, block.end - 1)))
 
@@ -119,28 +144,9 @@ class Scopes:
         return self.scanner.prose(block.inlines, start, end, formal=False, context=Context(is_whole=True))
 
 
-_NAMED_PLACE = re.compile(r"""<a\s[^<>]{0,200}?\b(?:id|name)=["']([^"'<>]+)""")
-_HARD_BREAK = re.compile(r"\\\n\s*+$")
-
-
-class ParsedBody:
-    """The blocks of a body, with its quotations left unparsed. Raises TooDeep."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.quotations: dict[int, QuotedBlock] = {}  # by where they start
-        self.prose_quotes: list[BlockQuote] = []
-        self.blocks = parse_blocks(text, self._find_quotations)
-
-    def _find_quotations(self, start: int, end: int, depth: int) -> list[tuple[int, int]]:
-        quote = BlockQuote(self.text, start, end, depth)
-        found = quote.quotations()
-        self.quotations |= {each.start: each for each in found}
-        self.prose_quotes += [] if found else [quote]
-        return [(each.start, each.end) for each in found]
-
-
 class BodyReader:
+    """Reads the blocks of a body into marks, fields and statements."""
+
     def __init__(self, scanner: Scanner, scopes: Scopes, body: ParsedBody) -> None:
         self.scanner = scanner
         self.text = scanner.text
@@ -229,11 +235,12 @@ class BodyReader:
         marks = self.scanner.marks(inlines)
         self.marks += marks
         self.scopes.add_words(plain_text(inlines))
-        for place in _NAMED_PLACE.finditer(self.text, start, end):
+        for place in _HTML_ID.finditer(self.text, start, end):
             self.scopes.slugs.alias(place[1], self.collector.section)
         return marks
 
     def _field_lines(self, block: Block) -> bool:
+        """Read a paragraph as field lines, and tell whether it has any."""
         searches = self._searches.by_value_start
         if block.quote or not (self.scopes.open or searches):
             return False
@@ -265,6 +272,7 @@ class BodyReader:
         return search or self.scanner.prose(block.inlines, start, end, formal=label != "label")
 
     def _take(self, found: Field) -> None:
+        """Add a field line to the innermost record, as a status, a relation, a former ID or a field."""
         scope = self.scopes.open[-1]
         line = f"{found.label}: {found.value.plain}"
         if layer := fields.status_layer(found.key):
@@ -286,7 +294,7 @@ class BodyReader:
             scope.fields.append(found)
 
     def _extent(self, block: Block) -> tuple[int, int]:
-        """With its bullet, where the block is all of an item in an outermost list."""
+        """Return a block's start and end, with its bullet if it is all of an item in an outermost list."""
         if block.item and block.depth == 2 and not self.text[block.end : block.item[1]].strip():
             return block.item[0], block.end
         return block.start, block.end

@@ -1,4 +1,4 @@
-"""Cited paths as authors write them."""
+"""Parses a cited path as authors write it, with its lines, symbol, fragment and revision."""
 
 import re
 from functools import lru_cache
@@ -44,6 +44,8 @@ _EXTENSION = re.compile(r"\.\w++$")
 
 
 class ParsedCitation(NamedTuple):
+    """A citation, with the offsets of its parts in the text that it was read from."""
+
     citation: Citation | UrlCitation
     parts: CitationParts
 

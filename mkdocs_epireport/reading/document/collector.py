@@ -1,4 +1,4 @@
-"""What the text of one file holds, as it is met."""
+"""Collects the references, evidence and findings of one file while it is read."""
 
 import contextlib
 from collections.abc import Iterable, Iterator
@@ -38,13 +38,13 @@ class Collector:
         self.findings: list[Finding] = []
 
     def enter(self, records: Iterable[str], section: str) -> None:
-        """The text that follows belongs to these records, the innermost last."""
+        """Give the text that follows to these records, the innermost last, and to this section."""
         self.records = tuple(dict.fromkeys(reversed(list(records))))
         self.record, self.section = next(iter(self.records), None), section
 
     @contextlib.contextmanager
-    def crediting(self, subjects: Iterable[str]) -> Iterator[None]:
-        """While a row is read, its evidence also backs the records that it is about."""
+    def also_backing(self, subjects: Iterable[str]) -> Iterator[None]:
+        """Let the evidence that is read meanwhile also back these records, such as the subjects of a row."""
         before = self.records
         self.records = tuple(dict.fromkeys((*before, *subjects)))
         yield

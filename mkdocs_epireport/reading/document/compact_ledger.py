@@ -1,4 +1,4 @@
-"""Ledger entries written as `Label: value` lines."""
+"""Reads ledger entries that are written as `Label: value` lines."""
 
 import re
 from bisect import bisect_left
@@ -32,7 +32,7 @@ class _Label(NamedTuple):
 
 
 def entry_blocks(text: str, blocks: Sequence[Block], first: int) -> list[Block]:
-    """The entry that opens at `blocks[first]`: a paragraph, or list items with a line each."""
+    """Return the blocks of the entry that opens at `blocks[first]`, if any: a paragraph, or list items."""
     if not _OPENING.match(text, blocks[first].start):
         return []
     entry = [blocks[first]]
@@ -49,7 +49,7 @@ def entry_blocks(text: str, blocks: Sequence[Block], first: int) -> list[Block]:
 
 
 def split_entries(scanner: Scanner, block: Block) -> list[Block]:
-    """A paragraph as one block for each entry in it, should the blank lines before them be missing."""
+    """Split a paragraph into one block for each entry, in case the blank lines between them are missing."""
     text = scanner.text
     if block.kind != "paragraph" or text.find(":", block.start, block.end) < 0:
         return [block]
@@ -79,7 +79,7 @@ def read_entry(blocks: Sequence[Block], scanner: Scanner) -> Row:
             )
     cells: dict[str, Prose] = {}
     routes = next((inlines for keys, inlines, _, _ in values if "route" in keys), ())
-    with scanner.collector.crediting(subjects_in(routes, scanner.collector.vocabulary)):
+    with scanner.collector.also_backing(subjects_in(routes, scanner.collector.vocabulary)):
         for keys, inlines, start, end in values:
             standing = standing_in(" ".join(keys))
             context = Context(None if standing == "sentence" else MAIN_SOURCE, standing, is_whole=True)
@@ -90,7 +90,7 @@ def read_entry(blocks: Sequence[Block], scanner: Scanner) -> Row:
 
 
 def labels_in(line: str) -> list[tuple[int, list[str]]]:
-    """Where each label of a line ends, and the columns that it names."""
+    """List where each label of a line ends, and the columns that it names."""
     return [(found.end(), _column_keys(found[1])) for found in _LABELS.finditer(line)]
 
 
@@ -103,7 +103,10 @@ def _is_capital(text: str, start: int) -> bool:
 
 
 def _labels(text: str, block: Block, seen: set[str]) -> list[_Label]:
-    """Those with a capital come first, and of them those at the start of a line. Others name a column that is left."""
+    """Find the labels of a block, in order, and add their columns to `seen`.
+
+    Where several name one column, a label with a capital wins, and of those one that starts a line.
+    """
     within = _starts_within(text, block)
     starts = dict.fromkeys(line_starts(text, block))
     for start in within:  # a formatter may break a line inside a label

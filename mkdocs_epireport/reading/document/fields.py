@@ -1,4 +1,4 @@
-"""Field lines, statuses and amendments: the parts of a record's prose that are data."""
+"""Reads the parts of a record's prose that are data: field lines, statuses and amendments."""
 
 import re
 from collections.abc import Container, Iterator, Sequence
@@ -52,6 +52,7 @@ class Stretch(NamedTuple):
 
 
 def status_layer(key: str) -> str | None:
+    """Return the layer of a key such as `implementation-conclusion-status`. None for any other key."""
     found = _STATUS_KEY.fullmatch(key)
     return found[1] if found else None
 
@@ -59,7 +60,7 @@ def status_layer(key: str) -> str | None:
 def split_field_lines(
     text: str, block: Block, vocabulary: Vocabulary | None, searches: Container[int]
 ) -> list[Stretch]:
-    """The stretches of a paragraph that opens with a field line; nothing for any other.
+    """Split a paragraph that opens with a field line into its stretches. Any other paragraph has none.
 
     `searches` are the offsets at which the value of a search line starts. With no vocabulary, only those are fields.
     """
@@ -101,7 +102,7 @@ def _is_field(label: re.Match[str] | None, vocabulary: Vocabulary) -> bool:
 
 
 def _was_a_line(label: re.Match[str], above: str | None) -> bool:
-    """Whether a field's label within a line is one that a formatter moved there, rather than words of a value."""
+    """Tell whether a label within a line is a field line that a formatter joined, and not words of a value."""
     if above is None or not status_layer(field_key(label[2])):
         return above is not None
     before = label.string[max(label.start() - 2, 0) : label.start()]
@@ -112,7 +113,7 @@ def _was_a_line(label: re.Match[str], above: str | None) -> bool:
 
 
 def answer_below(text: str, block: Block, vocabulary: Vocabulary) -> str:
-    """A label that ends its line may have a list as its answer."""
+    """Return the list that follows a label which ends its line, as that field's value."""
     if block.item:
         return squeeze(text[block.end : block.item[1]])
     below = _LIST.match(text, block.end)
@@ -125,7 +126,7 @@ def read_former_ids(value: Prose, vocabulary: Vocabulary) -> list[Written]:
 
 
 def read_wholes(value: Prose) -> tuple[list[Reference], bool]:
-    """The first run of IDs after `Part of:`, and whether there are other words. Later IDs are only mentions."""
+    """Read the first run of IDs after `Part of:`, and tell whether there are other words. Later IDs are mentions."""
     marks = [mark for mark in value.marks if isinstance(mark.item, Reference)]
     gaps = [value.text[before.end : after.start] for before, after in pairwise(marks)]
     length = next((index for index, gap in enumerate(gaps) if not _BETWEEN_WHOLES.fullmatch(gap)), len(gaps)) + 1
@@ -135,7 +136,7 @@ def read_wholes(value: Prose) -> tuple[list[Reference], bool]:
 
 
 def _ends_field(name: str, value: str, label: re.Match[str] | None, block: Block) -> bool:
-    """Whether a line is text of its own, rather than the wrapped rest of the field above."""
+    """Tell whether a line is text of its own, and not the wrapped rest of the field above."""
     key = field_key(name)
     if key == FORMERLY:
         return bool(value.strip()) and not value.rstrip().endswith(",")
@@ -147,12 +148,12 @@ def _ends_field(name: str, value: str, label: re.Match[str] | None, block: Block
 
 
 def bare_value(text: str) -> str:
-    """A value without its backticks and its final full stop."""
+    """Strip a value of its backticks and its final full stop."""
     return squeeze(text).removesuffix(".").strip("`").removesuffix(".").strip()
 
 
 def read_status(layer: str, value: Prose, record: str | None) -> Iterator[Status]:
-    """A known value may go on with a remark, or with the status of another layer."""
+    """Read the value of a status line, which may go on with a remark or with the status of another layer."""
     parts = _FURTHER_STATUS.split(value.plain)
     for name, words in zip([layer, *parts[1::2]], parts[::2], strict=True):
         known = _KNOWN_STATUS.match(words)
@@ -165,6 +166,7 @@ def make_field(label: str, value: Prose) -> Field:
 
 
 def read_amendment(text: str, block: Block, marks: Sequence[Mark]) -> Iterator[Statement]:
+    """Read a paragraph such as `Amendment: A is superseded by B` into statements."""
     if "amendment" not in text[block.start : block.start + 12].lower():
         return
     references, pieces, offset = [], [], block.start

@@ -1,4 +1,4 @@
-"""What the keys of a file's front matter mean."""
+"""Reads the keys of a file's front matter into its record, sources, relations, anchors and tables."""
 
 import re
 from dataclasses import dataclass, field
@@ -48,101 +48,6 @@ from mkdocs_epireport.reading.yaml_tree import Node, repeated_key
 _FILE_LINK = re.compile(r"[^#:\n]*+(?<=\.md)#[\w-]+")
 
 
-def read_value(node: Node, collector: Collector, *, formal: bool, context: Context = PROSE) -> Prose:
-    """Of any depth."""
-
-    def read(item: Node) -> Prose:
-        return read_value(item, collector, formal=formal, context=context)
-
-    if isinstance(node.value, str):
-        return _read_scalar(node.value, node, collector, formal, context)
-    if isinstance(node.value, list):
-        return joined(list(map(read, node.value)), ", ", node.written.at)
-    pairs = [joined([Prose(key, (), key, item.at), read(item)], ": ", item.at) for key, item in node.value.items()]
-    return joined(pairs, "; ", node.written.at)
-
-
-def _read_scalar(value: str, node: Node, collector: Collector, formal: bool, context: Context) -> Prose:
-    text, at = squeeze(value), node.written.at
-    is_id = collector.vocabulary.is_id(text)
-    if is_id or _FILE_LINK.fullmatch(text):
-        named, href = (text, None) if is_id else (None, text)
-        return Prose(text, (Mark(0, len(text), collector.reference("id", named, href, at, formal=True)),), text, at)
-    if "--" in value and has_attribution(value):
-        message = "a quotation in front matter is not checked"
-        collector.report("unread-evidence", at, message, "move it to the text below the front matter")
-    try:
-        inlines = parse_inlines(text, 0, len(text))
-    except TooDeep:
-        return Prose(text, (), text, at)
-    return Scanner(text, node.locator(text), collector).prose(inlines, 0, len(text), formal=formal, context=context)
-
-
-def joined(parts: list[Prose], separator: str, at: Span) -> Prose:
-    marks, offset = [], 0
-    for part in parts:
-        marks += [Mark(start + offset, end + offset, item) for start, end, item in part.marks]
-        offset += len(part.text) + len(separator)
-    text, plain = (separator.join(part.text for part in parts), separator.join(part.plain for part in parts))
-    return Prose(text, tuple(marks), plain, at)
-
-
-class _Form(NamedTuple):
-    kind: TableKind
-    subject: str  # the column that the record itself fills
-    telling: frozenset[str]  # a row has one of these keys, unlike a field of the author's own
-
-
-_FORMS = {
-    (ROUTE, "ledger"): _Form("ledger", "route", frozenset(("function", "status", "object", "claims", "mismatch"))),
-    (CLAIM, "comparison"): _Form("comparison", "claim", frozenset(("routes", "conclusion", "mismatch"))),
-}
-
-
-def read_front_table(key: str, node: Node, id_node: Node, collector: Collector) -> Table | None:
-    """None for any other key, and for a value of another shape."""
-    form = _FORMS.get((kind_of(str(id_node.value).strip()), key))
-    items = node.value if isinstance(node.value, list) else [node]
-    rows = [_by_column(form, item.value) for item in items if form and isinstance(item.value, dict)]
-    if form is None or not rows or len(rows) < len(items) or any(form.telling.isdisjoint(row) for row in rows):
-        return None
-    headers = {column: _header(name, value) for row in rows for column, (name, value) in row.items()}
-    read = []
-    for item, row in zip(items, rows, strict=True):
-        _check_spelling(form, row, collector)
-        # A key with no value is a question that is not answered yet.
-        if cells := {column: _cell(name, value, collector) for column, (name, value) in row.items() if value.value}:
-            read.append(Row({form.subject: read_value(id_node, collector, formal=False)} | cells, item.at))
-            check_ids(read[-1], collector)
-    return Table(form.kind, headers, tuple(read))
-
-
-def _by_column(form: _Form, values: dict[str, Node]) -> dict[str, tuple[str, Node]]:
-    known = known_columns(form.kind)
-    headers = [field_key(name) if field_key(name) in known else name.replace("-", " ") for name in values]
-    # The record's own column is taken, so that no key can stand in for it.
-    columns = column_keys(form.kind, [f"{form.subject} id", *headers])[1:]
-    return dict(zip(columns, values.items(), strict=True))
-
-
-def _header(name: str, value: Node) -> Prose:
-    title = field_label(name)
-    return Prose(title, (), title, value.at)
-
-
-def _cell(name: str, value: Node, collector: Collector) -> Prose:
-    standing = standing_in(name)
-    context = Context(None if standing == "sentence" else MAIN_SOURCE, standing, is_whole=True)
-    return read_value(value, collector, formal=True, context=context)
-
-
-def _check_spelling(form: _Form, row: dict[str, tuple[str, Node]], collector: Collector) -> None:
-    for column, (name, value) in row.items():
-        if column not in known_columns(form.kind):
-            for meant in (known for known in form.telling - row.keys() if is_near_miss(column, known)):
-                collector.report("misspelt-key", value.at, f"'{shorten(name)}' is not a known key", f"write '{meant}'")
-
-
 RELATION_KEYS = {
     "claims": ASSESSED_AGAINST,
     "routes": ASSESSED_AGAINST,
@@ -163,6 +68,8 @@ _SOURCE_PREFIX = re.compile(r"(SRC-\d+)[:,]?\s++(.+)")
 
 @dataclass
 class Front:
+    """What the front matter of one file says."""
+
     record_id: str | None = None
     id_node: Node | None = None
     fields: dict[str, Field] = field(default_factory=dict)
@@ -177,6 +84,8 @@ class Front:
 
 
 class FrontReader:
+    """Reads the keys of one file's front matter, and reports those that are misspelt or of the wrong shape."""
+
     def __init__(self, collector: Collector) -> None:
         self.collector = collector
         self.findings = collector.findings
@@ -279,7 +188,7 @@ class FrontReader:
             self.front.sources.append(Source(source_id, "git", "", "", node.at, disputed=True))
 
     def _items(self, key: str, node: Node, example: str) -> list[tuple[str, Node]]:
-        """One value stands for a list of one."""
+        """List the texts of a key that takes one value or a list, each with its node."""
         items = node.value if isinstance(node.value, list) else [node]
         texts = [(item.value.strip(), item) for item in items if isinstance(item.value, str)]
         if len(texts) < len(items):
@@ -305,7 +214,7 @@ class FrontReader:
                 self.front.statements.append(Statement(RELATION_KEYS[key], *ends))
 
     def _former_ids(self, node: Node) -> list[Written]:
-        """Nothing unless all are IDs: the key may be the author's own."""
+        """Read `formerly`. Unless all its values are IDs it gives none, since the key may be the author's own."""
         items = node.value if isinstance(node.value, list) else [node]
         are_ids = all(isinstance(item.value, str) and self.collector.vocabulary.is_id(item.value) for item in items)
         return [Written(str(item.value), item.written.at) for item in items] if are_ids else []
@@ -346,3 +255,102 @@ class FrontReader:
 
 def _resembles(key: str, known: str) -> bool:
     return is_near_miss(key, known) or key.replace("-", "") == known.replace("-", "")
+
+
+def read_value(node: Node, collector: Collector, *, formal: bool, context: Context = PROSE) -> Prose:
+    """Read a YAML value of any depth as prose, and collect its references and evidence."""
+
+    def read(item: Node) -> Prose:
+        return read_value(item, collector, formal=formal, context=context)
+
+    if isinstance(node.value, str):
+        return _read_scalar(node.value, node, collector, formal, context)
+    if isinstance(node.value, list):
+        return joined(list(map(read, node.value)), ", ", node.written.at)
+    pairs = [joined([Prose(key, (), key, item.at), read(item)], ": ", item.at) for key, item in node.value.items()]
+    return joined(pairs, "; ", node.written.at)
+
+
+def _read_scalar(value: str, node: Node, collector: Collector, formal: bool, context: Context) -> Prose:
+    text, at = squeeze(value), node.written.at
+    is_id = collector.vocabulary.is_id(text)
+    if is_id or _FILE_LINK.fullmatch(text):
+        named, href = (text, None) if is_id else (None, text)
+        return Prose(text, (Mark(0, len(text), collector.reference("id", named, href, at, formal=True)),), text, at)
+    if "--" in value and has_attribution(value):
+        message = "a quotation in front matter is not checked"
+        collector.report("unread-evidence", at, message, "move it to the text below the front matter")
+    try:
+        inlines = parse_inlines(text, 0, len(text))
+    except TooDeep:
+        return Prose(text, (), text, at)
+    return Scanner(text, node.locator(text), collector).prose(inlines, 0, len(text), formal=formal, context=context)
+
+
+def joined(parts: list[Prose], separator: str, at: Span) -> Prose:
+    """Join pieces of prose into one, with their marks."""
+    marks, offset = [], 0
+    for part in parts:
+        marks += [Mark(start + offset, end + offset, item) for start, end, item in part.marks]
+        offset += len(part.text) + len(separator)
+    text, plain = (separator.join(part.text for part in parts), separator.join(part.plain for part in parts))
+    return Prose(text, tuple(marks), plain, at)
+
+
+class _TableKey(NamedTuple):
+    """A key under which a record file may give its rows of a table."""
+
+    kind: TableKind
+    subject: str  # the column that the record itself fills
+    usual_keys: frozenset[str]  # a row has one of these keys, unlike a field of the author's own
+
+
+_TABLE_KEYS = {
+    (ROUTE, "ledger"): _TableKey("ledger", "route", frozenset(("function", "status", "object", "claims", "mismatch"))),
+    (CLAIM, "comparison"): _TableKey("comparison", "claim", frozenset(("routes", "conclusion", "mismatch"))),
+}
+
+
+def read_front_table(key: str, node: Node, id_node: Node, collector: Collector) -> Table | None:
+    """Read a route's `ledger` or a claim's `comparison`. None for any other key, or a value of another shape."""
+    form = _TABLE_KEYS.get((kind_of(str(id_node.value).strip()), key))
+    items = node.value if isinstance(node.value, list) else [node]
+    rows = [_by_column(form, item.value) for item in items if form and isinstance(item.value, dict)]
+    if form is None or not rows or len(rows) < len(items) or any(form.usual_keys.isdisjoint(row) for row in rows):
+        return None
+    headers = {column: _header(name, value) for row in rows for column, (name, value) in row.items()}
+    read = []
+    for item, row in zip(items, rows, strict=True):
+        _check_spelling(form, row, collector)
+        # A key with no value is a question that is not answered yet.
+        if cells := {column: _cell(name, value, collector) for column, (name, value) in row.items() if value.value}:
+            read.append(Row({form.subject: read_value(id_node, collector, formal=False)} | cells, item.at))
+            check_ids(read[-1], collector)
+    return Table(form.kind, headers, tuple(read))
+
+
+def _by_column(form: _TableKey, values: dict[str, Node]) -> dict[str, tuple[str, Node]]:
+    """Map each column of a row to the key that names it and to its value."""
+    known = known_columns(form.kind)
+    headers = [field_key(name) if field_key(name) in known else name.replace("-", " ") for name in values]
+    # The record's own column is taken, so that no key can stand in for it.
+    columns = column_keys(form.kind, [f"{form.subject} id", *headers])[1:]
+    return dict(zip(columns, values.items(), strict=True))
+
+
+def _header(name: str, value: Node) -> Prose:
+    title = field_label(name)
+    return Prose(title, (), title, value.at)
+
+
+def _cell(name: str, value: Node, collector: Collector) -> Prose:
+    standing = standing_in(name)
+    context = Context(None if standing == "sentence" else MAIN_SOURCE, standing, is_whole=True)
+    return read_value(value, collector, formal=True, context=context)
+
+
+def _check_spelling(form: _TableKey, row: dict[str, tuple[str, Node]], collector: Collector) -> None:
+    for column, (name, value) in row.items():
+        if column not in known_columns(form.kind):
+            for meant in (known for known in form.usual_keys - row.keys() if is_near_miss(column, known)):
+                collector.report("misspelt-key", value.at, f"'{shorten(name)}' is not a known key", f"write '{meant}'")

@@ -1,4 +1,4 @@
-"""Words that are IDs, and words that are nearly IDs."""
+"""Recognises IDs, and words that were meant to be IDs, and makes the findings for those."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ _TYPED_HYPHENS = str.maketrans("‐‑–−", "----")
 
 
 def split_label(words: str) -> tuple[str, str]:
-    """The first word and the label of `ID` or `ID — Label`. `words` are single-spaced."""
+    """Split `ID` or `ID — Label` into the first word and the label. `words` must be single-spaced."""
     first, *label = _LABEL_SIGN.split(OWN_SLUG.sub("", words) if "{" in words else words, maxsplit=1)
     return ("", "") if " " in first else (first, "".join(label))
 
@@ -33,6 +33,7 @@ def is_mention(word: str, vocabulary: Vocabulary) -> bool:
 
 
 def is_nearly_id(word: str, vocabulary: Vocabulary) -> bool:
+    """Tell whether a word is no ID, but has the shape of a mistyped one."""
     if vocabulary.is_id(word) or len(parts := re.split("[-_]", word)) < 2 or not re.fullmatch(r"[\w.-]+", word):
         return False
     if any(part in vocabulary.kinds for part in parts[:-1][:2]):
@@ -47,7 +48,7 @@ def is_nearly_id(word: str, vocabulary: Vocabulary) -> bool:
 
 
 def near_id_in_heading(words: str, vocabulary: Vocabulary) -> str | None:
-    """The word that stands where a declaring heading has its ID, if it is nearly one."""
+    """Return the word that stands where a declaring heading has its ID, if it is nearly an ID."""
     found = _FIRST_WORD.match(OWN_SLUG.sub("", words))
     if found is None or vocabulary.is_id(found[1]):
         return None
@@ -69,6 +70,7 @@ def missing_id(at: Span, name: str | None, keys: Sequence[str]) -> Finding:
 
 
 def malformed_id(word: str, at: Span, vocabulary: Vocabulary, verb: str = "declares") -> Finding:
+    """Make the finding for a word that is nearly an ID. `verb` says what it fails to do."""
     if len(word) > MAX_ID_LENGTH:
         hint = f"shorten it to the limit of {MAX_ID_LENGTH} characters"
     elif corrected := vocabulary.as_id(re.sub(r"(?i)^(src) ?(?=\d)", r"\1-", word.translate(_TYPED_HYPHENS))):

@@ -1,4 +1,4 @@
-"""One Markdown file as a document. A file that cannot be read is a document with a finding."""
+"""Reads one Markdown file into a document. A file that cannot be read becomes a document with a finding."""
 
 import posixpath
 import re
@@ -40,6 +40,7 @@ def read_document(path: str, data: bytes, vocabulary: Vocabulary) -> Document:
 
 
 def _ids_in(text: str) -> frozenset[str]:
+    """Collect the IDs that a text which cannot be read may have meant to declare."""
     source = [MAIN_SOURCE] if "source" in text.lower() else []
     return frozenset([*ID_WORD.findall(text), *source])
 
@@ -134,7 +135,7 @@ def _own_record(front: Front) -> Scope | None:
 
 
 def _refuse_conflicts(text: Text, offset: int, blocks: list[Block]) -> None:
-    """A marker inside a fenced block is taken to be an example."""
+    """Raise Unreadable at a merge-conflict marker. One inside a block of code is taken for an example."""
     fences = ((offset + block.start, offset + block.end) for block in blocks if block.kind in ("fence", "code"))
     start = end = 0
     for marker in _CONFLICT.finditer(f"\n{text.content}\n"):
@@ -179,7 +180,8 @@ def _record(scope: Scope, misspelt: frozenset[str]) -> Record:
     for layer, value, _, _, remark in scope.statuses:
         if value and layer not in status:
             status[layer] = value
-            remarks |= {layer: remark} if remark else {}
+            if remark:
+                remarks[layer] = remark
     name, written = (str(label.data), label.value) if label and label.data else (scope.label, None)
     return Record(
         scope.owner,

@@ -1,4 +1,4 @@
-"""Search lines, such as: Searched: `retry(` in `src/` except `**/tests/**`: 2 hits."""
+"""Reads search lines, such as: Searched: `retry(` in `src/` except `**/tests/**`: 2 hits."""
 
 import re
 from collections.abc import Sequence
@@ -95,7 +95,9 @@ class SearchLines:
         self._unread: dict[int, int] = {}  # the start of each label, by its end
         self.by_value_start: dict[int, SearchLine] = {}
         lowered = scanner.text.lower()
-        for block in blocks if SEARCHED in lowered or ("search" in lowered and " hit" in lowered) else ():
+        if SEARCHED not in lowered and not ("search" in lowered and " hit" in lowered):
+            return
+        for block in blocks:
             for part in [cell for row in block.children for cell in row.children] or [block]:
                 if "search" in scanner.text[part.start : part.end].lower():
                     self._find(part.inlines)

@@ -1,9 +1,9 @@
-"""Tables: every cell is read, and the rows of a recognised one must fit its header."""
+"""Reads tables. Every cell is scanned, and the rows of a table of a known kind must fit its header."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, islice, pairwise, repeat
 
 from mkdocs_epireport.model.citations import Standing
 from mkdocs_epireport.model.documents import Prose, Row, Table, TableKind
@@ -46,62 +46,6 @@ _LACKING = re.compile(
 )
 
 
-def table_kind(headers: Sequence[str]) -> TableKind:
-    lowered = [header.lower() for header in headers]
-    kind: TableKind = next((kind for first, kind in _FIRST_HEADERS.items() if lowered[0].startswith(first)), "plain")
-    has_function = any(header.startswith(("route function", "function")) for header in lowered)
-    return "plain" if kind == "ledger" and not has_function else kind
-
-
-def known_columns(kind: TableKind) -> Collection[str]:
-    return _WORDINGS.get(kind, {})
-
-
-def column_keys(kind: TableKind, headers: Sequence[str]) -> list[str]:
-    """A distinct key for each header. A column that the format does not know keeps its own name."""
-    wordings = _WORDINGS.get(kind, {})
-    known = {headers.index(key): key for key in wordings if key in headers}
-    # A header that is a whole wording comes before one that only starts like it.
-    for matches in (re.fullmatch, re.match):
-        for index, header in enumerate(headers):
-            for key, wording in wordings.items():
-                if index not in known and key not in known.values() and matches(wording, header, re.IGNORECASE):
-                    known[index] = key
-    keys: dict[str, None] = {}
-    for index, header in enumerate(headers):
-        key = known.get(index, field_key(header))
-        is_taken = index not in known and (key in keys or key in known.values())
-        keys[f"{key} ({index + 1})" if is_taken else key] = None
-    return list(keys)
-
-
-@lru_cache(maxsize=256)
-def standing_in(header: str) -> Standing:
-    """Of the paths in a column."""
-    return "lacking-evidence" if _LACKING.search(header) else "evidence" if _EVIDENCE.search(header) else "sentence"
-
-
-def subjects_in(inlines: Sequence[Inline], vocabulary: Vocabulary) -> Iterator[str]:
-    """The records that a row's first cell names, by their IDs or by links to their headings."""
-    written = list(filter(vocabulary.is_id, ID_WORD.findall(plain_text(inlines))))
-    linked = (vocabulary.as_id(each.value.partition("#")[2]) for each in inlines if each.kind == "link")
-    return (name for name in written or linked if name and kind_of(name) != SOURCE)
-
-
-def check_ids(row: Row, collector: Collector) -> None:
-    """Where a cell states a relation, a mistyped ID would drop it unseen."""
-    vocabulary = collector.vocabulary
-    for key in row.cells.keys() & {"route", "routes", "claim", "claims", "object"}:
-        cell = row.cells[key]
-        near = [word for word in ID_WORD.findall(cell.plain) if is_nearly_id(word, vocabulary)]
-        near = [word for word in near if not is_mention(word, vocabulary)]  # reported as an unknown ID
-        if near and not any(reference.href and not reference.id for reference in cell.references):
-            for word in near:
-                start = cell.text.find(word)
-                at = Written(cell.text, cell.at).span(start, start + len(word)) if start >= 0 else cell.at
-                collector.findings.append(malformed_id(word, at, vocabulary, "links"))
-
-
 PIPE = re.compile(r"(?<!\\)\|")
 _SOURCE = re.compile(r"\bSRC-\d+\b")
 _IN_BRACKETS = re.compile(r"\((SRC-\d+)\)")
@@ -128,7 +72,7 @@ def read_table(block: Block, scanner: Scanner) -> Table:
             rows.append(Row({"text": Prose(written, (), squeeze(written), at)}, at, broken=True))
             continue
         parts = row.children if length <= len(keys) else _split_again(row, scanner.text)
-        with collector.crediting(subjects_in(parts[0].inlines, collector.vocabulary)):
+        with collector.also_backing(subjects_in(parts[0].inlines, collector.vocabulary)):
             cells = [
                 scanner.prose(cell.inlines, cell.start, cell.end, formal=formal, context=context)
                 for cell, context in zip(parts, _contexts(parts, columns), strict=True)
@@ -139,13 +83,55 @@ def read_table(block: Block, scanner: Scanner) -> Table:
     return Table(kind, dict(zip(keys, headers, strict=True)), tuple(rows), block.alignments)
 
 
-def is_checked(headers: list[str]) -> bool:
-    """Whether a table's rows mean something, or hold evidence."""
-    return table_kind(headers) != "plain" or any(standing_in(header) == "evidence" for header in headers)
+def _cells(row: str) -> list[str]:
+    cells = PIPE.split(row.removeprefix("|"))
+    return cells[:-1] if len(cells) > 1 and not cells[-1] else cells
+
+
+def _split_again(row: Block, text: str) -> list[Block]:
+    """Split a row whose surplus cells the parser dropped. As in MkDocs, a pipe in code is text.
+
+    The last cell gets the rest of the row.
+    """
+    start, end = row.children[0].start, row.start + len(text[row.start : row.end].rstrip().removesuffix("|"))
+    pipes = [found.start() for found in _CODE_OR_PIPE.finditer(text, start, end) if found[0] == "|"]
+    needed = len(row.children) - 1
+    edges = [start - 1, *islice(chain(pipes, repeat(end)), needed), end]
+    spans = [(min(before + 1, after), after) for before, after in pairwise(edges)]
+    return [Block("cell", *span, parse_inlines(text, *span)) for span in spans]
+
+
+def _contexts(cells: Sequence[Block], columns: list[Context]) -> list[Context]:
+    """Give each cell of evidence its source: the column's, one in brackets in the cell, or one that fills a cell."""
+    if all(column.standing == "sentence" for column in columns):
+        return columns
+    words = [plain_text(cell.inlines) for cell in cells]
+    of_row = _source_in(" ".join(filter(_SOURCE.fullmatch, words))) or MAIN_SOURCE
+    return [
+        column
+        if column.source or column.standing == "sentence"
+        else column._replace(source=_source_in(" ".join(_IN_BRACKETS.findall(text))) or of_row)
+        for column, text in zip(columns, words, strict=True)
+    ]
+
+
+def _source_in(text: str) -> str | None:
+    """Return the source that a text names, if it names just one."""
+    named = set(_SOURCE.findall(text))
+    return named.pop() if len(named) == 1 else None
+
+
+def _report_misfit(at: Span, what: str, found: int, expected: int, collector: Collector) -> None:
+    hint = (
+        "remove a cell, or write a pipe that is text as \\|, in code too"
+        if found > expected
+        else "add the missing cells, or end the table with a blank line"
+    )
+    collector.report("bad-table", at, f"{what} has {count(found, 'cell')} and its header {expected}", hint)
 
 
 def check_loose_rows(block: Block, scanner: Scanner, *, follows_table: bool) -> bool:
-    """Report a paragraph that was meant to be such a table or a part of one, and say whether it is."""
+    """Report a paragraph that was meant to be a checked table or a part of one, and tell whether it is."""
     found = _HEADER_AND_RULE.match(scanner.text, block.start, block.end)
     if found is None or len(cells := _cells(found[1].strip())) < 2:
         return False
@@ -165,44 +151,64 @@ def check_loose_rows(block: Block, scanner: Scanner, *, follows_table: bool) -> 
     return True
 
 
-def _cells(row: str) -> list[str]:
-    cells = PIPE.split(row.removeprefix("|"))
-    return cells[:-1] if len(cells) > 1 and not cells[-1] else cells
+def is_checked(headers: list[str]) -> bool:
+    """Tell whether a table is of a kind that the format knows, or has a column of evidence."""
+    return table_kind(headers) != "plain" or any(standing_in(header) == "evidence" for header in headers)
 
 
-def _split_again(row: Block, text: str) -> list[Block]:
-    """The parser drops surplus cells. As in MkDocs, a pipe in code is then text, and the last cell has the rest."""
-    start, end = row.children[0].start, row.start + len(text[row.start : row.end].rstrip().removesuffix("|"))
-    pipes = [found.start() for found in _CODE_OR_PIPE.finditer(text, start, end) if found[0] == "|"]
-    edges = [start - 1, *[*pipes, *[end] * len(row.children)][: len(row.children) - 1], end]
-    spans = [(min(before + 1, after), after) for before, after in pairwise(edges)]
-    return [Block("cell", *span, parse_inlines(text, *span)) for span in spans]
+def table_kind(headers: Sequence[str]) -> TableKind:
+    lowered = [header.lower() for header in headers]
+    kind: TableKind = next((kind for first, kind in _FIRST_HEADERS.items() if lowered[0].startswith(first)), "plain")
+    has_function = any(header.startswith(("route function", "function")) for header in lowered)
+    return "plain" if kind == "ledger" and not has_function else kind
 
 
-def _source_in(text: str) -> str | None:
-    """The one source that a text names, if it names just one."""
-    named = set(_SOURCE.findall(text))
-    return named.pop() if len(named) == 1 else None
+def known_columns(kind: TableKind) -> Collection[str]:
+    return _WORDINGS.get(kind, {})
 
 
-def _contexts(cells: Sequence[Block], columns: list[Context]) -> list[Context]:
-    """A cell of evidence has the source that its column names, or itself, or another cell as all that it says."""
-    if all(column.standing == "sentence" for column in columns):
-        return columns
-    words = [plain_text(cell.inlines) for cell in cells]
-    of_row = _source_in(" ".join(filter(_SOURCE.fullmatch, words))) or MAIN_SOURCE
-    return [
-        column
-        if column.source or column.standing == "sentence"
-        else column._replace(source=_source_in(" ".join(_IN_BRACKETS.findall(text))) or of_row)
-        for column, text in zip(columns, words, strict=True)
-    ]
+def column_keys(kind: TableKind, headers: Sequence[str]) -> list[str]:
+    """Give each header a distinct key. A column that the format does not know keeps its own name."""
+    wordings = _WORDINGS.get(kind, {})
+    known = {headers.index(key): key for key in wordings if key in headers}
+    # A header that is a whole wording comes before one that only starts like it.
+    for matches in (re.fullmatch, re.match):
+        for index, header in enumerate(headers):
+            for key, wording in wordings.items():
+                if index not in known and key not in known.values() and matches(wording, header, re.IGNORECASE):
+                    known[index] = key
+    keys: dict[str, None] = {}
+    for index, header in enumerate(headers):
+        key = known.get(index, field_key(header))
+        is_taken = index not in known and (key in keys or key in known.values())
+        keys[f"{key} ({index + 1})" if is_taken else key] = None
+    return list(keys)
 
 
-def _report_misfit(at: Span, what: str, found: int, expected: int, collector: Collector) -> None:
-    hint = (
-        "remove a cell, or write a pipe that is text as \\|, in code too"
-        if found > expected
-        else "add the missing cells, or end the table with a blank line"
-    )
-    collector.report("bad-table", at, f"{what} has {count(found, 'cell')} and its header {expected}", hint)
+@lru_cache(maxsize=256)
+def standing_in(header: str) -> Standing:
+    """Tell from a column's header whether its paths are evidence, evidence that is lacking, or running text."""
+    if _LACKING.search(header):
+        return "lacking-evidence"
+    return "evidence" if _EVIDENCE.search(header) else "sentence"
+
+
+def subjects_in(inlines: Sequence[Inline], vocabulary: Vocabulary) -> Iterator[str]:
+    """Yield the records that a row's first cell names, by their IDs or by links to their headings."""
+    written = list(filter(vocabulary.is_id, ID_WORD.findall(plain_text(inlines))))
+    linked = (vocabulary.as_id(each.value.partition("#")[2]) for each in inlines if each.kind == "link")
+    return (name for name in written or linked if name and kind_of(name) != SOURCE)
+
+
+def check_ids(row: Row, collector: Collector) -> None:
+    """Report the mistyped IDs in the cells that state relations, which would otherwise be lost unseen."""
+    vocabulary = collector.vocabulary
+    for key in row.cells.keys() & {"route", "routes", "claim", "claims", "object"}:
+        cell = row.cells[key]
+        near = [word for word in ID_WORD.findall(cell.plain) if is_nearly_id(word, vocabulary)]
+        near = [word for word in near if not is_mention(word, vocabulary)]  # reported as an unknown ID
+        if near and not any(reference.href and not reference.id for reference in cell.references):
+            for word in near:
+                start = cell.text.find(word)
+                at = Written(cell.text, cell.at).span(start, start + len(word)) if start >= 0 else cell.at
+                collector.findings.append(malformed_id(word, at, vocabulary, "links"))

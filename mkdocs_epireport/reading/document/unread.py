@@ -1,4 +1,4 @@
-"""Text that a reader would take for evidence, but that is not read as such: each piece is reported."""
+"""Reports text that a reader would take for evidence, but that is not read as evidence."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -92,11 +92,12 @@ def check_stray_attribution(block: Block, above: Block | None, scanner: Scanner)
 
 
 def has_attribution(text: str) -> bool:
+    """Tell whether a text has a line that reads as an attribution."""
     return any(line["three"] and read_attribution(line["rest"].rstrip()) for line in _STRAY.finditer(text))
 
 
 def is_unclosed(fence: Block, text: str) -> bool:
-    """Also where the end of a later fence closes it, after evidence that was not meant to be in it."""
+    """Tell whether a fence is never closed, or only by the end of a later fence after it has swallowed evidence."""
     first, _, rest = text[fence.start : fence.end].rstrip().partition("\n")
     opening = _FENCE.match(first)
     if opening is None or fence.quote:  # a block quote ends it
