@@ -1,1 +1,1 @@
-"""Helping an author to write records that check."""
+"""Edits to records and new files: what the commands and the editor plan, and how a plan is written to disk."""

@@ -1,4 +1,4 @@
-"""`reread --accept`: the edits that take what is proposed, drop the stamps and clear the lines of `REREAD.yaml`."""
+"""The edits of `reread --accept`: write each proposal, drop the stamps, and clear the lines of `REREAD.yaml`."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -21,12 +21,15 @@ from mkdocs_epireport.review.rereading import Change, ToReread
 
 
 class Acceptance(NamedTuple):
+    """The edits that accept some records as reread, and the records that they cannot accept."""
+
     plan: Plan
     accepted: list[str]
     left: dict[str, list[Change]]  # the records that stay listed, each with its evidence that has no proposal
 
 
 def plan_acceptance(layout: Layout, analysis: Analysis, records: Sequence[ToReread]) -> Acceptance:
+    """Plan the acceptance of these records. One with evidence that has no proposal stays in `REREAD.yaml`."""
     require_readable(analysis)
     edits: list[Edit] = []
     left: dict[str, list[Change]] = {}
@@ -40,7 +43,7 @@ def plan_acceptance(layout: Layout, analysis: Analysis, records: Sequence[ToRere
     )
     for record in records:
         for change in record.changes:
-            found = None if change.item in staying else _edits(layout, analysis, change)
+            found = None if change.item in staying else _proposal_edits(layout, analysis, change)
             if found is None:
                 left.setdefault(record.name, []).append(change)
             else:
@@ -50,8 +53,8 @@ def plan_acceptance(layout: Layout, analysis: Analysis, records: Sequence[ToRere
     return Acceptance(Plan(tuple(edits)) + with_lines(layout, analysis, lines), accepted, left)
 
 
-def _edits(layout: Layout, analysis: Analysis, change: Change) -> list[Edit] | None:
-    """Return the edits that take a proposal, or None if there is none that can be written."""
+def _proposal_edits(layout: Layout, analysis: Analysis, change: Change) -> list[Edit] | None:
+    """Return the edits that write a proposal, or None if there is none that can be written."""
     item, cited, proposal = change.item, change.cited, change.proposal
     if proposal is None:
         return None
@@ -65,15 +68,18 @@ def _edits(layout: Layout, analysis: Analysis, change: Change) -> list[Edit] | N
     edits = citation_edits(item, cited, proposal.citation._replace(revision=source.revision), file, links)
     if not isinstance(item, Quotation) or proposal.quoted is None:
         return edits
-    for text in _forms(item, proposal.quoted):
+    for text in _ways_to_write(item, proposal.quoted):
         requoted = [_quoted_text_edit(item, text, file), *edits]
         after = read_document(item.at.file, edited(file.text.encode(), requoted), Vocabulary(layout.settings.kinds))
-        if any(each.at[:3] == item.at[:3] and each.content == proposal.quoted for each in after.quotations):
+        in_place = (
+            each for each in after.quotations if (each.at.line, each.at.column) == (item.at.line, item.at.column)
+        )
+        if any(each.content == proposal.quoted for each in in_place):
             return requoted
     return None
 
 
-def _forms(quotation: Quotation, quoted: str) -> Iterator[str]:
+def _ways_to_write(quotation: Quotation, quoted: str) -> Iterator[str]:
     """Yield the ways to write new quoted text: in the author's form, and in a fence that holds any text."""
     old = quotation.text.split("\n")
     yield "\n".join([old[0], quoted, old[-1]]) if quotation.fenced else quoted

@@ -19,6 +19,7 @@ _MAX_PLACES = 5
 
 
 def append_to_record(layout: Layout, analysis: Analysis, record_id: str, block: str) -> Edit:
+    """Return the edit that adds a quotation or a search line at the end of a record's own text."""
     record = analysis.records.get(record_id)
     if record is None:
         raise CannotRun(
@@ -32,10 +33,9 @@ def append_to_record(layout: Layout, analysis: Analysis, record_id: str, block: 
     last = lines[number - 1].removesuffix("\r")
     is_same_list = block.startswith("- ") and last.startswith("- ")
     # A blank line keeps it apart from what is above, and from a heading right below.
-    ending = "\n" * (following == number + 1 or number == len(lines))
-    edit = Edit(
-        Span.point(document.path, number, len(last) + 1), "\n" * (2 - is_same_list) + block.rstrip("\n") + ending
-    )
+    opening = "\n" if is_same_list else "\n\n"
+    ending = "\n" if following == number + 1 or number == len(lines) else ""
+    edit = Edit(Span.point(document.path, number, len(last) + 1), opening + block.rstrip("\n") + ending)
     after = read_document(document.path, edited(data, [edit]), Vocabulary(layout.settings.kinds))
     if _count_evidence(after, record_id) != _count_evidence(document, record_id) + 1:
         raise CannotRun(
@@ -45,7 +45,10 @@ def append_to_record(layout: Layout, analysis: Analysis, record_id: str, block: 
 
 
 def append_to_block(layout: Layout, analysis: Analysis, at: Span, block: str) -> Edit:
-    """A quotation below the paragraph, list or table that holds `at`. A record's front matter is part of its text."""
+    """Return the edit that adds a quotation below the paragraph, list or table that holds `at`.
+
+    If `at` is in a record's front matter, the quotation goes at the end of that record's text.
+    """
     document, data = analysis.documents[at.file], as_listed(layout, at.file)
     if document.record_id and at < document.body.at:
         return append_to_record(layout, analysis, document.record_id, block)
@@ -55,7 +58,7 @@ def append_to_block(layout: Layout, analysis: Analysis, at: Span, block: str) ->
     # The first such place may be in a fence or a comment.
     for end in islice(_BLOCK_END.finditer(below), _MAX_PLACES):
         number = first + below.count("\n", 0, end.end())
-        ending = "\n" * (number == len(lines) or bool(lines[number].strip()))
+        ending = "\n" if number == len(lines) or lines[number].strip() else ""
         place = Span.point(at.file, number, len(lines[number - 1].removesuffix("\r")) + 1)
         edit = Edit(place, "\n\n" + block.rstrip("\n") + ending)
         after = read_document(at.file, edited(data, [edit]), Vocabulary(layout.settings.kinds))
@@ -65,7 +68,7 @@ def append_to_block(layout: Layout, analysis: Analysis, at: Span, block: str) ->
 
 
 def _next_heading_line(document: Document, record: Record) -> int | None:
-    """That of the first heading below the record's own which ends it, or opens the text of another record."""
+    """Find the line of the first heading that ends a record's text, or opens that of another record."""
     annotations = {passage.slug for _, passage in document.annotations}
     below = [heading for heading in document.headings if heading.text.at.line >= record.at.line]
     level = 0 if document.record_id == record.id else below.pop(0).level

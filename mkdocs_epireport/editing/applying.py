@@ -18,6 +18,7 @@ from mkdocs_epireport.runtime.cache import digest, prepare
 
 
 def apply_changes(settings: Settings, changes: Sequence[FileChange]) -> None:
+    """Write the changes to disk. If one cannot be written, or its file has changed meanwhile, none is."""
     if not changes:
         return
     root, lock_file = settings.root.resolve(), _lock_file(settings)
@@ -30,8 +31,8 @@ def apply_changes(settings: Settings, changes: Sequence[FileChange]) -> None:
             moved_from[file] = root / change.path
             contents[root / change.path] = None
     try:
-        with journal.locked(lock_file), _settled_if_killed(root, lock_file):
-            journal.settle(root)
+        with journal.locked(lock_file), _recovering_if_killed(root, lock_file):
+            journal.recover(root)
             _require_as_read(root, changes)
             journal.replace_all(root, contents, moved_from, partial(_require_as_read, root, changes))
     except OSError as error:
@@ -40,17 +41,22 @@ def apply_changes(settings: Settings, changes: Sequence[FileChange]) -> None:
 
 
 def undo_interrupted_edit(settings: Settings) -> bool:
-    """Before an editing command reads anything. Whether there was one, as after a power cut."""
-    if not journal.is_unsettled(settings.root):
+    """Undo an edit that was cut short, as by a power cut, and tell whether there was one.
+
+    An editing command calls this before it reads anything.
+    """
+    if not journal.needs_recovery(settings.root):
         return False
     with journal.locked(_lock_file(settings)):
-        journal.settle(settings.root.resolve())
+        journal.recover(settings.root.resolve())
     return True
 
 
 def _require_as_read(root: Path, changes: Sequence[FileChange]) -> None:
+    """Refuse changes to files that are not as they were read, or that cannot be written."""
     for path, before, _, moved_to in changes:
-        if (new := path if before is None else moved_to) and os.path.lexists(root / new):
+        new = path if before is None else moved_to
+        if new and os.path.lexists(root / new):
             raise CannotRun(f"{new} is there already, so no file was changed: move it away")
         if journal.read(root / path) != before:
             raise changed_meanwhile(path)
@@ -64,8 +70,11 @@ def _lock_file(settings: Settings) -> str:
 
 
 @contextlib.contextmanager
-def _settled_if_killed(root: Path, lock_file: str) -> Iterator[None]:
-    """In a session of its own, the second process outlives a signal to the command's whole group."""
+def _recovering_if_killed(root: Path, lock_file: str) -> Iterator[None]:
+    """Run a second process that undoes a half-made edit if this one is killed.
+
+    It has a session of its own, so it outlives a signal to the command's whole group.
+    """
     command = [sys.executable, "-P", journal.__file__, str(root), lock_file]
     with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as watcher:
         try:

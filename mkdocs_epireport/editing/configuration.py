@@ -17,6 +17,8 @@ _SHOW_SOURCE_ADVICE = "true also publishes code that no record quotes: turn it o
 
 
 class _Insertion(NamedTuple):
+    """Text to put between two offsets of `mkdocs.yml`."""
+
     start: int
     end: int  # past `start` only where it replaces a bare `epireport` or a `null`
     text: str
@@ -46,16 +48,18 @@ def configuration_edit(file: str, text: str, lacking: Mapping[str, Any]) -> Edit
 
 
 def _insertion(text: str, root: MappingNode, lacking: Mapping[str, Any]) -> _Insertion | None:
+    """Find where the plugin or its option goes, whichever way the file lists its plugins."""
     plugins = _pair(root, "plugins")
     if plugins is None or _is_null(plugins[1]):
         # Without `plugins`, MkDocs has search.
         data = {"plugins": ["search", plugin_entry(lacking)]}
         if _pair(root, "INHERIT"):
             return None
+        if plugins is not None or root.flow_style:
+            return _merge(text, root, data)
         # At the end of the file, since its last value may be an alias.
         end = _line_end(text, len(text[: root.end_mark.index].rstrip()))
-        is_appended = plugins is None and not root.flow_style
-        return _Insertion(end, end, _block(data, root.start_mark.column)) if is_appended else _merge(text, root, data)
+        return _Insertion(end, end, _block(data, root.start_mark.column))
     listed = plugins[1]
     entry = _find_plugin(listed)
     options = {_PLUGIN: dict(lacking)}
@@ -90,6 +94,7 @@ def _holder(mapping: MappingNode, name: str) -> MappingNode | None:
 
 
 def _pair(mapping: MappingNode, name: str) -> tuple[Node, Node] | None:
+    """Find a key and its value in a mapping, or in one that it merges."""
     pairs = (_holder(mapping, name) or mapping).value
     return next(((key, value) for key, value in pairs if key.value == name), None)
 
@@ -100,17 +105,24 @@ def _is_null(node: Node) -> bool:
 
 def _find_plugin(plugins: Node) -> Node | None:
     """Find the plugin's bare name, or the mapping that has it as a key. It may be in Material's `group`."""
-    for entry in plugins.value if isinstance(plugins, SequenceNode) else [plugins]:
-        if entry.value == _PLUGIN or (isinstance(entry, MappingNode) and _pair(entry, _PLUGIN)):
+    entries: list[Node] = plugins.value if isinstance(plugins, SequenceNode) else [plugins]
+    for entry in entries:
+        if entry.value == _PLUGIN:
             return entry
-        for key, group in entry.value if isinstance(entry, MappingNode) else ():
-            inner = _pair(group, "plugins") if key.value.endswith("group") and isinstance(group, MappingNode) else None
-            if inner and (found := _find_plugin(inner[1])):
-                return found
+        if not isinstance(entry, MappingNode):
+            continue
+        if _pair(entry, _PLUGIN):
+            return entry
+        for key, group in entry.value:
+            if key.value.endswith("group") and isinstance(group, MappingNode):
+                inner = _pair(group, "plugins")
+                if inner and (found := _find_plugin(inner[1])):
+                    return found
     return None
 
 
 def _spell_out(text: str, name: ScalarNode, options: Mapping[str, Any]) -> _Insertion:
+    """Give options to a plugin that is listed by its bare name."""
     start, end = name.start_mark.index, name.end_mark.index
     if not text[:start].rstrip().endswith("-"):  # in a list in brackets
         return _Insertion(start, end, _flow(options))
@@ -139,6 +151,7 @@ def _merge(text: str, mapping: MappingNode, data: Mapping[str, Any]) -> _Inserti
 
 
 def _append(text: str, collection: CollectionNode, data: Any) -> _Insertion:
+    """Add `data` after the last entry of a list or a mapping, in its style."""
     if collection.flow_style:
         end = _last(collection).end_mark.index if collection.value else collection.end_mark.index - 1
         return _Insertion(end, end, (", " if collection.value else "") + _flow(data)[1:-1])
@@ -163,8 +176,10 @@ def _line_end(text: str, offset: int) -> int:
 
 
 def _block(data: Any, indent: int) -> str:
+    """Write `data` as indented lines, to follow the end of a line."""
     return "\n" + textwrap.indent(as_configuration(data), " " * indent).rstrip("\n")
 
 
 def _flow(data: Any) -> str:
+    """Write `data` on one line, in brackets."""
     return json.dumps(data, ensure_ascii=False)

@@ -1,5 +1,6 @@
-"""`check --fix`: every fix, and then those that come to light once it is made."""
+"""The edits of `check --fix`: every finding's fix, and then the fixes that those bring to light."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -19,11 +20,14 @@ _MAX_ROUNDS = 10
 
 
 class Fixed(NamedTuple):
+    """How many findings were fixed, and the changes to files that fix them."""
+
     findings: int
     changes: list[FileChange]
 
 
 def fix_all(project: Project, names: Sequence[AnalysisName] | None) -> Fixed:
+    """Work out the fixes for these analyses, round by round, until none is left. Nothing is written."""
     changes: dict[str, FileChange] = {}
     current, total = project, 0
     for _ in range(_MAX_ROUNDS):
@@ -32,26 +36,29 @@ def fix_all(project: Project, names: Sequence[AnalysisName] | None) -> Fixed:
         if not (made := file_changes(current.layout, plan)):
             break
         total += len(fixes)
-        changes |= {each.path: changes.get(each.path, each)._replace(after=each.after) for each in made}
+        for change in made:
+            first = changes.get(change.path, change)  # it has the file as it is on disk
+            changes[change.path] = first._replace(after=change.after)
         current = preview(project, changes.values())
         names = _checked_with(project.layout, [each.path for each in made])
     return Fixed(total, [*changes.values(), *manifest_changes(project.layout, changes.values())])
 
 
 def _checked_with(layout: Layout, files: Iterable[str]) -> list[AnalysisName]:
-    """The analyses and pages whose findings an edit of these files may bring to light."""
+    """Name the analyses and pages in which an edit of these files may bring findings to light."""
     in_reach = (file for file in files if file in layout.pages or file in layout.files)
     return list(dict.fromkeys(file if file in layout.pages else layout.owner(paths.parent(file)) for file in in_reach))
 
 
 def compatible(findings: Iterable[Finding]) -> list[Finding]:
-    """A fix that would edit the same text as another, and differently, waits for the next round."""
-    kept: list[Finding] = []
-    taken: dict[tuple[str, int], set[Edit]] = {}
+    """Choose findings whose fixes can be made together. Of two that edit one text differently, the first is chosen."""
+    chosen: list[Finding] = []
+    by_line: dict[tuple[str, int], set[Edit]] = defaultdict(set)
     for finding in findings:
-        nearby = [other for edit in finding.edits for other in taken.get(edit.at[:2], ())]
-        if finding.edits and not any(a != b and overlap(a.at, b.at) for a in finding.edits for b in nearby):
-            kept.append(finding)
+        nearby = [other for edit in finding.edits for other in by_line[edit.at.file, edit.at.line]]
+        clashes = any(edit != other and overlap(edit.at, other.at) for edit in finding.edits for other in nearby)
+        if finding.edits and not clashes:
+            chosen.append(finding)
             for edit in finding.edits:
-                taken.setdefault(edit.at[:2], set()).add(edit)
-    return kept
+                by_line[edit.at.file, edit.at.line].add(edit)
+    return chosen

@@ -1,9 +1,9 @@
 """Replacing several files as one step.
 
 A journal names the files, and each gets a hidden copy of its old and its new content beside it. Only then are they
-replaced. Until the journal is marked as done, `settle` puts every old file back, which needs no room on the disk.
+replaced. Until the journal is marked as done, `recover` puts every old file back, which needs no room on the disk.
 
-Run as a script, this waits for the process that started it to end, and then settles what that left. So it
+Run as a script, this waits for the process that started it to end, and then undoes what that left. So it
 imports nothing of the package.
 """
 
@@ -39,14 +39,15 @@ def replace_all(
                 _beside(file, "new").replace(file)
         (root / _OPEN).replace(root / _DONE)
     finally:
-        settle(root)
+        recover(root)
 
 
-def is_unsettled(root: Path) -> bool:
+def needs_recovery(root: Path) -> bool:
+    """Tell whether an edit has left its journal behind."""
     return (root / _OPEN).exists() or (root / _DONE).exists()
 
 
-def settle(root: Path) -> None:
+def recover(root: Path) -> None:
     """Undo an edit that did not finish, and remove the copies. The caller holds the lock."""
     for journal in (root / _OPEN, root / _DONE):
         if not journal.exists():
@@ -54,13 +55,23 @@ def settle(root: Path) -> None:
         with contextlib.suppress(ValueError):  # cut short, so no file was touched yet
             for name, (before, after) in json.loads(journal.read_bytes()).items():
                 file = root / name
-                old = _beside(file, "old")
-                # A file that has been edited since is left alone.
-                if journal.name == _OPEN and old.exists() and _digest(read(file)) == after != before:
-                    old.replace(file) if before else file.unlink()
-                for copy in filter(Path.exists, (old, _beside(file, "new"))):
-                    copy.unlink()
+                if journal.name == _OPEN and before != after:
+                    _restore(file, before, after)
+                for copy in (_beside(file, "old"), _beside(file, "new")):
+                    if copy.exists():
+                        copy.unlink()
         journal.unlink()
+
+
+def _restore(file: Path, before: str | None, after: str | None) -> None:
+    """Put back a file that the edit has replaced, given its two digests. One that was edited since is left alone."""
+    old = _beside(file, "old")
+    if not old.exists() or _digest(read(file)) != after:
+        return
+    if before:
+        old.replace(file)
+    else:
+        file.unlink()
 
 
 def locked(lock_file: str) -> contextlib.AbstractContextManager[object]:
@@ -70,15 +81,17 @@ def locked(lock_file: str) -> contextlib.AbstractContextManager[object]:
 
 
 def read(file: Path) -> bytes | None:
+    """Return a file's bytes, or None if there is no such file."""
     return file.read_bytes() if file.exists() else None
 
 
 def _name(file: Path, root: Path) -> str:
-    """Relative, so that the journal holds in a copy of the site, unless the file is on another drive."""
+    """Name a file for the journal: by its relative path, which holds in a copy of the site, or else in full."""
     return os.path.relpath(file, root) if file.drive == root.drive else str(file)
 
 
 def _prepare(file: Path, new: bytes | None, original: Path) -> None:
+    """Write the hidden copies of a file's old and new content, with the permissions of `original`."""
     try:
         for ending, content in ("old", read(file) or b""), ("new", new or b""):
             _write(_beside(file, ending), content, original if original.exists() else None)
@@ -94,6 +107,7 @@ def _copy_permissions(file: Path, copy: Path) -> None:
 
 
 def _write(file: Path, content: bytes, original: Path | None = None) -> None:
+    """Create a file with the permissions of `original`, and wait until its content is on the disk."""
     with file.open("xb") as stream:
         if original:  # first, so that private text is never in a file that others can open
             _copy_permissions(original, file)
@@ -103,7 +117,7 @@ def _write(file: Path, content: bytes, original: Path | None = None) -> None:
 
 
 def _beside(file: Path, ending: str) -> Path:
-    """Named by a digest, since the file's own name may be as long as a name can be."""
+    """Return the path of a file's hidden copy. It is named by a digest, since a name's length is limited."""
     return file.with_name(f".epireport-{hashlib.sha256(os.fsencode(file.name)).hexdigest()[:16]}.{ending}")
 
 
@@ -114,4 +128,4 @@ def _digest(content: bytes | None) -> str | None:
 if __name__ == "__main__":
     sys.stdin.read()
     with locked(sys.argv[2]):
-        settle(Path(sys.argv[1]))
+        recover(Path(sys.argv[1]))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from mkdocs_epireport.checks.suggestions import IdSuggestions
-from mkdocs_epireport.editing.files import as_yaml, create
+from mkdocs_epireport.editing.files import as_yaml, with_front_matter
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun
@@ -31,6 +31,23 @@ from mkdocs_epireport.model.vocabulary import (
 from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.reading.document.ids import malformed_id
 from mkdocs_epireport.reading.layout import printable
+
+_FOLDERS = {
+    CLAIM: "claims",
+    ROUTE: "routes",
+    OBJECT: "objects",
+    SOURCE: "sources",
+    "CMP": "components",
+    ABSENCE: "absences",
+    "BAP": "authority-paths",
+}
+# Each key of a relation: the kinds of record that have it, and the kind that it names.
+_RELATION_KEYS = {
+    "claims": ((ROUTE, ABSENCE), CLAIM),
+    "routes": ((CLAIM,), ROUTE),
+    "absences": ((CLAIM,), ABSENCE),
+    "objects": ((ROUTE,), OBJECT),
+}
 
 _CHOICES = {"function": (*ROUTE_FUNCTIONS, "other — …"), "status": ARCHITECTURAL_STATUSES}
 # Each key as it is written, with its column.
@@ -71,62 +88,12 @@ _TABLES = {
 }
 
 
-def record_file(kind: str, front: Mapping[str, object]) -> str:
-    lines = []
-    for key, value in front.items():
-        definition = (KEYS | FIELDS).get(key) if key != "id" else None
-        choices = f" Values: {', '.join(STATUSES)}" if key == "status" else ""
-        lines += [f"# {definition}{choices}\n"] * bool(definition) + [as_yaml({key: value})]
-    if kind == ROUTE:
-        lines += _table_keys("ledger", _LEDGER_KEYS, LEDGER_COLUMNS, ("  - ", "    "))
-    elif kind == CLAIM:
-        lines += _table_keys("comparison", _COMPARISON_KEYS, COMPARISON_COLUMNS, ("  ", "  "))
-    return f"---\n{''.join(lines)}---\n"
-
-
-def _table_keys(
-    name: str, keys: Mapping[str, str], columns: Mapping[str, str], indents: Sequence[str]
-) -> Iterator[str]:
-    yield f"# {KEYS[name]}\n{name}:\n"
-    for index, (key, column) in enumerate(keys.items()):
-        choices = f" One of: {'; '.join(_CHOICES[key])}" if key in _CHOICES else ""
-        blank = "[]" if key in ("objects", "claims", "routes") else "''"
-        yield f"{indents[1]}# {columns[column]}{choices}\n{indents[bool(index)]}{key}: {blank}\n"
-
-
-def epistemic_report(title: str) -> str:
-    parts = [f"---\n{as_yaml({'type': 'epistemic-report.md', 'title': title})}---"]
-    for section, definition in SECTIONS.items():
-        table = _TABLES.get(section, {})
-        columns = "".join(f"\n     {header}: {asked}" for header, asked in table.items())
-        parts += [f"## {section}", f"<!-- {definition}{columns} -->"]
-        parts += [f"| {' | '.join(table)} |\n|{'---|' * len(table)}"] * bool(table)
-    return "\n\n".join(parts) + "\n"
-
-
-_FOLDERS = {
-    CLAIM: "claims",
-    ROUTE: "routes",
-    OBJECT: "objects",
-    SOURCE: "sources",
-    "CMP": "components",
-    ABSENCE: "absences",
-    "BAP": "authority-paths",
-}
-# Each key of a relation: the kinds of record that have it, and the kind that it names.
-_ENDS = {
-    "claims": ((ROUTE, ABSENCE), CLAIM),
-    "routes": ((CLAIM,), ROUTE),
-    "absences": ((CLAIM,), ABSENCE),
-    "objects": ((ROUTE,), OBJECT),
-}
-
-
 def new_record(
     settings: Settings, analysis: Analysis, record_id: str, label: str, links: Mapping[str, Sequence[str]]
 ) -> Path:
+    """Create the file of a new record, and return its path. `links` gives the IDs for keys such as `claims`."""
     path, text = record_to_create(settings, analysis, record_id, label, links)
-    create(settings.root / path, text)
+    _create(settings.root / path, text)
     return settings.root / path
 
 
@@ -147,19 +114,48 @@ def record_to_create(
     kind = kind_of(record_id)
     front: dict[str, object] = {"id": record_id, "label": squeeze(printable(label))}
     for key, names in links.items():
-        holders, named = _ENDS[key]
+        holders, named = _RELATION_KEYS[key]
         for name in names:
             if name not in analysis.records:
                 raise CannotRun(f"{name} is not declared: {IdSuggestions(analysis.records).hint(name)}")
             if kind not in holders or kind_of(name) != named:
                 raise CannotRun(f"--{key[:-1]} links a record of kind {' or '.join(holders)} to one of kind {named}")
             front[key] = list(names)
-    for key in ("identity", "revision") if kind == SOURCE else settings.kinds[kind].required:
+    required = ("identity", "revision") if kind == SOURCE else settings.kinds[kind].required
+    for key in required:
         front.setdefault(key, {"implementation": "uninspected"} if key == "status" else "")
-    return paths.join(analysis.folder, _FOLDERS.get(kind, kind.lower()), f"{record_id}.md"), record_file(kind, front)
+    return paths.join(analysis.folder, _FOLDERS.get(kind, kind.lower()), f"{record_id}.md"), _record_text(kind, front)
+
+
+def _record_text(kind: str, front: Mapping[str, object]) -> str:
+    """Write the front matter of a new record, with a comment above each key that says what it means."""
+    lines = []
+    for key, value in front.items():
+        definition = (KEYS | FIELDS).get(key)
+        if definition and key != "id":
+            choices = f" Values: {', '.join(STATUSES)}" if key == "status" else ""
+            lines.append(f"# {definition}{choices}\n")
+        lines.append(as_yaml({key: value}))
+    if kind == ROUTE:
+        lines += _table_keys("ledger", _LEDGER_KEYS, LEDGER_COLUMNS, is_list=True)
+    elif kind == CLAIM:
+        lines += _table_keys("comparison", _COMPARISON_KEYS, COMPARISON_COLUMNS, is_list=False)
+    return f"---\n{''.join(lines)}---\n"
+
+
+def _table_keys(name: str, keys: Mapping[str, str], columns: Mapping[str, str], *, is_list: bool) -> Iterator[str]:
+    """Write a blank `ledger` or `comparison` for the front matter, with a comment above each key."""
+    yield f"# {KEYS[name]}\n{name}:\n"
+    indent = "    " if is_list else "  "
+    for index, (key, column) in enumerate(keys.items()):
+        choices = f" One of: {'; '.join(_CHOICES[key])}" if key in _CHOICES else ""
+        blank = "[]" if key in ("objects", "claims", "routes") else "''"
+        opening = "  - " if is_list and index == 0 else indent
+        yield f"{indent}# {columns[column]}{choices}\n{opening}{key}: {blank}\n"
 
 
 def new_report(settings: Settings, analysis: Analysis, name: str, title: str) -> Path:
+    """Create the file of a new epistemic report, and return its path."""
     stem = name.removesuffix(".md")
     if not re.fullmatch(r"\w[\w .-]{0,200}", stem):
         raise CannotRun(f"'{name}' cannot name a report: give a file name such as epistemic")
@@ -167,5 +163,27 @@ def new_report(settings: Settings, analysis: Analysis, name: str, title: str) ->
     if analysis.declares(Vocabulary(settings.kinds).as_id(stem)) or page in map(str.lower, analysis.pages.values()):
         raise CannotRun(f"{analysis.name} has a page named {stem} already: choose another name")
     file = settings.root / analysis.folder / f"{stem}.md"
-    create(file, epistemic_report(squeeze(printable(title)) or "Epistemic report"))
+    _create(file, _report_text(squeeze(printable(title)) or "Epistemic report"))
     return file
+
+
+def _report_text(title: str) -> str:
+    """Write an epistemic report with its sections and empty tables, and a comment on what each is for."""
+    parts = [with_front_matter({"type": "epistemic-report.md", "title": title}).rstrip("\n")]
+    for section, definition in SECTIONS.items():
+        table = _TABLES.get(section, {})
+        columns = "".join(f"\n     {header}: {asked}" for header, asked in table.items())
+        parts += [f"## {section}", f"<!-- {definition}{columns} -->"]
+        if table:
+            parts.append(f"| {' | '.join(table)} |\n|{'---|' * len(table)}")
+    return "\n\n".join(parts) + "\n"
+
+
+def _create(file: Path, text: str) -> None:
+    """Write a new file, and never over an existing one."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with file.open("x", encoding="utf-8", newline="\n") as stream:
+            stream.write(printable(text))
+    except FileExistsError as error:
+        raise CannotRun(f"{file} is there already: edit it, or choose another name") from error

@@ -18,29 +18,31 @@ from mkdocs_epireport.reading.yaml_tree import Node, find_front_matter, parse_ma
 
 
 def preview(project: Project, changes: Iterable[FileChange]) -> Project:
-    """Apply changes that move no file. A file that is deleted is left empty."""
+    """Return the project as it would be after changes that move no file. A deleted file is left empty."""
     tree = UnsavedTree(project.layout.tree)
     for change in changes:
         tree.put(change.path, change.after or b"")
     return Project(replace(project.settings, use_store=False), tree, project.pins)
 
 
-_HIDING_TEXT = ("unreadable-file", "bad-front-matter", "unclosed-fence")
+# The findings that mean that a part of a file was not read.
+_HIDING_CODES = ("unreadable-file", "bad-front-matter", "unclosed-fence")
 
 
 def require_readable(analysis: Analysis) -> None:
-    """What was not read would be left out of the edit."""
+    """Refuse an analysis with text that could not be read, since an edit would pass over that text."""
     for finding in analysis.findings:
-        if finding.code in _HIDING_TEXT:
+        if finding.code in _HIDING_CODES:
             raise unreadable(finding)
 
 
 def original(layout: Layout, path: str) -> Written:
+    """Return the whole text of a file as it is before any edit."""
     return whole_file(path, as_listed(layout, path).decode(errors="surrogateescape"))
 
 
 def with_quotes(file: Written, at: Span) -> Span:
-    """A YAML value's span, with any quotes around it."""
+    """Widen the span of a YAML value to take in any quotes around it."""
     wider = at._replace(column=max(at.column - 1, 1), end_column=at.end_column + 1)
     text = within(file, wider).text
     return wider if text[:1] == text[-1:] and text[:1] in ("'", '"') else at

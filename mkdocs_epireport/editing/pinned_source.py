@@ -11,6 +11,7 @@ from mkdocs_epireport.model.errors import CannotRun
 
 
 def sound_source(analysis: Analysis, source_id: str, pins: Pins) -> Source:
+    """Return a source of the analysis, and refuse one that is undeclared, disputed or has a bad pin."""
     source = analysis.sources.get(source_id)
     if source is None or source.disputed:
         raise CannotRun(f"{analysis.name} has no sound declaration of {source_id}: run 'epireport check'")
@@ -20,7 +21,7 @@ def sound_source(analysis: Analysis, source_id: str, pins: Pins) -> Source:
 
 
 def snapshot_at(source: Source, revision: str | None, pins: Pins, wanted: Collection[str]) -> Snapshot:
-    """Without a revision, at the pin."""
+    """Open a source at a revision, or at its pin, with the `wanted` files fetched."""
     if source.kind == "capture":
         raise CannotRun(f"{source.id} is a capture, which has no commits: give --source a git repository")
     try:
@@ -36,4 +37,5 @@ def snapshot_at(source: Source, revision: str | None, pins: Pins, wanted: Collec
 
 
 def cannot_be_had(source: Source, error: Unavailable) -> CannotRun:
+    """Make the error that stops a command because a source is unavailable."""
     return CannotRun(f"{source.id} cannot be had: {error}")

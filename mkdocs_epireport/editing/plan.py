@@ -1,4 +1,4 @@
-"""What a command means to do to the files, and the bytes that come of it. Nothing is written here."""
+"""Plans of edits, the files as they are before them, and the bytes that result. Nothing is written here."""
 
 import codecs
 import difflib
@@ -19,7 +19,10 @@ from mkdocs_epireport.reading.layout import Layout
 
 @dataclass(frozen=True)
 class Plan:
-    """Paths start at the folder of `mkdocs.yml`. An edit names its file as it is called before any move."""
+    """The edits, moves, new files and deletions that a command means to make.
+
+    Paths start at the folder of `mkdocs.yml`. An edit names its file as it is called before any move.
+    """
 
     edits: tuple[Edit, ...] = ()
     moves: Mapping[str, str] = field(default_factory=dict)  # old path → new path
@@ -36,6 +39,8 @@ class Plan:
 
 
 class FileChange(NamedTuple):
+    """The bytes of one file before and after a plan."""
+
     path: str
     before: bytes | None  # None: a new file
     after: bytes | None  # None: it is deleted
@@ -73,6 +78,7 @@ def file_changes(layout: Layout, plan: Plan) -> list[FileChange]:
 
 
 def as_listed(layout: Layout, path: str) -> bytes:
+    """Read a file of the layout. One that cannot be read stops the command."""
     entry = layout.entry(path)
     assert entry, "only a file that was listed can have been read"
     try:
@@ -91,10 +97,12 @@ def _require_as_listed(layout: Layout, files: Iterable[str]) -> None:
 
 
 def unreadable(finding: Finding) -> CannotRun:
+    """Make the error that stops an edit because a file cannot be read."""
     return CannotRun(f"{finding.at}: {finding.message}, so no file was changed: {finding.hint}")
 
 
 def changed_meanwhile(path: str) -> CannotRun:
+    """Make the error that stops an edit because a file changed after it was read."""
     return CannotRun(f"{path} changed after it was read, so no file was changed: run the command again")
 
 
@@ -122,6 +130,7 @@ def _lines(data: bytes) -> list[bytes]:
 
 
 def _diff_name(prefix: str, path: str) -> bytes:
+    """Write a path for the header of a patch, quoted as git quotes it."""
     name = (prefix + path).encode(errors="surrogateescape")
     escaped = re.sub(rb'[\0-\x1f"\\]', lambda found: b"\\%03o" % found[0][0], name)
     return name if escaped == name else b'"%b"' % escaped

@@ -24,7 +24,10 @@ _LONG_LINE = 1000
 
 
 def quote(source: Source, pins: Pins, place: str, *, match: str | None = None, revision: str | None = None) -> str:
-    """`place` is a path, with lines, a symbol or a heading. With `match`, only the lines of it that have that text."""
+    """Write a quotation of `place`, which is a path with lines, a symbol or a heading.
+
+    With `match`, only the lines of that place which have this text are quoted.
+    """
     cited = read_place(place, source.id)
     if not (cited.ranges or match or (cited.is_named and source.kind == "git")):
         raise CannotRun(f"'{place}' names no lines: write PATH:LINES or PATH::SYMBOL, or add --match TEXT")
@@ -44,22 +47,18 @@ def quote(source: Source, pins: Pins, place: str, *, match: str | None = None, r
         return as_block(text, cited._replace(ranges=cited.ranges or scope), scope)
     lines = _only_place(match, [text], cited, cited.ranges or scope)
     is_long = any(len(line) > _LONG_LINE for line in text.lines[lines[0] - 1 : lines[1]])
-    return _block(
-        squeeze(match) if is_long else _lines_of(text, cited.with_lines(lines)),
-        [text],
-        cited._replace(ranges=(lines,)),
-        scope,
-    )
+    quoted = squeeze(match) if is_long else _lines_of(text, cited.with_lines(lines))
+    return _block(quoted, [text], cited._replace(ranges=(lines,)), scope)
 
 
 def quote_at_url(source: Source, pins: Pins, cited: Citation, url: str) -> str:
-    """For a page that declares no source, where only the link can say which one is meant."""
+    """Write a quotation that is attributed to a permalink, for a page that declares no source."""
     *quoted, _ = quote(replace(source, id=MAIN_SOURCE), pins, str(cited)).removesuffix("\n").split("\n")
     return "\n".join([*quoted, f"> --- <{url}>\n"])
 
 
 def as_block(text: SourceText, cited: Citation, scope: Sequence[Lines] = ()) -> str:
-    """Of the cited lines. `scope` is the lines of the symbol or the heading, if one is cited too."""
+    """Write a quotation of the cited lines. `scope` is the lines of the symbol or heading, if one is cited too."""
     return _block(_lines_of(text, cited), [text], cited, scope)
 
 
@@ -68,22 +67,20 @@ def _quote_capture(source: Source, pins: Pins, cited: Citation, match: str | Non
         capture = Capture(pins.capture(source), pins.mirror(source.identity) or "")
     except Unavailable as error:
         raise cannot_be_had(source, error) from error
-    if (
-        cited.fragment
-        and capture.is_html
-        and (fault := capture.missing_id(cited.fragment, source.id, shows_source=True))
-    ):
-        raise CannotRun(f"{fault.message}: {fault.hint}")
+    if cited.fragment and capture.is_html:
+        fault = capture.missing_id(cited.fragment, source.id, shows_source=True)
+        if fault:
+            raise CannotRun(f"{fault.message}: {fault.hint}")
     if match is None:
         return as_block(capture.text, cited)
-    # Its lines are markup, or whole paragraphs.
+    # Only the matching text is quoted, since a capture's lines are markup or whole paragraphs.
     readings = list(capture.readings())
-    return _block(
-        squeeze(match), readings, cited._replace(ranges=(_only_place(match, readings, cited, cited.ranges),)), ()
-    )
+    lines = _only_place(match, readings, cited, cited.ranges)
+    return _block(squeeze(match), readings, cited._replace(ranges=(lines,)), ())
 
 
 def _only_place(match: str, readings: Sequence[SourceText], cited: Citation, ranges: Sequence[Lines]) -> Lines:
+    """Find the lines that have the text of `--match`, and refuse text that is in no place or in several."""
     _require_lines(readings[0], cited)
     text, found = readings[0], locate([match], lambda: readings, ranges)
     # Whole lines are quoted, so the text that picks them may cut a word.
@@ -108,6 +105,7 @@ def _require_lines(text: SourceText, cited: Citation) -> None:
 
 
 def _lines_of(text: SourceText, cited: Citation) -> str:
+    """Return the text of the cited lines, and refuse lines that are blank or binary."""
     _require_lines(text, cited)
     numbers = sorted({number for first, last in cited.ranges for number in range(first, last + 1)})
     # A carriage return would end the line in a record, and matches as any other space does.
@@ -118,7 +116,7 @@ def _lines_of(text: SourceText, cited: Citation) -> str:
 
 
 def _block(quoted: str, readings: Sequence[SourceText], cited: Citation, scope: Sequence[Lines]) -> str:
-    """With lines in its attribution only where they are needed."""
+    """Write the plainest quotation block that verifies: with a range or a fence only where one is needed."""
     attributions = (cited._replace(ranges=()), scope), (cited.with_lines(*cited.ranges), cited.ranges)
     for (attribution, ranges), fenced in product(attributions, (False, True)):
         block, written = quotation_block(quoted, attribution, fenced=fenced), attribution._replace(source=None)

@@ -1,4 +1,4 @@
-"""Moving a pin. Evidence that stands moves with it, and the rest is stamped with the commit at which it was read."""
+"""The edits of `repin`. Evidence that still holds moves with the pin, and the rest is stamped with its commit."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -45,6 +45,8 @@ class Repin:
 
 
 class _SourceMove(NamedTuple):
+    """A source, the commit that its pin moves to, and what becomes of each piece of its evidence."""
+
     source: Source
     commit: str
     pieces: list[Piece]
@@ -59,6 +61,7 @@ class _SourceMove(NamedTuple):
 
 
 def plan_repin(project: Project, name: str, revision: str | None, only: str | None) -> Repin:
+    """Plan the move of an analysis's pins to `revision`, or to the default branch. `only` names one source."""
     before = check_analysis(project.layout, name, project.pins, detail="verdicts")
     analysis = before.analysis
     require_readable(analysis)
@@ -67,7 +70,8 @@ def plan_repin(project: Project, name: str, revision: str | None, only: str | No
     edits: list[Edit] = []
     for move in moves:
         links = Permalinks(move.source, project.settings, reads_folders=analysis.is_page)
-        edits += _declaration_edits(analysis, move.source, move.commit, files) if move.is_moving else ()
+        if move.is_moving:
+            edits += _declaration_edits(analysis, move.source, move.commit, files)
         for piece in move.pieces:
             edits += _evidence_edits(piece, links, move.commit, files[piece.item.at.file])
     plan, after = Plan(tuple(edits)), before
@@ -98,6 +102,7 @@ def plan_repin(project: Project, name: str, revision: str | None, only: str | No
 
 
 def _follow(checked: Checked, source: Source, revision: str | None, pins: Pins) -> _SourceMove:
+    """Follow the evidence of a source to the commit that its pin is to move to."""
     state = checked.evidence.sources[source.id]
     refusal = f"the pin of {source.id} cannot be moved, so no file was changed"
     if source.disputed or pins.objection(source):
@@ -151,11 +156,12 @@ def _declarations(document: Document, source_id: str) -> Iterator[Span]:
 
 
 def _keeps_its_commit(piece: Piece, commit: str) -> bool:
-    """Whether a piece stays where it was read. A search never does, since it runs again."""
+    """Tell whether a piece of evidence stays at the commit where it was read. A search never does."""
     return not (piece.stands or isinstance(piece.item, Search) or piece.commit in (None, commit))
 
 
 def _evidence_edits(piece: Piece, links: Permalinks, commit: str, file: Written) -> list[Edit]:
+    """Return the edits that stamp a piece of evidence, or make it cite its place at the new pin."""
     item, cited, followed = piece.item, piece.cited, piece.as_followed
     if isinstance(item, Search):
         return search_path_edits(item, piece.result.query, file) if piece.result.query else []
@@ -167,6 +173,7 @@ def _evidence_edits(piece: Piece, links: Permalinks, commit: str, file: Written)
 
 
 def _is_corrected(piece: Piece) -> bool:
+    """Tell whether a piece of evidence has another path or other lines at the new pin."""
     return bool(piece.result.query) or piece.as_followed != piece.cited
 
 
@@ -187,6 +194,7 @@ def _require_stamps(staying: list[Piece], after: Checked) -> None:
 
 
 def _failing(after: Checked, moved: list[_SourceMove]) -> list[Finding]:
+    """Return the errors and warnings about the moved sources' evidence, other than that it is stale."""
     names = {move.source.id for move in moved}
     if names and after.analysis.is_page:  # its sources are named anew after the edit
         names = set(after.analysis.sources)
@@ -199,6 +207,7 @@ def _failing(after: Checked, moved: list[_SourceMove]) -> list[Finding]:
 def _left_in_prose(
     checked: Checked, moved: list[_SourceMove], files: Mapping[str, Written], edits: list[Edit]
 ) -> Iterator[Written]:
+    """Yield each mention of an old pin that is neither evidence nor a declaration, and so is not edited."""
     analysis = checked.analysis
     evidence = [item.at for item, _ in checked.evidence.results() if not isinstance(item, Anchor)]
     evidence += [edit.at for edit in edits]

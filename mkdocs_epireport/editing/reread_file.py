@@ -56,7 +56,7 @@ def _removal(file: Written, node: Node) -> Edit:
     last = node
     while isinstance(last.value, dict) and not last.written.text.startswith("{"):
         last = list(last.value.values())[-1]
-    end = min((last.written.at.end_line + 1, 1), file.at[3:])
+    end = min((last.written.at.end_line + 1, 1), (file.at.end_line, file.at.end_column))
     return Edit(Span(node.at.file, node.at.line, 1, *end), "")
 
 
@@ -65,11 +65,12 @@ def _addition(file: Written, nodes: Mapping[str, Node], lines: str) -> list[Edit
     text, edits, end = file.text, [], len(file.text)
     if not nodes:
         for sign in NO_ENTRY.finditer(text):
-            edits.append(Edit(file.span(sign.start(), sign.end() + text.startswith("\n", sign.end())), ""))
+            stop = sign.end() + 1 if text.startswith("\n", sign.end()) else sign.end()
+            edits.append(Edit(file.span(sign.start(), stop), ""))
     elif found := _END_OF_DOCUMENT.search(text):
         end = found.start()
     indent = " " * min((_key_column(file, node) for node in nodes.values()), default=0)
-    opening = "" if text[:end][-1:] in "\n" else "\n"
+    opening = "" if end == 0 or text[end - 1] == "\n" else "\n"
     return [*edits, Edit(file.span(end, end), opening + re.sub(r"(?m)^(?=.)", indent, lines))]
 
 
@@ -92,11 +93,13 @@ def _source_edits(
 
 
 def _value(analysis: Analysis, commits: Mapping[str, str]) -> str:
+    """Write the value of a line: one commit or, if the analysis has several sources, the commit of each."""
     if list(analysis.sources) == [MAIN_SOURCE]:
         return _scalar(*commits.values())
     return "{" + ", ".join(f"{source}: {_scalar(commit)}" for source, commit in sorted(commits.items())) + "}"
 
 
 def _scalar(text: str) -> str:
+    """Write text as a YAML scalar, in quotes only where it needs them."""
     is_plain = as_yaml({"a": text}) == f"a: {text}\n"
     return text if is_plain else json.dumps(text, ensure_ascii=False)

@@ -20,6 +20,7 @@ _COUNT = re.compile(r"(no|\d[\d,]*+)[\s>]++(hits?)(?=[^`]*+\Z)", re.IGNORECASE)
 
 
 def search_line(source: Source, revision: str | None, pins: Pins, query: Query) -> tuple[str, Matches]:
+    """Run a search, and return the line that states its result in a record, with the hits."""
     found = run_searches([query], snapshot_at(source, revision, pins, ()), source.identity, pins)[query]
     if isinstance(found, Unavailable):
         raise cannot_be_had(source, found)

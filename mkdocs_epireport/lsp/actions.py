@@ -1,4 +1,4 @@
-"""Code actions: the edits of `check --fix`, `new`, `quote` and `reread --accept`."""
+"""Code actions and renaming: the edits of `check --fix`, `new`, `quote`, `reread --accept` and `rename`."""
 
 import contextlib
 import os
@@ -18,7 +18,7 @@ from mkdocs_epireport.editing.new_record import record_to_create
 from mkdocs_epireport.editing.plan import Plan
 from mkdocs_epireport.editing.quotation import quote, quote_at_url
 from mkdocs_epireport.editing.rename import plan_rename
-from mkdocs_epireport.lsp.checker import diagnostic
+from mkdocs_epireport.lsp.diagnostics import diagnostic
 from mkdocs_epireport.lsp.navigation import Named, subject_at
 from mkdocs_epireport.lsp.open_site import OpenSite, uri_of
 from mkdocs_epireport.lsp.pinned_files import cited_text, source_of
@@ -31,65 +31,15 @@ from mkdocs_epireport.model.spans import Edit, Span
 from mkdocs_epireport.model.wording import count, shorten, squeeze
 from mkdocs_epireport.review.rereading import listed, to_reread
 
+KINDS = [CodeActionKind.QuickFix, CodeActionKind.Refactor, CodeActionKind.SourceFixAll]
+_OF_REREADING = ("stale-evidence", "search-mismatch")
+_MAX_QUOTATIONS = 5  # for a selection with many anchors
 _START = types.Range(types.Position(0, 0), types.Position(0, 0))
 
 
-def workspace_edit(site: OpenSite, plan: Plan, *, has_versions: bool) -> types.WorkspaceEdit:
-    """If it `has_versions`, the editor refuses it for a text that has changed since. Raises CannotRun."""
-    by_file: dict[str, list[Edit]] = defaultdict(list)
-    for edit in sorted(dict.fromkeys(with_digests(site.project.layout, plan).edits), key=lambda edit: edit.at):
-        by_file[edit.at.file].append(edit)
-    changes = {path: _text_edits(site, path, edits) for path, edits in by_file.items()}
-    if not (has_versions or plan.moves or plan.new_files or plan.deleted):
-        return types.WorkspaceEdit(changes={site.uri(path): edits for path, edits in changes.items()})
-    changes |= {path: [types.TextEdit(_START, text)] for path, text in plan.new_files.items()}
-    return types.WorkspaceEdit(
-        document_changes=[
-            *(types.CreateFile(site.uri(path)) for path in plan.new_files),
-            *(types.TextDocumentEdit(_identifier(site, path), edits) for path, edits in changes.items()),
-            *(types.RenameFile(site.uri(old), uri_of(site.root / new)) for old, new in plan.moves.items()),
-            *(types.DeleteFile(site.uri(path)) for path in plan.deleted),
-        ]
-    )
-
-
-def _text_edits(site: OpenSite, path: str, edits: list[Edit]) -> list[types.TextEdit]:
-    positions = site.positions(path)
-    return [types.TextEdit(positions.range(at), text.replace("\n", positions.newline)) for at, text in edits]
-
-
-def _identifier(site: OpenSite, path: str) -> types.OptionalVersionedTextDocumentIdentifier:
-    buffer = site.buffers.get(path)
-    return types.OptionalVersionedTextDocumentIdentifier(uri=site.uri(path), version=buffer.version if buffer else None)
-
-
-def prepare(page: Page, cursor: Span) -> types.PrepareRenamePlaceholder | None:
-    """The range is that of the ID, or the cursor alone in the other words of a link."""
-    named = subject_at(page, cursor)
-    if not isinstance(named, Named) or named.id not in named.analysis.records:
-        return None
-    positions = page.site.positions(page.path)
-    here, _ = positions.offsets(cursor)
-    written = re.compile(named.id, re.IGNORECASE).finditer(positions.text, *positions.offsets(named.at))
-    start, end = next((found.span() for found in written if found.start() <= here <= found.end()), (here, here))
-    return types.PrepareRenamePlaceholder(positions.range(positions.span(start, end)), named.id)
-
-
-def plan(page: Page, cursor: Span, new: str) -> Plan | None:
-    """Raises CannotRun."""
-    named = subject_at(page, cursor)
-    if not isinstance(named, Named) or named.analysis.name is None:
-        return None
-    return plan_rename(page.site.project, named.analysis.name, named.id, new.strip())
-
-
-KINDS = [CodeActionKind.QuickFix, CodeActionKind.Refactor, CodeActionKind.SourceFixAll]
-
-_OF_REREADING = ("stale-evidence", "search-mismatch")
-_MAX_QUOTATIONS = 5  # for a selection with many anchors
-
-
 class _Action(NamedTuple):
+    """A code action before its plan is turned into an edit, with the findings that it mends."""
+
     title: str
     kind: CodeActionKind
     plan: Plan
@@ -97,17 +47,11 @@ class _Action(NamedTuple):
 
 
 def code_actions(page: Page, at: Span, only: Sequence[str], *, has_versions: bool) -> list[types.CodeAction]:
-    """Those of the kinds in `only`. Without it, those that concern `at`."""
-    only = [kind.value if isinstance(kind, CodeActionKind) else kind for kind in only]
+    """List the actions for a selection. If the editor names some kinds in `only`, list just those."""
     positions, found = page.site.positions(page.path), []
-    for title, kind, plan, mends in (
-        *_fixes(page, at),
-        *_new_records(page, at),
-        *_quotations(page, at),
-        *_acceptances(page, at),
-    ):
-        is_asked_for = any(f"{kind.value}.".startswith(f"{wanted}.") for wanted in only)
-        if is_asked_for or not (only or kind == CodeActionKind.SourceFixAll):
+    actions = [*_fixes(page, at), *_new_records(page, at), *_quotations(page, at), *_acceptances(page, at)]
+    for title, kind, plan, mends in actions:
+        if _is_wanted(kind, only):
             with contextlib.suppress(CannotRun):
                 edit = workspace_edit(page.site, plan, has_versions=has_versions)
                 mended = [diagnostic(finding, positions) for finding in mends]
@@ -115,12 +59,21 @@ def code_actions(page: Page, at: Span, only: Sequence[str], *, has_versions: boo
     return found
 
 
+def _is_wanted(kind: CodeActionKind, only: Sequence[str]) -> bool:
+    """Tell whether to offer a kind of action. Fixing the whole file is offered only when the editor asks for it."""
+    if not only:
+        return kind != CodeActionKind.SourceFixAll
+    names = (each.value if isinstance(each, CodeActionKind) else each for each in only)
+    return any(f"{kind.value}.".startswith(f"{name}.") for name in names)
+
+
 def _fixes(page: Page, at: Span) -> Iterator[_Action]:
+    """Offer the fix of each finding at the selection, and all the fixes of the file together."""
     fixable = [finding for finding in page.checked.findings if finding.edits and finding.at.file == page.path]
     for finding in fixable:
         if touches(finding.at, at):
             written = ", ".join(dict.fromkeys(squeeze(edit.text) for edit in finding.edits if edit.text))
-            title = f"Fix {finding.code}" + f": write {shorten(written, 60)}" * bool(written)
+            title = f"Fix {finding.code}: write {shorten(written, 60)}" if written else f"Fix {finding.code}"
             yield _Action(title, CodeActionKind.QuickFix, Plan(finding.edits), [finding])
     if together := compatible(fixable):
         edits = tuple(edit for finding in together for edit in finding.edits)
@@ -129,6 +82,7 @@ def _fixes(page: Page, at: Span) -> Iterator[_Action]:
 
 
 def _new_records(page: Page, at: Span) -> Iterator[_Action]:
+    """Offer to create the record for each undeclared ID at the selection."""
     site, analysis = page.site, page.checked.analysis
     unknown = {
         each.at: each
@@ -145,6 +99,7 @@ def _new_records(page: Page, at: Span) -> Iterator[_Action]:
 
 
 def _quotations(page: Page, at: Span) -> Iterator[_Action]:
+    """Offer to quote the lines of each verified anchor at the selection."""
     project, checked = page.site.project, page.checked
     anchors = [
         (each, result)
@@ -177,3 +132,55 @@ def _acceptances(page: Page, at: Span) -> Iterator[_Action]:
             if acceptance.plan != Plan():
                 title = f"Accept as reread: {name}" + (", except what has no proposal" if acceptance.left else "")
                 yield _Action(title, CodeActionKind.QuickFix, acceptance.plan, here)
+
+
+def prepare_rename(page: Page, cursor: Span) -> types.PrepareRenamePlaceholder | None:
+    """Return the ID at the cursor with its range. In the other words of a link, the range is the cursor."""
+    named = subject_at(page, cursor)
+    if not isinstance(named, Named) or named.id not in named.analysis.records:
+        return None
+    positions = page.site.positions(page.path)
+    here, _ = positions.offsets(cursor)
+    written = re.compile(named.id, re.IGNORECASE).finditer(positions.text, *positions.offsets(named.at))
+    start, end = next((found.span() for found in written if found.start() <= here <= found.end()), (here, here))
+    return types.PrepareRenamePlaceholder(positions.range(positions.span(start, end)), named.id)
+
+
+def rename_at(page: Page, cursor: Span, new: str) -> Plan | None:
+    """Plan the renaming of the record at the cursor, if there is one. Raises CannotRun."""
+    named = subject_at(page, cursor)
+    if not isinstance(named, Named) or named.analysis.name is None:
+        return None
+    return plan_rename(page.site.project, named.analysis.name, named.id, new.strip())
+
+
+def workspace_edit(site: OpenSite, plan: Plan, *, has_versions: bool) -> types.WorkspaceEdit:
+    """Turn a plan into an edit for the editor to apply. Raises CannotRun.
+
+    With `has_versions`, the editor refuses the edit if a text has changed since.
+    """
+    by_file: dict[str, list[Edit]] = defaultdict(list)
+    for edit in sorted(dict.fromkeys(with_digests(site.project.layout, plan).edits), key=lambda edit: edit.at):
+        by_file[edit.at.file].append(edit)
+    changes = {path: _text_edits(site, path, edits) for path, edits in by_file.items()}
+    if not (has_versions or plan.moves or plan.new_files or plan.deleted):
+        return types.WorkspaceEdit(changes={site.uri(path): edits for path, edits in changes.items()})
+    changes |= {path: [types.TextEdit(_START, text)] for path, text in plan.new_files.items()}
+    return types.WorkspaceEdit(
+        document_changes=[
+            *(types.CreateFile(site.uri(path)) for path in plan.new_files),
+            *(types.TextDocumentEdit(_identifier(site, path), edits) for path, edits in changes.items()),
+            *(types.RenameFile(site.uri(old), uri_of(site.root / new)) for old, new in plan.moves.items()),
+            *(types.DeleteFile(site.uri(path)) for path in plan.deleted),
+        ]
+    )
+
+
+def _text_edits(site: OpenSite, path: str, edits: list[Edit]) -> list[types.TextEdit]:
+    positions = site.positions(path)
+    return [types.TextEdit(positions.range(at), text.replace("\n", positions.newline)) for at, text in edits]
+
+
+def _identifier(site: OpenSite, path: str) -> types.OptionalVersionedTextDocumentIdentifier:
+    buffer = site.buffers.get(path)
+    return types.OptionalVersionedTextDocumentIdentifier(uri=site.uri(path), version=buffer.version if buffer else None)

@@ -1,4 +1,7 @@
-"""Completion. It waits for no check: the sources are those of the last one, and the IDs are read as typed."""
+"""Completion of keys, values, IDs, paths and symbols.
+
+It waits for no check: the sources are those of the last one, and the IDs are read from the text as it is typed.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -35,11 +38,16 @@ class _Choice(NamedTuple):
 
 
 def complete(page: Page, position: types.Position, *, is_asked_for: bool) -> types.CompletionList:
-    """Unless it `is_asked_for`, a sign has set it off, and that sign may be prose."""
+    """List the completions at a position.
+
+    Unless `is_asked_for`, a trigger character has set this off, and since that may be prose, fewer are offered.
+    """
     return _Completion(page, position).choices(is_asked_for)
 
 
 class _Completion:
+    """The completions for one position of the cursor."""
+
     def __init__(self, page: Page, position: types.Position) -> None:
         self._page = page
         self._positions = page.site.positions(page.path)
@@ -71,7 +79,7 @@ class _Completion:
         return types.CompletionList(is_incomplete=False, items=[*labels.items, *ids.items])
 
     def _is_path(self, slot: Slot, word: str) -> bool:
-        """Or else the code span may be an ID."""
+        """Tell whether the open code span is a path, and not an ID."""
         typed = self._text[slot.code_start : self._cursor]
         is_id = word == typed and re.match(r"[A-Z][A-Z0-9]*-", word)
         return not is_id and slots.named_kind(slot.keys) in (None, SOURCE)
@@ -82,7 +90,8 @@ class _Completion:
 
     @cached_property
     def _own_id(self) -> str | None:
-        """Of the record in whose text the cursor is. Front matter that is being typed in seldom parses."""
+        """The ID of the record in whose text the cursor is."""
+        # By a pattern, since front matter that is being typed in seldom parses.
         if written := re.match(r"(?s)\W*?---(?:(?!\n---).)*?\nid: *[\"']?([\w-]+)", self._text):
             return written[1]
         line, document = self._positions.span(self._cursor, self._cursor).line, self._documents.get(self._page.path)
@@ -114,15 +123,17 @@ class _Completion:
         labels |= {record.id: record.label for each in documents for record in each.records}
         # A file that does not parse just now still declares its records.
         unread = {name for each in documents for name in each.unread_ids or ()}
-        earlier = declarations(self._page.site.last_whole(self._page.owner)).values()
+        earlier = declarations(self._page.site.last_parsed(self._page.owner)).values()
         labels = {name: label for name, label, _ in earlier if name in unread} | labels
         kind = SOURCE if slot.role == "attribution" else slots.named_kind(slot.keys)
         for name, label in labels.items():
-            is_other = name != self._own_id and kind_of(name) != SOURCE if slots.is_relation(slot.keys) else True
-            if kind in (None, kind_of(name)) and is_other:
+            if slots.is_relation(slot.keys) and (name == self._own_id or kind_of(name) == SOURCE):
+                continue
+            if kind in (None, kind_of(name)):
                 yield _Choice(name, Icon.Reference, label or None)
 
     def _places(self, start: int) -> types.CompletionList:
+        """List the paths at the pin that have the typed text or, after `::` or `#`, the names in a file."""
         typed = self._text[start : self._cursor]
         line = re.split(r"[\r\n|]", self._text[max(start - 2000, 0) : start])[-1]
         source = [MAIN_SOURCE, *_SOURCE.findall(line)][-1]
@@ -137,6 +148,7 @@ class _Completion:
         return self._list(start, choices, rest=r"[\w./-]*", is_incomplete=True)
 
     def _names(self, cited: Citation, sign: str) -> Iterable[_Choice]:
+        """Yield the symbols of a file after `::`, or its headings after `#`."""
         text = cited_text(self._page, cited) if (sign == "#") == has_headings(cited.path) else None
         if text and isinstance(outline := outline_of(cited.path, text), Outline):
             yield from (_Choice(name, Icon.Function) for name in outline.names())
@@ -144,7 +156,7 @@ class _Completion:
     def _list(
         self, start: int, choices: Iterable[_Choice], *, rest: str = "", is_incomplete: bool = False
     ) -> types.CompletionList:
-        """Each choice replaces the text from `start` to the cursor, and what matches `rest` after it."""
+        """Make a list whose items replace the text from `start` to the cursor, and what matches `rest` after it."""
         after = re.match(rest, rest_of_line(self._text, self._cursor))
         replaced = types.Range(*map(self._positions.position, (start, self._cursor + (after.end() if after else 0))))
         items = [

@@ -11,6 +11,7 @@ from mkdocs_epireport.lsp.pinned_files import cited_source, cited_text
 from mkdocs_epireport.lsp.positions import Positions
 from mkdocs_epireport.lsp.slots import key_within, rest_of_line, slot_at
 from mkdocs_epireport.lsp.workspace import Page
+from mkdocs_epireport.model.citations import fence_for
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import MENTIONS, SECTIONS
 from mkdocs_epireport.model.wording import code_span, count, shorten, without_credentials
@@ -25,29 +26,34 @@ _SIGN = re.compile(r"[\\`*_\[\]<>&#~|$]")
 def hover(page: Page, cursor: Span) -> types.Hover | None:
     positions = page.site.positions(page.path)
     found = _definition(positions, positions.offsets(cursor)[0]) if page.is_in_records else None
-    match None if found else subject_at(page, cursor):
-        case Named() as named:
-            found = _card(page, named), named.at
-        case Cited() as cited:
-            found = _cited_lines(page, cited), cited.at
     if found is None:
-        return None
-    content = types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(filter(None, found[0])))
-    return types.Hover(content, positions.range(found[1]))
+        match subject_at(page, cursor):
+            case Named() as named:
+                found = _card(page, named), named.at
+            case Cited() as cited:
+                found = _cited_lines(page, cited), cited.at
+            case _:
+                return None
+    paragraphs, at = found
+    content = types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(filter(None, paragraphs)))
+    return types.Hover(content, positions.range(at))
 
 
 def _as_text(words: str) -> str:
-    """An editor would load an image, or follow a link."""
+    """Shorten text and escape its Markdown, so that the editor loads no image and makes no link from it."""
     return _SIGN.sub(r"\\\g<0>", shorten(words, 400))
 
 
 def _card(page: Page, named: Named) -> list[str]:
+    """Write the paragraphs that sum up a record or a source."""
     analysis = named.analysis
     if source := analysis.sources.get(named.id):
         identity = code_span(without_credentials(source.identity))
         return [f"**{source.id}** · Source", f"{identity} at {code_span(source.revision)}"]
     record = analysis.records[named.id]
-    links = [link for link in analysis.declared_links() if link.relation != MENTIONS and record.id in link[:2]]
+    links = [
+        link for link in analysis.declared_links() if link.relation != MENTIONS and record.id in (link.origin, link.to)
+    ]
     lines = [
         *(f"{_as_text(layer)}: {_as_text(value)}" for layer, value in record.status.items()),
         *(f"{_as_text(each.label)}: {_as_text(each.value.plain)}" for each in record.fields.values() if each.data),
@@ -63,6 +69,7 @@ def _card(page: Page, named: Named) -> list[str]:
 
 
 def _cited_lines(page: Page, cited: Cited) -> list[str]:
+    """Write the paragraphs that give the verdict on a citation and show its lines."""
     result, citation = cited.result, cited.result.citation
     verdict = result.status + (f": {_as_text(result.reason)}" if result.reason else "")
     if citation is None or (source := cited_source(page, citation)) is None:
@@ -74,13 +81,14 @@ def _cited_lines(page: Page, cited: Cited) -> list[str]:
         return [heading]
     lines = [line for first, last in place.ranges or [(1, len(text.lines))] for line in text.lines[first - 1 : last]]
     shown = [shorten(line.rstrip(), 200) for line in lines[: MAX_LINES if place.ranges else _OPENING_LINES]]
-    fence = "`" * max(3, *(len(ticks) + 1 for ticks in re.findall("`+", "\n".join([*shown, "`"]))))
+    fence = fence_for("\n".join(shown))
     language = re.sub(r"\W", "", posixpath.splitext(citation.path)[1])
-    more = f"and {count(len(lines) - len(shown), 'more line')}" * (len(lines) > len(shown))
+    more = f"and {count(len(lines) - len(shown), 'more line')}" if len(lines) > len(shown) else ""
     return [heading, "\n".join([fence + language, *shown, fence]), more]
 
 
 def _definition(positions: Positions, offset: int) -> tuple[list[str], Span] | None:
+    """Explain the key, header, section or value at an offset, and return that with the word's span."""
     slot = slot_at(positions.text, offset)
     if slot is None:
         return None

@@ -1,4 +1,4 @@
-"""Go to definition, and references."""
+"""Finding what the cursor is on, for go to definition, references, hover and rename."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from mkdocs_epireport.reading.doc_links import DocLinks, linked_path
 
 
 class Named(NamedTuple):
-    """A declared record or source."""
+    """A place that names a declared record or source."""
 
     analysis: Analysis
     id: str
@@ -31,27 +31,29 @@ class Named(NamedTuple):
 
 
 class Linked(NamedTuple):
-    """A page that is no record, or a heading of one."""
+    """A link to a page that is no record, or to a heading of one."""
 
     to: Span
     at: Span
 
 
 class Cited(NamedTuple):
+    """An anchor or a quotation, with its result."""
+
     result: AnchorResult | QuotationResult
     at: Span
 
 
 def subject_at(page: Page, cursor: Span) -> Named | Linked | Cited | None:
-    """Of several, the innermost."""
-    return max(_subjects(page, cursor), key=lambda subject: subject.at[1:3], default=None)
+    """Find the ID, link or citation at the cursor. Of several, return the innermost."""
+    return max(_subjects(page, cursor), key=lambda subject: (subject.at.line, subject.at.column), default=None)
 
 
 def _subjects(page: Page, cursor: Span) -> Iterator[Named | Linked | Cited]:
     site = page.site
     if not page.is_in_records:
         for reference in site.doc_links().links_in(page.path):
-            if touches(reference.at, cursor) and (target := doc_target(site, reference)):
+            if touches(reference.at, cursor) and (target := _doc_target(site, reference)):
                 yield from _followed(site, reference, target)
     if not page.is_checked:
         return
@@ -69,8 +71,8 @@ def _subjects(page: Page, cursor: Span) -> Iterator[Named | Linked | Cited]:
     yield from (Cited(result, each.at) for each, result in evidence.quotations.items() if touches(each.at, cursor))
 
 
-def doc_target(site: OpenSite, link: Reference) -> Target | None:
-    """Where a link in `docs_dir` leads, be it to a file of the records or to one of our pages."""
+def _doc_target(site: OpenSite, link: Reference) -> Target | None:
+    """Resolve a link in `docs_dir`, to a file of the records or to one of the plugin's pages."""
     layout, path = site.project.layout, linked_path(link.at.file, link.href or "") or ""
     page = paths.under(paths.join(layout.settings.docs_dir, layout.settings.site_path), path)
     return DocLinks(layout, [page] if page and paths.is_markdown(page) else []).target(link.at.file, link.href or "")
@@ -82,6 +84,7 @@ def _followed(site: OpenSite, reference: Reference, target: Target) -> Iterator[
 
 
 def _at_destination(site: OpenSite, destination: Destination, at: Span) -> Named | Linked | None:
+    """Find the record, heading or file from which a page of the site is made."""
     layout = site.project.layout
     if destination.in_docs:
         return Linked(Span(paths.join(layout.settings.docs_dir, destination.path)), at)
@@ -99,6 +102,7 @@ def _at_destination(site: OpenSite, destination: Destination, at: Span) -> Named
 
 
 def definition(page: Page, cursor: Span, copies: SourceCopies) -> list[types.Location]:
+    """Locate the declaration, heading or cited lines that the cursor's subject leads to."""
     match subject_at(page, cursor):
         case Named() as named:
             return page.site.locations([named.declared_at])
@@ -116,15 +120,16 @@ def definition(page: Page, cursor: Span, copies: SourceCopies) -> list[types.Loc
 
 
 def uses(site: OpenSite, named: Named, overviews: Mapping[AnalysisName, Overview]) -> list[Span]:
-    """In its own analysis, in the others, and in `docs_dir`."""
+    """List the references to a record: in its own analysis, in the others, and in `docs_dir`."""
     analysis, links = named.analysis, site.doc_links()
     page = paths.record_page(analysis.name, named.id)
     found = {reference.at for reference, target in analysis.targets.items() if target.record == named.id}
     found |= {at for overview in overviews.values() for to, at in overview.links_out if to == page}
     for origin in filter(paths.is_markdown, site.project.layout.docs):
         for link in links.links_in(origin):
-            target = doc_target(site, link)
+            target = _doc_target(site, link)
             if target and target.destination:
                 is_its_heading = target.record == named.id and target.destination.path in analysis.pages.values()
-                found |= {link.at} if target.destination.path == page or is_its_heading else set()
+                if target.destination.path == page or is_its_heading:
+                    found.add(link.at)
     return sorted(found - {named.declared_at})

@@ -1,4 +1,4 @@
-"""One site as the editor shows it: the files on disk, under the text of the open ones."""
+"""One site as the editor has it: the files on disk, with the unsaved text of the open ones in their place."""
 
 import codecs
 import contextlib
@@ -32,6 +32,8 @@ from mkdocs_epireport.reading.layout import Glob
 
 
 class Declaration(NamedTuple):
+    """A record or a source, with its label or identity, and the place of its ID."""
+
     id: str
     label: str
     at: Span
@@ -39,12 +41,15 @@ class Declaration(NamedTuple):
 
 @dataclass(frozen=True)
 class Overview:
+    """What the server keeps of every analysis, for diagnostics, references and the workspace's symbols."""
+
     summary: AnalysisSummary
     declarations: tuple[Declaration, ...]
     links_out: tuple[tuple[str, Span], ...]  # each link to a page that is no record of this analysis, with that page
 
 
 def declarations(analysis: Analysis) -> dict[str, Declaration]:
+    """Return the sources and records of an analysis, by their IDs."""
     sources = {name: Declaration(name, source.identity, source.at) for name, source in analysis.sources.items()}
     return sources | {name: Declaration(name, record.label, record.id_at) for name, record in analysis.records.items()}
 
@@ -62,13 +67,18 @@ OVERVIEW: Product[Overview] = Product("overview", "overview", Overview, overview
 
 
 class Buffer(NamedTuple):
+    """The text of a file that is open in the editor."""
+
     uri: str
     text: str
     version: int
 
 
 class OpenSite:
-    """Paths start at `root`, as a `Span`'s do. The configuration is read as it was saved."""
+    """A site's project, kept up to date with the editor's buffers.
+
+    Paths start at `root`, as a `Span`'s do. The configuration is read as it was saved.
+    """
 
     def __init__(self, root: Path, config_file: Path | None, *, offline: bool, encoding: str) -> None:
         self.root = root
@@ -82,7 +92,7 @@ class OpenSite:
         self._tree = UnsavedTree(DiskTree(root))
         self._edited: set[str] = set()  # since the last refresh
         self._opened: set[AnalysisName] = set()
-        self._last_whole: dict[AnalysisName, Analysis] = {}
+        self._last_parsed: dict[AnalysisName, Analysis] = {}
         # Nothing is fetched before the configuration could be read, since it may forbid that.
         self.project = self._project(self._read_settings() or replace(make_settings({}, root, {}), offline=True))
 
@@ -91,8 +101,11 @@ class OpenSite:
         return self._given_config or config_in(self.root)
 
     @property
-    def is_ours(self) -> bool:
-        """Not so in another MkDocs site, or beside some other folder named `records`."""
+    def uses_plugin(self) -> bool:
+        """Whether the site has an analysis, or its configuration names the plugin.
+
+        Another MkDocs site does not, nor does a folder that is only named `records` by chance.
+        """
         if any(name is not None for name in self.project.layout.units):
             return True
         with contextlib.suppress(OSError):
@@ -101,6 +114,7 @@ class OpenSite:
 
     @property
     def has_new_text(self) -> bool:
+        """Whether a buffer has changed since the last refresh."""
         return bool(self._edited)
 
     def path_of(self, file: Path) -> str:
@@ -109,38 +123,43 @@ class OpenSite:
         return file.as_posix()
 
     def holds(self, file: Path) -> bool:
+        """Tell whether a file is in the site's records, in its `docs_dir` or in `check_pages`."""
         settings, path = self.project.settings, self.path_of(file)
         is_listed = any(Glob(written).matches(path) for written in settings.check_pages)
         return is_listed or any(paths.under(folder, path) for folder in (settings.records_dir, settings.docs_dir))
 
     @property
     def units(self) -> dict[AnalysisName, list[str]]:
-        """The files of each analysis, and each page of `check_pages`, which is checked as one is."""
+        """The files of each analysis, and each page of `check_pages` as a unit of its own."""
         return self.project.layout.units | {page: [page] for page in self.project.pages}
 
     def is_checked(self, path: str) -> bool:
         return path in self.project.layout.files or path in self.project.layout.pages
 
     def owner(self, path: str) -> AnalysisName:
+        """Name the analysis or the page with which a file is checked."""
         layout = self.project.layout
         return path if path in layout.pages else layout.owner(paths.parent(path))
 
     def put(self, file: Path, buffer: Buffer) -> None:
+        """Use a buffer in place of the file on disk."""
         path, content = self.path_of(file), buffer.text.encode(errors="replace")
         # Editors hide a byte order mark, which a digest in ARTIFACT.yaml covers.
-        has_hidden_bom = not buffer.text.startswith(BOM) and _starts_with_bom(file)
-        self._tree.put(path, codecs.BOM_UTF8 * has_hidden_bom + content)
+        if not buffer.text.startswith(BOM) and _starts_with_bom(file):
+            content = codecs.BOM_UTF8 + content
+        self._tree.put(path, content)
         self.buffers[path] = buffer
         self._edited.add(path)
         self.texts_put += 1
 
     def drop(self, file: Path) -> None:
+        """Go back to the file on disk, once its buffer is closed."""
         self._tree.drop(self.path_of(file))
         self.buffers.pop(self.path_of(file), None)
         self._edited.add(self.path_of(file))
 
     def was_only_typed_in(self) -> bool:
-        """Since the last refresh. Otherwise a file was closed, or one was opened that may be new."""
+        """Tell whether, since the last refresh, no file was closed and no new one was opened."""
         return all(path in self.buffers and self.is_checked(path) for path in self._edited)
 
     def refresh(self) -> None:
@@ -156,25 +175,27 @@ class OpenSite:
         self._opened &= self.units.keys()
 
     def checked(self, name: AnalysisName) -> Checked:
+        """Check an analysis, and count it among the opened ones from then on."""
         self._opened.add(name)
         checked = self.project.models([name])[name]
         if all(document.unread_ids == frozenset() for document in checked.analysis.documents.values()):
-            self._last_whole[name] = checked.analysis
+            self._last_parsed[name] = checked.analysis
         return checked
 
-    def last_whole(self, name: AnalysisName) -> Analysis:
-        """As it was when all its files last parsed, if they ever did."""
+    def last_parsed(self, name: AnalysisName) -> Analysis:
+        """Return an analysis as it was when all its files last parsed or, if they never did, as it is."""
         analysis = self.checked(name).analysis
-        return self._last_whole.get(name, analysis)
+        return self._last_parsed.get(name, analysis)
 
     def doc_links(self) -> DocLinks:
         return DocLinks(self.project.layout, ())
 
     def opened(self) -> dict[AnalysisName, Checked]:
+        """Check the analyses in which the author has opened a file or followed a link."""
         return {name: self.checked(name) for name in self.units if name in self._opened}
 
     def overviews(self) -> Iterator[tuple[AnalysisName, Overview]]:
-        """One at a time, so that a caller can do other things between two."""
+        """Yield the overview of each analysis, one at a time, so that the caller can pause between two."""
         for name in self.units:
             if name in self._opened:
                 yield name, overview_of(self.checked(name))
@@ -182,7 +203,7 @@ class OpenSite:
                 yield name, self.project.make(OVERVIEW, [name])[name]
 
     def documents_as_typed(self, name: AnalysisName) -> dict[str, Document]:
-        """Quicker than a refresh and a check: only what was typed in since then is read again."""
+        """Return an analysis's documents with the latest typing, without the cost of a check."""
         documents, vocabulary = dict(self.checked(name).analysis.documents), Vocabulary(self.project.settings.kinds)
         for path in self._edited & self.buffers.keys() & documents.keys():
             if len(content := self._tree.read(path)) <= MAX_FILE_BYTES:
@@ -190,7 +211,7 @@ class OpenSite:
         return documents
 
     def look_at_sources_again(self) -> None:
-        """After a fetch, or whatever else may have brought a source that was lacking."""
+        """Forget the results that lacked a commit, since a fetch may have brought it."""
         for name, checked in self.opened().items():
             if checked.evidence.lacks_a_commit:
                 self.project.forget(name)
@@ -212,7 +233,7 @@ class OpenSite:
         return Project(settings, self._tree, Pins(settings, defer_fetches=True), "verdicts")
 
     def _read_settings(self) -> Settings | None:
-        """None while the configuration is at fault."""
+        """Read the configuration. If it is at fault, set `config_fault` and return None."""
         file, self.config_fault = self.config_file, None
         try:
             return replace(load_settings(file) if file else make_settings({}, self.root, {}), offline=self._offline)
@@ -222,6 +243,7 @@ class OpenSite:
 
 
 def config_in(folder: Path) -> Path | None:
+    """Find the MkDocs configuration file in a folder."""
     return next((folder / name for name in FILE_NAMES if os.path.isfile(folder / name)), None)  # noqa: PTH113
 
 

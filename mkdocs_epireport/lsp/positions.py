@@ -1,4 +1,4 @@
-"""Between our places in a text and the editor's.
+"""Converting between spans and the editor's positions.
 
 A `Span` counts lines as git does and columns in code points. An editor also ends a line at a lone carriage return,
 and counts columns in the code units of an agreed encoding.
@@ -18,18 +18,18 @@ _LINE_END = re.compile(r"\r\n?|\n")
 
 
 class Positions:
-    """An offset is an index into `text`."""
+    """Converts places in one text between spans, the editor's positions, and offsets into `text`."""
 
     def __init__(self, path: str, text: str, encoding: str) -> None:
         self.path = path
         self.text = text
         self.newline = found[0] if (found := _LINE_END.search(text)) else "\n"
         self._codec, self._unit = _CODECS[encoding]
-        self._git_lines = [int(text.startswith(BOM)), *map(re.Match.end, re.finditer("\n", text))]
+        self._git_lines = [1 if text.startswith(BOM) else 0, *map(re.Match.end, re.finditer("\n", text))]
         self._editor_lines = [0, *map(re.Match.end, _LINE_END.finditer(text))]
 
     def offset(self, position: types.Position) -> int:
-        """A position past the end of its line, or of the text, is that end."""
+        """Return the offset of a position. One past the end of its line, or of the text, gives that end."""
         if position.line >= len(self._editor_lines):
             return len(self.text)
         start = self._editor_lines[position.line]
@@ -64,6 +64,7 @@ class Positions:
 
 
 def touches(one: Span, other: Span) -> bool:
-    """Whether two spans overlap or meet, as a cursor at the end of a word meets that word."""
-    start, end = max(one[1:3], other[1:3]), min(one[3:], other[3:])
+    """Tell whether two spans overlap or meet, as a cursor at the end of a word meets that word."""
+    start = max((one.line, one.column), (other.line, other.column))
+    end = min((one.end_line, one.end_column), (other.end_line, other.end_column))
     return one.file == other.file and start <= end

@@ -17,7 +17,6 @@ from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from mkdocs_epireport import __version__
 from mkdocs_epireport.lsp import actions, completion, navigation, symbols
-from mkdocs_epireport.lsp.actions import workspace_edit
 from mkdocs_epireport.lsp.checker import Checker, overviews
 from mkdocs_epireport.lsp.hover import hover
 from mkdocs_epireport.lsp.navigation import Named, subject_at
@@ -32,7 +31,7 @@ _FOR_A_FILE = 2  # seconds that an answer waits for a fetch
 
 
 class Session:
-    """From `initialize` on. Each method is named for what the editor sends."""
+    """The handlers of an initialised server. Each is named for the request or notification that it answers."""
 
     def __init__(self, server: LanguageServer, workspace: Workspace) -> None:
         self.workspace = workspace
@@ -79,17 +78,15 @@ class Session:
         page, copies = self.workspace.page(params.text_document.uri), self.workspace.copies
         if page is None:
             return None
-        return (
-            await self._with_files(page, lambda: navigation.definition(page, page.cursor(params.position), copies))
-            or None
-        )
+        found = await self._with_files(page, lambda: navigation.definition(page, page.cursor(params.position), copies))
+        return found or None
 
     async def references(self, params: types.ReferenceParams) -> list[types.Location] | None:
         page = self.workspace.page(params.text_document.uri)
         if page is None or not isinstance(named := subject_at(page, page.cursor(params.position)), Named):
             return None
         uses = navigation.uses(page.site, named, await overviews(page.site))
-        return page.site.locations([*[named.declared_at] * params.context.include_declaration, *uses])
+        return page.site.locations([named.declared_at, *uses] if params.context.include_declaration else uses)
 
     def document_symbols(
         self, params: types.DocumentSymbolParams
@@ -118,27 +115,31 @@ class Session:
 
     def prepare_rename(self, params: types.PrepareRenameParams) -> types.PrepareRenamePlaceholder | None:
         page = self.workspace.page(params.text_document.uri)
-        return page and actions.prepare(page, page.cursor(params.position))
+        return page and actions.prepare_rename(page, page.cursor(params.position))
 
     def rename(self, params: types.RenameParams) -> types.WorkspaceEdit | None:
         page = self.workspace.page(params.text_document.uri)
+        if page is None:
+            return None
         try:
-            plan = page and actions.plan(page, page.cursor(params.position), params.new_name)
-            return workspace_edit(page.site, plan, has_versions=self._has_versions) if page and plan else None
+            plan = actions.rename_at(page, page.cursor(params.position), params.new_name)
+            return actions.workspace_edit(page.site, plan, has_versions=self._has_versions) if plan else None
         except CannotRun as error:
             raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from error
 
     @property
     def _has_versions(self) -> bool:
+        """Whether the editor takes edits that name the version of the text they were made for."""
         return self._can("workspace.workspace_edit.document_changes")
 
     def _can(self, capability: str) -> bool:
+        """Tell whether the editor has a capability, given by its dotted path."""
         with contextlib.suppress(AttributeError):
             return bool(attrgetter(capability)(self._capabilities))
         return False
 
     async def _with_files(self, page: Page, answer: Callable[[], T]) -> T | None:
-        """None if a file of a source is not fetched in time."""
+        """Call `answer`, and again after a fetch if it needs one. Return None if that takes too long."""
         try:
             return answer()
         except FileBeingFetched:
@@ -171,7 +172,7 @@ _METHODS: dict[str, tuple[Callable[[Session, Any], Any], Any]] = {
 
 
 def serve(config_file: Path | None, offline: bool) -> int:
-    """The exit status: as the protocol has it, 1 unless the editor has asked for the end."""
+    """Run the server, and return its exit status: 0 if the editor asked it to shut down, and otherwise 1."""
     logging.basicConfig(level=logging.ERROR)
     server = _Server(config_file, offline)
     try:
@@ -185,7 +186,7 @@ def serve(config_file: Path | None, offline: bool) -> int:
 class _Protocol(LanguageServerProtocol):
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        """In place of pygls' own, which also ends a line at a form feed or U+2028, and then alters the ranges."""
+        """Pass on a change as it came. pygls also ends a line at a form feed or U+2028, and alters ranges."""
         self.fm.features[types.TEXT_DOCUMENT_DID_CHANGE](params)
 
 
@@ -223,7 +224,7 @@ class _Server(LanguageServer):
 
 
 def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
-    """For the protocol alone: no child process reads from the editor, and no stray output reaches it."""
+    """Reserve standard input and output for the protocol, so that no child process or print disturbs it."""
     streams = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     with Path(os.devnull).open("rb") as nothing:
         os.dup2(nothing.fileno(), 0)

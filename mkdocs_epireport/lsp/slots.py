@@ -1,4 +1,7 @@
-"""The keys and values that the format knows for each slot, with their definitions."""
+"""Which field of a record the cursor is in, and the keys and values that the format allows there.
+
+The text is read with patterns, since a file that is being typed in seldom parses.
+"""
 
 import re
 from collections.abc import Mapping
@@ -33,6 +36,25 @@ from mkdocs_epireport.reading.document.fields import status_layer
 from mkdocs_epireport.reading.document.front_matter import SOURCE_KEYS
 from mkdocs_epireport.reading.document.tables import PIPE, column_keys, table_kind
 
+_OF_EVERY_RECORD = ("id", "label", "status", "anchors", SEARCHED, PART_OF, SUPERSEDED_BY, "formerly")
+_OF_A_KIND = {ROUTE: ("claims", "objects", "ledger"), CLAIM: ("routes", "absences", "comparison"), ABSENCE: ("claims",)}
+_COLUMNS = {"ledger": LEDGER_COLUMNS, "comparison": COMPARISON_COLUMNS}
+_NAMED_KINDS: dict[tuple[str, ...], str] = {
+    ("claims",): CLAIM,
+    ("routes",): ROUTE,
+    ("absences",): ABSENCE,
+    ("objects",): OBJECT,
+    ("ledger", "route"): ROUTE,
+    ("ledger", "object"): OBJECT,
+    ("ledger", "claims"): CLAIM,
+    ("ledger", "evidence"): SOURCE,
+    ("comparison", "claim"): CLAIM,
+    ("comparison", "routes"): ROUTE,
+    ("inventory", "object-id"): OBJECT,
+    ("inventory", "object"): OBJECT,
+    ("anchors",): SOURCE,
+}
+
 _TABLES: dict[str, TableKind] = {"ledger": "ledger", "comparison": "comparison"}
 _MAPPINGS = ((), ("status",), ("source",), ("ledger",), ("comparison",))
 _LOOKS_BACK = 2000  # characters of one line
@@ -51,7 +73,10 @@ _CODE = re.compile(r"\\.|(`+)(?!`).*?(?<!`)\1(?!`)|(`+)")
 
 
 class Slot(NamedTuple):
-    """`keys` lead to it as they would in front matter, such as `ledger` and `claims` for a column of a ledger."""
+    """A place in a record at which a key or a value is being written.
+
+    `keys` lead to it as they would in front matter, such as `ledger` and `claims` for a column of a ledger.
+    """
 
     role: Literal["key", "label", "header", "value", "attribution"]  # the first three name a field, each in its form
     keys: tuple[str, ...]
@@ -60,7 +85,7 @@ class Slot(NamedTuple):
 
 
 def slot_at(text: str, offset: int) -> Slot | None:
-    """None in a fence, in quoted text and in a comment of the front matter."""
+    """Find the slot at an offset. There is none in a fence, in quoted text or in a comment of the front matter."""
     *above, line = re.split(r"\r\n?|\n", text[:offset])
     if len(line) > _LOOKS_BACK and not line.startswith("|"):
         return Slot("value", (), offset)
@@ -81,7 +106,7 @@ def rest_of_line(text: str, offset: int) -> str:
 
 
 def key_within(keys: tuple[str, ...], written: str) -> str:
-    """The model's key for a key, a label or a header."""
+    """Turn a key, a label or a header, as it is written under `keys`, into the model's key."""
     if len(keys) == 1 and (kind := _TABLES.get(keys[0])):
         return column_keys(kind, [written.strip()])[0]
     return field_key(written)
@@ -113,6 +138,7 @@ def _indent(line: str) -> int:
 
 
 def _parents(above: list[str], indent: int) -> tuple[str, ...]:
+    """Return the keys under which a line of front matter with this indentation stands."""
     written: list[str] = []
     for line in reversed(above):
         if _indent(line) < indent and (key := re.match(rf"{_YAML_KEY}(?!\S)", line[_indent(line) :])):
@@ -125,6 +151,7 @@ def _parents(above: list[str], indent: int) -> tuple[str, ...]:
 
 
 def _is_fenced(above: list[str]) -> bool:
+    """Tell whether these lines leave a fenced block open."""
     fence = None
     for found in filter(None, map(_FENCE.match, above)):
         if fence is None:
@@ -135,7 +162,7 @@ def _is_fenced(above: list[str]) -> bool:
 
 
 def _paragraph(above: list[str]) -> list[str]:
-    """The lines since the last blank one, or the last heading."""
+    """Return the lines after the last blank one, or after the last heading."""
     ends = (number for number in range(len(above), 0, -1) if above[number - 1].lstrip()[:1] in ("", "#"))
     return above[next(ends, 0) :]
 
@@ -155,7 +182,7 @@ def _in_body(paragraph: list[str], line: str, rest: str) -> Slot | None:
         layer = status_layer(field_key(label[1]))
         return Slot("value", ("status", layer) if layer else (field_key(label[1]),), label.end())
     if re.fullmatch(r"[\w /-]{0,80}", line[start:]):
-        return Slot("label", ("ledger",) * is_entry, start)
+        return Slot("label", ("ledger",) if is_entry else (), start)
     return Slot("value", (), start)
 
 
@@ -168,27 +195,8 @@ def _in_table(header: str | None, line: str, rest: str) -> Slot:
     return Slot("value", (kind, *column_keys(kind, titles)[len(pipes) - 1 : len(pipes)]), start)
 
 
-_OF_EVERY_RECORD = ("id", "label", "status", "anchors", SEARCHED, PART_OF, SUPERSEDED_BY, "formerly")
-_OF_A_KIND = {ROUTE: ("claims", "objects", "ledger"), CLAIM: ("routes", "absences", "comparison"), ABSENCE: ("claims",)}
-_COLUMNS = {"ledger": LEDGER_COLUMNS, "comparison": COMPARISON_COLUMNS}
-_NAMED_KINDS: dict[tuple[str, ...], str] = {
-    ("claims",): CLAIM,
-    ("routes",): ROUTE,
-    ("absences",): ABSENCE,
-    ("objects",): OBJECT,
-    ("ledger", "route"): ROUTE,
-    ("ledger", "object"): OBJECT,
-    ("ledger", "claims"): CLAIM,
-    ("ledger", "evidence"): SOURCE,
-    ("comparison", "claim"): CLAIM,
-    ("comparison", "routes"): ROUTE,
-    ("inventory", "object-id"): OBJECT,
-    ("inventory", "object"): OBJECT,
-    ("anchors",): SOURCE,
-}
-
-
 def definition(parents: tuple[str, ...], key: str) -> str | None:
+    """Return the sentence that explains a key under `parents`, if the format has one."""
     if parents == ("status",) or status_layer(key):
         return KEYS["status"]
     if parents in ((), ("source",)):
@@ -197,7 +205,7 @@ def definition(parents: tuple[str, ...], key: str) -> str | None:
 
 
 def front_keys(parents: tuple[str, ...], kind: str | None, kinds: Mapping[str, Kind]) -> list[str]:
-    """`kind` is that of the file's record, if it has one."""
+    """List the keys that front matter may have under `parents`. `kind` is that of the file's record, if any."""
     match parents:
         case ("status",):
             return list(LAYERS)
@@ -216,7 +224,7 @@ def front_keys(parents: tuple[str, ...], kind: str | None, kinds: Mapping[str, K
 
 
 def line_labels(parents: tuple[str, ...], kind: str | None, kinds: Mapping[str, Kind]) -> list[str]:
-    """Of the field lines of a record of this kind, or of a compact ledger entry."""
+    """List the labels for the field lines of a record of this kind or, under `ledger`, of a compact entry."""
     if parents:
         return [column.title for column in LEDGER.values()]
     if kind is None or kind not in kinds:
@@ -226,7 +234,7 @@ def line_labels(parents: tuple[str, ...], kind: str | None, kinds: Mapping[str, 
 
 
 def values(keys: tuple[str, ...]) -> Mapping[str, str | None]:
-    """With their definitions. Nothing where the value is free."""
+    """Return the values that a key allows, each with any definition. A key that takes free text gives none."""
     match keys:
         case ("status", _):
             return STATUSES
@@ -240,10 +248,10 @@ def values(keys: tuple[str, ...]) -> Mapping[str, str | None]:
 
 
 def named_kind(keys: tuple[str, ...]) -> str | None:
-    """The kind of the IDs that belong there, if not every kind does."""
+    """Return the kind of the IDs that a key takes, or None if it is not limited to one."""
     return _NAMED_KINDS.get(keys)
 
 
 def is_relation(keys: tuple[str, ...]) -> bool:
-    """Whether it names other records, of any kind."""
+    """Tell whether a key names other records, of any kind."""
     return keys in ((PART_OF,), (SUPERSEDED_BY,))

@@ -14,7 +14,7 @@ _NAME_LENGTH = 60  # of 255 bytes
 
 
 class SourceCopies:
-    """In a temporary folder, which goes when the server ends."""
+    """A temporary folder of copies, which is removed when the server ends."""
 
     def __init__(self) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="epireport-", ignore_cleanup_errors=True)
@@ -24,7 +24,7 @@ class SourceCopies:
         return file.is_relative_to(self._root)
 
     def copy(self, pin: str, path: str, text: SourceText) -> Path:
-        """Its name shows the pin and the path."""
+        """Write a read-only copy of a file, at a path that shows its pin and its path in the source."""
         content = "".join(f"{line}\n" for line in text.lines)
         names = [f"{pin[:7]}-{digest(content)[:8]}", *path.split("/")]
         file = self._root.joinpath(*(_UNSAFE.sub("_", name[-_NAME_LENGTH:]) for name in names))

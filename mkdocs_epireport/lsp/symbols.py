@@ -21,7 +21,7 @@ def _icon(record_id: str) -> types.SymbolKind:
 
 
 def document_symbols(page: Page) -> list[types.DocumentSymbol]:
-    """Its headings, with the records among them."""
+    """Return the outline of a file: its headings as a tree, with the records among them."""
     document, positions = page.checked.analysis.documents[page.path], page.site.positions(page.path)
     records = {record.at.line: record for record in document.records}
     end = positions.position(len(positions.text))
@@ -34,6 +34,7 @@ def document_symbols(page: Page) -> list[types.DocumentSymbol]:
 def _sections(
     headings: Sequence[Heading], end: types.Position, records: Mapping[int, Record], positions: Positions
 ) -> Iterator[types.DocumentSymbol]:
+    """Yield a symbol for each outermost heading, with the deeper ones as its children."""
     first = 0
     while first < len(headings):
         heading, title = headings[first], positions.range(headings[first].text.at)
@@ -59,7 +60,7 @@ def _record_symbol(
 def flattened(
     symbols: Sequence[types.DocumentSymbol], uri: str, container: str | None = None
 ) -> Iterator[types.SymbolInformation]:
-    """For an editor that takes no tree."""
+    """Yield an outline as a flat list, for an editor that takes no tree."""
     for symbol in symbols:
         location = types.Location(uri, symbol.selection_range)
         yield types.SymbolInformation(location=location, name=symbol.name, kind=symbol.kind, container_name=container)
@@ -69,7 +70,7 @@ def flattened(
 def workspace_symbols(
     site: OpenSite, overviews: Mapping[AnalysisName, Overview], query: str
 ) -> list[types.SymbolInformation]:
-    """The records that have each word of the query in their ID, their label or their analysis's name."""
+    """Find the records that have each word of the query in their ID, their label or their analysis's name."""
     words = query.casefold().split()
     found = [
         (name, declared)

@@ -31,7 +31,7 @@ class Page(NamedTuple):
 
     @property
     def is_checked(self) -> bool:
-        """Or else only its links into the records are."""
+        """Whether the file's evidence is checked. Of any other page, only the links into the records are."""
         return self.site.is_checked(self.path)
 
     @property
@@ -43,13 +43,15 @@ class Page(NamedTuple):
         return self.site.checked(self.owner)
 
     def cursor(self, start: types.Position, end: types.Position | None = None) -> Span:
+        """Turn the editor's position, or its selection, into a span."""
         positions = self.site.positions(self.path)
         return positions.span(positions.offset(start), positions.offset(end or start))
 
 
 class Workspace:
+    """The open files and their sites. If `config_file` is given, its site is the only one."""
+
     def __init__(self, config_file: Path | None, *, offline: bool, encoding: str) -> None:
-        """With `config_file`, that site is the only one."""
         self.sites: dict[Path, OpenSite] = {}
         self.copies = SourceCopies()
         self._config_file = config_file and Path(os.path.abspath(config_file))  # noqa: PTH100
@@ -60,13 +62,15 @@ class Workspace:
             self._add_site(self._config_file.parent)
 
     def add_folder(self, uri: str) -> None:
-        """Its site is in it, above it, or one level down."""
+        """Add the sites of a workspace folder: the nearest at or above it, and those one level down."""
         if self._config_file or (folder := _file_of(uri)) is None:
             return
         roots = [root for root in (folder, *folder.parents) if config_in(root)][:1]
         with contextlib.suppress(OSError):
             roots += [child for child in folder.iterdir() if not child.name.startswith(".") and config_in(child)]
-        for root in roots or ([folder] if (folder / Settings.records_dir).is_dir() else []):
+        if not roots and (folder / Settings.records_dir).is_dir():
+            roots = [folder]
+        for root in roots:
             self._add_site(root)
 
     def open(self, buffer: Buffer) -> None:
@@ -88,9 +92,10 @@ class Workspace:
         self._put(file, Buffer(uri, text, version))
 
     def look_at_disk_again(self) -> None:
-        """After a save: it may have brought a configuration, and a source that failed is tried again."""
-        for file in self._buffers if self._config_file is None else ():
-            self._find_site(file)
+        """Look for new sites and retry the sources that failed, since a save may have mended either."""
+        if self._config_file is None:
+            for file in self._buffers:
+                self._find_site(file)
         for site in self.sites.values():
             site.project.pins.failures.clear()
             site.look_at_sources_again()
@@ -107,25 +112,27 @@ class Workspace:
                 site.drop(file)
 
     def page(self, uri: str, *, refresh: bool = True) -> Page | None:
-        """None for a file that is not ours. Without `refresh`, what was typed is not taken in yet."""
+        """Find the page of a URI, if it belongs to a site. Without `refresh`, the latest typing is not taken in."""
         file = self._own_file(uri)
         if file is None or not paths.is_markdown(file.name) or (site := self._site_of(file)) is None:
             return None
         path = site.path_of(file)
         if refresh or not site.was_only_typed_in():
             site.refresh()
-        return Page(site, path) if site.is_ours and site.project.layout.entry(path) else None
+        return Page(site, path) if site.uses_plugin and site.project.layout.entry(path) else None
 
     def _own_file(self, uri: str) -> Path | None:
+        """Return the file of a URI, unless it is a copy of a source's file."""
         file = _file_of(uri)
         return None if file is None or self.copies.holds(file) else file
 
     def _site_of(self, file: Path) -> OpenSite | None:
-        """Of two that hold the file, the inner one."""
+        """Find the innermost site that holds a file."""
         holding = (site for site in self.sites.values() if site.holds(file))
         return max(holding, key=lambda site: len(site.root.parts), default=None)
 
     def _find_site(self, file: Path) -> None:
+        """Add the site that a file belongs to, by looking in the folders above it."""
         for folder in file.parents:
             if config_in(folder) and self._add_site(folder).holds(file):
                 return
@@ -143,6 +150,6 @@ class Workspace:
 
 
 def _file_of(uri: str) -> Path | None:
-    """None for what is not on disk, such as the old side of a diff."""
+    """Return the file of a URI, or None for what is not on disk, such as the old side of a diff."""
     file = to_fs_path(uri) if uri.startswith("file:") else None
     return Path(file) if file else None
