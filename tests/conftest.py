@@ -1,3 +1,4 @@
+import compileall
 import os
 import shutil
 from pathlib import Path
@@ -5,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests import template_cache
 from tests.support import PROJECT, Acme, Site
 
 CORPUS = Path(os.environ.get("EPIREPORT_CORPUS", PROJECT.parent / "shared/corpus"))
@@ -16,6 +18,17 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    # With PYTHONDONTWRITEBYTECODE, each process that a test starts would compile the package again.
+    compileall.compile_dir(PROJECT / "mkdocs_epireport", quiet=2)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _cached_templates(tmp_path_factory):
+    os.environ[template_cache.FOLDER_VARIABLE] = str(tmp_path_factory.mktemp("templates"))
+    template_cache.install()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,15 +1,40 @@
 """Reading a built site as a browser would."""
 
+from collections import Counter
+from collections.abc import Mapping
 from urllib.parse import unquote, urljoin, urlsplit
 
+import lxml.html
 from bs4 import BeautifulSoup
 
 LEGEND = "How to read these pages"
 
 
-def pages_of(site):
+class _Pages(Mapping):
+    """The pages of a site as they are now, by path. Each is parsed when it is first asked for."""
+
+    def __init__(self, site):
+        self._texts, self._parsed = _html_of(site), {}
+
+    def __getitem__(self, name):
+        if name not in self._parsed:
+            self._parsed[name] = BeautifulSoup(self._texts[name], "html.parser")
+        return self._parsed[name]
+
+    def __iter__(self):
+        return iter(self._texts)
+
+    def __len__(self):
+        return len(self._texts)
+
+
+def _html_of(site):
     files = (file for file in site.rglob("*.html") if file.name != "404.html")
-    return {file.relative_to(site).as_posix(): BeautifulSoup(file.read_bytes(), "html.parser") for file in files}
+    return {file.relative_to(site).as_posix(): file.read_bytes() for file in files}
+
+
+def pages_of(site):
+    return _Pages(site)
 
 
 def target_of(page, href):
@@ -19,12 +44,13 @@ def target_of(page, href):
 
 
 def broken_links(site):
-    pages, broken = pages_of(site), []
-    ids = {name: {tag["id"] for tag in page.find_all(id=True)} for name, page in pages.items()}
+    parser, broken = lxml.html.HTMLParser(encoding="utf-8"), []
+    pages = {name: lxml.html.document_fromstring(html, parser) for name, html in _html_of(site).items()}
+    ids = {name: set(page.xpath("//@id")) for name, page in pages.items()}
     for name, page in pages.items():
-        own = [tag["id"] for tag in page.select(".epi [id]")]
-        broken += [(name, f"repeated id {each}") for each in set(own) if own.count(each) > 1]
-        for href in {tag.get("href") or tag.get("src") for tag in page.select("[href], [src]")}:
+        own = page.xpath("//*[contains(concat(' ', @class, ' '), ' epi ')]/*//@id")
+        broken += [(name, f"repeated id {each}") for each, times in Counter(own).items() if times > 1]
+        for href in set(page.xpath("//@href | //@src")):
             if href and not urlsplit(href).scheme:
                 path, fragment = target_of(name, href)
                 is_there = not path.startswith("/") and (site / path).is_file()

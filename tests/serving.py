@@ -11,6 +11,8 @@ import urllib.error
 import urllib.request
 from pathlib import Path
 
+from tests.support import mkdocs_command
+
 _ON_WINDOWS = sys.platform == "win32"
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -63,7 +65,7 @@ class Server:
 @contextlib.contextmanager
 def served(site, *arguments, patience=60):
     port = free_port()
-    command = [sys.executable, "-m", "mkdocs", "serve", "-a", f"127.0.0.1:{port}", *arguments]
+    command = [*mkdocs_command(), "serve", "-a", f"127.0.0.1:{port}", *arguments]
     with tempfile.TemporaryDirectory() as scratch, Path(scratch, "log").open("wb") as log:
         process = subprocess.Popen(
             command, cwd=site, stdout=log, stderr=log, preexec_fn=None if _ON_WINDOWS else _heed_interrupts

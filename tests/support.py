@@ -1,11 +1,13 @@
 """A small sound analysis of a small real repository, and the ways in which a user runs the product on it."""
 
 import contextlib
+import functools
 import io
 import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +17,7 @@ from mkdocs.commands.build import build
 from mkdocs.config import load_config
 
 from mkdocs_epireport.cli import main
+from tests import template_cache
 
 PROJECT = Path(__file__).parent.parent
 IDENTITY = "https://github.com/acme/cache"
@@ -132,14 +135,27 @@ def write(folder, files):
 def commit(folder, files=None, *init_options):
     write(folder, files or {})
     if not (folder / ".git").exists():
-        git(folder, "init", "-q", "-b", "main", *init_options)
+        git(folder, "init", "-q", "--template=", "-b", "main", *init_options)
     git(folder, "add", "-A")
-    git(folder, "commit", "-q", "--allow-empty", "-m", "Change")
+    git(folder, "-c", "maintenance.auto=false", "commit", "-q", "--allow-empty", "-m", "Change")
     return git(folder, "rev-parse", "HEAD")
 
 
 def contents(folder):
     return {file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+@functools.cache
+def _committed_source(*init_options):
+    with tempfile.TemporaryDirectory() as folder:
+        return commit(Path(folder), SOURCE, *init_options), contents(Path(folder))
+
+
+def make_source(folder, *init_options):
+    """Make a repository with one commit of SOURCE, and return that commit. Only the first call runs git."""
+    pin, files = _committed_source(*init_options)
+    write(folder, files)
+    return pin
 
 
 class Run(NamedTuple):
@@ -163,9 +179,23 @@ def epireport(folder, *arguments):
     return Run(status, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
 
 
+def mkdocs_command():
+    """Return the command that runs MkDocs: with the cache of templates in a test, and plain in the benchmark."""
+    if template_cache.FOLDER_VARIABLE in os.environ:
+        return [sys.executable, "-P", template_cache.__file__]
+    return [sys.executable, "-m", "mkdocs"]
+
+
+def run_mkdocs(folder, *arguments, env=None):
+    return _run_process(folder, [*mkdocs_command(), *arguments], env)
+
+
 def run_module(folder, *arguments, env=None):
-    """In a process of its own."""
-    command, environment = [sys.executable, "-m", *arguments], {**os.environ, **(env or {})}
+    return _run_process(folder, [sys.executable, "-m", *arguments], env)
+
+
+def _run_process(folder, command, env):
+    environment = {**os.environ, **(env or {})}
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=240)
     return Run(done.returncode, done.stdout, done.stderr)
 
@@ -183,7 +213,10 @@ class Site:
         self.options |= options or {}
         self.config |= config
         plugins = [*self.plugins, {"epireport": self.options}]
-        write(self.root, {"mkdocs.yml": yaml.safe_dump(self.config | {"plugins": plugins}, sort_keys=False)})
+        write(
+            self.root,
+            {"mkdocs.yml": yaml.dump(self.config | {"plugins": plugins}, Dumper=yaml.CSafeDumper, sort_keys=False)},
+        )
 
     def run(self, *arguments):
         return epireport(self.root, *arguments)
@@ -215,7 +248,7 @@ class Acme(Site):
     def __init__(self, folder, *init_options):
         super().__init__(folder / "site")
         self.source, self.folder = folder / "source", self.root / "records/acme"
-        self.pin = commit(self.source, SOURCE, *init_options)
+        self.pin = make_source(self.source, *init_options)
         self.configure({"mirrors": {IDENTITY: str(self.source)}})
         self.add_analysis("acme")
 

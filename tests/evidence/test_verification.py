@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support import EVICT, IDENTITY, SOURCE, Acme, commit, epireport, git, run_module, write
+from tests.support import EVICT, IDENTITY, SOURCE, Acme, commit, epireport, git, run_mkdocs, run_module, write
 
 SOUND = "1 analysis, 3 records, 2 of 2 quotations and 3 of 3 anchors verified: 0 errors, 0 warnings\n"
 
@@ -117,7 +117,7 @@ def test_dubious_ownership(own, monkeypatch):
 def test_no_git(acme):
     check = run_module(acme.root, "mkdocs_epireport", "check", env={"PATH": ""})
     assert check == (2, "", "epireport: git is not installed: install it, and put it on PATH\n")
-    build = run_module(acme.root, "mkdocs", "build", env={"PATH": ""})
+    build = run_mkdocs(acme.root, "build", env={"PATH": ""})
     assert (build.status, build.err.count("git is not installed")) == (0, 1)
 
 

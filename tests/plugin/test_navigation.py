@@ -3,7 +3,7 @@
 import pytest
 
 from tests.crawling import LEGEND, broken_links, nav
-from tests.support import CLAIM_FILE, run_module
+from tests.support import CLAIM_FILE, run_mkdocs
 
 
 def test_the_nav_lists_analyses_and_reports(acme):
@@ -32,7 +32,7 @@ def test_a_nav_without_the_records_still_gets_their_pages(acme):
 def test_past_twenty_analyses_the_nav_shows_only_the_current_one(acme):
     for number in range(20):
         acme.add_analysis(f"a{number}")
-    assert run_module(acme.root, "mkdocs", "build", "--strict").status == 0
+    assert run_mkdocs(acme.root, "build", "--strict").status == 0
     assert nav(acme, "") == ["Home", "All analyses", "All claims", "All ledger entries", "Side by side", LEGEND]
     assert nav(acme, "records/a7/rt-rte-evict") == [
         "Home",

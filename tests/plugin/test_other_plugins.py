@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from tests.crawling import LEGEND, broken_links, nav, pages_of, quoted
-from tests.support import CLAIM_FILE, commit, git, run_module, write
+from tests.support import CLAIM_FILE, commit, git, run_mkdocs, write
 
 ROUTE = "records/acme/rt-rte-evict"
 QUOTED = "        if entry.expired(now):\n            del self.items[key]"
@@ -17,7 +17,7 @@ def build(acme, *plugins, **config):
     """`"epireport"` among the plugins gives its place. The build is strict, and has no link that leads nowhere."""
     listed = [{"epireport": acme.options} if each == "epireport" else each for each in plugins]
     write(acme.root, {"mkdocs.yml": yaml.safe_dump(acme.config | config | {"plugins": ["search", *listed]})})
-    run = run_module(acme.root, "mkdocs", "build", "--strict")
+    run = run_mkdocs(acme.root, "build", "--strict")
     assert run.status == 0, run.err
     return acme.root / "site"
 

@@ -8,7 +8,7 @@ import pytest
 from tests.git_server import GitServer, publish
 from tests.recipes import manual, recipe
 from tests.serving import served
-from tests.support import EVICT, IDENTITY, QUOTATION, SOURCE, Site, commit, git, write
+from tests.support import EVICT, IDENTITY, QUOTATION, Site, commit, git, make_source, write
 
 PAGE = "docs/design/note.md"
 QUOTED = "> if entry.expired(now):\n>     del self.items[key]\n> --- {blob}/src/evict.py\n"
@@ -19,7 +19,7 @@ class Notes(Site):
     def __init__(self, folder):
         super().__init__(folder / "site")
         self.source = folder / "source"
-        self.pin = commit(self.source, SOURCE)
+        self.pin = make_source(self.source)
         self.configure({"check_pages": ["docs/**/*.md"], "mirrors": {IDENTITY: str(self.source)}})
 
     def write(self, text, file=PAGE):

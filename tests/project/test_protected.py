@@ -8,7 +8,7 @@ from mkdocs.commands.build import build
 from mkdocs.config import load_config
 from mkdocs.exceptions import Abort
 
-from tests.support import IDENTITY, commit, contents, git, run_module, write
+from tests.support import IDENTITY, commit, contents, git, run_mkdocs, write
 
 PAPER = "https://example.org/paper"
 
@@ -92,7 +92,7 @@ def test_a_build_is_refused_before_anything_is_touched(acme, caplog, arrange, wo
 
 def test_the_folder_may_come_from_the_command_line(acme):
     before = contents(acme.root)
-    run = run_module(acme.root, "mkdocs", "build", "-q", "-d", "records")
+    run = run_mkdocs(acme.root, "build", "-q", "-d", "records")
     assert (run.status, "choose another site_dir" in run.err, "Traceback" in run.err) == (1, True, False)
     assert contents(acme.root) == before
 

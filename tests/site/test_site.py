@@ -7,7 +7,7 @@ import pytest
 from mkdocs.exceptions import Abort
 
 from tests.crawling import broken_links, linked_from, pages_of, quoted
-from tests.support import CLAIM_FILE, COMPACT_LEDGER, INDEX, LEDGER, contents, run_module, write
+from tests.support import CLAIM_FILE, COMPACT_LEDGER, INDEX, LEDGER, contents, run_mkdocs, write
 
 PAGES = [
     "",
@@ -306,7 +306,7 @@ def test_a_template_can_be_overridden(acme, caplog):
 @pytest.mark.parametrize("flags", [["--strict"], ["--strict", "-q"]])
 def test_strict_fails_on_a_warning(acme, flags):
     acme.append("runtime.md", "See RT-RTE-nothing.")
-    run = run_module(acme.root, "mkdocs", "build", *flags)
+    run = run_mkdocs(acme.root, "build", *flags)
     assert (run.status, "epireport" in run.err, "Traceback" in run.err) == (1, True, False)
 
 

@@ -6,7 +6,7 @@ import pytest
 from bs4 import BeautifulSoup
 from mkdocstrings import Inventory
 
-from tests.support import Site, run_module, write
+from tests.support import Site, run_mkdocs, run_module, write
 
 BASE = "https://example.org/records/"
 
@@ -38,7 +38,7 @@ def test_mkdocstrings_links_to_a_record(acme, tmp_path):
         "plugins": [{"mkdocstrings": {"handlers": {"python": {"inventories": [inventory]}}}}],
     }
     write(other.root, {"docs/index.md": "[the sweep][acme/RT-RTE-evict]", "mkdocs.yml": str(config)})
-    run = run_module(other.root, "mkdocs", "build", "--strict", env={"XDG_CACHE_HOME": str(tmp_path / "cache")})
+    run = run_mkdocs(other.root, "build", "--strict", env={"XDG_CACHE_HOME": str(tmp_path / "cache")})
     assert run.status == 0, run.err
     assert other.page("").find("a", string="the sweep")["href"] == f"{BASE}acme/rt-rte-evict/"
 
@@ -47,7 +47,7 @@ def test_at_the_root_it_joins_that_of_mkdocstrings(acme):
     write(acme.root, {"docs/index.md": None, "docs/api.md": "::: cache", "cache.py": '"""A cache."""'})
     acme.plugins = ["mkdocstrings"]
     acme.configure({"site_path": "."})
-    assert run_module(acme.root, "mkdocs", "build", "--strict").status == 0
+    assert run_mkdocs(acme.root, "build", "--strict").status == 0
     assert names_in(acme.root / "site/objects.inv") == {
         "cache": "api/#cache",
         "acme": "acme/",
