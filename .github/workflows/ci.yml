@@ -52,7 +52,7 @@ jobs:
       # The other tests set up what only Linux has: its signals, permissions and file names.
       - run: >-
           python -m pytest -q -n auto --dist loadgroup
-          tests/api tests/config tests/reading tests/runtime tests/cli/test_commands.py
+          tests/api tests/project/test_config_file.py tests/reading tests/runtime tests/cli/test_commands.py
           tests/editing/test_appending.py tests/editing/test_configuring.py tests/editing/test_quote.py
           tests/evidence/test_git_setups.py tests/evidence/test_symbols.py tests/evidence/test_the_rule.py
           tests/plugin/test_doc_links.py tests/plugin/test_navigation.py tests/plugin/test_serve.py
