@@ -14,9 +14,6 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.runtime.workers import collect_garbage_seldom
 
-__all__ = ["main"]
-
-
 # Each command is in the module of its name, which is loaded only when it is needed.
 _COMMANDS = (
     "check",
@@ -38,8 +35,10 @@ _COMMANDS = (
 
 
 class _Commands(click.Group):
+    """Loads each command when it is asked for, and turns what stops one into a message and exit status 2."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(_COMMANDS)
+        return [*_COMMANDS]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         # For an unknown name all are loaded, so that click can suggest one.

@@ -62,16 +62,14 @@ def check(
         raise click.UsageError("--fix edits the working tree, so it does not go with --staged")
     settings = settings_from(config_file, offline, no_cache, is_publishing=form in PUBLISHED_FORMATS)
     if fix:
-        from mkdocs_epireport.cli.edits import clear_up
+        from mkdocs_epireport.cli.edits import undo_interrupted
 
-        clear_up(settings)
-    project = _as_staged(config_file, settings) if staged else Project(settings)
+        undo_interrupted(settings)
+    project = _staged_project(config_file, settings) if staged else Project(settings)
     project.require_records()
-    names = (
-        sorted({name for path in chosen for name in _analyses_at(path, project)}, key=lambda name: name or "")
-        if chosen
-        else None
-    )
+    names = None
+    if chosen:
+        names = sorted({name for path in chosen for name in _analyses_at(path, project)}, key=lambda name: name or "")
     if fix:
         _fix(project, names, dry_run)
     results = project.summaries(names).values()
@@ -95,18 +93,20 @@ def check(
     raise SystemExit(any(finding.level in failing for finding in findings))
 
 
-def _as_staged(config_file: Path | None, today: Settings) -> Project:
+def _staged_project(config_file: Path | None, working: Settings) -> Project:
+    """Open the records and the configuration as they are in git's index."""
     from mkdocs_epireport.evidence.sources.pins import Pins
     from mkdocs_epireport.git.trees import GitTree
     from mkdocs_epireport.project.options import settings_in
     from mkdocs_epireport.review.configuration import confined, other_captures
 
-    tree = GitTree.staged(Repository.around(today.root / today.records_dir), today.root)
-    settings = confined(settings_in(config_file, tree) or today, today)
+    tree = GitTree.staged(Repository.around(working.root / working.records_dir), working.root)
+    settings = confined(settings_in(config_file, tree) or working, working)
     return Project(settings, tree, Pins(settings, captures=other_captures(tree, settings)))
 
 
 def _analyses_at(written: str, project: Project) -> list[AnalysisName]:
+    """Find the analyses and pages that an argument stands for: a file, a folder or an analysis's name."""
     layout, settings = project.layout, project.settings
     if not os.path.lexists(written):
         if paths.join(written) in (*layout.units, *layout.pages):

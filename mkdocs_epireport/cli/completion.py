@@ -1,4 +1,4 @@
-"""What a shell offers for an argument. Nothing is fetched or written, and a fault only means no offer."""
+"""Shell completion of arguments. It fetches and writes nothing, and offers nothing where it meets a fault."""
 
 import contextlib
 from collections.abc import Callable, Iterable
@@ -20,37 +20,37 @@ if TYPE_CHECKING:
 _Offers = Iterable[tuple[str, str]]
 
 
-def analyses(context: click.Context, _: click.Parameter, begun: str) -> "list[CompletionItem]":
-    return _offer(context, begun, lambda project: ((name, "") for name in project.layout.units if name))
+def analyses(context: click.Context, _: click.Parameter, prefix: str) -> "list[CompletionItem]":
+    return _offer(context, prefix, lambda project: ((name, "") for name in project.layout.units if name))
 
 
-def analyses_or_paths(context: click.Context, parameter: click.Parameter, begun: str) -> "list[CompletionItem]":
-    return analyses(context, parameter, begun) or click.Path().shell_complete(context, parameter, begun)
+def analyses_or_paths(context: click.Context, parameter: click.Parameter, prefix: str) -> "list[CompletionItem]":
+    return analyses(context, parameter, prefix) or click.Path().shell_complete(context, parameter, prefix)
 
 
-def ids(context: click.Context, _: click.Parameter, begun: str, kind: str | None = None) -> "list[CompletionItem]":
-    """Of the analysis that the command names."""
+def ids(context: click.Context, _: click.Parameter, prefix: str, kind: str | None = None) -> "list[CompletionItem]":
+    """Complete the ID of a record, of any kind or of one, in the analysis that the command names."""
 
     def offers(project: Project) -> _Offers:
-        records = _read(context, project).records.values()
+        records = _named_analysis(context, project).records.values()
         return ((record.id, record.label) for record in records if kind in (None, record.kind))
 
-    return _offer(context, begun, offers)
+    return _offer(context, prefix, offers)
 
 
-def sources(context: click.Context, _: click.Parameter, begun: str) -> "list[CompletionItem]":
-    return _offer(context, begun, lambda project: ((name, "") for name in _read(context, project).sources))
+def sources(context: click.Context, _: click.Parameter, prefix: str) -> "list[CompletionItem]":
+    return _offer(context, prefix, lambda project: ((name, "") for name in _named_analysis(context, project).sources))
 
 
-def kinds(context: click.Context, _: click.Parameter, begun: str) -> "list[CompletionItem]":
-    return _offer(context, begun, lambda project: ((key, kind.name) for key, kind in project.settings.kinds.items()))
+def kinds(context: click.Context, _: click.Parameter, prefix: str) -> "list[CompletionItem]":
+    return _offer(context, prefix, lambda project: ((key, kind.name) for key, kind in project.settings.kinds.items()))
 
 
-def statuses(context: click.Context, _: click.Parameter, begun: str) -> "list[CompletionItem]":
-    return _offer(context, begun, lambda _: (STATUSES | dict.fromkeys(ARCHITECTURAL_STATUSES, "")).items())
+def statuses(context: click.Context, _: click.Parameter, prefix: str) -> "list[CompletionItem]":
+    return _offer(context, prefix, lambda _: (STATUSES | dict.fromkeys(ARCHITECTURAL_STATUSES, "")).items())
 
 
-def _read(context: click.Context, project: Project) -> Analysis:
+def _named_analysis(context: click.Context, project: Project) -> Analysis:
     from mkdocs_epireport.reading.loader import read_analysis
 
     # Where an option still lacks its value, click has not given the arguments their names.
@@ -58,13 +58,14 @@ def _read(context: click.Context, project: Project) -> Analysis:
     return read_analysis(project.layout, project.require_analysis(written))
 
 
-def _offer(context: click.Context, begun: str, offers: Callable[[Project], _Offers]) -> "list[CompletionItem]":
+def _offer(context: click.Context, prefix: str, offers: Callable[[Project], _Offers]) -> "list[CompletionItem]":
+    """Open the project, and keep those of its offers that start with what was typed."""
     from click.shell_completion import CompletionItem
 
     with contextlib.suppress(CannotRun, OSError):
         return [
             CompletionItem(word, help=inert(squeeze(meaning)) or None)
             for word, meaning in offers(Project(load_settings(context.params.get("config_file"))))
-            if word.lower().startswith(begun.lower()) and word.isprintable()
+            if word.lower().startswith(prefix.lower()) and word.isprintable()
         ]
     return []

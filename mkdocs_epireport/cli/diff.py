@@ -52,7 +52,8 @@ def diff(
     if form == "github":
         prefix = Repository.around(settings.root).prefix()
         click.echo(for_forge(form, found.new_findings, prefix, revisions.after.layout.text_of), nl=False)
-        click.echo("".join(diff_formats.risk_annotations(found, prefix)) if fail_on == "risks" else "", nl=False)
+        if fail_on == "risks":
+            click.echo("".join(diff_formats.risk_annotations(found, prefix)), nl=False)
     elif form == "json":
         click.echo(dump(diff_formats.as_json(found)))
     elif form == "markdown":

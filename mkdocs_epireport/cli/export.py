@@ -61,7 +61,8 @@ def export_pages(folder: Path, config_file: Path | None, offline: bool, no_cache
     from mkdocs_epireport.site.markdown_export import export_markdown
     from mkdocs_epireport.site.pages.site_pages import SitePages
 
-    project = Project(settings := settings_from(config_file, offline, no_cache, is_publishing=True))
+    settings = settings_from(config_file, offline, no_cache, is_publishing=True)
+    project = Project(settings)
     project.require_records()
     protected = Protected(project.layout)
     protected.check_cache_dir()

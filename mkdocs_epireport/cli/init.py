@@ -50,7 +50,7 @@ def init(
     \b
     Example: epireport init cache --repo ../cache --configure
     """
-    file = config_file or _site_here()
+    file = config_file or _configuration_file()
     root = file.absolute().parent
     settings = settings_from(file, offline) if file.exists() else replace(make_settings({}, root, {}), offline=offline)
     layout = Project(settings).layout
@@ -70,21 +70,25 @@ def init(
         changes.append(_configured(file, lacking))
         added = next((next(iter(entries)) for entries in lacking.values()), "the plugin")
         messages.append(f"Added {added} to {file}")
-    for change in () if dry_run else changes:
+    if dry_run:
+        write_or_show(settings, changes, dry_run=True)
+        return
+    for change in changes:
         (root / change.path).parent.mkdir(parents=True, exist_ok=True)
-    write_or_show(settings, changes, dry_run)
-    for message in () if dry_run else filter(None, messages or [f"{file} lacks nothing"]):
+    write_or_show(settings, changes, dry_run=False)
+    for message in filter(None, messages or [f"{file} lacks nothing"]):
         click.echo(inert(message))
-    if addition and not configure and not dry_run:
+    if addition and not configure:
         click.echo(inert(f"{file} is left as it is. Run this again with --configure, or add {addition[0]}:"))
         click.echo(f"\n{as_configuration(addition[1])}")
 
 
-def _site_here() -> Path:
-    """A site further up counts only if it lists the plugin."""
+def _configuration_file() -> Path:
+    """Find the configuration to add to, or name a new one. One in a parent folder must already list the plugin."""
     file = find_file(None)
-    is_ours = file and (".." not in file.parts or plugin_options(read_file(file)) is not None)
-    return file if file and is_ours else Path("mkdocs.yml")
+    if file and (".." not in file.parts or plugin_options(read_file(file)) is not None):
+        return file
+    return Path("mkdocs.yml")
 
 
 def _new_file(path: str, text: str) -> FileChange:
@@ -98,7 +102,7 @@ def _new_site(file: Path, lacking: Mapping[str, Any]) -> list[FileChange]:
 
 
 def _addition(site: Mapping[str, Any], lacking: Mapping[str, Any]) -> tuple[str, Any] | None:
-    """Say where the user should add what, so that it replaces nothing that is there."""
+    """Tell where in the configuration to add what it lacks, and what to add. None if it lacks nothing."""
     options = plugin_options(site)
     if options is None and not site.get("plugins"):
         return "these lines", {"plugins": ["search", plugin_entry(lacking)]}
@@ -113,6 +117,7 @@ def _addition(site: Mapping[str, Any], lacking: Mapping[str, Any]) -> tuple[str,
 
 
 def _configured(file: Path, lacking: Mapping[str, Any]) -> FileChange:
+    """Add what is lacking to the configuration, and read the result back to make sure that it took effect."""
     before = file.read_bytes()
     try:
         edit = configuration_edit(file.name, before.decode("utf-8-sig"), lacking)

@@ -67,12 +67,14 @@ moving_source_option = click.option(
 
 
 def format_option(*names: str) -> Callable[[Any], Any]:
+    """Make a `--format` option, of which the first name is the default."""
     return click.option("--format", "form", type=click.Choice(names), default=names[0], show_default=True)
 
 
 def settings_from(
     config_file: Path | None, offline: bool, no_cache: bool = False, *, is_publishing: bool = False
 ) -> Settings:
+    """Load the site's settings, and apply the options of the command line to them."""
     settings = replace(load_settings(config_file), offline=offline, use_store=not no_cache, is_publishing=is_publishing)
     require_git()  # without git, say so once and stop
     return settings

@@ -35,4 +35,5 @@ def rename(analysis: str, old: str, new: str, dry_run: bool, config_file: Path |
     done = "Would rename" if dry_run else "Renamed"
     click.echo(f"{done} {old} to {new} in {count(len(changes), 'file')}", err=dry_run)
     for change in changes:
-        click.echo(inert(f"  {change.path}{f' → {change.moved_to}' if change.moved_to else ''}"), err=dry_run)
+        moved = f" → {change.moved_to}" if change.moved_to else ""
+        click.echo(inert(f"  {change.path}{moved}"), err=dry_run)

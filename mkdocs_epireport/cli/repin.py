@@ -55,10 +55,12 @@ def _report(name: str, planned: Repin, files: int, dry_run: bool) -> Iterator[st
         yield (
             f"{move.source} stays at {move.old}" if move.new == move.old else f"{move.source}: {move.old} → {move.new}"
         )
-    staying = [f"{each.item.at}: {each.cited} at {str(each.commit)[:7]} ({_why(each)})" for each in planned.staying]
+    staying = [
+        f"{each.item.at}: {each.cited} at {str(each.commit)[:7]} ({_reason_to_stay(each)})" for each in planned.staying
+    ]
     for title, lines in (
         ("Evidence that keeps its commit", staying),
-        ("Evidence that fails", list(_first_of(planned.failing))),
+        ("Evidence that fails", list(_first_findings(planned.failing))),
         (f"To reread, as listed in {planned.listed_in}" if planned.listed_in else "To reread", planned.to_reread),
         ("The old commit in prose, left as it is", [f"{word.at}: {word.text}" for word in planned.in_prose]),
     ):
@@ -76,11 +78,11 @@ def _report(name: str, planned: Repin, files: int, dry_run: bool) -> Iterator[st
         yield f"Next: {shlex.join(['epireport', 'reread', name])}"
 
 
-def _first_of(findings: list[Finding]) -> Iterator[str]:
+def _first_findings(findings: list[Finding]) -> Iterator[str]:
     yield from (line for finding in errors_first(findings)[:_MAX_SHOWN] for line in finding.lines())
     if len(findings) > _MAX_SHOWN:
         yield f"and {len(findings) - _MAX_SHOWN} more, which 'epireport check' lists"
 
 
-def _why(piece: Piece) -> str:
+def _reason_to_stay(piece: Piece) -> str:
     return shorten(piece.result.note or "") if piece.result.state == "unverified" else piece.result.state

@@ -39,7 +39,7 @@ def schema(config_file: Path | None) -> None:
 
 
 def front_matter_schema(kinds: Mapping[str, Kind]) -> dict[str, Any]:
-    """Nothing is required, since a field may stand in the body, and unknown keys are kept as fields."""
+    """Build the schema. It requires no field, since one may stand in the body, and it allows unknown keys."""
     vocabulary = Vocabulary(kinds)
     # The plugin keeps every scalar as text, but an editor's YAML may make a number of it.
     text = {"type": ["string", "number", "boolean", "null"]}
@@ -88,5 +88,5 @@ def front_matter_schema(kinds: Mapping[str, Kind]) -> dict[str, Any]:
 
 
 def _row(columns: Mapping[str, str]) -> dict[str, Any]:
-    """Without the first column, which the record itself fills."""
+    """Describe a table's row as a mapping. Its first column is left out, since that is the record itself."""
     return {"properties": {key: {"description": asked} for key, asked in list(columns.items())[1:]}}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, TypeAlias
 
-from mkdocs_epireport.model import paths
+from mkdocs_epireport.model import paths, public
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.wording import count, shorten
@@ -12,7 +12,7 @@ from mkdocs_epireport.review.analysis_diff import AnalysisDiff, RecordSummary
 from mkdocs_epireport.review.changes import Change
 from mkdocs_epireport.review.diff import Diff
 from mkdocs_epireport.review.drift_formats import analysis_json, drift_summary, evidence_parts
-from mkdocs_epireport.review.finding_formats import annotation, as_data
+from mkdocs_epireport.review.finding_formats import annotation
 from mkdocs_epireport.review.output import Item, Line, Outline, Part, Styled, code, named, word_diff
 from mkdocs_epireport.review.risks import Risk
 
@@ -239,8 +239,8 @@ def as_json(diff: Diff) -> dict[str, Any]:
         "risks": list(map(_risk_json, diff.risks)),
         "analyses": list(map(_analysis_json, diff.analyses)),
         "pages": _changes_json("file", diff.pages),
-        "new_findings": list(map(as_data, diff.new_findings)),
-        "fixed_findings": list(map(as_data, diff.fixed_findings)),
+        "new_findings": [public.as_data(public.Finding.of(each)) for each in diff.new_findings],
+        "fixed_findings": [public.as_data(public.Finding.of(each)) for each in diff.fixed_findings],
     }
 
 

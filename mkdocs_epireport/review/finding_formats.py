@@ -91,39 +91,23 @@ def _columns(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(sign) in "WF" else 1 for sign in visible)
 
 
-def as_data(finding: Finding) -> dict[str, Any]:
-    return {
-        "code": finding.code,
-        "level": finding.level,
-        "file": finding.at.file,
-        "line": finding.at.line,
-        "column": finding.at.column,
-        "end_line": finding.at.end_line,
-        "end_column": finding.at.end_column,
-        "message": finding.message,
-        "hint": finding.hint,
-        "record": finding.record,
-        "fixable": bool(finding.edits),
-    }
-
-
 def dump(data: object) -> str:
     """Write JSON with `##[` escaped, which a CI runner would obey anywhere in its log."""
     return json.dumps(data, indent=1).replace("##[", "##\\u005b")
 
 
 def as_json(results: Collection[AnalysisSummary], skipped: Iterable[Skipped] | None = None) -> str:
-    findings = [as_data(finding) for finding in findings_of(results)]
-    asked_for = {} if skipped is None else {"skipped": skipped_as_data(skipped)}
-    return dump({"version": 1, "summary": summarise(results)._asdict(), "findings": findings, **asked_for})
+    from mkdocs_epireport.model import public  # slow to load, and the other formats do not need it
+
+    findings = [public.as_data(public.Finding.of(finding)) for finding in findings_of(results)]
+    report = {"version": 1, "summary": summarise(results)._asdict(), "findings": findings}
+    if skipped is not None:
+        report["skipped"] = [public.as_data(public.Skipped.of(each)) for each in skipped]
+    return dump(report)
 
 
 def skipped_as_text(skipped: Iterable[Skipped]) -> str:
     return "\n".join(inert(f"{at}:{at.column}: skipped `{text}`: {reason}") for text, reason, at in skipped)
-
-
-def skipped_as_data(skipped: Iterable[Skipped]) -> list[dict[str, Any]]:
-    return [{"text": text, "reason": reason, "file": at.file, "line": at.line} for text, reason, at in skipped]
 
 
 def for_forge(form: str, findings: Iterable[Finding], prefix: str, text_of: TextOf) -> str:

@@ -16,6 +16,17 @@ from tests.recipes import manual
 from tests.support import CLAIM_FILE, IDENTITY, contents, write
 
 SEARCH = "- Searched: `retry(` in `src/`: no hits\n"
+# What the sound analysis lacks: a search with hits, a span that is skipped, and a quotation with a gap.
+MORE = """\
+- Searched: `evict(` in `src/`: 1 hit
+
+It covers SRC-1 `src/*.py`.
+
+> def evict(self, now):
+> ...
+>             del self.items[key]
+> --- `src/evict.py`
+"""
 
 
 def load(acme):
@@ -30,10 +41,21 @@ def as_json(value):
     )
 
 
-def is_part_of(part, whole):
-    if isinstance(part, list):
-        return len(part) == len(whole) and all(map(is_part_of, part, whole))
-    return all(is_part_of(each, whole[key]) for key, each in part.items()) if isinstance(part, dict) else part == whole
+def as_exported(value):
+    """Encode an analysis or a page without the product's encoder, in the shape that the manual gives `export json`."""
+    data = as_json(value)
+    data["sources"] = list(data["sources"].values())
+    if "records" in data:
+        own = ("id", "kind", "label", "file", "line", "text", "status", "remarks", "formerly", "fields")
+        data["records"] = [{key: record[key] for key in own} for record in data["records"].values()]
+        for link in data["links"]:
+            del link["analysis"]
+    return data
+
+
+def assert_same_json(ours, theirs):
+    """Compare the order of the keys too."""
+    assert json.dumps(ours, indent=1) == json.dumps(theirs, indent=1)
 
 
 def test_a_record(acme):
@@ -58,16 +80,36 @@ def test_it_says_what_the_commands_say(acme):
     write(acme.root, {"docs/index.md": "[it](../records/acme/gone.md)", "records/notes.md": f"[a](acme/{CLAIM_FILE})"})
     project = load(acme)
     assert [finding.code for finding in project.findings] == ["quote-not-found", "broken-link"]
-    assert is_part_of(list(map(as_json, project.findings)), acme.findings(notices=True))
+    assert_same_json(list(map(as_json, project.findings)), acme.findings(notices=True))
     assert list(project.analyses) == ["acme", "other"]
     assert project.analyses["acme"].searches[0].in_ == ("src/",)
     for record in project.analyses["acme"].records.values():
-        assert is_part_of(as_json(record), acme.run("show", "acme", record.id, "--format", "json").json)
+        assert_same_json({"version": 1} | as_json(record), acme.run("show", "acme", record.id, "--format", "json").json)
     assert load(acme) == project  # from the store
 
 
-def test_it_is_read_only(acme):
+def test_it_holds_all_that_is_exported(acme):
+    acme.configure({"check_pages": ["docs/design.md"]})
+    write(acme.root, {"docs/design.md": f"# Design\n\nSee [the rule]({IDENTITY}/blob/{acme.pin}/src/evict.py#L6).\n"})
+    acme.edit("runtime.md", "wired", "wired, on every read")
+    acme.append("runtime.md", MORE)
+    project = load(acme)
+    analysis = project.analyses["acme"]
+    assert [field.name for field in dataclasses.fields(analysis) if getattr(analysis, field.name) == ()] == []
+    assert analysis.records["RT-RTE-evict"].remarks == {"implementation": ", on every read"}
+    assert any(quotation.gaps for quotation in analysis.quotations)
+    assert analysis.searches[0].hits
+    assert [anchor.status for anchor in project.pages["docs/design.md"].anchors] == ["verified"]
+    ours = {"version": 1, "analyses": [as_exported(analysis)], "pages": list(map(as_exported, project.pages.values()))}
+    assert_same_json(ours, acme.run("export", "json").json)
+    assert load(acme) == project  # from the store
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_it_is_read_only(acme, is_stored):
     before = contents(acme.folder)
+    if is_stored:
+        load(acme)
     project = load(acme)
     record = project.analyses["acme"].records["RT-RTE-evict"]
     with pytest.raises(AttributeError):
