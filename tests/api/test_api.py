@@ -23,7 +23,7 @@ MORE = """\
 It covers SRC-1 `src/*.py`.
 
 > def evict(self, now):
-> ...
+> [...]
 >             del self.items[key]
 > --- `src/evict.py`
 """
