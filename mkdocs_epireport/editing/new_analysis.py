@@ -13,12 +13,12 @@ from mkdocs_epireport.editing.files import with_front_matter
 from mkdocs_epireport.evidence.faults import Unavailable
 from mkdocs_epireport.evidence.sources.clone import as_mirror, is_remote, local_path
 from mkdocs_epireport.evidence.sources.fetcher import fetch_list_with
-from mkdocs_epireport.evidence.sources.permalinks import HOSTS
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.git.process import GitFailed
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.forges import FORGES, HOSTS
 from mkdocs_epireport.model.identities import OWN_REPOSITORY, is_plain_https, is_under, web_address
 from mkdocs_epireport.model.results import UrlOwner
 from mkdocs_epireport.model.settings import Settings
@@ -28,11 +28,7 @@ from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.reading.loader import read_analysis
 
 _SSH = re.compile(r"ssh://(?:[^@/]+@)?([\w.-]+)(?::\d+)?/(.+)|(?:[^@/:]+@)?([\w.-]+):(?!//)/?(.+)")
-_SSH_HOSTS = {
-    "ssh.github.com": "github.com",
-    "altssh.gitlab.com": "gitlab.com",
-    "altssh.bitbucket.org": "bitbucket.org",
-}
+_SSH_HOSTS = {forge.ssh_alias: forge.host for forge in FORGES.values() if forge.ssh_alias}
 _AZURE_HOSTS = ("ssh.dev.azure.com", "vs-ssh.visualstudio.com")
 _AZURE_PATH = re.compile(r"v3/([^/]+/[^/]+)/([^/]+)/?")
 # Windows can have no such folder, so the records could not be checked out there.

@@ -15,7 +15,7 @@ def sound_source(analysis: Analysis, source_id: str, pins: Pins) -> Source:
     source = analysis.sources.get(source_id)
     if source is None or source.disputed:
         raise CannotRun(f"{analysis.name} has no sound declaration of {source_id}: run 'epireport check'")
-    if objection := pins.objection(source):
+    if objection := pins.declaration_fault(source):
         raise CannotRun(f"{source.id} {objection[0]}: {objection[1]}")
     return source
 

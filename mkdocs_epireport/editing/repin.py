@@ -105,7 +105,7 @@ def _follow(checked: Checked, source: Source, revision: str | None, pins: Pins) 
     """Follow the evidence of a source to the commit that its pin is to move to."""
     state = checked.evidence.sources[source.id]
     refusal = f"the pin of {source.id} cannot be moved, so no file was changed"
-    if source.disputed or pins.objection(source):
+    if source.disputed or pins.declaration_fault(source):
         raise CannotRun(f"{refusal}: {state.reason}")
     try:
         commit = target_commit(checked.analysis, source, revision, pins)

@@ -10,7 +10,7 @@ ASK_CHECK = "run 'epireport check' for git's own message"
 
 
 class Unavailable(Exception):
-    """A commit, or some of its files, cannot be had."""
+    """A commit, some of its files, or a capture cannot be read or fetched."""
 
     def __init__(self, cause: str, remedy: str) -> None:
         super().__init__(cause, remedy)
@@ -22,15 +22,18 @@ class Unavailable(Exception):
 
 
 class BeingFetched(Unavailable):
-    """It needs a fetch, for which the caller does not wait."""
+    """A commit or a file is unavailable only until a fetch ends, for which the caller does not wait."""
 
 
 class WrongCapture(Unavailable):
-    """The file is there, but it is another document."""
+    """A capture's file is there, but does not have the declared digest."""
 
 
 class Fault(NamedTuple):
-    """With a `code` it is a finding of its own. Without one, its cause is reported elsewhere."""
+    """The reason why a piece of evidence is not verified.
+
+    With a `code` it is a finding of its own. Without one, its cause is reported elsewhere.
+    """
 
     message: str
     code: str | None = None
@@ -42,4 +45,5 @@ class Fault(NamedTuple):
 
     @property
     def reason(self) -> str:
+        """The text that is shown beside the evidence: the message, with the hint of a finding of its own."""
         return f"{self.message}; {self.hint}" if self.code and not self.is_shared else self.message

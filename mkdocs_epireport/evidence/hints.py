@@ -1,4 +1,4 @@
-"""What to try when a path or a quotation is not at the pin."""
+"""The hints for a path or a quotation that is not at the pin: what is closest to it, and what to write."""
 
 import difflib
 import html
@@ -21,38 +21,14 @@ _CODE_SIGNS = re.compile(r"""[\s"';,()]""")
 _NAMES_LANGUAGE = re.compile(r"\s*[`~]+ ?(?!text\b)\w")
 _MAX_SOURCE_LINES = 20_000
 _MAX_SHOWN_LINES = 40
-
-Cite: TypeAlias = Callable[[Citation], Citation | UrlCitation]
-
-
-def hint(quotation: Quotation, citation: Citation, text: SourceText, *, cite: Cite, shows_source: bool) -> str | None:
-    """Offer the lines at the pin in the fenced form, if only what a formatter rewrites keeps them from matching."""
-    is_safe = quotation.fenced and not _NAMES_LANGUAGE.match(quotation.text)
-    if is_safe or len(text.lines) > _MAX_SOURCE_LINES or text.find(quotation.content, may_cut_words=True):
-        return None
-    signs = _CODE_SIGNS if quotation.fenced else _MARKDOWN_SIGNS
-    needle, lines = signs.sub("", html.unescape(quotation.content)), text.without(signs)
-    ends, whole = list(accumulate(map(len, lines))), "".join(lines)
-    skipped = max(min((first for first, _ in citation.ranges), default=1) - 2, -1)
-    start = whole.find(needle, ends[skipped] if skipped >= 0 else 0) if needle else -1
-    if start < 0:
-        return None
-    first, last = (bisect_right(ends, offset) + 1 for offset in (start, start + len(needle) - 1))
-    passage = "\n".join(line.rstrip() for line in text.lines[first - 1 : last])
-    place = citation._replace(ranges=((first, last),))
-    cause = "only signs differ, as after a formatter: write it in the fenced form, which formatters leave alone"
-    if not shows_source or last - first >= _MAX_SHOWN_LINES or len(passage) > 200 * _MAX_SHOWN_LINES:
-        return f"{cause}; 'epireport quote' prints that for {place}"
-    cited = citation._replace(ranges=()) if len(text.find(passage)) == 1 else place
-    return f"{cause}:\n{quotation_block(passage, cite(cited), fenced=True)}".rstrip()
-
-
 _COMPARED_PATHS = 3000
 
 # Gives a place in the form in which an attribution has to name it.
+Cite: TypeAlias = Callable[[Citation], Citation | UrlCitation]
 
 
 def closest_path(path: str, snapshot: Snapshot) -> str:
+    """Say what was probably meant by a path that is not a file at the pin."""
     forward = path.replace("\\", "/")
     if forward != path:
         return f"write the path with /, not with a backslash: {forward}"
@@ -94,9 +70,33 @@ def closest_passage(
 
 
 def attributions(citation: Citation, places: list[Place], cite: Cite) -> str:
+    """Advise the attributions that would each pick one of the places where a quotation was found."""
     lines = [place.lines for place in places]
     ready = [attribution(cite(citation.with_lines(pair))) for pair in dict.fromkeys(lines)]
     advice = f"write {' or '.join(ready)}{' or a later place' if len(places) == MAX_PLACES else ''}"
     if len(ready) == len(lines):
         return advice
     return "it repeats within a line, so quote more of it" + (f"; or {advice}" if len(ready) > 1 else "")
+
+
+def hint(quotation: Quotation, citation: Citation, text: SourceText, *, cite: Cite, shows_source: bool) -> str | None:
+    """Offer the lines at the pin in the fenced form, if only what a formatter rewrites keeps them from matching."""
+    is_safe = quotation.fenced and not _NAMES_LANGUAGE.match(quotation.text)
+    if is_safe or len(text.lines) > _MAX_SOURCE_LINES or text.find(quotation.content, may_cut_words=True):
+        return None
+    signs = _CODE_SIGNS if quotation.fenced else _MARKDOWN_SIGNS
+    needle, lines = signs.sub("", html.unescape(quotation.content)), text.without(signs)
+    ends, whole = list(accumulate(map(len, lines))), "".join(lines)
+    first_cited = min((first for first, _ in citation.ranges), default=1)
+    lines_start = ends[first_cited - 2] if first_cited > 1 else 0
+    start = whole.find(needle, lines_start) if needle else -1
+    if start < 0:
+        return None
+    first, last = (bisect_right(ends, offset) + 1 for offset in (start, start + len(needle) - 1))
+    passage = "\n".join(line.rstrip() for line in text.lines[first - 1 : last])
+    place = citation._replace(ranges=((first, last),))
+    cause = "only signs differ, as after a formatter: write it in the fenced form, which formatters leave alone"
+    if not shows_source or last - first >= _MAX_SHOWN_LINES or len(passage) > 200 * _MAX_SHOWN_LINES:
+        return f"{cause}; 'epireport quote' prints that for {place}"
+    cited = citation._replace(ranges=()) if len(text.find(passage)) == 1 else place
+    return f"{cause}:\n{quotation_block(passage, cite(cited), fenced=True)}".rstrip()

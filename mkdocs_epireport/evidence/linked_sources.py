@@ -5,11 +5,12 @@ import re
 from dataclasses import replace
 from itertools import takewhile
 
-from mkdocs_epireport.evidence.sources.permalinks import HOSTS, Permalinks, forge_of, under_repository
+from mkdocs_epireport.evidence.sources.permalinks import Permalinks, forge_of, under_repository
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Anchor, Quotation, UrlCitation
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.forges import HOSTS
 from mkdocs_epireport.model.identities import identity_key, web_address
 from mkdocs_epireport.model.results import Cited
 from mkdocs_epireport.model.settings import Settings

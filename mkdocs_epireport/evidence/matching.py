@@ -1,4 +1,7 @@
-"""Where a quotation stands: as written, as the content of its fence, or with gaps."""
+"""Finding a quotation in a source file: as it is written, as the content of its fence, or with gaps.
+
+Any run of whitespace matches any other, and a match never starts or ends inside a word.
+"""
 
 import difflib
 import html
@@ -16,6 +19,8 @@ from mkdocs_epireport.model.citations import Lines, Position
 from mkdocs_epireport.model.wording import shorten, squeeze
 
 MAX_PLACES = 20
+MAX_LINES = 200  # over which a quotation with gaps may spread
+MAX_GAPS = 100
 
 _BINARY_TEST_LENGTH = 8000  # git looks that far for a NUL
 _PROBES = 8
@@ -31,6 +36,20 @@ _ESCAPE = r"(?<!\\)(?:\\\\)*\\(?:[abefnrtv0]|x\p{AHex}{2}|u\p{AHex}{4}|U\p{AHex}
 _INSIDE = rf"(?<={_LETTER})(?={_LETTER})(?<!{_ESCAPE})|(?<=\d)(?=\.\d)|(?<=\d\.)(?=\d)"
 _INSIDE_A_WORD = regex.compile(_INSIDE, regex.VERSION1)
 WORD_EDGE = regex.compile(f"(?!{_INSIDE})", regex.VERSION1)
+
+# The mark of a gap. A formatter may escape its brackets.
+_MARK = r"\\?\[(?:\.\.\.|…)\\?\]"
+_GAP = re.compile(rf"(?<!\S){_MARK}(?:\s++{_MARK})*+(?![^\s.,;:!?])")
+_OTHER_MARK = re.compile(r"(?:(?://|#) ?)?[\[(<]? ?(?:\.\.\.|…) ?[\])>]?")
+_MAX_STEPS = 200_000
+
+
+class CutWord(NamedTuple):
+    """A word of the source inside which a quotation starts or ends."""
+
+    word: str
+    line: int
+    is_at_start: bool  # of the quotation, and not at its end
 
 
 class SqueezedText:
@@ -68,7 +87,7 @@ class SqueezedText:
             offset = self.text.rindex(needle, 0, offset + len(needle) - 1)
         return offset
 
-    def cut_word(self, needle: str) -> "CutWord | None":
+    def cut_word(self, needle: str) -> CutWord | None:
         """Find the word in which the first occurrence begins or ends."""
         offset = self.text.find(needle)
         if offset < 0 or (cut := self._cut(offset, len(needle))) is None:
@@ -85,6 +104,7 @@ class SqueezedText:
         return next((end for end in (offset, offset + length) if _INSIDE_A_WORD.match(self.text, end)), None)
 
     def line_at(self, offset: int) -> int:
+        """Return the number of the line in which an offset of `text` stood."""
         return self._numbers[bisect_right(self._starts, offset) - 1]
 
     def position_at(self, offset: int) -> Position:
@@ -93,12 +113,6 @@ class SqueezedText:
         line, before = self._lines[index], self.text[self._starts[index] : offset]
         from_its_word = line.split(None, before.count(" "))[-1]
         return Position(self._numbers[index], len(line) - len(from_its_word) + len(before.rpartition(" ")[2]))
-
-
-class CutWord(NamedTuple):
-    word: str
-    line: int
-    is_at_start: bool  # of the quotation, and not at its end
 
 
 class Place(NamedTuple):
@@ -116,6 +130,7 @@ class Place(NamedTuple):
 
     @property
     def lines(self) -> Lines:
+        """The first and the last line of the whole quotation."""
         return self.haystack.line_at(self.spans[0][0]), self.haystack.line_at(self.spans[-1][1] - 1)
 
     def positions(self) -> list[tuple[Position, Position]]:
@@ -125,7 +140,7 @@ class Place(NamedTuple):
         return [(first, Position(last.line, last.column + 1)) for first, last in ends]
 
     def lain_on(self, ranges: Sequence[Lines]) -> list[Lines]:
-        """Its lines, without those in its gaps and those between the ranges in which it was found."""
+        """Return the lines that are quoted: without those in a gap, and those between the cited ranges."""
         overlaps = ((max(a, c), min(b, d)) for a, b in self.pieces for c, d in ranges or [self.lines])
         return [(first, last) for first, last in dict.fromkeys(overlaps) if first <= last]
 
@@ -148,18 +163,21 @@ class SourceText:
 
     @cached_property
     def whole(self) -> SqueezedText:
+        """The whole file with single spaces."""
         return SqueezedText(self.lines, range(1, len(self.lines) + 1))
 
     def without(self, signs: re.Pattern[str]) -> list[str]:
-        """Each line with its entities read, and without those signs."""
+        """Return each line with its HTML entities decoded, and with all that `signs` matches removed."""
         if signs not in self._without:
             self._without[signs] = [signs.sub("", html.unescape(line)) for line in self.lines]
         return self._without[signs]
 
     def holds(self, ranges: Sequence[Lines]) -> bool:
+        """Tell whether each range is in order and inside the file."""
         return all(1 <= first <= last <= len(self.lines) for first, last in ranges)
 
     def within(self, ranges: Sequence[Lines]) -> SqueezedText:
+        """Return the lines of these ranges with single spaces. No ranges give the whole file."""
         if not ranges:
             return self.whole
         numbers: list[int] = []
@@ -190,7 +208,7 @@ class SourceText:
         return self.whole
 
     def closest(self, quoted: str) -> int | None:
-        """The line most like the place where the quotation first departs from the file."""
+        """Find the line that is most like the first line of the quotation that departs from the file."""
         lines = [line for line in map(squeeze, quoted.split("\n")) if line]
         # The longest run of whole lines from the top that the file has.
         kept = bisect_right(range(1, len(lines)), False, key=lambda n: " ".join(lines[:n]) not in self.whole.text)
@@ -218,17 +236,35 @@ class SourceText:
         return best
 
 
-MAX_LINES = 200
-MAX_GAPS = 100
+class Located(NamedTuple):
+    """The form of a quotation that was found, the reading of the file that has it, and its places there."""
 
-# A formatter may escape the brackets.
-_MARK = r"\\?\[(?:\.\.\.|…)\\?\]"
-_GAP = re.compile(rf"(?<!\S){_MARK}(?:\s++{_MARK})*+(?![^\s.,;:!?])")
-_OTHER_MARK = re.compile(r"(?:(?://|#) ?)?[\[(<]? ?(?:\.\.\.|…) ?[\])>]?")
-_MAX_STEPS = 200_000
+    quoted: str
+    text: SourceText
+    places: list[Place]
+
+
+def locate(
+    forms: Sequence[str], readings: Callable[[], Iterable[SourceText]], ranges: Sequence[Lines]
+) -> Located | None:
+    """Find a quotation, as written or else with gaps. A match in one place is preferred to an ambiguous one.
+
+    `forms` are the ways to read the quotation, and `readings` those to read the file, each with the likeliest first.
+    """
+    for find in (SourceText.find, find_with_gaps):
+        ambiguous = None
+        for text in readings():
+            found = next((Located(form, text, places) for form in forms if (places := find(text, form, ranges))), None)
+            if found and len(found.places) == 1:
+                return found
+            ambiguous = ambiguous or found
+        if ambiguous:
+            return ambiguous
+    return None
 
 
 def find_with_gaps(text: SourceText, quoted: str, ranges: Sequence[Lines]) -> list[Place]:
+    """Find the shortest places that have the pieces of a quotation with gaps, in order."""
     written = _GAP.split(quoted)
     pieces = [squeeze(piece) for piece in written if piece.strip()]
     if not pieces or not 0 < len(written) - 1 <= MAX_GAPS:
@@ -296,25 +332,3 @@ def _passages(pieces: Sequence[str], text: SqueezedText) -> Iterator[tuple[int, 
             offsets.append(end)
         yield tuple(reversed(offsets))
         start = end + 1
-
-
-class Located(NamedTuple):
-    quoted: str
-    text: SourceText
-    places: list[Place]
-
-
-def locate(
-    forms: Sequence[str], readings: Callable[[], Iterable[SourceText]], ranges: Sequence[Lines]
-) -> Located | None:
-    """`forms` are the ways to read the quotation, and `readings` those to read the file, the likeliest first."""
-    for find in (SourceText.find, find_with_gaps):
-        ambiguous = None
-        for text in readings():
-            found = next((Located(form, text, places) for form in forms if (places := find(text, form, ranges))), None)
-            if found and len(found.places) == 1:
-                return found
-            ambiguous = ambiguous or found
-        if ambiguous:
-            return ambiguous
-    return None

@@ -49,7 +49,7 @@ class OpenSource:
         self._pins = pins
         self._needs = needs
         self._path_hints: dict[str, str] = {}
-        objection = pins.objection(source)
+        objection = pins.declaration_fault(source)
         self._has_pages = not (source.disputed or objection)
         if source.disputed:
             self.fault: Fault | None = Fault(f"the declaration of {source.id} is in error")
@@ -189,7 +189,7 @@ class OpenSource:
 
     @cached_property
     def _with_all_cited(self) -> Snapshot | None:
-        return self.snapshot and (self._pins.at_hand(self.source, self._needs.cited) or self.snapshot)
+        return self.snapshot and (self._pins.snapshot_without_fetching(self.source, self._needs.cited) or self.snapshot)
 
 
 def _has_texts(text: SourceText, pieces: list[str]) -> bool:

@@ -11,6 +11,16 @@ from mkdocs_epireport.evidence.matching import WORD_EDGE, Place, SourceText
 from mkdocs_epireport.model.citations import Position
 from mkdocs_epireport.model.results import Gap, LeadIn, Part, Passage
 
+_GAP_MARK = "[...]"
+# What is shown of the unquoted text after a cut, and before one.
+_SIGNS = regex.compile(r"\W{0,40}"), regex.compile(r"\W{0,40}", regex.REVERSE)
+_WORDS = (
+    regex.compile(f".{{0,200}}{WORD_EDGE.pattern}", WORD_EDGE.flags),
+    regex.compile(f"{WORD_EDGE.pattern}.{{0,200}}", WORD_EDGE.flags | regex.REVERSE),
+)
+
+
+# The limits of a lead-in, and the patterns by which it is kept short.
 _MAX_CHARACTERS = 8000
 _MAX_OF_LINE = 400
 
@@ -20,7 +30,7 @@ _COMMENT = r"//[^\n]*+ | /\*(?:[^*]++|\*(?!/))*+\*/"
 _INNER_TEMPLATE = r"`(?:[^`\\]++|\\.)*+`"
 _TEMPLATE = rf"`(?:[^`\\$]++ | \\. | \$(?!\{{) | \$\{{(?:[^`{{}}]++|{_INNER_TEMPLATE}|\{{[^`{{}}]*+\}})*+\}} | \$)*+`"
 _REGEX = r"(?:(?<=[(,=:\[!&|?])|(?<=[,=:&|?n>]\ ))/(?![*/])(?:[^/\\\n\[]++|\\.|\[(?:[^\]\\\n]|\\.){0,99}+\]){1,99}+/"
-# Each matches one piece of a file that leaves nothing open.
+# By file extension: a pattern for one piece of a file that leaves no string, comment or fence open.
 _CLOSED = {
     "js jsx mjs cjs ts tsx mts cts": rf"""[^"'`/]++ | {_ONE_LINE} | {_COMMENT} | {_TEMPLATE} | {_REGEX}
         | /(?!\*) | ["']""",
@@ -35,35 +45,11 @@ _CLOSED = {
 }
 
 
-def lead_in(lines: list[str], path: str, start: Position, end: Position) -> LeadIn:
-    """Return the text that decides the colours of the stretch of a file from `start` to `end`."""
-    closed = _closed_text(path.rpartition(".")[2].lower())
-    above = "\n".join([*lines[: start.line - 1], ""])
-    if closed and (skipped := closed.match(above)):
-        above = above[skipped.end() :]
-    if len(above) > _MAX_CHARACTERS:
-        above = above[:_MAX_OF_LINE].partition("\n")[0] + "\n" if closed else ""
-    before, after = lines[start.line - 1][: start.column], lines[end.line - 1][end.column :]
-    return LeadIn(above + before[-_MAX_OF_LINE:], after[:_MAX_OF_LINE])
-
-
-@cache
-def _closed_text(extension: str) -> re.Pattern[str] | None:
-    piece = next((piece for names, piece in _CLOSED.items() if extension in names.split()), None)
-    return re.compile(f"(?:{piece})*+", re.VERBOSE | re.DOTALL) if piece else None
-
-
-_GAP_MARK = "[...]"
-# What is shown of the unquoted text after a cut, and before one.
-_SIGNS = regex.compile(r"\W{0,40}"), regex.compile(r"\W{0,40}", regex.REVERSE)
-_WORDS = (
-    regex.compile(f".{{0,200}}{WORD_EDGE.pattern}", WORD_EDGE.flags),
-    regex.compile(f"{WORD_EDGE.pattern}.{{0,200}}", WORD_EDGE.flags | regex.REVERSE),
-)
-
-
 def passage_at(place: Place, text: SourceText, path: str, *, shows_source: bool) -> Passage:
-    """Without `shows_source`, only the signs next to a cut are taken from the rest of a partly quoted line."""
+    """Make the passage that shows a quotation at its place in a file.
+
+    Without `shows_source`, only the signs next to a cut are taken from the rest of a partly quoted line.
+    """
     passage = _PassageBuilder(text.lines, path, shows_source)
     stretches = list(_stretches(place, text.lines))
     passage.open_line(stretches[0][0])
@@ -72,7 +58,8 @@ def passage_at(place: Place, text: SourceText, path: str, *, shows_source: bool)
         passage.add_gap(previous_end, start)
         passage.add_quoted(start, end)
     passage.close_line(stretches[-1][1])
-    before, after = ([Gap()] if has_gap else [] for has_gap in (place.has_gap_before, place.has_gap_after))
+    before = [Gap()] if place.has_gap_before else []
+    after = [Gap()] if place.has_gap_after else []
     return Passage(tuple(passage.parts), tuple(passage.numbers), (*before, *passage.gaps, *after))
 
 
@@ -88,6 +75,8 @@ def _stretches(place: Place, lines: list[str]) -> Iterator[tuple[Position, Posit
 
 
 class _PassageBuilder:
+    """Collects the parts, line numbers and gaps of a passage, from its start to its end."""
+
     def __init__(self, lines: list[str], path: str, shows_source: bool) -> None:
         self.parts: list[Part] = []
         self.numbers: list[int | None] = []
@@ -106,6 +95,7 @@ class _PassageBuilder:
         self._add(Part("unquoted", shown if shown == rest else f"…{shown}"))
 
     def close_line(self, end: Position) -> None:
+        """End a line with what is shown of its text after `end`."""
         rest = self._lines[end.line - 1][end.column :].rstrip()
         shown = _matched(self._after_cut, rest)
         self._add(Part("unquoted", shown if shown == rest else f"{shown}…"))
@@ -133,9 +123,10 @@ class _PassageBuilder:
     def _add_within_line(self, left_out: str, mark: Part) -> None:
         head = _matched(self._after_cut, left_out)
         tail = _matched(self._before_cut, left_out[len(head) :])
-        is_all_shown = head + tail == left_out
-        for part in Part("unquoted", head), *([] if is_all_shown else [mark]), Part("unquoted", tail):
-            self._add(part._replace(role="space") if part.text.isspace() else part)
+        self._add(Part("space" if head.isspace() else "unquoted", head))
+        if head + tail != left_out:
+            self._add(mark)
+        self._add(Part("space" if tail.isspace() else "unquoted", tail))
 
     def _add(self, part: Part) -> None:
         if part.text:  # a browser would take a carriage return for the end of a line
@@ -155,3 +146,25 @@ def _matched(pattern: regex.Pattern[str], text: str) -> str:
 
 def _indentation(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
+
+
+def lead_in(lines: list[str], path: str, start: Position, end: Position) -> LeadIn:
+    """Return the text that decides how the stretch from `start` to `end` is highlighted.
+
+    That is the text from the start of any string or comment that is open there, and the rest of the last line.
+    """
+    closed = _closed_text(path.rpartition(".")[2].lower())
+    above = "\n".join([*lines[: start.line - 1], ""])
+    if closed and (skipped := closed.match(above)):
+        above = above[skipped.end() :]
+    if len(above) > _MAX_CHARACTERS:
+        above = above[:_MAX_OF_LINE].partition("\n")[0] + "\n" if closed else ""
+    before, after = lines[start.line - 1][: start.column], lines[end.line - 1][end.column :]
+    return LeadIn(above + before[-_MAX_OF_LINE:], after[:_MAX_OF_LINE])
+
+
+@cache
+def _closed_text(extension: str) -> re.Pattern[str] | None:
+    """Return a pattern for the longest start of a file that leaves nothing open, if its language is known."""
+    piece = next((piece for names, piece in _CLOSED.items() if extension in names.split()), None)
+    return re.compile(f"(?:{piece})*+", re.VERBOSE | re.DOTALL) if piece else None

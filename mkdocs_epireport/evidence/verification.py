@@ -141,7 +141,7 @@ class _Verification:
     def _open_stamp(self, commit: _Commit) -> None:
         """Open a source at a stamp, unless its declaration is in error."""
         declared = self.analysis.sources[commit.source]
-        if commit.stamp and not (declared.disputed or self.pins.objection(declared)):
+        if commit.stamp and not (declared.disputed or self.pins.declaration_fault(declared)):
             source = replace(declared, revision=commit.stamp)
             links = Permalinks(source, self.pins.settings, reads_folders=self.analysis.is_page)
             self.stamps[commit] = OpenSource(links, self.pins, self._needs[commit], self.detail)
@@ -301,7 +301,7 @@ class _Binder:
         stamp = self._analysis.stamp_of(place)
         meant = replace(source, revision=stamp) if stamp else source
         for revision in filter(None, (place.revision, written.revision)):
-            if not (source.disputed or self._pins.objection(source) or _names_pin(revision, meant)):
+            if not (source.disputed or self._pins.declaration_fault(source) or _names_pin(revision, meant)):
                 other = "the commit of its URL" if stamp else "the pin"
                 message = f"{shorten(str(place))} is cited at '{shorten(revision)}', which is not {other}"
                 return Fault(message, "bad-attribution", f"cite it at {source.revision}")

@@ -22,6 +22,8 @@ _HEADER = re.compile(rb"[0-9a-f]{40,64} \w+(?: \d+)?\n")
 
 
 class TreeEntry(NamedTuple):
+    """The mode and the object ID of a path in a commit."""
+
     mode: str
     oid: str
 
@@ -44,6 +46,7 @@ class TreeMissing(GitFailed):
 
 
 def object_id(kind: str, data: bytes, digits: int) -> str:
+    """Compute git's ID of an object: by SHA-256 for IDs of 64 digits, and otherwise by SHA-1."""
     digest = hashlib.sha256() if digits == 64 else hashlib.sha1(usedforsecurity=False)
     digest.update(b"%s %d\0" % (kind.encode(), len(data)))
     digest.update(data)
@@ -51,7 +54,7 @@ def object_id(kind: str, data: bytes, digits: int) -> str:
 
 
 class ObjectReader(contextlib.AbstractContextManager["ObjectReader"]):
-    """Talks to the `git cat-file --batch` that `start` gives, whose messages come in its output."""
+    """Reads objects from the `git cat-file --batch` that `start` starts, with git's messages in its output."""
 
     def __init__(self, start: Callable[[], subprocess.Popen[bytes]], max_bytes: float) -> None:
         self._start = start
@@ -62,7 +65,7 @@ class ObjectReader(contextlib.AbstractContextManager["ObjectReader"]):
         self._stop()
 
     def read(self, oids: Sequence[str]) -> dict[str, GitObject]:
-        """Those of the objects that the repository has."""
+        """Read objects by their IDs, leaving out those that the repository lacks."""
         found: dict[str, GitObject] = {}
         done = 0
         while done < len(oids):
@@ -73,7 +76,7 @@ class ObjectReader(contextlib.AbstractContextManager["ObjectReader"]):
         return found
 
     def tree(self, commit: str) -> dict[str, TreeEntry] | None:
-        """Every path of a commit, folders too. None if the repository has no such commit."""
+        """List every path of a commit, folders too. Return None if the repository has no such commit."""
         found = self.read([commit]).get(commit)
         if found is None or found.kind != "commit" or found.data is None:
             return None
@@ -97,7 +100,7 @@ class ObjectReader(contextlib.AbstractContextManager["ObjectReader"]):
         return dict(sorted(entries.items()))
 
     def _ask(self, oids: Sequence[str]) -> Iterator[tuple[str, GitObject | None]]:
-        """The answers in order, up to the first object that is too large."""
+        """Ask git for objects and yield its answers in order, up to the first object that is too large."""
         stdin, stdout = self._git.stdin, self._git.stdout
         assert stdin and stdout
         with contextlib.suppress(OSError):  # git has failed, and says why below
@@ -126,6 +129,7 @@ class ObjectReader(contextlib.AbstractContextManager["ObjectReader"]):
 
 
 def _next_header(output: IO[bytes]) -> list[str]:
+    """Read the words of git's next answer line. Raises GitFailed, with git's messages, if none comes."""
     messages = b""
     for line in output:
         if _HEADER.fullmatch(line):

@@ -62,6 +62,8 @@ class GitUnusable(CannotRun):
 
 
 class GitFailed(Exception):
+    """A git command failed, and printed `stderr`."""
+
     def __init__(self, stderr: str) -> None:
         super().__init__(stderr)
         self.stderr = stderr
@@ -74,11 +76,11 @@ class GitFailed(Exception):
 
 
 class GitTimedOut(GitFailed):
-    pass
+    """A git command did not end within its time limit."""
 
 
 def require_git() -> str:
-    """The path of git. Never one in the current folder, where Windows would look first."""
+    """Find git on the PATH, or raise GitUnusable. One in the current folder, where Windows looks, is ignored."""
     name = "git.exe" if sys.platform == "win32" else "git"
     for folder in os.get_exec_path():
         if os.access(program := Path(folder, name), os.X_OK) and program.is_absolute() and program.is_file():
@@ -103,7 +105,7 @@ def _version_of(program: str) -> tuple[int, int] | None:
 def start_git(
     arguments: Sequence[str], env: Environment, *, stderr: int = subprocess.STDOUT, detached: bool = False
 ) -> subprocess.Popen[bytes]:
-    """A `detached` git has no terminal, and a process group that can be ended whole."""
+    """Start git with pipes. A `detached` one has no terminal, and a process group that can be ended whole."""
     variables = {**_DEFAULTS, **os.environ, **_ENVIRONMENT, **env}
     return subprocess.Popen(
         [require_git(), *arguments],
@@ -140,6 +142,7 @@ def run_git(
 
 @contextlib.contextmanager
 def _ended_with_us(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    """End a detached git and all its children when the block is left, or when this process is killed."""
     if sys.platform == "win32":  # pragma: no cover
         try:
             yield
@@ -158,9 +161,10 @@ def _ended_with_us(process: subprocess.Popen[bytes]) -> Iterator[None]:
         try:
             yield
         finally:
-            for sent in (signal.SIGTERM, signal.SIGKILL) if process.poll() is None else ():
-                # macOS refuses to signal a group of which only zombies are left.
-                with contextlib.suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
-                    os.killpg(process.pid, sent)
-                    process.wait(2)
+            if process.poll() is None:
+                for sent in (signal.SIGTERM, signal.SIGKILL):
+                    # macOS refuses to signal a group of which only zombies are left.
+                    with contextlib.suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+                        os.killpg(process.pid, sent)
+                        process.wait(2)
             guard.communicate(b"\n")

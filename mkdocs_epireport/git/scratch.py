@@ -10,7 +10,7 @@ from mkdocs_epireport.git.repository import Repository
 
 
 def create_bare(folder: Path, digits: int) -> None:
-    """As `git init --bare` with no template, for IDs of that many digits, without the cost of a process."""
+    """Do what `git init --bare` does with no template, for IDs of that many digits, without a process."""
     for part in ("objects/pack", "refs"):
         (folder / part).mkdir(parents=True)
     (folder / "HEAD").write_bytes(b"ref: refs/heads/main\n")
@@ -20,7 +20,7 @@ def create_bare(folder: Path, digits: int) -> None:
 
 @contextlib.contextmanager
 def scratch_repository(object_folders: Sequence[Path], digits: int) -> Iterator[Repository]:
-    """A repository that reads the objects of others, and nothing else of them. It never fetches what they lack."""
+    """Make a temporary repository that reads the objects of others, and never fetches what they lack."""
     import tempfile  # slow to load
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -33,7 +33,7 @@ def scratch_repository(object_folders: Sequence[Path], digits: int) -> Iterator[
 
 
 def without_configuration(empty_home: Path) -> Environment:
-    """The variables under which git reads no configuration and no attributes of the user or the system."""
+    """Return the variables under which git reads no configuration or attributes of the user or the system."""
     prefixes = ("GIT_CONFIG", "GIT_ATTR", "GIT_DIFF", "GIT_EXTERNAL_DIFF")
     return {
         **dict.fromkeys(name for name in os.environ if name.startswith(prefixes)),

@@ -1,4 +1,4 @@
-"""The files of a site as a commit or git's index has them, read without a checkout."""
+"""The files of a site: on disk, in an editor's buffers, or in a commit or git's index."""
 
 import errno
 import itertools
@@ -8,41 +8,37 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from mkdocs_epireport.git.objects import SYMLINK
 from mkdocs_epireport.git.process import GitFailed
-from mkdocs_epireport.git.repository import SYMLINK, Repository
+from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import CannotRun, Unreadable
 from mkdocs_epireport.model.spans import Span
-
-
-def relative_path(path: str | Path, start: str | Path = os.curdir) -> str:
-    """Return `path` relative to `start`, with forward slashes. If it is on another drive, return it whole."""
-    try:
-        return Path(os.path.relpath(path, start)).as_posix()
-    except ValueError:
-        return Path(path).absolute().as_posix()
-
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
 
 
 class Entry(NamedTuple):
+    """What a listing says of a file, without reading it."""
+
     size: int
-    stamp: str  # changes whenever the content does
+    fingerprint: str  # changes whenever the content does
     symlink: bool = False
 
 
 class Tree(Protocol):
-    """Paths are relative to the folder of `mkdocs.yml`. Hidden files and folders are left out."""
+    """The files of a site. Paths are relative to the folder of `mkdocs.yml`, and hidden ones are left out."""
 
     def listing(self, folder: str, *, follow_symlinks: bool = False, depth: int | None = None) -> dict[str, Entry]:
-        """Every file below `folder`. Those more than `depth` names down may be left out."""
+        """List every file below `folder`. Those more than `depth` names down may be left out."""
 
     def read(self, path: str) -> bytes:
-        """The content of a listed file. Raises OSError."""
+        """Read a listed file. Raises OSError."""
 
 
 class DiskTree:
+    """The files of a site as they are on disk."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
 
@@ -71,8 +67,8 @@ class DiskTree:
                     if depth is None or level < depth:
                         folders.append((path, level + 1))
                 elif symlink or stat.S_ISREG(status.st_mode):
-                    stamp = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
-                    found[path] = Entry(status.st_size, stamp, symlink)
+                    fingerprint = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+                    found[path] = Entry(status.st_size, fingerprint, symlink)
         return dict(sorted(found.items()))
 
     def read(self, path: str) -> bytes:
@@ -120,22 +116,11 @@ class UnsavedTree:
 
 
 def _with_files(listing: dict[str, Entry], folder: str, files: dict[str, Entry]) -> dict[str, Entry]:
+    """Add to the listing of a folder those of `files` that are in it and are not hidden."""
     inside = {
         path: entry for path, entry in files.items() if (name := paths.under(folder, path)) and "/." not in f"/{name}"
     }
     return dict(sorted((listing | inside).items()))
-
-
-def read_bytes(tree: Tree, path: str, entry: Entry) -> bytes:
-    at = Span(path)
-    if entry.symlink:
-        raise Unreadable(at, "a symlink is not followed", "put the file itself here")
-    if entry.size > MAX_FILE_BYTES:
-        raise Unreadable(at, "larger than the limit of 8 MB", "split it into several files")
-    try:
-        return tree.read(path)
-    except OSError as error:
-        raise Unreadable(at, f"cannot be opened: {error.strerror}", "check its permissions") from error
 
 
 class _Object(NamedTuple):
@@ -145,7 +130,10 @@ class _Object(NamedTuple):
 
 
 class GitTree:
-    """A stamp is a blob's ID. What the repository does not hold has no past, and is read from the disk."""
+    """The files of a site as a commit has them, read without a checkout.
+
+    An entry's fingerprint is its blob's ID. A file outside the repository has no history, and is read from the disk.
+    """
 
     def __init__(self, repository: Repository, commit: str, root: Path) -> None:
         self.repository = repository
@@ -159,7 +147,8 @@ class GitTree:
 
     @classmethod
     def staged(cls, repository: Repository, root: Path) -> "GitTree":
-        """What is about to be committed. For `git commit -a` that is in another index, which git names to its hooks."""
+        """Open the files that are about to be committed."""
+        # For `git commit -a` they are in another index, which git names to its hooks.
         index = os.environ.get("GIT_INDEX_FILE")
         try:
             tree = repository.run("write-tree", env={"GIT_INDEX_FILE": index and str(Path(index).absolute())})
@@ -174,7 +163,7 @@ class GitTree:
         return {path: found[path] for path in sorted(found)}
 
     def _listing(self, path: str, follow_symlinks: bool, above: tuple[str, ...]) -> dict[str, Entry]:
-        """`above` has the folders whose symlinks led here."""
+        """List the files at or below a path. `above` has the IDs of the folders whose symlinks led here."""
         target = self._find(path)
         if target is None and self._is_outside(path):
             listing = self._disk.listing(paths.parent(path) if above else path, follow_symlinks=follow_symlinks)
@@ -202,9 +191,10 @@ class GitTree:
         return found
 
     def _find(self, path: str) -> _Object | None:
-        """By the symlinks of the commit or, failing that, by those on disk, which may be untracked or absolute."""
+        """Look a path up through the commit's symlinks, or else those on disk, which may be untracked."""
         written = self._disk.root.resolve() / path
-        for inside in dict.fromkeys(filter(None, map(self._inside, (written, Path(os.path.realpath(written)))))):
+        candidates = self._inside(written), self._inside(Path(os.path.realpath(written)))
+        for inside in dict.fromkeys(filter(None, candidates)):
             name = os.fsencode(f"{self.commit}:{'' if inside == paths.ROOT else inside}\n")
             answer = self.repository.run("cat-file", "--batch-check", "--follow-symlinks", stdin=name).split()
             if len(answer) == 3 and answer[1] in (b"blob", b"tree") and answer[2].isdigit():
@@ -212,34 +202,37 @@ class GitTree:
         return None
 
     def _inside(self, file: Path) -> str | None:
+        """Return a file's path from the root of the work tree, or None if it is elsewhere."""
         normal = Path(os.path.normpath(file))
         return normal.relative_to(self._top).as_posix() if self._top and normal.is_relative_to(self._top) else None
 
     def _is_outside(self, path: str) -> bool:
-        """Also in a submodule."""
+        """Tell whether a path is outside the repository, or is a submodule."""
         real = Path(os.path.realpath(self._disk.root / path))
         return self._inside(real) is None or (real != self._top and (real / ".git").exists())
 
     def load(self, files: Iterable[str]) -> None:
-        """Many files with one process."""
+        """Read many listed files ahead, with one git process."""
         entries = (self._listed[path] for path in files if path not in self._on_disk)
-        oids = {entry.stamp for entry in entries if entry.size <= MAX_FILE_BYTES} - self._blobs.keys() - self._absent
+        oids = (
+            {entry.fingerprint for entry in entries if entry.size <= MAX_FILE_BYTES} - self._blobs.keys() - self._absent
+        )
         self._blobs |= self.repository.blobs(sorted(oids))
 
     def entry(self, path: str) -> Entry | None:
-        """Of any file that the commit has."""
+        """Look up any file of the commit, listed or not."""
         found = self._find(path)
         return Entry(found.size, found.oid) if found and not found.is_folder else None
 
     def read(self, path: str) -> bytes:
-        """Also of a file that was not listed, such as `mkdocs.yml`."""
+        """Read a file, even one that was not listed, such as `mkdocs.yml`."""
         if path not in self._listed and (entry := self.entry(path)):
             self._listed[path] = entry
         if path in self._on_disk or (path not in self._listed and self._is_outside(path)):
             return self._disk.read(path)
         if path not in self._listed or self._listed[path].size > MAX_FILE_BYTES:
             raise FileNotFoundError(errno.ENOENT, "not in the commit", path)
-        oid = self._listed[path].stamp
+        oid = self._listed[path].fingerprint
         if oid in self._absent:
             remedy = "run 'git fetch --refetch --no-filter', or clone without a filter"
             raise CannotRun(f"this partial clone lacks {path} at {self.commit[:7]}: {remedy}")
@@ -249,3 +242,24 @@ class GitTree:
                 [path, *(other for other in self._listed if paths.is_markdown(other) and paths.parent(other) == beside)]
             )
         return self._blobs[oid]
+
+
+def read_bytes(tree: Tree, path: str, entry: Entry) -> bytes:
+    """Read a listed file. Raises Unreadable for a symlink, a file past the limit, or one that cannot be opened."""
+    at = Span(path)
+    if entry.symlink:
+        raise Unreadable(at, "a symlink is not followed", "put the file itself here")
+    if entry.size > MAX_FILE_BYTES:
+        raise Unreadable(at, "larger than the limit of 8 MB", "split it into several files")
+    try:
+        return tree.read(path)
+    except OSError as error:
+        raise Unreadable(at, f"cannot be opened: {error.strerror}", "check its permissions") from error
+
+
+def relative_path(path: str | Path, start: str | Path = os.curdir) -> str:
+    """Return `path` relative to `start`, with forward slashes. If it is on another drive, return it whole."""
+    try:
+        return Path(os.path.relpath(path, start)).as_posix()
+    except ValueError:
+        return Path(path).absolute().as_posix()

@@ -45,7 +45,7 @@ def cited_source(page: Page, citation: Citation) -> Source | None:
 def tree_at_pin(page: Page, source_id: str) -> Mapping[str, TreeEntry]:
     """Return the files and folders of a source at its pin, or nothing if that has not been fetched."""
     source = source_of(page, source_id)
-    snapshot = page.site.project.pins.at_hand(source, ()) if source and source.kind == "git" else None
+    snapshot = page.site.project.pins.snapshot_without_fetching(source, ()) if source and source.kind == "git" else None
     return snapshot.entries if snapshot else {}
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from typing import TypeAlias
 from urllib.parse import unquote
 
+from mkdocs_epireport.model.forges import FORGES
+
 OWN_REPOSITORY = "."
 
 # The value of `fetch` or `show_source`: all sources, none, or those under some hosts, owners and identities.
@@ -12,7 +14,7 @@ Sources: TypeAlias = bool | tuple[str, ...]
 
 _HTTPS = re.compile(r"https://([a-z0-9](?:[a-z0-9.-]*[a-z0-9])?(?::\d{1,5})?)((?:/[\w.~%+-]+)+)/?", re.IGNORECASE)
 _URL = re.compile(r"(\w+://[^/]*)(.*)", re.DOTALL)
-_CASELESS_HOSTS = ("https://github.com", "https://gitlab.com", "https://codeberg.org", "https://bitbucket.org")
+_CASELESS_HOSTS = {f"https://{forge.host}" for forge in FORGES.values() if forge.ignores_case}
 
 
 def web_address(identity: str) -> str:

@@ -10,10 +10,10 @@ from types import NoneType
 from typing import Any, NamedTuple
 
 from mkdocs_epireport.checks.suggestions import one_of
-from mkdocs_epireport.evidence.sources.permalinks import FORGES, HOSTS
 from mkdocs_epireport.git.trees import Tree, relative_path
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.forges import FORGES, HOSTS
 from mkdocs_epireport.model.identities import Sources, host_of
 from mkdocs_epireport.model.rules import LEVELS, RULES
 from mkdocs_epireport.model.settings import Settings

@@ -27,16 +27,16 @@ def pin_states(checked: Checked, pins: Pins) -> list[PinState] | None:
     for source, state in (*pinned, *evidence.stamps):
         if state.timed_out:
             return None
-        if not source.disputed and not pins.objection(source):
+        if not source.disputed and not pins.declaration_fault(source):
             problem = None if state.available else _problem(source, state.files_read, pins)
             if not state.available and problem is None:
                 return None
-            states.append(PinState(source, state.files_read, pins.stamp(source), problem))
+            states.append(PinState(source, state.files_read, pins.fingerprint(source), problem))
     if any(changes.problem for changes in evidence.source_changes):
         return None
     for source_id, commit in dict.fromkeys((each.source, each.commit) for each in evidence.source_changes):
         earlier = replace(checked.analysis.sources[source_id], revision=commit)
-        states.append(PinState(earlier, (), pins.stamp(earlier), None))
+        states.append(PinState(earlier, (), pins.fingerprint(earlier), None))
     codes = [finding.code for finding in evidence.findings]
     is_explained = codes.count("source-unavailable") <= sum(state.problem is not None for state in states)
     # A search can fail for want of time.
@@ -45,14 +45,14 @@ def pin_states(checked: Checked, pins: Pins) -> list[PinState] | None:
 
 def are_unchanged(states: Iterable[PinState], pins: Pins) -> bool:
     """Told without opening a pin. If not, `confirmed` may still find that they are."""
-    return all(state.stamp and not state.problem and pins.stamp(state.source) == state.stamp for state in states)
+    return all(state.stamp and not state.problem and pins.fingerprint(state.source) == state.stamp for state in states)
 
 
 def confirmed(states: list[PinState], pins: Pins) -> list[PinState] | None:
     """With new stamps, if each pin answers as it did. One that is lacking is fetched, as checking would do."""
     if any(_problem(state.source, state.files_read, pins) != state.problem for state in states):
         return None
-    return [state._replace(stamp=pins.stamp(state.source)) for state in states]
+    return [state._replace(stamp=pins.fingerprint(state.source)) for state in states]
 
 
 def _problem(source: Source, files: tuple[str, ...], pins: Pins) -> str | None:

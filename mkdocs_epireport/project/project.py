@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mkdocs_epireport.checks import with_conflicts
-from mkdocs_epireport.evidence.sources.pins import Pins, is_remote
-from mkdocs_epireport.evidence.sources.snapshot import Unavailable
+from mkdocs_epireport.evidence.faults import Unavailable
+from mkdocs_epireport.evidence.sources.clone import is_remote
+from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.git.trees import DiskTree, Tree
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName

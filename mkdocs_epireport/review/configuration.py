@@ -21,9 +21,12 @@ def other_captures(tree: GitTree | None, settings: Settings) -> dict[str, bytes]
             continue
         if (entry := tree.entry(str(file))) and entry.size <= MAX_SOURCE_BYTES:
             with contextlib.suppress(OSError):
-                if file.stat().st_size == entry.size and blob_id(file.read_bytes(), len(entry.stamp)) == entry.stamp:
+                if (
+                    file.stat().st_size == entry.size
+                    and blob_id(file.read_bytes(), len(entry.fingerprint)) == entry.fingerprint
+                ):
                     continue
-            wanted[mirror] = entry.stamp
+            wanted[mirror] = entry.fingerprint
     blobs = tree.repository.blobs(set(wanted.values())) if tree and wanted else {}
     return {mirror: blobs[oid] for mirror, oid in wanted.items()}
 

@@ -73,7 +73,7 @@ def _unaffected(before: Layout, after: Project, changed: set[str]) -> dict[Analy
 def _differing(old: Mapping[str, Entry], new: Mapping[str, Entry], after: Layout) -> Iterator[str]:
     yield from old.keys() ^ new.keys()
     for path in old.keys() & new.keys():
-        oid = old[path].stamp
+        oid = old[path].fingerprint
         if old[path] == new[path]:
             continue
         if isinstance(after.tree, GitTree):

@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
+from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.documents import Source
+from mkdocs_epireport.model.forges import FORGES, Forge
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Span
 from tests.support import IDENTITY
@@ -114,3 +116,20 @@ def test_a_url_of_the_users_template_is_read_back(template):
     assert (read.path, read.ranges, read.revision) == ("src/a b.py", ((6, 7),), PIN)
     assert own.read(own.url("src/a.py")).path == "src/a.py"
     assert own.read(own.url("src/a.py").replace(".example", ".invalid")) is None
+
+
+@pytest.mark.parametrize(
+    ("path", "lines", "ending"),
+    [
+        ("a.py", (3, 4), "a.py#line-3..4"),
+        ("a.py", (3, 3), "a.py#line-3"),
+        ("a.md", (3, 4), "a.md?view=text#line-3..4"),
+    ],
+)
+def test_one_entry_is_enough_to_write_and_read_the_links_of_a_new_forge(monkeypatch, path, lines, ending):
+    forge = Forge("{repo}/file/{revision}/{path}#line-{first}..{last}", "line-{first}", plain_view="?view=text")
+    monkeypatch.setitem(FORGES, "anvil", forge)
+    anvil = links("https://anvil.example/a/b", permalinks={"anvil.example": "anvil"})
+    url = anvil.url(path, lines)
+    assert url == f"https://anvil.example/a/b/file/{PIN}/{ending}"
+    assert anvil.read(url) == Citation("SRC-1", path, (lines,), PIN)

@@ -103,11 +103,11 @@ def test_a_deferred_fetch_is_made_when_it_is_asked_for(remote, server):
 
 def test_the_stamp_of_a_cached_pin(remote):
     source = Source("SRC-1", "git", remote.url, remote.pin, Span("index.md"))
-    assert pins_of(remote).stamp(source) is None
+    assert pins_of(remote).fingerprint(source) is None
     remote.run("check")
-    assert pins_of(remote).stamp(source)
+    assert pins_of(remote).fingerprint(source)
     remote.configure({"fetch": ["other.example"]})
-    assert pins_of(remote).stamp(source) is None
+    assert pins_of(remote).fingerprint(source) is None
 
 
 @pytest.mark.parametrize("kind", ["loose", "packed", "worktree"])
@@ -118,9 +118,9 @@ def test_the_stamp_of_a_clone_changes_when_it_drops_the_pin(acme, tmp_path, kind
     if kind == "worktree":
         git(acme.source, "worktree", "add", "-q", "--detach", tmp_path / "tree", acme.pin)
         acme.configure({"mirrors": {IDENTITY: "../tree"}})
-    before = pins_of(acme).stamp(source)
-    assert before and pins_of(acme).stamp(source) == before
+    before = pins_of(acme).fingerprint(source)
+    assert before and pins_of(acme).fingerprint(source) == before
     git(acme.source, "reset", "-q", "--hard", acme.pin)
     git(acme.source, "reflog", "expire", "--expire=now", "--all")
     git(acme.source, "gc", "-q", "--prune=now")
-    assert pins_of(acme).stamp(source) != before
+    assert pins_of(acme).fingerprint(source) != before

@@ -1,10 +1,12 @@
-"""Why a search has no count, and the time that it may take."""
+"""The errors of a search that gives no count, and its limit of time."""
 
 import time
 from typing import Literal
 
 
 class SearchFailed(Exception):
+    """A search cannot be run, or its count would mislead. It has the code, message and hint of a finding."""
+
     def __init__(
         self, code: Literal["bad-search", "missing-path", "uncheckable-evidence"], message: str, hint: str
     ) -> None:
@@ -22,6 +24,7 @@ class SearchTimedOut(SearchFailed):
 
 
 def past_limit(what: str) -> SearchFailed:
+    """Make the failure for a search that covers too much."""
     return SearchFailed("bad-search", what, "narrow it with 'in' or 'except'")
 
 

@@ -40,6 +40,7 @@ def compile_query(query: Query) -> regex.Pattern[str]:
 
 
 def _translate(text: str, ignores_case: bool) -> str:
+    """Translate a POSIX extended regex into a pattern of the `regex` library."""
     tokens = [found[0] for found in _TOKEN.finditer(text)]
     has_references = any(map(_REFERENCE.fullmatch, tokens))
     # For the whole regex and each open group, its pieces so far: a pattern, and its length with counts written out.

@@ -1,4 +1,4 @@
-"""All the searches of one source at one commit, within limits of time and bytes."""
+"""Running all the searches of one source at one commit, within limits of time and bytes."""
 
 import contextlib
 import time
@@ -19,7 +19,55 @@ from mkdocs_epireport.git.process import GitFailed
 from mkdocs_epireport.model.searches import MAX_LINE_LENGTH, Hit, Matches, Query
 from mkdocs_epireport.model.wording import shorten
 
+MAX_BYTES = 256 * 1024**2
+MAX_SECONDS = 10
+MAX_SECONDS_FOR_ALL = 30
+MAX_HITS_KEPT = 1000
+MAX_QUERY_LENGTH = 1000
 _SHOWN_WIDTH = 200
+_FEW_FILES = 20
+
+SearchOutcome: TypeAlias = Matches | SearchFailed | Unavailable
+# By identity and commit, so that a save in `serve` or in an editor runs only the searches that are new.
+_known: WeakKeyDictionary[Pins, dict[tuple[str, str], dict[Query, SearchOutcome]]] = WeakKeyDictionary()
+
+
+def run_searches(
+    queries: Collection[Query], snapshot: Snapshot, identity: str, pins: Pins
+) -> dict[Query, SearchOutcome]:
+    """Run searches at a commit. Their hits have no text unless the settings allow showing this source."""
+    known = _known.setdefault(pins, {}).setdefault((identity, snapshot.commit), {})
+    outcomes = {query: known[query] for query in queries if query in known}
+    due = [query for query in queries if query not in outcomes]
+    if not due:
+        return outcomes
+    try:
+        outcomes |= _Runner(snapshot, identity, pins).run(due)
+    except GitFailed as error:
+        failure = Unavailable(f"its files cannot be read: {error.reason}", "clone it again, or delete cache_dir")
+        return outcomes | dict.fromkeys(due, failure)
+    known |= {query: outcome for query, outcome in outcomes.items() if not isinstance(outcome, Unavailable)}
+    return outcomes
+
+
+def _require_sound(query: Query) -> None:
+    """Refuse a query that is empty, has a line break or is too long."""
+    words = (query.text, *query.roots, *query.excluded)
+    if not all(words) or any(sign in word for word in words for sign in "\0\n\r"):
+        raise SearchFailed("bad-search", "a part of the search is empty or has a line break", "search for one line")
+    if sum(map(len, (query.text, *query.excluded))) > MAX_QUERY_LENGTH:
+        message = f"the text and the globs of the search are longer than the limit of {MAX_QUERY_LENGTH:,} characters"
+        raise SearchFailed("bad-search", message, "split it into several searches")
+    if len(str(query)) > MAX_LINE_LENGTH:
+        message = f"the search is longer than the limit of {MAX_LINE_LENGTH:,} characters"
+        raise SearchFailed("bad-search", message, "split it into several searches")
+
+
+def _with_except(shortfall: Unavailable, absent: Collection[str]) -> Unavailable:
+    """Add the `except` for the absent files to a remedy, since a clone may lack just its few largest ones."""
+    if len(absent) > _FEW_FILES:
+        return shortfall
+    return type(shortfall)(shortfall.cause, f"{shortfall.remedy}; or, to the search, {leave_out(absent)}")
 
 
 class SearchedFile:
@@ -55,44 +103,16 @@ class SearchedFile:
         return shorten(line[: 4 * _SHOWN_WIDTH].strip(), _SHOWN_WIDTH)
 
 
-MAX_BYTES = 256 * 1024**2
-MAX_SECONDS = 10
-MAX_SECONDS_FOR_ALL = 30
-MAX_HITS_KEPT = 1000
-MAX_QUERY_LENGTH = 1000
-
-_FEW_FILES = 20
-
-SearchOutcome: TypeAlias = Matches | SearchFailed | Unavailable
-
-# By identity and commit, so that a save in `serve` or in an editor runs only the searches that are new.
-_known: WeakKeyDictionary[Pins, dict[tuple[str, str], dict[Query, SearchOutcome]]] = WeakKeyDictionary()
-
-
-def run_searches(
-    queries: Collection[Query], snapshot: Snapshot, identity: str, pins: Pins
-) -> dict[Query, SearchOutcome]:
-    """Run searches at a commit. Their hits have no text unless the settings allow showing this source."""
-    known = _known.setdefault(pins, {}).setdefault((identity, snapshot.commit), {})
-    outcomes = {query: known[query] for query in queries if query in known}
-    due = [query for query in queries if query not in outcomes]
-    try:
-        outcomes |= _Runner(snapshot, identity, pins).run(due) if due else {}
-    except GitFailed as error:
-        failure = Unavailable(f"its files cannot be read: {error.reason}", "clone it again, or delete cache_dir")
-        return outcomes | dict.fromkeys(due, failure)
-    known |= {query: outcome for query, outcome in outcomes.items() if not isinstance(outcome, Unavailable)}
-    return outcomes
-
-
 class _Runner:
+    """Runs searches at one commit. They share the files that are read, and one limit of time."""
+
     def __init__(self, snapshot: Snapshot, identity: str, pins: Pins) -> None:
         self._snapshot = snapshot
         self._identity = identity
         self._pins = pins
         self._outcomes: dict[Query, SearchOutcome] = {}
         self._seconds_left: float = MAX_SECONDS_FOR_ALL
-        self._sizes: dict[str, int] = {}  # by path, of the files that are at hand
+        self._sizes: dict[str, int] = {}  # by path, of the files that need no fetch
         self._files: dict[str, SearchedFile] = {}  # by path, of those that were read
 
     def run(self, queries: Collection[Query]) -> dict[Query, SearchOutcome]:
@@ -129,6 +149,7 @@ class _Runner:
         self._seconds_left -= time.monotonic() - started
 
     def _deadline(self) -> float:
+        """Return the time by which the next step must end. Raises SearchTimedOut if no time is left."""
         if self._seconds_left <= 0:
             message = f"the searches of this source ran past their limit of time, {MAX_SECONDS_FOR_ALL} seconds in all"
             raise SearchTimedOut("bad-search", message, "simplify or narrow the slow ones")
@@ -197,22 +218,3 @@ class _Runner:
         if undecoded and not query.text.isascii():
             raise unsearchable("is in an unknown encoding, which may hide text that is not ASCII", undecoded)
         return texts
-
-
-def _require_sound(query: Query) -> None:
-    words = (query.text, *query.roots, *query.excluded)
-    if not all(words) or any(sign in word for word in words for sign in "\0\n\r"):
-        raise SearchFailed("bad-search", "a part of the search is empty or has a line break", "search for one line")
-    if sum(map(len, (query.text, *query.excluded))) > MAX_QUERY_LENGTH:
-        message = f"the text and the globs of the search are longer than the limit of {MAX_QUERY_LENGTH:,} characters"
-        raise SearchFailed("bad-search", message, "split it into several searches")
-    if len(str(query)) > MAX_LINE_LENGTH:
-        message = f"the search is longer than the limit of {MAX_LINE_LENGTH:,} characters"
-        raise SearchFailed("bad-search", message, "split it into several searches")
-
-
-def _with_except(shortfall: Unavailable, absent: Collection[str]) -> Unavailable:
-    """Add the `except` for the absent files to a remedy, since a clone may lack just its few largest ones."""
-    if len(absent) > _FEW_FILES:
-        return shortfall
-    return type(shortfall)(shortfall.cause, f"{shortfall.remedy}; or, to the search, {leave_out(absent)}")

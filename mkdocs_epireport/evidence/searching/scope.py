@@ -53,6 +53,7 @@ class Scopes:
         return tuple(path for path in paths if entries[path].is_file)
 
     def _prefix(self, root: str) -> str:
+        """Return what the paths under a root of `in` start with. Raises SearchFailed if it cannot be searched."""
         path = root.removeprefix("./") or "."
         if (entry := self._snapshot.find(path)) and entry.mode != SYMLINK:
             return "" if path == "." else path.removesuffix("/") + "/"

@@ -19,37 +19,13 @@ from mkdocs_epireport.model.wording import squeeze
 
 # One letter before the colon is a drive.
 _REMOTE = re.compile(r"(?!file:)(?:\w[\w+]+://|[\w.-]+@[\w.-]+:|[\w.-]{2,}:)")
-
-
-def is_remote(location: str) -> bool:
-    return _REMOTE.match(location) is not None
-
-
-def local_path(location: str, root: Path) -> Path:
-    return (root / Path(path_of(location)).expanduser()).resolve()
-
-
-def path_of(location: str) -> str:
-    """The path that a `file:` URL names, such as `C:/src` for `file:///C:/src`. A path stays as it is."""
-    if not location.startswith("file://"):
-        return location
-    host, slash, path = unquote(location.removeprefix("file://")).partition("/")
-    if host in ("", "localhost"):
-        return path if re.match("[A-Za-z]:", path) else slash + path
-    return f"{host}/{path}"
-
-
-def as_mirror(folder: Path, root: Path) -> str:
-    """The way from the site to a clone, or its whole path where it is on another drive."""
-    return relative_path(folder, root.resolve())
-
-
 THIS_REPOSITORY = "this repository"
-
 _REFETCH = "run 'git fetch --refetch --no-filter' there, or use a full clone"
 
 
 class Clone:
+    """A repository on this machine from which a source is read. Its failures are raised as Unavailable."""
+
     def __init__(self, repository: Repository, folder: Path, name: str, *, is_publishing: bool) -> None:
         self.repository = repository
         self.folder = folder
@@ -58,16 +34,18 @@ class Clone:
 
     @classmethod
     def around(cls, folder: Path, *, is_publishing: bool) -> "Clone":
+        """Open the repository that holds the records, for `identity: .`."""
         top = work_tree_of(folder.resolve()) or folder
         return cls(Repository.around(folder), top, THIS_REPOSITORY, is_publishing=is_publishing)
 
     @classmethod
     def mirror(cls, folder: Path, written: str, *, is_publishing: bool) -> "Clone":
+        """Open the clone that `mirrors` names as `written`."""
         name = "the mirror" if is_publishing else f"the mirror {written}"
         return cls(Repository.at(folder), folder, name, is_publishing=is_publishing)
 
     def snapshot(self, commit: str, wanted: Collection[str]) -> Snapshot:
-        """Raises Unavailable."""
+        """Read a commit with the wanted files. Raises Unavailable."""
         try:
             snapshot = self._read(commit, wanted)
             if snapshot is None and self.repository.is_shallow():
@@ -83,9 +61,11 @@ class Clone:
         return replace(snapshot, shortfall=self.lacks_files()) if snapshot.absent else snapshot
 
     def lacks_files(self) -> Unavailable:
+        """Make the error for files that a partial clone does not have."""
         return Unavailable(f"{self.name} is a partial clone that lacks quoted or searched files", _REFETCH)
 
     def commit_of(self, revision: str | None) -> str | None:
+        """Return the commit that a revision names here or on `origin`. None stands for the default branch."""
         try:
             revision = revision or self.repository.default_branch()
             return self.repository.commit_of(revision) or self.repository.commit_of(f"origin/{revision}")
@@ -93,14 +73,14 @@ class Clone:
             raise unreadable_clone(error, self.name, is_publishing=self._is_publishing) from error
 
     def is_unreachable(self, commit: str) -> bool:
-        """Whether the commit is on no branch or tag. A shallow clone cannot tell."""
+        """Tell whether the commit is on no branch or tag. A shallow clone cannot know, and says no."""
         try:
             return not self.repository.is_on_branch_or_tag(commit) and not self.repository.is_shallow()
         except GitFailed as error:
             raise unreadable_clone(error, self.name, is_publishing=self._is_publishing) from error
 
-    def stamp(self, commit: str) -> str | None:
-        """Where the commit is stored. That is the same file for as long as git does not repack or drop it."""
+    def fingerprint(self, commit: str) -> str | None:
+        """Name the files that may store a commit. They stay the same until git repacks or drops it."""
         objects = self.folder / ".git/objects" if (self.folder / ".git").exists() else self.folder / "objects"
         if (objects / commit[:2] / commit[2:]).is_file():
             return "loose"
@@ -141,5 +121,30 @@ def unreadable_clone(error: GitFailed, name: str, *, is_publishing: bool = False
 
 
 def _is_refused_fetch(error: GitFailed) -> bool:
-    """In a partial clone, git stops at the first object that it lacks and may not fetch."""
+    """Tell whether git stopped at an object that a partial clone lacks and may not fetch."""
     return "promisor" in error.stderr or "lazy fetching disabled" in error.stderr
+
+
+def is_remote(location: str) -> bool:
+    """Tell whether a mirror is the address of a server, and not a path on this machine."""
+    return _REMOTE.match(location) is not None
+
+
+def local_path(location: str, root: Path) -> Path:
+    """Resolve a mirror that is a path or a `file:` URL. A relative one starts at `root`."""
+    return (root / Path(path_of(location)).expanduser()).resolve()
+
+
+def path_of(location: str) -> str:
+    """Return the path that a `file:` URL names, such as `C:/src` for `file:///C:/src`. A path stays as it is."""
+    if not location.startswith("file://"):
+        return location
+    host, slash, path = unquote(location.removeprefix("file://")).partition("/")
+    if host in ("", "localhost"):
+        return path if re.match("[A-Za-z]:", path) else slash + path
+    return f"{host}/{path}"
+
+
+def as_mirror(folder: Path, root: Path) -> str:
+    """Write a clone's folder as a value of `mirrors`: relative to the site, or whole if it is on another drive."""
+    return relative_path(folder, root.resolve())

@@ -21,13 +21,16 @@ from mkdocs_epireport.runtime import cache
 from mkdocs_epireport.runtime.progress import progress
 
 MAX_BYTES = 2 * 1024**3
-
 _PART = "pins"
 _LAYOUT_VERSION = "1"
+_deferred_lock = threading.Lock()
 
 
 class PinCache:
-    """Where `cache_dir` cannot be written or trusted, pins go to a folder that lasts as long as this process."""
+    """The fetched commits, each in a bare repository of its own under `cache_dir`.
+
+    Where `cache_dir` cannot be written or trusted, they go to a folder that lasts as long as this process.
+    """
 
     def __init__(self, cache_dir: Path) -> None:
         self._cache_dir = cache_dir
@@ -35,10 +38,11 @@ class PinCache:
 
     @cached_property
     def is_committed(self) -> bool:
-        """Whoever committed it could have made up a commit that the source never had."""
+        """Whether git tracks the cache. It is then not trusted, since its author could have made a commit up."""
         return is_committed(self._cache_dir / _PART)
 
     def find(self, identity: str, commit: str) -> Path | None:
+        """Return the folder of a cached commit, if there is one, and mark it as used."""
         for parent in (self._temporary, None if self.is_committed else self._cache_dir / _PART):
             if parent and (folder := parent / _name(identity, commit)).is_dir():
                 cache.mark_used(folder)
@@ -46,12 +50,12 @@ class PinCache:
         return None
 
     def read(self, identity: str, commit: str, wanted: Collection[str]) -> Snapshot | None:
-        """None if the pin is not there, or is damaged."""
+        """Read a cached commit with the wanted files, or return None if it is not there or is damaged."""
         folder = self.find(identity, commit)
         return _read(folder, commit, wanted) if folder else None
 
     def fetch(self, identity: str, commit: str, wanted: Collection[str], remote: Remote) -> None:
-        """Raises Unavailable."""
+        """Fetch what the cache lacks of a commit and of the wanted files. Raises Unavailable."""
         from filelock import FileLock  # slow to load, and most runs fetch nothing
 
         try:
@@ -81,7 +85,7 @@ def _name(identity: str, commit: str) -> str:
 
 
 def _read(folder: Path, commit: str, wanted: Collection[str]) -> Snapshot | None:
-    """A folder that does not hold the pin whole is removed."""
+    """Read a commit from its folder in the cache, and remove a folder that does not hold it whole."""
     objects = folder / "objects"
     # Either would lend it the objects of another repository on this machine.
     is_linked = any(path.is_symlink() for path in (folder, objects, objects / "pack"))
@@ -95,6 +99,7 @@ def _read(folder: Path, commit: str, wanted: Collection[str]) -> Snapshot | None
 
 
 def _fetch(folder: Path, commit: str, wanted: Collection[str], remote: Remote) -> None:
+    """Fetch a commit and the wanted files into a folder, which appears only once the commit is whole."""
     unfinished = folder.with_suffix(".part")
     try:
         snapshot = _read(folder, commit, ())
@@ -113,9 +118,6 @@ def _fetch(folder: Path, commit: str, wanted: Collection[str], remote: Remote) -
         cache.remove(unfinished)
 
 
-_deferred_lock = threading.Lock()
-
-
 def fetch_list_with(identity: str, settings: Settings) -> list[str]:
     """Return the value of `fetch` that allows an identity, and all that is allowed already.
 
@@ -127,8 +129,13 @@ def fetch_list_with(identity: str, settings: Settings) -> list[str]:
 
 
 class Fetcher:
+    """Reads sources from the cache, and fetches what it lacks as far as the settings allow.
+
+    The keys of `mirrors` are from `identity_key`. With `defers`, a fetch is only noted, and `fetch_deferred` makes
+    it.
+    """
+
     def __init__(self, settings: Settings, mirrors: Mapping[str, str], *, defers: bool) -> None:
-        """`mirrors` go by the keys of identities. If it `defers`, only `fetch_deferred` waits for a server."""
         # For each identity and commit, in memory only: a server that failed is not asked again in this run.
         self.failures: dict[tuple[str, str], Unavailable] = {}
         self._settings = settings
@@ -141,11 +148,12 @@ class Fetcher:
         return self._is_allowed(identity) and self._cache.find(identity, commit) is not None
 
     def cached(self, identity: str, commit: str, wanted: Collection[str]) -> Snapshot | None:
+        """Read a commit from the cache, without fetching anything."""
         # What another project fetched into a shared cache is not this one's to publish.
         return self._cache.read(identity, commit, wanted) if self._is_allowed(identity) else None
 
     def snapshot(self, identity: str, commit: str, wanted: Collection[str]) -> Snapshot:
-        """Raises Unavailable."""
+        """Read a commit with the wanted files, and fetch them first if need be. Raises Unavailable."""
         cached, failure = self.cached(identity, commit, wanted), None
         if cached and not cached.absent:
             return cached
@@ -159,7 +167,7 @@ class Fetcher:
         return replace(cached, shortfall=failure) if cached.absent else cached
 
     def fetch(self, identity: str, commit: str, wanted: Collection[str]) -> None:
-        """Raises Unavailable."""
+        """Fetch a commit and the wanted files. Raises Unavailable, or BeingFetched if the fetch is deferred."""
         self._require_fetching(identity)
         if self._defers:
             with _deferred_lock:
@@ -172,7 +180,7 @@ class Fetcher:
             raise BeingFetched("it is being fetched", "the page follows when that is done")
 
     def fetch_deferred(self, *, failed: bool) -> list[bool]:
-        """Those that have failed before, or else the others. For each, whether it now succeeds."""
+        """Make the deferred fetches that have `failed` before, or the others. Tell of each if it succeeds."""
         due = [pin for pin in list(self._deferred) if bool(self._failure(*pin)) == failed]
         return [self.fetch_deferred_pin(*pin) for pin in due]
 
@@ -180,7 +188,7 @@ class Fetcher:
         return (identity, commit) in self._deferred and not self._failure(identity, commit)
 
     def fetch_deferred_pin(self, identity: str, commit: str) -> bool:
-        """Whether it succeeds."""
+        """Make the deferred fetch of one commit, and tell whether it succeeds."""
         wanted = self._deferred.get((identity, commit), frozenset())
         self._try_fetch(identity, commit, wanted)
         with _deferred_lock:
@@ -190,18 +198,20 @@ class Fetcher:
         return not self._failure(identity, commit)
 
     def commit_of(self, identity: str, revision: str | None) -> str | None:
+        """Ask the server which commit a revision names. None stands for the default branch."""
         if revision and FULL_COMMIT.fullmatch(revision.lower()):
             return revision.lower()
         with self._asking(identity) as scratch:
             return self._remote(identity).commit_of(scratch, revision or "HEAD")
 
     def is_unreachable(self, identity: str, commit: str) -> bool:
+        """Ask the server whether a commit is on no branch or tag."""
         with self._asking(identity) as scratch:
             return self._remote(identity).is_unreachable(scratch, commit)
 
     @contextlib.contextmanager
     def _asking(self, identity: str) -> Iterator[Path]:
-        """Yields a place for a repository that is not kept."""
+        """Yield a path for a temporary repository in which to ask a server, and explain git's failures."""
         self._require_fetching(identity)
         try:
             import tempfile  # slow to load
@@ -212,6 +222,7 @@ class Fetcher:
             raise self._remote(identity).explain(error) from error
 
     def _try_fetch(self, identity: str, commit: str, wanted: Collection[str]) -> None:
+        """Fetch into the cache, and keep any error in `failures`."""
         try:
             with progress(f"Fetching {without_credentials(identity)}"):
                 self._cache.fetch(identity, commit, wanted, self._remote(identity))
@@ -233,10 +244,12 @@ class Fetcher:
         )
 
     def _is_allowed(self, identity: str) -> bool:
+        """Tell whether an identity may be read from the cache: only a `fetch` list that leaves it out says no."""
         listed = self._settings.fetch
         return not isinstance(listed, tuple) or identity_key(identity) in self._mirrors or is_under(identity, listed)
 
     def _require_fetching(self, identity: str) -> None:
+        """Raise Unavailable, with the option to change, if the settings forbid fetching this identity."""
         if not self._is_allowed(identity):
             line = f"fetch: [{', '.join(fetch_list_with(identity, self._settings))}]"
             remedy = f"add '{line}' to the options of epireport in mkdocs.yml, or add a mirrors entry"

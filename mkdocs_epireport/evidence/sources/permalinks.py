@@ -3,75 +3,26 @@
 import functools
 import posixpath
 import re
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 from urllib.parse import quote, unquote
 
-from mkdocs_epireport.model.citations import Citation, Lines
+from mkdocs_epireport.model.citations import Citation, Lines, extent
 from mkdocs_epireport.model.documents import Source
+from mkdocs_epireport.model.forges import FORGES, HOSTS, Forge
 from mkdocs_epireport.model.identities import OWN_REPOSITORY, identity_key, is_under, web_address
 from mkdocs_epireport.model.paths import ROOT, has_headings
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import without_credentials
 
-
-class Forge(NamedTuple):
-    template: str
-    plain_view: str = ""  # the query that shows a file's lines, where the forge would render it
-    inner_page: str = "-|tree|blob"  # a pattern for the segment that follows the repository in the URL of a folder
-    has_several_ranges: bool = False
-    compare: str | None = None  # the template of its diff between two commits
-
-
-_COMPARE = "{repo}/compare/{old}...{new}"
-_GITEA = Forge("{repo}/src/commit/{revision}/{path}#L{first}-L{last}", "?display=source", "src", compare=_COMPARE)
-FORGES = {
-    "github": Forge("{repo}/blob/{revision}/{path}#L{first}-L{last}", "?plain=1", "tree|blob", compare=_COMPARE),
-    "gitlab": Forge(
-        "{repo}/-/blob/{revision}/{path}#L{first}-{last}", "?plain=1", compare="{repo}/-/compare/{old}...{new}"
-    ),
-    "gitea": _GITEA,
-    "forgejo": _GITEA,
-    "bitbucket": Forge(
-        "{repo}/src/{revision}/{path}#lines-{first}:{last}",
-        "",
-        "src",
-        has_several_ranges=True,
-        compare="{repo}/branches/compare/{new}%0D{old}",
-    ),
-}
-HOSTS = {
-    "github.com": "github",
-    "gitlab.com": "gitlab",
-    "codeberg.org": "forgejo",
-    "gitea.com": "gitea",
-    "bitbucket.org": "bitbucket",
-}
+# The files that a forge renders, and so shows without their lines unless it is asked for the plain view.
 _MARKUP = ".md .markdown .mdown .mdwn .mkd .mkdn .mkdown .mdx .rmd .qmd .livemd .rst .rest .adoc .asciidoc .asc .org"
 _MORE_MARKUP = ".textile .rdoc .creole .mediawiki .wiki .pod .pod6 .litcoffee .rst.txt"
 _DATA = ".ipynb .csv .tsv .svg .geojson .topojson .stl .mmd .mermaid"
 RENDERED_EXTENSIONS = tuple(f"{_MARKUP} {_MORE_MARKUP} {_DATA}".split())
-
-
 _RAW_HOST = re.compile(r"https?://raw\.githubusercontent\.com/([^/?#]+/[^/?#]+)/", re.IGNORECASE)
 
 
-def under_repository(url: str) -> str:
-    """Rewrite the URL of a raw file on GitHub's other host as the same file's URL under its repository."""
-    found = _RAW_HOST.match(url)
-    return f"https://github.com/{found[1]}/raw/{url[found.end() :]}" if found else url
-
-
-def forge_of(address: str, permalinks: Mapping[str, str]) -> Forge | None:
-    """Find a repository's forge, by the longest prefix of its address among the known hosts and `permalinks`."""
-    named = HOSTS | dict(permalinks)
-    prefix = max((prefix for prefix in named if is_under(address, [prefix])), key=len, default=None)
-    return None if prefix is None else FORGES.get(named[prefix], Forge(named[prefix]))
-
-
-__all__ = ["FORGES", "Permalinks", "highlighted_texts"]
-
-# What follows the repository in the URL of a file or a folder, on any of the known forges.
+# What follows the repository in the URL of a file or a folder, on each forge that `has_common_urls`.
 _PLACE = re.compile(
     r"""/(?: (?:src|blame|raw|media)/(?:commit|branch|tag) | (?:-/)?(?P<view>blob|blame|raw|tree) | src | annotate )
     /(?:refs/(?:heads|tags)/)?(?P<revision>[^/?\#]+) (?:/(?P<path>[^?\#]*))? (?:\?[^\#]*)? (?:\#(?P<fragment>.*))?""",
@@ -91,7 +42,7 @@ _MAX_URL = 4096
 
 
 class Permalinks:
-    """The web pages of one source."""
+    """Writes and reads the URLs of one source's files, on its forge or by the user's template."""
 
     def __init__(self, source: Source, settings: Settings, *, reads_folders: bool = False) -> None:
         self.source = source
@@ -101,20 +52,18 @@ class Permalinks:
         self.url = functools.cache(self._url)  # one file is cited many times
 
     def _url(self, path: str, *ranges: Lines | None) -> str | None:
-        """Make the permalink of a path. Where a forge marks only one range, that is the one that spans them all."""
+        """Make the permalink of a path, with any lines. Return None if the source has no known forge."""
         forge, lines = self._forge, [each for each in ranges if each]
         if self.source.kind == "capture":
             return self.home
         if forge is None or {".", ".."} & set(path.split("/")):
             return None
         page, _, fragment = forge.template.partition("#")
-        first, last = (min(each[0] for each in lines), max(each[1] for each in lines)) if lines else (1, 1)
+        first, last = extent(lines) if lines else (1, 1)
         if lines and fragment:
-            if forge.has_several_ranges:
-                fragment = "lines-" + ",".join(str(a) if a == b else f"{a}:{b}" for a, b in lines)
-            elif first == last and forge in FORGES.values():
-                fragment = fragment.partition("-")[0]
-            page += f"{forge.plain_view if path.lower().endswith(RENDERED_EXTENSIONS) else ''}#{fragment}"
+            if path.lower().endswith(RENDERED_EXTENSIONS):
+                page += forge.plain_view
+            page += f"#{_lines_fragment(forge, lines)}"
         return page.format(
             repo=self.home, revision=self.source.revision, path=quote(path.removesuffix("/")), first=first, last=last
         )
@@ -125,6 +74,7 @@ class Permalinks:
         return template and template.format(repo=self.home, old=commit, new=self.source.revision)
 
     def in_capture(self, fragment: str | None) -> str | None:
+        """Return the URL of a capture's page, with a fragment."""
         if self.home is None or fragment is None:
             return self.home
         return f"{self.home.partition('#')[0]}#{quote(unquote(fragment), safe=':/@!$&+,;=')}"
@@ -175,18 +125,29 @@ class Permalinks:
         return _with_fragment(Citation(self.source.id, path or ROOT, revision=found["revision"]), found["fragment"])
 
     def _read_template(self, url: str, length: int) -> Citation | None:
-        found = self._template_pattern and len(url) <= _MAX_URL and self._template_pattern.fullmatch(url)
-        if not found:
+        if len(url) > _MAX_URL:
             return None
-        first, last, revision, other = map(found.groupdict().get, ("first", "last", "revision", "other"))
-        ranges = ((int(first), int(last or int(first) + length - 1)),) if first else ()
-        return _with_fragment(Citation(self.source.id, unquote(found["path"]), ranges, revision), other)
+        for pattern in self._template_patterns:
+            if found := pattern.fullmatch(url):
+                first, last, revision, other = map(found.groupdict().get, ("first", "last", "revision", "other"))
+                ranges = ((int(first), int(last or int(first) + length - 1)),) if first else ()
+                return _with_fragment(Citation(self.source.id, unquote(found["path"]), ranges, revision), other)
+        return None
 
     @functools.cached_property
-    def _template_pattern(self) -> re.Pattern[str] | None:
-        """Match the URLs that the user's own template makes, with its lines, another fragment or none."""
-        if self._forge is None or self._forge in FORGES.values():
-            return None
+    def _template_patterns(self) -> list[re.Pattern[str]]:
+        """The patterns for the URLs that the template makes. There are none for a forge that `_PLACE` knows."""
+        forge = self._forge
+        if forge is None or forge.has_common_urls:
+            return []
+        page, _, fragment = forge.template.partition("#")
+        patterns = [self._template_pattern(page, fragment, forge.plain_view, any_fragment="{path}" in page)]
+        if forge.one_line:
+            patterns.insert(0, self._template_pattern(page, forge.one_line, forge.plain_view, any_fragment=False))
+        return patterns
+
+    def _template_pattern(self, page: str, fragment: str, query: str, *, any_fragment: bool) -> re.Pattern[str]:
+        """Turn a template into a pattern. With `any_fragment`, it also matches with another fragment or none."""
         seen = set()
 
         def pattern(piece: re.Match[str]) -> str:
@@ -197,9 +158,24 @@ class Permalinks:
             seen.add(name)
             return f"(?P={name})" if is_repeated else f"(?P<{name}>{_PLACEHOLDERS[name]})"
 
-        page, _, fragment = self._forge.template.partition("#")
         page, fragment = (re.sub(r"\{(\w+)\}|[^{]+", pattern, part) for part in (page, fragment))
-        return re.compile(f"{page}(?:#{fragment}|#(?P<other>.*))?" if "<path>" in page else f"{page}#{fragment}")
+        ending = f"(?:#{fragment}|#(?P<other>.*))?" if any_fragment else f"#{fragment}"
+        return re.compile(f"{page}(?:{re.escape(query)})?{ending}")
+
+
+def _lines_fragment(forge: Forge, ranges: Sequence[Lines]) -> str:
+    """Write the fragment that marks lines. A forge that marks only one range gets the one that spans them all."""
+    several = forge.template.partition("#")[2]
+
+    def mark(lines: Lines) -> str:
+        first, last = lines
+        template = forge.one_line if forge.one_line and first == last else several
+        return template.replace("{first}", str(first)).replace("{last}", str(last))
+
+    if not forge.has_several_ranges:
+        return mark(extent(ranges))
+    prefix = several.partition("{")[0]
+    return prefix + ",".join(mark(lines).removeprefix(prefix) for lines in ranges)
 
 
 def _with_fragment(cited: Citation, written: str | None) -> Citation:
@@ -228,6 +204,7 @@ def highlighted_texts(unchecked: str) -> list[str]:
 
 
 def _home(source: Source, settings: Settings) -> str | None:
+    """Return the web address of a source's repository or of its capture, if it has one."""
     address = (settings.repo_url or "") if source.identity == OWN_REPOSITORY else source.identity
     if not address.lower().startswith(("https://", "http://")):
         return None
@@ -240,6 +217,19 @@ def _home(source: Source, settings: Settings) -> str | None:
         inner = re.match(rf"(\w+://[^/]+/[^/]+/.+?)/(?:{forge.inner_page})(?:/|$)", address)
         address = inner[1] if inner else re.split("[?#]", address)[0]
     return web_address(address)
+
+
+def forge_of(address: str, permalinks: Mapping[str, str]) -> Forge | None:
+    """Find a repository's forge, by the longest prefix of its address among the known hosts and `permalinks`."""
+    named = HOSTS | dict(permalinks)
+    prefix = max((prefix for prefix in named if is_under(address, [prefix])), key=len, default=None)
+    return None if prefix is None else FORGES.get(named[prefix], Forge(named[prefix]))
+
+
+def under_repository(url: str) -> str:
+    """Rewrite the URL of a raw file on GitHub's other host as the same file's URL under its repository."""
+    found = _RAW_HOST.match(url)
+    return f"https://github.com/{found[1]}/raw/{url[found.end() :]}" if found else url
 
 
 def _https_key(address: str) -> str:

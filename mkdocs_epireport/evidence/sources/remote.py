@@ -28,7 +28,7 @@ UNKNOWN_COMMIT = (
     "the server does not have this commit",
     f"check the revision (a squashed or deleted branch takes its commits with it), {_MIRROR}",
 )
-_CAUSES = {
+_CAUSES = {  # a pattern for git's message → the cause and the remedy
     "not our ref|couldn't find remote ref|no such remote ref": UNKNOWN_COMMIT,
     "mismatched algorithm|object.format": (
         "the repository uses another hash than the revision",
@@ -86,7 +86,7 @@ class Remote:
         return Unavailable(f"git says: {shorten(GitFailed(stderr).reason, 200)}", f"check the address, {_MIRROR}")
 
     def fetch_commit(self, folder: Path, commit: str) -> None:
-        """The commit and its trees."""
+        """Fetch a commit and its trees, without its files where the server allows that."""
         repository = _create(folder, len(commit))
         try:
             wanted = f"{commit}:refs/pins/{commit}"
@@ -96,7 +96,7 @@ class Remote:
             self._run(_create(folder, len(commit)), *_FETCH, "origin", *_ALL_REFS)
 
     def fetch_blobs(self, folder: Path, oids: Collection[str], objects: Path) -> None:
-        """All in one request, into the folder `objects`."""
+        """Fetch blobs in one request, into the folder `objects`."""
         digits = len(next(iter(oids)))
         options = (*_PARTIAL, "-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "--filter=blob:none", "--stdin")
         try:
@@ -106,7 +106,7 @@ class Remote:
             self._run(_create(folder, digits, objects), *_FETCH, "origin", *_ALL_REFS)
 
     def commit_of(self, folder: Path, revision: str) -> str | None:
-        """A branch or a tag takes one request. Anything else, such as `main~3`, takes the history."""
+        """Resolve a revision. A branch or a tag takes one request, and the like of `main~3` takes the history."""
         refs = self._refs(folder)
         for name in (revision, f"refs/tags/{revision}", f"refs/heads/{revision}"):
             if commit := refs.get(f"{name}^{{}}", refs.get(name)):
@@ -117,10 +117,9 @@ class Remote:
         return history.commit_of(re.sub(r"^HEAD(?=[~^])", refs.get("HEAD", "HEAD"), revision))
 
     def is_unreachable(self, folder: Path, commit: str) -> bool:
-        """Whether the commit is on no branch or tag. Unless it is the tip of one, that takes the history."""
-        if any(
-            oid == commit and name.startswith(("refs/heads/", "refs/tags/")) for name, oid in self._refs(folder).items()
-        ):
+        """Tell whether the commit is on no branch or tag. Unless it is the tip of one, that takes the history."""
+        tips = {oid for name, oid in self._refs(folder).items() if name.startswith(("refs/heads/", "refs/tags/"))}
+        if commit in tips:
             return False
         history = self._fetch_history(folder, len(commit), "tree:0")
         return not (history.commit_of(commit) and history.is_on_branch_or_tag(commit))
@@ -130,7 +129,7 @@ class Remote:
         return {name: oid for oid, _, name in (line.partition("\t") for line in listed.splitlines())}
 
     def _fetch_history(self, folder: Path, digits: int, left_out: str) -> Repository:
-        """The commits of every branch and tag. `left_out` is a filter of git's."""
+        """Fetch the commits of every branch and tag, without what git's filter `left_out` names."""
         repository = _create(folder, digits)
         self._run(repository, *_PARTIAL, *_FETCH, f"--filter={left_out}", "origin", *_ALL_REFS)
         return repository
@@ -172,8 +171,8 @@ class Remote:
             self._run_at(url, repository, "ls-remote", "origin", env={"GIT_TRACE_CURL": "1"})
         except GitFailed as error:
             asked = _rewritten(url, repository)
-            for location in _LOCATION.findall(error.stderr)[-1:]:
-                target = urlsplit(urljoin(f"{asked.rstrip('/')}/info/refs", location))
+            if locations := _LOCATION.findall(error.stderr):
+                target = urlsplit(urljoin(f"{asked.rstrip('/')}/info/refs", locations[-1]))
                 identity = f"https://{host_of(url)}{target.path.removesuffix('/info/refs')}"
                 if host_of(target.geturl()) == host_of(asked) and is_plain_https(identity):
                     return identity
@@ -195,11 +194,13 @@ def _rewritten(url: str, repository: Repository) -> str:
 
 
 def _require_older_server(refusal: GitFailed) -> None:
+    """Raise a failure again, unless it only shows that the server needs a plain fetch of everything."""
     if isinstance(refusal, GitTimedOut) or not _NEEDS_PLAIN_FETCH.search(refusal.stderr):
         raise refusal
 
 
 def _create(folder: Path, digits: int, objects: Path | None = None) -> Repository:
+    """Make an empty bare repository in place of `folder`. With `objects`, it keeps its objects there."""
     cache.remove(folder)
     create_bare(folder, digits)
     return Repository(["--git-dir", str(folder)], {"GIT_OBJECT_DIRECTORY": str(objects) if objects else None})

@@ -16,7 +16,6 @@ from mkdocs_epireport.git.scratch import scratch_repository
 if TYPE_CHECKING:
     from mkdocs_epireport.evidence.matching import SourceText
 
-__all__ = ["Snapshot", "Unavailable"]
 
 MAX_SOURCE_BYTES = 64 * 1024 * 1024
 TOO_LARGE = "is larger than the limit of 64 MB"
@@ -25,10 +24,12 @@ LFS_POINTER = b"version https://git-lfs.github.com/spec/v1"
 
 @dataclass(frozen=True)
 class Snapshot:
+    """A source at one commit: all its paths, and the content of the files that were asked for."""
+
     commit: str
     entries: Mapping[str, TreeEntry]
-    blobs: Mapping[str, bytes]
-    oversized: set[str]
+    blobs: Mapping[str, bytes]  # by object ID, as are the next two
+    oversized: set[str]  # wanted blobs that are past the limit
     absent: set[str]  # wanted blobs that the repository lacks
     objects_folder: Callable[[], Path]  # where git finds the objects of this commit
     shortfall: Unavailable | None = None  # why some are absent
@@ -36,6 +37,7 @@ class Snapshot:
 
     @cached_property
     def extensions(self) -> set[str]:
+        """The file extensions that occur in the commit, in lower case."""
         return {posixpath.splitext(path)[1].lower() for path in self.entries} - {""}
 
     def find(self, path: str) -> TreeEntry | None:
@@ -61,6 +63,7 @@ class Snapshot:
         return f"{path} is a Git LFS pointer" if is_pointer else None
 
     def text(self, path: str) -> "SourceText | None":
+        """Return the text of a file that was asked for, or None if the snapshot does not hold it."""
         entry = self.entries.get(path)
         if entry is None or entry.oid not in self.blobs or self.obstacle(path):
             return None
@@ -71,13 +74,13 @@ class Snapshot:
         return self._texts[entry.oid]
 
     def sizes(self, paths: Collection[str]) -> dict[str, int]:
-        """Measure those of the files that are at hand, without reading them. Raises GitFailed."""
+        """Measure those of the files that need no fetch, without reading them. Raises GitFailed."""
         with self._objects() as repository:
             found = repository.describe({self.entries[path].oid for path in paths})
         return {path: found[oid][1] for path in paths if (oid := self.entries[path].oid) in found}
 
     def read(self, paths: Collection[str]) -> dict[str, bytes]:
-        """Read more files, which must be at hand, without keeping them. Raises GitFailed."""
+        """Read more files, which must need no fetch, without keeping them. Raises GitFailed."""
         if not paths:
             return {}
         with self._objects() as repository:
