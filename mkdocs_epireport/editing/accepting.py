@@ -8,6 +8,7 @@ from mkdocs_epireport.editing.originals import original, require_readable
 from mkdocs_epireport.editing.plan import Plan, edited
 from mkdocs_epireport.editing.reread_file import with_lines
 from mkdocs_epireport.editing.search_line import search_count_edits
+from mkdocs_epireport.evidence.drift.outcomes import Change
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.fixes.citations import citation_edits, unwritable
 from mkdocs_epireport.model.analysis import Analysis
@@ -17,7 +18,7 @@ from mkdocs_epireport.model.spans import Edit, Span, Written
 from mkdocs_epireport.model.vocabulary import Vocabulary
 from mkdocs_epireport.reading.document.reader import read_document
 from mkdocs_epireport.reading.layout import Layout
-from mkdocs_epireport.review.rereading import Change, ToReread
+from mkdocs_epireport.review.rereading import ToReread
 
 
 class Acceptance(NamedTuple):

@@ -2,19 +2,19 @@
 
 import functools
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mkdocs_epireport.evidence.drift.moved_paths import find_renames
-from mkdocs_epireport.evidence.faults import Fault, Unavailable
-from mkdocs_epireport.evidence.matching import SourceText, locate
-from mkdocs_epireport.evidence.searching.runner import run_searches
+from mkdocs_epireport.evidence.faults import Unavailable
+from mkdocs_epireport.evidence.kinds.base import FileKind
+from mkdocs_epireport.evidence.kinds.registry import kind_of_evidence
+from mkdocs_epireport.evidence.kinds.searches import changed_hits
+from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
-from mkdocs_epireport.evidence.symbols.lookup import find_named
 from mkdocs_epireport.git.diffs import diff_lines
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Citation, Lines
@@ -25,14 +25,9 @@ from mkdocs_epireport.model.results import (
     FileDiff,
     FileState,
     Hunk,
-    QuotationResult,
     Result,
-    SearchDiff,
-    SearchResult,
     SourceChanges,
 )
-from mkdocs_epireport.model.searches import Hit, Matches, Query, Search
-from mkdocs_epireport.model.wording import squeeze
 
 MAX_LINES = 200  # of one file's diff on one page
 
@@ -45,9 +40,14 @@ class _Use(NamedTuple):
     """A file, or a part of one, as a piece of evidence cites it."""
 
     cited: Citation
-    quoted: str | None
-    lines: Lines | None  # where it was verified: at its stamp if it has one, or else at the pin
+    kind: FileKind[Any, Any]
+    result: Result  # at its stamp if it has one, or else at the pin
     is_stamped: bool
+
+    def lines(self, old: SourceText) -> tuple[Sequence[Lines], Sequence[Lines]]:
+        """Return the cited lines in the old version of the file and at the pin, as far as they are known."""
+        at_pin = [self.result.lines] if self.result.lines and not self.is_stamped else []
+        return self.kind.old_lines(self.cited, self.result, old, is_stamped=self.is_stamped), at_pin
 
 
 class _File(NamedTuple):
@@ -89,12 +89,11 @@ def _changes_since(
 ) -> Iterator[SourceChanges]:
     shows_text = pins.settings.shows_source(source.identity)
     compare_url = Permalinks(source, pins.settings).compare_url(commit)
-    uses = {name: list(_uses(own.values(), analysis)) for name, own in readers.items()}
+    uses = {name: list(_uses(own, analysis)) for name, own in readers.items()}
     cited = tuple(sorted({use.cited.path for own in uses.values() for use in own}))
-    queries = {item.query: None for own in readers.values() for item in own if isinstance(item, Search)}
     try:
         files = _changed_files(source.identity, commit, source.revision, cited, pins)
-        old, new = (_Searched(queries, each, pins) for each in (replace(source, revision=commit), source))
+        hits = changed_hits((item for own in readers.values() for item in own), source, commit, pins)
     except Unavailable as error:
         yield from (SourceChanges(name, source.id, commit, (), str(error), compare_url=compare_url) for name in readers)
         return
@@ -104,63 +103,14 @@ def _changes_since(
             _as_cited(file, [use for use in uses[name] if use.cited.path == path], shows_text)
             for path, file in files.items()
         )
-        searches = (_search_diff(item, old, new) for item in own if isinstance(item, Search))
-        yield SourceChanges(
-            name, source.id, commit, tuple(filter(None, diffs)), None, tuple(filter(None, searches)), compare_url
-        )
+        searches = tuple(hits[item] for item in own if item in hits)
+        yield SourceChanges(name, source.id, commit, tuple(filter(None, diffs)), None, searches, compare_url)
 
 
-def _uses(results: Iterable[Result], analysis: Analysis) -> Iterator[_Use]:
-    for result in results:
-        if result.citation and not isinstance(result, SearchResult):
-            quoted = result.text if isinstance(result, QuotationResult) else None
-            yield _Use(result.citation, quoted, result.lines, bool(analysis.stamp_of(result.citation)))
-
-
-class _Searched:
-    """The outcomes of some searches at one commit."""
-
-    def __init__(self, queries: Collection[Query], source: Source, pins: Pins) -> None:
-        """Run the searches. Raises Unavailable."""
-        load = functools.partial(pins.snapshot, source.identity, source.revision)
-        self.outcomes = run_searches(queries, load(()), source.identity, pins) if queries else {}
-        paths: set[str] = set()
-        for outcome in self.outcomes.values():
-            if isinstance(outcome, Unavailable):
-                raise outcome
-            if isinstance(outcome, Matches):
-                paths.update(hit.path for hit in outcome.hits)
-        self._snapshot = load(paths)
-        self._links = Permalinks(source, pins.settings)
-
-    def only_here(self, matches: Matches, other: "_Searched", other_matches: Matches) -> tuple[Hit, ...]:
-        """Return the hits whose line the same file does not have at the other commit, each with its link."""
-        unmatched = Counter(map(other.line_of, other_matches.hits))
-        hits = []
-        for hit in matches.hits:
-            unmatched[line := self.line_of(hit)] -= 1
-            if unmatched[line] < 0:
-                hits.append(hit._replace(url=self._links.url(hit.path, (hit.line, hit.line))))
-        return tuple(hits)
-
-    def line_of(self, hit: Hit) -> tuple[str, str]:
-        """Read a hit's path and line. The hit itself has no text where the source may not be shown."""
-        text = self._snapshot.text(hit.path)
-        return hit.path, squeeze("".join(text.lines[hit.line - 1 : hit.line])) if text else ""
-
-
-def _search_diff(search: Search, before: _Searched, after: _Searched) -> SearchDiff | None:
-    """Compare the hits at two commits. None if they are the same lines of the same files."""
-    old, new = before.outcomes[search.query], after.outcomes[search.query]
-    # A search that cannot be run at the old commit, as when its folder had another name, has its stated count.
-    old_total = old.total if isinstance(old, Matches) else search.expected
-    if not isinstance(new, Matches):
-        return SearchDiff(search, old_total, None)
-    diff = SearchDiff(search, old_total, new.total)
-    if isinstance(old, Matches) and len(old.hits) == old.total and len(new.hits) == new.total:
-        diff = diff._replace(lost=before.only_here(old, after, new), gained=after.only_here(new, before, old))
-    has_other_files = isinstance(old, Matches) and old.files != new.files
-    return diff if old_total != new.total or has_other_files or diff.lost else None
+def _uses(evidence: Mapping[Cited, Result], analysis: Analysis) -> Iterator[_Use]:
+    for item, result in evidence.items():
+        if result.citation and isinstance(kind := kind_of_evidence(item), FileKind):
+            yield _Use(result.citation, kind, result, bool(analysis.stamp_of(result.citation)))
 
 
 @functools.lru_cache(maxsize=4)  # a server asks after each save
@@ -207,7 +157,7 @@ def _as_cited(file: _File, uses: Sequence[_Use], shows_text: bool) -> FileDiff |
     """Keep the changes in and around the cited lines of a file. None if there are none."""
     if not uses:
         return None
-    places = [(_old_lines(use, file.old), [use.lines] if use.lines and not use.is_stamped else []) for use in uses]
+    places = [use.lines(file.old) for use in uses]
     hunks = list(file.hunks)
     if all(old or new for old, new in places):
         old, new = ([lines for place in places for lines in place[side]] for side in (0, 1))
@@ -232,18 +182,6 @@ def _ranges(numbers: Iterable[int]) -> tuple[Lines, ...]:
         first = ranges.pop()[0] if ranges and ranges[-1][1] == number - 1 else number
         ranges.append((first, number))
     return tuple(ranges)
-
-
-def _old_lines(use: _Use, old: SourceText) -> Sequence[Lines]:
-    """Find the cited lines at the old commit. A range may count the old lines even without a stamp."""
-    if use.is_stamped and use.quoted is not None and use.lines:
-        return [use.lines]
-    if use.quoted is not None and (found := locate([use.quoted], lambda: [old], ())) and len(found.places) == 1:
-        return [found.places[0].lines]
-    if use.cited.is_named:
-        named = find_named(use.cited, old, "the old commit")
-        return () if isinstance(named, Fault) else named.ranges
-    return use.cited.ranges
 
 
 def part_around(hunk: Hunk, old: Sequence[Lines], new: Sequence[Lines]) -> Hunk | None:

@@ -12,10 +12,8 @@ from dataclasses import replace
 from typing import Generic, NamedTuple, cast
 
 from mkdocs_epireport.evidence.faults import Fault
-from mkdocs_epireport.evidence.kinds.anchors import Anchors
 from mkdocs_epireport.evidence.kinds.base import C, EvidenceKind, R
-from mkdocs_epireport.evidence.kinds.quotations import Quotations
-from mkdocs_epireport.evidence.kinds.searches import Searches
+from mkdocs_epireport.evidence.kinds.registry import KINDS
 from mkdocs_epireport.evidence.linked_sources import unread_url
 from mkdocs_epireport.evidence.open_source import Needs, OpenSource
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
@@ -69,22 +67,18 @@ class _Verification:
         self._reported: set[str] = set()
 
     def run(self) -> Evidence:
-        anchors, quotations, searches = Anchors(), Quotations(), Searches()
-        bound_anchors, bound_quotations = self._bind_all(anchors), self._bind_all(quotations)
-        bound_searches = self._bind_all(searches)
+        bound = {name: self._bind_all(kind) for name, kind in KINDS.items()}
         for name, links in self.links.items():
             self._open(name, links)
         for commit in [each for each in self._needs if each.stamp]:
             self._open_stamp(commit)
         self._report_possible_quotations()
         self._report_unread_urls()
-        anchor_results = self._verify_all(anchors, bound_anchors)
-        read = {anchor.at for anchor in anchor_results if anchors.needs_file(anchor)}
+        results = {name: self._verify_all(kind, bound[name]) for name, kind in KINDS.items()}
+        read = {item.at for name, kind in KINDS.items() for item in results[name] if kind.needs_file(item)}
         self.skipped = [skipped for skipped in self.skipped if skipped.at not in read]
         return Evidence(
-            anchors=anchor_results,
-            quotations=self._verify_all(quotations, bound_quotations),
-            searches=self._verify_all(searches, bound_searches),
+            by_kind=results,
             skipped=tuple(sorted(self.skipped, key=lambda skipped: skipped.at)),
             permalinks=self._permalinks() if self.detail == "everything" else {},
             findings=tuple(self.findings),

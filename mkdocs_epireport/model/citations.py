@@ -5,12 +5,12 @@ sections hold it, and the subjects of its row.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.model.spans import Span, Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
-from mkdocs_epireport.model.wording import code_span
+from mkdocs_epireport.model.wording import code_span, count
 
 Lines: TypeAlias = tuple[int, int]  # the first and the last, counted from 1
 Offsets: TypeAlias = tuple[int, int]  # the start and the end of a part of a text
@@ -23,6 +23,19 @@ Standing: TypeAlias = Literal[
     "name",  # a word such as `Dockerfile` near a source's ID: an anchor only if the tree has that file
     "url",  # an anchor if it is a blob URL of a source
 ]
+
+
+# The `kind` of each kind of evidence, with its plural, in the order in which they are listed.
+EVIDENCE_KINDS = {"quotation": "quotations", "anchor": "anchors", "search": "searches"}
+
+
+def kinds_to_name(present: Container[str]) -> list[str]:
+    """List the kinds of evidence that a summary names: quotations, anchors, and each other one that is present."""
+    return [kind for kind in EVIDENCE_KINDS if kind in ("quotation", "anchor") or kind in present]
+
+
+def count_evidence(number: int, kind: str) -> str:
+    return count(number, kind, EVIDENCE_KINDS[kind])
 
 
 class Position(NamedTuple):
@@ -80,6 +93,11 @@ class UrlCitation(NamedTuple):
         return self.url
 
 
+def place_of(citation: Citation | UrlCitation) -> str:
+    """Write a citation with the ID of its source, unless that is the main one."""
+    return str(citation) if citation.source in (None, MAIN_SOURCE) else f"{citation.source} {citation}"
+
+
 class CitationParts(NamedTuple):
     """The offsets of a citation's path, lines and revision in the text of its anchor or attribution."""
 
@@ -102,6 +120,10 @@ class Anchor(NamedTuple):
     continues: bool = False  # it only adds lines to the anchor before it, at the same revision
 
     @property
+    def kind(self) -> str:
+        return "anchor"
+
+    @property
     def written(self) -> Written:
         return Written(self.text, self.at)
 
@@ -117,6 +139,10 @@ class Quotation(NamedTuple):
     records: tuple[str, ...]
     fenced: str | None = None  # where `text` is one fenced block, what that holds
     parts: CitationParts = CitationParts()
+
+    @property
+    def kind(self) -> str:
+        return "quotation"
 
     @property
     def content(self) -> str:

@@ -2,15 +2,24 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.model.analysis import Analysis
-from mkdocs_epireport.model.citations import Anchor, Citation, Lines, Quotation, Skipped
+from mkdocs_epireport.model.citations import (
+    EVIDENCE_KINDS,
+    Anchor,
+    Citation,
+    Lines,
+    Quotation,
+    Skipped,
+    count_evidence,
+    kinds_to_name,
+)
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.searches import Hit, Matches, Search
 from mkdocs_epireport.model.spans import Span
-from mkdocs_epireport.model.wording import count
+from mkdocs_epireport.model.wording import and_list, count
 
 FileState: TypeAlias = Literal["edited", "added", "deleted", "unreadable"]
 
@@ -182,9 +191,17 @@ class SearchResult(NamedTuple):
     reason: str | None = None
     matches: Matches | None = None  # None: it could not be run
 
+    @property
+    def lines(self) -> Lines | None:
+        """A search covers no lines of any one file."""
+        return None
 
-# Every kind of evidence has `at`, `record` and `records`. Its result has `citation`, `status`, `url` and `reason`.
-Cited: TypeAlias = Anchor | Quotation | Search
+
+# Evidence that cites a file or a part of one. It has `written` and `parts`, by which its citation is rewritten.
+CitesFile: TypeAlias = Anchor | Quotation
+# Evidence of any kind has `kind`, `citation`, `at`, `record` and `records`.
+Cited: TypeAlias = CitesFile | Search
+# Its result has `citation`, `status`, `url`, `reason` and `lines`.
 Result: TypeAlias = AnchorResult | QuotationResult | SearchResult
 
 
@@ -203,14 +220,25 @@ class Evidence:
     """The results for all the evidence of one analysis."""
 
     sources: Mapping[str, SourceState]
-    anchors: Mapping[Anchor, AnchorResult]  # without the look-alikes that proved not to be paths
-    quotations: Mapping[Quotation, QuotationResult]
-    searches: Mapping[Search, SearchResult]
+    by_kind: Mapping[str, Mapping[Any, Any]]  # for each of `EVIDENCE_KINDS`, its items and their results
     skipped: tuple[Skipped, ...]
     permalinks: Mapping[str, str]  # other code spans that are paths at the pin
     findings: tuple[Finding, ...]
     source_changes: tuple[SourceChanges, ...] = ()  # for the lines of `REREAD.yaml`
     stamps: tuple[tuple[Source, SourceState], ...] = ()  # each source at each commit that evidence is stamped with
+
+    @property
+    def anchors(self) -> Mapping[Anchor, AnchorResult]:
+        """The anchors, without the look-alikes that proved not to be paths."""
+        return self.by_kind["anchor"]
+
+    @property
+    def quotations(self) -> Mapping[Quotation, QuotationResult]:
+        return self.by_kind["quotation"]
+
+    @property
+    def searches(self) -> Mapping[Search, SearchResult]:
+        return self.by_kind["search"]
 
     @property
     def lacks_a_commit(self) -> bool:
@@ -219,12 +247,27 @@ class Evidence:
         return not all(state.available for state in states) or any(changes.problem for changes in self.source_changes)
 
     def results(self) -> list[tuple[Cited, Result]]:
-        """List every quotation, anchor and search with its result."""
-        return [*self.quotations.items(), *self.anchors.items(), *self.searches.items()]
+        """List the evidence of every kind, each piece with its result."""
+        return [piece for kind in EVIDENCE_KINDS for piece in self.by_kind[kind].items()]
+
+
+class Share(NamedTuple):
+    """How much of the evidence of one kind is verified."""
+
+    kind: str
+    verified: int
+    total: int
+
+    @property
+    def plural(self) -> str:
+        return EVIDENCE_KINDS[self.kind]
+
+    def __str__(self) -> str:
+        return f"{self.verified} of {count_evidence(self.total, self.kind)}"
 
 
 class Counts(NamedTuple):
-    """The numbers that the summary line of `check` gives."""
+    """The numbers that the summary line of `check` gives. Each kind of evidence has two, named by its plural."""
 
     analyses: int = 0
     records: int = 0
@@ -235,6 +278,18 @@ class Counts(NamedTuple):
     searches: int = 0
     searches_verified: int = 0
     pages: int = 0
+
+    @property
+    def shares(self) -> list[Share]:
+        """The verified share of each kind of evidence."""
+        kinds = EVIDENCE_KINDS.items()
+        return [Share(kind, getattr(self, f"{plural}_verified"), getattr(self, plural)) for kind, plural in kinds]
+
+    @property
+    def named_shares(self) -> list[Share]:
+        """The shares that a sentence names, which leaves out a rarer kind if there is none of it."""
+        named = kinds_to_name({share.kind for share in self.shares if share.total})
+        return [share for share in self.shares if share.kind in named]
 
 
 class UrlOwner(NamedTuple):
@@ -275,21 +330,16 @@ class Checked(AnalysisSummary):
 def counts_of(analysis: Analysis, evidence: Evidence) -> Counts:
     if analysis.name is None:
         return Counts()
+    numbers: dict[str, int] = {}
+    for kind, plural in EVIDENCE_KINDS.items():
+        statuses = [result.status for result in evidence.by_kind[kind].values()]
+        numbers |= {plural: len(statuses), f"{plural}_verified": statuses.count("verified")}
     return Counts(
         analyses=0 if analysis.is_page else 1,
         records=len(analysis.records),
-        quotations=len(evidence.quotations),
-        quotations_verified=_count_verified(evidence.quotations.values()),
-        anchors=len(evidence.anchors),
-        anchors_verified=_count_verified(evidence.anchors.values()),
-        searches=len(evidence.searches),
-        searches_verified=_count_verified(evidence.searches.values()),
         pages=1 if analysis.is_page else 0,
+        **numbers,
     )
-
-
-def _count_verified(results: Iterable[Result]) -> int:
-    return sum(result.status == "verified" for result in results)
 
 
 def summarise(results: Iterable[AnalysisSummary]) -> Counts:
@@ -308,12 +358,6 @@ def skipped_in(results: Iterable[Checked]) -> list[Skipped]:
 def summary_line(results: Collection[AnalysisSummary]) -> str:
     """Write the last line of `check`: what was checked, how much is verified, and how many findings there are."""
     summary, levels = summarise(results), [finding.level for finding in findings_of(results)]
-    shares = [
-        f"{summary.quotations_verified} of {count(summary.quotations, 'quotation')}",
-        f"{summary.anchors_verified} of {count(summary.anchors, 'anchor')}",
-    ]
-    if summary.searches:
-        shares.append(f"{summary.searches_verified} of {count(summary.searches, 'search', 'searches')}")
     sizes = []
     if summary.analyses or not summary.pages:
         sizes += [count(summary.analyses, "analysis", "analyses"), count(summary.records, "record")]
@@ -321,6 +365,6 @@ def summary_line(results: Collection[AnalysisSummary]) -> str:
         sizes.append(count(summary.pages, "page"))
     return (
         f"{', '.join(sizes)}, "
-        f"{', '.join(shares[:-1])} and {shares[-1]} verified: "
+        f"{and_list([str(share) for share in summary.named_shares])} verified: "
         f"{count(levels.count('error'), 'error')}, {count(levels.count('warning'), 'warning')}"
     )

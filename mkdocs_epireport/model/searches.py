@@ -42,6 +42,10 @@ class Search(NamedTuple):
     records: tuple[str, ...]
 
     @property
+    def kind(self) -> str:
+        return "search"
+
+    @property
     def citation(self) -> Citation:
         """A citation of the source's root, which binds the search to its source as other evidence is bound."""
         return Citation(self.source, ".")

@@ -1,6 +1,7 @@
 """Functions that shape text for messages and pages: shortening, counting, escaping and removing markup."""
 
 import re
+from collections.abc import Sequence
 
 # The inline Markdown that a label may have. A group that is named for an HTML element holds that element's text.
 MARKUP = re.compile(
@@ -31,6 +32,12 @@ def shorten(text: str, width: int = 120) -> str:
 def count(number: int, noun: str, plural: str = "") -> str:
     """Write a number with its noun, such as "1 line" or "3 lines"."""
     return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def and_list(words: Sequence[str]) -> str:
+    """Join words as a sentence does: "a, b and c"."""
+    *first, last = words
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def inert(text: str) -> str:

@@ -51,9 +51,7 @@ def _with_results_of(page: Checked, loose: Evidence) -> Evidence:
     return replace(
         loose,
         sources={**loose.sources, **{f"{page.analysis.name} {name}": state for name, state in own.sources.items()}},
-        anchors={**loose.anchors, **own.anchors},
-        quotations={**loose.quotations, **own.quotations},
-        searches={**loose.searches, **own.searches},
+        by_kind={kind: {**results, **own.by_kind[kind]} for kind, results in loose.by_kind.items()},
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from mkdocs_epireport.evidence.kinds.base import Described
 from mkdocs_epireport.git.repository import blob_id
 from mkdocs_epireport.git.trees import Overlay
 from mkdocs_epireport.model.documents import Record
@@ -15,7 +16,6 @@ from mkdocs_epireport.project.project import check_analysis
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.review.changes import Change, changes_by_owner
 from mkdocs_epireport.review.content import Content
-from mkdocs_epireport.review.descriptions import Described, describe
 from mkdocs_epireport.review.drift import affected_claims
 from mkdocs_epireport.review.moved_pins import MovedPin, followed_evidence, moved_pins
 from mkdocs_epireport.review.pairing import Sides
@@ -178,7 +178,7 @@ def _whole_pages(content: Content, *, is_added: bool) -> dict[str, list[Change]]
 
 def _unverified(checked: Checked) -> Counter[str]:
     results = checked.evidence.results()
-    return Counter(describe(item, result).kind for item, result in results if result.status == "unverified")
+    return Counter(item.kind for item, result in results if result.status == "unverified")
 
 
 def _renamed_files(files: Mapping[str, str]) -> Iterator[tuple[str, Change]]:

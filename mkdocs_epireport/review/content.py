@@ -7,14 +7,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from mkdocs_epireport.model.citations import Anchor, Quotation
+from mkdocs_epireport.evidence.kinds.base import Described
+from mkdocs_epireport.evidence.kinds.registry import describe
+from mkdocs_epireport.model.citations import Anchor, place_of
 from mkdocs_epireport.model.documents import Field, Prose, Record, Reference, Row
 from mkdocs_epireport.model.results import Checked, Cited
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import FORMERLY
 from mkdocs_epireport.reading.doc_links import linked_path
 from mkdocs_epireport.reading.targets import is_relative
-from mkdocs_epireport.review.descriptions import Described, describe, place_of
 from mkdocs_epireport.review.rewording import Wording
 from mkdocs_epireport.review.sections import Section, Sections
 
@@ -136,7 +137,7 @@ class Content:
                 self.backing[self.wording.id(record)].append(Backing(what, is_in_row))
             # An anchor in a row changes with its cell.
             if item.record or not (isinstance(item, Anchor) and is_in_row):
-                backs = self.sections.before_quotation.get(item.at) if isinstance(item, Quotation) else None
+                backs = self.sections.before_quotation.get(item.at) if what.is_quoted else None
                 self.citing[self._owner(item.record, item.at), what.kind].append(Citing(what, item.at, backs))
 
     def _lines_of_rows(self) -> Iterator[tuple[str, int]]:
@@ -152,7 +153,7 @@ class Content:
             is_mention = target.record and (reference.id or reference.record)
             if reference.href and not is_mention and reference.at not in of_anchors:
                 place = self.wording.address(target.record or address(self.analysis.folder, reference))
-                url = Citing(Described("url", place, reference.title or None), reference.at)
+                url = Citing(Described("url", place, reference.title or None, place.partition(":")[0]), reference.at)
                 self.citing[self._owner(reference.record, reference.at), "url"].append(url)
 
     def written_paths(self) -> set[tuple[str, str]]:

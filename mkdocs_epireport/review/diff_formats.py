@@ -5,9 +5,10 @@ from itertools import groupby
 from typing import Any, TypeAlias
 
 from mkdocs_epireport.model import paths, public
+from mkdocs_epireport.model.citations import EVIDENCE_KINDS, kinds_to_name
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.spans import Span
-from mkdocs_epireport.model.wording import count, shorten
+from mkdocs_epireport.model.wording import and_list, count, shorten
 from mkdocs_epireport.review.analysis_diff import AnalysisDiff, RecordSummary
 from mkdocs_epireport.review.changes import Change
 from mkdocs_epireport.review.diff import Diff
@@ -155,7 +156,7 @@ def _analysis(found: AnalysisDiff) -> Iterator[Item]:
         else:
             yield Item([name, f": {pin.source} is {'' if new else 'no longer '}pinned at ", code(new or old or "")])
     if found.unverified:
-        kinds = "anchors, quotations and searches" if found.unverified["search"] else "anchors and quotations"
+        kinds = and_list(sorted(EVIDENCE_KINDS[kind] for kind in kinds_to_name(found.unverified)))
         warning = f"{found.unverified.total()} of its {kinds} could not be checked"
         yield Item([name, ": ", Styled("strong", warning)])
 
@@ -284,7 +285,7 @@ def _summary_json(summary: RecordSummary) -> dict[str, Any]:
         "label": record.label,
         "status": record.status,
         "opening": summary.opening,
-        "evidence": [each._asdict() for each in summary.evidence],
+        "evidence": [{"kind": each.kind, "place": each.place, "text": each.text} for each in summary.evidence],
         "file": record.at.file,
         "line": record.at.line,
     }

@@ -5,20 +5,19 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from mkdocs_epireport.evidence.drift.follow import Drift, follow_from_lost_commit
-from mkdocs_epireport.evidence.drift.outcomes import DriftResult
+from mkdocs_epireport.evidence.drift.follow import follow_from_lost_commit, follow_to_commit
+from mkdocs_epireport.evidence.drift.outcomes import FAILING, DriftResult
 from mkdocs_epireport.evidence.faults import Unavailable
+from mkdocs_epireport.evidence.kinds.registry import kind_of_evidence
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Anchor, Citation
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.identities import identity_key
-from mkdocs_epireport.model.results import AnchorResult, Checked, Cited, Result, SearchResult
-from mkdocs_epireport.model.searches import Search, count_hits
+from mkdocs_epireport.model.results import Checked, Cited, CitesFile, Result
 from mkdocs_epireport.model.vocabulary import ABSENCE, ACTS_ON, ASSESSED_AGAINST, CLAIM, kind_of, names_commit
 
-FAILING = ("changed", "gone", "unverified")
 _HIDING_EVIDENCE = ("unreadable-file", "bad-front-matter", "bad-table", "unclosed-fence")
 
 
@@ -189,7 +188,7 @@ def follow_evidence(
     for item, result in evidence.items():
         piece = _at_own_commit(analysis, item, result)
         by_commit[piece.commit].append(piece)
-    pieces, edited_files = [], set()
+    pieces, edited_files = [], set[str]()
     for own, group in by_commit.items():
         if own is None or own == commit:
             pieces += group
@@ -197,10 +196,11 @@ def follow_evidence(
             pieces += _from_lost_commit(analysis, replace(source, revision=commit), pins, group)
         else:
             sound = {each.item: evidence[each.item] for each in group if _can_be_followed(evidence[each.item])}
-            drift = Drift(replace(source, revision=own), commit, pins, sound)
-            edited = set(drift.edited())
+            followed, edited = follow_to_commit(sound, replace(source, revision=own), commit, pins)
             edited_files |= edited
-            pieces += [_followed(analysis, each, evidence[each.item], drift, edited) for each in group]
+            pieces += [
+                _followed(analysis, each, evidence[each.item], followed.get(each.item), edited) for each in group
+            ]
     return pieces, sorted(edited_files)
 
 
@@ -221,27 +221,23 @@ def _can_be_followed(result: Result) -> bool:
     return result.status in ("verified", "stale", "mismatch")
 
 
-def _followed(analysis: Analysis, piece: Piece, result: Result, drift: Drift, edited_files: set[str]) -> Piece:
+def _followed(
+    analysis: Analysis, piece: Piece, result: Result, followed: DriftResult | None, edited_files: set[str]
+) -> Piece:
+    """Give a piece its state at the other commit. `followed` is None if it was not found at its own."""
     item, cited = piece.item, piece.cited
     # A search has no stamp. Its line of REREAD.yaml is the sign that it held at an earlier commit.
-    listed = {line.name for line in analysis.reread} if isinstance(result, SearchResult) else set()
+    listed = set() if isinstance(item, CitesFile) else {line.name for line in analysis.reread}
     held_earlier = not listed.isdisjoint(analysis.to_reread_for(item.records, item.at))
-    if not _can_be_followed(result):
+    if followed is None:
         return piece._replace(differs=held_earlier and result.status == "missing-path")
-    followed = drift.follow(item, result)
-    is_whole_file = isinstance(result, AnchorResult) and not result.lines
-    differs = followed.state in FAILING or bool(is_whole_file and cited and cited.path in edited_files)
-    if isinstance(item, Search) and result.status == "mismatch":
-        followed = _against_its_count(item, followed) if held_earlier else piece.result._replace(query=followed.query)
+    is_edited_whole = not result.lines and cited is not None and cited.path in edited_files
+    differs = followed.state in FAILING or is_edited_whole
+    if result.status == "mismatch" and held_earlier:
+        followed = kind_of_evidence(item).against_record(item, followed)
+    elif result.status == "mismatch":
+        followed = piece.result._replace(query=followed.query)
     return piece._replace(result=followed, differs=differs)
-
-
-def _against_its_count(search: Search, followed: DriftResult) -> DriftResult:
-    if followed.matches is None:
-        return followed
-    if followed.matches.total != search.expected:
-        return followed._replace(state="changed", note=f"now {count_hits(followed.matches.total)}")
-    return followed._replace(state="moved" if followed.query else "unchanged", note=None)
 
 
 def _from_lost_commit(analysis: Analysis, target: Source, pins: Pins, pieces: list[Piece]) -> Iterator[Piece]:

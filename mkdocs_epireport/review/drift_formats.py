@@ -5,14 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any, get_args
 
 from mkdocs_epireport.evidence.drift.outcomes import State
-from mkdocs_epireport.model.citations import Anchor, Quotation
-from mkdocs_epireport.model.searches import Search
+from mkdocs_epireport.evidence.kinds.registry import kind_of_evidence
+from mkdocs_epireport.model.citations import EVIDENCE_KINDS, Anchor, count_evidence, kinds_to_name
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
-from mkdocs_epireport.model.wording import count
 from mkdocs_epireport.review.drift import AnalysisDrift, Move, Piece
 from mkdocs_epireport.review.output import Item, Line, Outline, Part, Styled, code, named
 
-_KINDS = {Quotation: ("quotation", "quotations"), Anchor: ("anchor", "anchors"), Search: ("search", "searches")}
 _SHOWN_HITS = 20
 
 
@@ -34,8 +32,8 @@ def analysis_json(drift: AnalysisDrift) -> dict[str, Any]:
         "edited_files": drift.edited_files,
         "unread_files": drift.unread_files,
         **{
-            plural: [_piece_json(piece) for piece in drift.pieces if isinstance(piece.item, kind)]
-            for kind, (_, plural) in _KINDS.items()
+            plural: [_piece_json(piece) for piece in drift.pieces if piece.item.kind == kind]
+            for kind, plural in EVIDENCE_KINDS.items()
         },
     }
 
@@ -54,14 +52,7 @@ def _piece_json(piece: Piece) -> dict[str, Any]:
         "note": result.note,
         "passage": result.passage,
     }
-    if isinstance(item, Search):
-        hits = [{"path": hit.path, "line": hit.line} for hit in result.matches.hits] if result.matches else []
-        found = result.matches.total if result.matches else None
-        path = ", ".join(item.query.roots) or "."
-        if result.query:
-            data["now"] = {"path": ", ".join(result.query.roots) or ".", "ranges": []}
-        return data | {"path": path, "text": item.query.text, "expected": item.expected, "found": found, "hits": hits}
-    return data | {"symbol": cited and (cited.symbol or cited.fragment)}
+    return data | kind_of_evidence(item).drift_json(item, cited, result)
 
 
 def as_outline(drifts: Sequence[AnalysisDrift]) -> Outline:
@@ -70,12 +61,11 @@ def as_outline(drifts: Sequence[AnalysisDrift]) -> Outline:
 
 
 def drift_summary(drifts: Sequence[AnalysisDrift]) -> str:
-    tallies = []
-    for kind, nouns in _KINDS.items():
-        states = Counter(each.result.state for drift in drifts for each in drift.pieces if isinstance(each.item, kind))
+    pieces, tallies = [piece for drift in drifts for piece in drift.pieces], []
+    for kind in kinds_to_name({piece.item.kind for piece in pieces}):
+        states = Counter(piece.result.state for piece in pieces if piece.item.kind == kind)
         shares = ", ".join(f"{states[state]} {state}" for state in get_args(State) if states[state])
-        if states or kind is not Search:
-            tallies.append(count(states.total(), *nouns) + (shares and f": {shares}"))
+        tallies.append(count_evidence(states.total(), kind) + (f": {shares}" if shares else ""))
     return f"{'; '.join(tallies)}."
 
 
@@ -128,15 +118,13 @@ def _items(pieces: list[Piece]) -> Iterator[Item]:
         path = piece.cited if isinstance(piece.item, Anchor) else None
         alike[(path._replace(revision=None), piece.commit, piece.result.state) if path else piece.item].append(piece)
     for (item, cited, result, *_), *others in alike.values():
-        what = (
-            ("for ", item.query.text) if isinstance(item, Search) else ("of ", str(cited or "no readable attribution"))
-        )
+        kind = kind_of_evidence(item)
         line: Line = [
             code(str(item.at)),
             " ",
             Styled("strong", result.state),
-            f": {_KINDS[type(item)][0]} {what[0]}",
-            code(what[1]),
+            f": {item.kind} {kind.preposition} ",
+            code(kind.short_name(item, cited)),
             *((", now ", code(str(result.now))) if result.now and result.now != cited else ()),
             f" ({result.note})" if result.note else "",
         ]

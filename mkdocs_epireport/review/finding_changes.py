@@ -6,7 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from mkdocs_epireport.checks import with_levels
+from mkdocs_epireport.evidence.kinds.registry import describe
 from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.citations import EVIDENCE_KINDS
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.identities import identity_key
 from mkdocs_epireport.model.results import Checked, Cited, Result
@@ -15,7 +17,6 @@ from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.model.wording import count, squeeze
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.review.configuration import access_to
-from mkdocs_epireport.review.descriptions import describe
 from mkdocs_epireport.review.revisions import Revisions
 from mkdocs_epireport.review.rewording import file_name, with_new_ids
 
@@ -138,8 +139,11 @@ def _unverifiable(old: Checked | None, new: Checked, brought: list[Finding]) -> 
         if not failing.isdisjoint((at.file, at.line) for at in places):
             continue
         item, result = min(pieces, key=lambda piece: piece[0].at)
-        kinds = Counter(describe(*piece).kind for piece in pieces)
-        what = " and ".join(count(number, f"new or edited {kind}") for kind, number in kinds.items())
+        kinds = Counter(item.kind for item, _ in pieces)
+        what = " and ".join(
+            count(number, f"new or edited {kind}", f"new or edited {EVIDENCE_KINDS[kind]}")
+            for kind, number in kinds.items()
+        )
         remedies = (finding.hint for finding in new.evidence.findings if source and finding.at == source.at)
         hint = next(remedies, "run 'epireport check', and correct what it says of the source")
         yield Finding("source-unavailable", item.at, f"{what} cannot be verified: {result.reason}", hint, item.record)

@@ -6,15 +6,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from mkdocs_epireport.evidence.kinds.base import Described
+from mkdocs_epireport.evidence.kinds.registry import describe, kind_of_evidence
 from mkdocs_epireport.evidence.sources.pins import Pins
-from mkdocs_epireport.model.citations import Anchor
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.identities import identity_key
 from mkdocs_epireport.model.results import Checked, Cited
-from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.wording import squeeze, without_credentials
-from mkdocs_epireport.review.descriptions import Described, describe, place_of
 from mkdocs_epireport.review.drift import AnalysisDrift, measure_drift
 
 
@@ -66,7 +65,7 @@ class FollowedEvidence(NamedTuple):
     """The citations that a change has only corrected to follow a moved pin."""
 
     moved: dict[Cited, Described]  # evidence of the base, as the change has corrected it
-    phrases: dict[str, str]  # how its anchors were written, and how they are now
+    phrases: dict[str, str]  # how its citations stood in the text, and how they are now
 
 
 def followed_evidence(
@@ -74,37 +73,22 @@ def followed_evidence(
 ) -> FollowedEvidence:
     """Find the citations that were corrected: their record cites them just where `drift` finds them."""
     found = FollowedEvidence({}, {})
-    now = {piece.item: piece.result.now for pin in pins if pin.drift for piece in pin.drift.pieces}
-    queries = {piece.item: piece.result.query for pin in pins if pin.drift for piece in pin.drift.pieces}
+    if not pins:
+        return found
+    followed = {piece.item: piece.result for pin in pins if pin.drift for piece in pin.drift.pieces}
     written: dict[tuple[str | None, Described], list[Cited]] = defaultdict(list)
-    for item, result in after.evidence.results() if pins else ():
+    for item, result in after.evidence.results():
         written[item.record, describe(item, result)].append(item)
-    for item, result in before.evidence.results() if pins else ():
-        described, record = describe(item, result), item.record and ids.get(item.record, item.record)
-        places = [described.place]
-        if (citation := now.get(item)) and result.citation:
-            unranged = [] if result.citation.ranges else [citation._replace(ranges=())]
-            places = [*map(place_of, [*unranged, citation]), *places]
-        if isinstance(item, Search) and (query := queries.get(item)):
-            places.insert(0, describe(item._replace(query=query), result).place)
-        for corrected in (described._replace(place=place) for place in places):
+    for item, result in before.evidence.results():
+        kind, record = kind_of_evidence(item), item.record and ids.get(item.record, item.record)
+        described = kind.describe(item, result)
+        corrections = kind.corrections(item, result, followed[item]) if item in followed else []
+        for corrected in (*corrections, described):
             if successors := written.get((record, corrected)):
                 successor = successors.pop(0) if len(successors) > 1 else successors[0]
                 found.moved[item] = corrected
-                if isinstance(item, Anchor) and isinstance(successor, Anchor):
-                    for old, new in zip(_phrases(item, described), _phrases(successor, corrected), strict=True):
-                        if old != new:
-                            found.phrases.setdefault(old, new)
-                elif isinstance(item, Search) and isinstance(successor, Search) and item.query != successor.query:
-                    found.phrases[_plain(item)] = _plain(successor)
+                for old, new in zip(kind.phrases(item, described), kind.phrases(successor, corrected), strict=True):
+                    if old != new:
+                        found.phrases.setdefault(old, new)
                 break
     return found
-
-
-def _plain(search: Search) -> str:
-    return squeeze(str(search.query).replace("`", ""))
-
-
-def _phrases(anchor: Anchor, described: Described) -> tuple[str, str, str]:
-    """List the ways in which an anchor may stand in a text: as written, by its address, or in the words of a link."""
-    return squeeze(anchor.text.replace("`", "")), str(anchor.citation), described.place

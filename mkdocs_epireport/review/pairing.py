@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from typing import TypeAlias, TypeVar
 
+from mkdocs_epireport.evidence.kinds.base import Described
 from mkdocs_epireport.review.content import Content, RowContent
-from mkdocs_epireport.review.descriptions import Described
 from mkdocs_epireport.review.sections import Section
 
 T = TypeVar("T")
@@ -51,7 +51,7 @@ def evidence_similarity(a: Described, b: Described) -> float:
     if a.kind != b.kind:
         return 0
     shared = share_of(a.words, b.words)
-    if a.file == b.file:
+    if a.target == b.target:
         return shared + 1
     return shared if shared > 0.5 else 0
 

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from mkdocs_epireport.evidence.kinds.registry import describe
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.documents import Document, Record
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.reading.document.ids import ID_WORD
 from mkdocs_epireport.review.content import address
-from mkdocs_epireport.review.descriptions import describe
 from mkdocs_epireport.review.pairing import matched, share_of
 from mkdocs_epireport.review.rewording import file_name
 
@@ -77,7 +77,7 @@ def _traits(checked: Checked, records: Mapping[str, Record]) -> dict[str, _Trait
     evidence = defaultdict(set)
     for item, result in checked.evidence.results():
         described = describe(item, result)
-        evidence[item.record].add(described.text or described.file)
+        evidence[item.record].add(described.text or described.target)
     return {
         name: _Traits(
             _words(record.label),

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from mkdocs_epireport.model.citations import Anchor, Quotation
+from mkdocs_epireport.evidence.drift.outcomes import Change, Proposal
+from mkdocs_epireport.evidence.kinds.registry import kind_of_evidence
+from mkdocs_epireport.model.citations import place_of
 from mkdocs_epireport.model.results import Hunk
-from mkdocs_epireport.model.searches import Search, count_hits
+from mkdocs_epireport.model.searches import count_hits
 from mkdocs_epireport.model.wording import count, shorten
-from mkdocs_epireport.review.descriptions import place_of
-from mkdocs_epireport.review.rereading import Change, Proposal, ToReread
+from mkdocs_epireport.review.rereading import ToReread
 
-_KINDS = {Anchor: "anchor", Quotation: "quotation", Search: "search"}
 _MAX_LINES = 200  # of one diff or proposal, in the text
 _MAX_WIDTH = 400
 
@@ -37,7 +37,7 @@ def as_json(records: Iterable[ToReread]) -> dict[str, Any]:
 def _change_json(change: Change) -> dict[str, Any]:
     item, proposal = change.item, change.proposal
     return {
-        "kind": _KINDS[type(item)],
+        "kind": item.kind,
         "file": item.at.file,
         "line": item.at.line,
         "source": change.cited.source,
@@ -77,13 +77,13 @@ def as_text(records: Sequence[ToReread]) -> Iterator[str]:
 
 
 def headline(change: Change) -> str:
-    kind = "search for" if isinstance(change.item, Search) else f"{_KINDS[type(change.item)]} of"
+    kind = f"{change.item.kind} {kind_of_evidence(change.item).preposition}"
     note = f" ({change.note})" if change.note else ""
     return f"{change.item.at} {change.state}: {kind} {_cited(change)}{note}"
 
 
 def _cited(change: Change) -> str:
-    return str(change.item.query) if isinstance(change.item, Search) else place_of(change.cited)
+    return kind_of_evidence(change.item).full_name(change.item, change.cited)
 
 
 def _details(change: Change, *, is_repeated: bool) -> Iterator[str]:

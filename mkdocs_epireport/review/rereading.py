@@ -1,54 +1,29 @@
 """What is left to reread: which records are listed, what changed for each, and what is proposed in its place."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
-from mkdocs_epireport.evidence.faults import Fault, Unavailable
-from mkdocs_epireport.evidence.matching import SourceText, locate
+from mkdocs_epireport.evidence.drift.outcomes import Change, DriftResult, Proposal
+from mkdocs_epireport.evidence.faults import Unavailable
+from mkdocs_epireport.evidence.kinds.base import FileKind
+from mkdocs_epireport.evidence.kinds.registry import kind_of_evidence
+from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.evidence.source_changes import part_around
 from mkdocs_epireport.evidence.sources.pins import Pins
-from mkdocs_epireport.evidence.symbols.lookup import find_named
 from mkdocs_epireport.git.diffs import diff_lines
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
-from mkdocs_epireport.model.citations import Citation, Lines, extent
+from mkdocs_epireport.model.citations import Lines
 from mkdocs_epireport.model.documents import Document, Passage, Source
 from mkdocs_epireport.model.errors import CannotRun
-from mkdocs_epireport.model.results import AnchorResult, Checked, Cited, Hunk, QuotationResult, Result, SearchResult
-from mkdocs_epireport.model.searches import Hit, Search, count_hits
+from mkdocs_epireport.model.results import Checked, Cited, CitesFile, Hunk
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.review.drift import Piece, evidence_of, follow_evidence, lost_commits
 
-_GAP = "[...]"
-_NOT_QUOTED = re.compile(r"\s|\\?\[(?:\.\.\.|…)\\?\]")
-
 Listing = dict[str, dict[str, str]]  # for each record or report: the commit of each source at which it was last read
-
-
-class Proposal(NamedTuple):
-    """What a piece of evidence becomes at the pin when its record is accepted."""
-
-    citation: Citation
-    lines: tuple[tuple[int, str], ...] = ()  # that it covers at the pin, each with its number
-    quoted: str | None = None  # the new text of a quotation, if that changes
-    hits: int | None = None  # the new count of a search
-
-
-class Change(NamedTuple):
-    """A piece of evidence that is stamped, or whose text in the source has changed since its record was read."""
-
-    item: Cited
-    cited: Citation
-    commit: str  # at which it was last read
-    state: str  # as `drift` names it, or `edited` for a whole file
-    note: str | None
-    proposal: Proposal | None  # None: the author must rewrite or remove it
-    hunks: tuple[Hunk, ...] = ()
-    hits: tuple[Hit, ...] = ()
 
 
 class ToReread(NamedTuple):
@@ -150,11 +125,11 @@ def _followed_back(
         if not analysis.stamp_of(result.citation) and (names is None or not _names(analysis, [item]).isdisjoint(names))
     }
     pieces, _ = follow_evidence(checked, source, commit, pins, at_pin)
-    return [piece._replace(differs=True) if _has_lost_root(at_pin[piece.item]) else piece for piece in pieces]
-
-
-def _has_lost_root(result: Result) -> bool:
-    return isinstance(result, SearchResult) and result.status == "missing-path"
+    # A search has no stamp, so a folder that it names and the pin lacks may have been there when it was read.
+    lost = {
+        item for item, result in at_pin.items() if result.status == "missing-path" and not isinstance(item, CitesFile)
+    }
+    return [piece._replace(differs=True) if piece.item in lost else piece for piece in pieces]
 
 
 def _own_text(analysis: Analysis, name: str, changes: Sequence[Change], has_causes: bool) -> tuple[Span, str]:
@@ -187,8 +162,7 @@ class _Changes:
         self._source = source
         self._pins = pins
         self._results = evidence_of(checked, source.id)
-        self._text = cache(self._read)
-        self._hunks = cache(self._diff)
+        self._history = _History(source, pins)
 
     def of(self, commits: Mapping[str, str]) -> Iterator[tuple[str, Change]]:
         """Yield each change with a name that it is listed under. `commits` has the commit of each name."""
@@ -221,62 +195,60 @@ class _Changes:
             back = _followed_back(self._checked, self._source, commit, self._pins, names)
         except Unavailable:
             back = []
-        differing = {piece.item: piece for piece in back if piece.differs}
+        differing = {piece.item: piece.result for piece in back if piece.differs}
         for item, result in self._results.items():
-            if result.citation is None or not _names(self._checked.analysis, [item]) & names:
-                continue
-            if isinstance(item, Search) and isinstance(result, SearchResult):
-                if item in differing or result.status in ("mismatch", "missing-path"):
-                    yield _search_change(item, result, commit)
-            elif (piece := differing.get(item)) and not isinstance(result, SearchResult):
-                then = piece.result.now or result.citation
-                hunks = self._hunks(commit, then.path, result.citation.path)
-                hunks = _near(hunks, piece.result.lines, [result.lines]) if result.lines else hunks
-                state = "changed" if result.lines else "edited"
-                yield Change(item, result.citation, commit, state, None, Proposal(result.citation), hunks)
+            if _names(self._checked.analysis, [item]) & names:
+                kind = kind_of_evidence(item)
+                if change := kind.change_since(item, result, commit, differing.get(item), self._history):
+                    yield change
 
     def _stamped(self, piece: Piece) -> Change:
+        """Say what has changed for stamped evidence since its stamp, and what is proposed in its place."""
         item, cited, followed, commit = piece.item, piece.cited, piece.result, piece.commit
-        result = self._results[item]
-        assert cited and commit and not isinstance(result, SearchResult)
+        kind, result = kind_of_evidence(item), self._results[item]
+        assert cited and commit and isinstance(kind, FileKind)
         hunks: tuple[Hunk, ...] = ()
         is_lost_file = followed.state == "gone" and not result.lines  # whose diff would be all of its text
         if result.status == "stale" and not is_lost_file:
-            hunks = self._hunks(commit, cited.path, (followed.now or cited).path)
-            if result.lines:
-                old = cited.ranges if isinstance(result, AnchorResult) and cited.ranges else [result.lines]
-                # Lines that are the same have changed too, when the block that holds them has.
-                hunks = _near(hunks, old, followed.lines) or (() if piece.stands else hunks)
-        proposal = self._proposal(piece, result)
-        return Change(item, cited, commit, followed.state, followed.note, proposal, hunks)
-
-    def _proposal(self, piece: Piece, result: AnchorResult | QuotationResult) -> Proposal | None:
-        cited, now, lines = piece.cited, piece.result.now, piece.result.lines
+            diff = partial(self._history.hunks, commit, cited.path, (followed.now or cited).path)
+            hunks = diff((kind.lines_read(cited, result.lines), followed.lines) if result.lines else None)
+            if not hunks and not piece.stands:  # lines that are the same have changed too, when their block has
+                hunks = diff()
+        change = Change(item, cited, commit, followed.state, followed.note, None, hunks)
         if piece.stands and piece.as_followed:
-            return Proposal(piece.as_followed)
-        text = self._text(self._source.revision, now.path) if now else None
-        if not (cited and now and lines and text):
-            return None
-        numbers = sorted({number for first, last in lines for number in range(first, last + 1)})
-        covered = tuple((number, text.lines[number - 1].replace("\r", " ").rstrip()) for number in numbers)
-        if isinstance(result, AnchorResult):
-            return Proposal(now, covered)
-        keeps_its_text = piece.result.still_verifies and not self._quotes_whole_lines(piece, result)
-        quoted = result.text if keeps_its_text else _as_quoted(covered, has_gaps=len(now.ranges) < 2)
-        with_lines = now.with_lines(*(now.ranges or [extent(lines)]))
-        for citation in (now if cited.ranges else now._replace(ranges=()), with_lines):
-            named = find_named(citation, text, "the pin") if citation.is_named else citation
-            found = None if isinstance(named, Fault) else locate([quoted], lambda: [text], named.ranges)
-            if found and len(found.places) == 1 and "\0" not in quoted and citation.is_named == cited.is_named:
-                return Proposal(citation, covered, None if quoted.split() == result.text.split() else quoted)
-        return None
+            return change._replace(proposal=Proposal(piece.as_followed))
+        if new_lines := self._lines_in_its_place(followed):
+            proposal = kind.propose(change._replace(proposal=new_lines), result, followed, self._history)
+            return change._replace(proposal=proposal)
+        return change
 
-    def _quotes_whole_lines(self, piece: Piece, result: QuotationResult) -> bool:
-        text = self._text(str(piece.commit), piece.cited.path) if piece.cited else None
-        found = locate([result.text], lambda: [text], [result.lines]) if text and result.lines else None
-        if not (text and found):
-            return False
-        return _NOT_QUOTED.sub("", text.within(found.places[0].pieces).text) == _NOT_QUOTED.sub("", result.text)
+    def _lines_in_its_place(self, followed: DriftResult) -> Proposal | None:
+        text = self._history.text(self._history.pin, followed.now.path) if followed.now else None
+        if not (followed.now and followed.lines and text):
+            return None
+        numbers = sorted({number for first, last in followed.lines for number in range(first, last + 1)})
+        lines = tuple((number, text.lines[number - 1].replace("\r", " ").rstrip()) for number in numbers)
+        return Proposal(followed.now, lines)
+
+
+class _History:
+    """A `SourceHistory` that reads and diffs each file once."""
+
+    def __init__(self, source: Source, pins: Pins) -> None:
+        self.pin = source.revision
+        self._source = source
+        self._pins = pins
+        self._text = cache(self._read)
+        self._hunks = cache(self._diff)
+
+    def text(self, commit: str, path: str) -> SourceText | None:
+        return self._text(commit, path)
+
+    def hunks(
+        self, commit: str, old_path: str, path: str, near: tuple[Sequence[Lines], Sequence[Lines]] | None = None
+    ) -> tuple[Hunk, ...]:
+        hunks = self._hunks(commit, old_path, path)
+        return tuple(part for hunk in hunks if (part := part_around(hunk, *near))) if near else hunks
 
     def _read(self, commit: str, path: str) -> SourceText | None:
         try:
@@ -289,27 +261,3 @@ class _Changes:
         old, new = ([line.removesuffix("\r") for line in text.lines] if text else [] for text in texts)
         is_binary = any("\0" in line for line in (*old, *new))
         return () if is_binary else tuple(diff_lines([(old, new)])[0])
-
-
-def _search_change(search: Search, result: SearchResult, commit: str) -> Change:
-    if result.matches is None:
-        return Change(search, search.citation, commit, "gone", result.reason, None)
-    total = result.matches.total
-    note = f"{count_hits(search.expected)} then, and {count_hits(total)} now"
-    if total == search.expected:
-        note = f"it has {count_hits(total)}, but other ones than then"
-    proposal = Proposal(search.citation, hits=total)
-    return Change(search, search.citation, commit, "changed", note, proposal, hits=result.matches.hits)
-
-
-def _as_quoted(lines: Sequence[tuple[int, str]], *, has_gaps: bool) -> str:
-    quoted = []
-    for index, (number, line) in enumerate(lines):
-        if has_gaps and index and number != lines[index - 1][0] + 1:
-            quoted.append(_GAP)
-        quoted.append(line)
-    return "\n".join(quoted).strip("\n")
-
-
-def _near(hunks: Iterable[Hunk], old: Sequence[Lines], new: Sequence[Lines]) -> tuple[Hunk, ...]:
-    return tuple(part for hunk in hunks if (part := part_around(hunk, old, new)))

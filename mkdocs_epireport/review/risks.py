@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
+from mkdocs_epireport.evidence.kinds.base import Described
 from mkdocs_epireport.model.analysis import Reread
+from mkdocs_epireport.model.citations import EVIDENCE_KINDS, count_evidence
 from mkdocs_epireport.model.documents import Status
 from mkdocs_epireport.model.paths import REREAD
 from mkdocs_epireport.model.spans import Span
@@ -21,7 +23,6 @@ from mkdocs_epireport.model.vocabulary import (
 )
 from mkdocs_epireport.model.wording import count, shorten
 from mkdocs_epireport.review.content import Backing, Content, RowContent
-from mkdocs_epireport.review.descriptions import Described
 from mkdocs_epireport.review.moved_pins import MovedPin
 from mkdocs_epireport.review.pairing import Sides, evidence_similarity, matched
 
@@ -120,8 +121,7 @@ def _raised_in_sections(sides: Sides) -> Iterator[Risk]:
 
 
 def _cited(content: Content, file: str) -> set[Described]:
-    kinds = ("anchor", "quotation", "search")
-    return {each.what for kind in kinds for each in content.citing.get((file, kind), ())}
+    return {each.what for kind in EVIDENCE_KINDS for each in content.citing.get((file, kind), ())}
 
 
 def _strength(value: str | None, scale: Sequence[str]) -> int:
@@ -210,14 +210,14 @@ def _removed_evidence(sides: Sides) -> Iterator[Risk]:
         gone = (was for was, now in pairs if was and not now)
         if lost := list(dict.fromkeys(what for what, in_row in gone if not (in_row and Backing(what, False) in new))):
             kinds = Counter(each.kind for each in lost).items()
-            what = " and ".join(count(number, kind, "searches" if kind == "search" else "") for kind, number in kinds)
+            what = " and ".join(count_evidence(number, kind) for kind, number in kinds)
             places = shorten(", ".join(dict.fromkeys(each.place for each in lost)), 200)
             yield _risk_of(sides, "evidence-removed", name, f"it lost {what}: {places}")
 
 
 def _as_edited(old: Backing, new: Backing) -> float:
     """Score how likely one piece is an edit of another. A quotation of other words is not, even from the same file."""
-    is_other = old.what.kind == "quotation" and not _keeps_words(old.what, new.what)
+    is_other = old.what.is_quoted and not _keeps_words(old.what, new.what)
     return 0 if is_other else evidence_similarity(old.what, new.what)
 
 

@@ -7,8 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from mkdocs_epireport.model.analysis import ReportSection
 from mkdocs_epireport.model.citations import Quotation
-from mkdocs_epireport.model.results import Cited, QuotationResult, Result
-from mkdocs_epireport.model.searches import Search
+from mkdocs_epireport.model.results import Cited, CitesFile, QuotationResult, Result
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.site.element_ids import file_id
 
@@ -71,9 +70,9 @@ class Folder(NamedTuple):
 
 def cited_files(results: Iterable[tuple[Cited, Result]]) -> list[CitedFile]:
     """Group evidence by the file that it cites, in the order of a tree: a folder's files come before its folders."""
-    uses = defaultdict(list)
+    uses: dict[tuple[str, str], list[tuple[Cited, Result]]] = defaultdict(list)
     for item, result in results:
-        if result.citation and not isinstance(item, Search):
+        if result.citation and isinstance(item, CitesFile):
             uses[result.citation.source or "", result.citation.path].append((item, result))
     order = sorted(uses, key=lambda key: (key[0], posixpath.dirname(key[1]).split("/"), key[1]))
     return [CitedFile(source, path, uses[source, path]) for source, path in order if path]

@@ -1,8 +1,10 @@
 """Evidence stands at another commit only if it is the same code: the same words, nested alike, in the same place."""
 
+from functools import partial
+
 import pytest
 
-from mkdocs_epireport.evidence.drift.changed_file import ChangedFile
+from mkdocs_epireport.evidence.drift.changed_file import ChangedFile, find_quoted
 from mkdocs_epireport.evidence.drift.same_code import FileVersion
 from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.model.citations import Citation
@@ -51,8 +53,8 @@ def test_a_range_and_a_quotation_of_one_line(path, before, after, state):
     whole, ranged = Citation(None, path), Citation(None, path, ranges=((line, line),))
     results = (
         file.follow_lines(ranged),
-        file.follow_quotation(ranged, "audit()"),
-        file.follow_quotation(whole, "audit()"),
+        file.follow_text(ranged, partial(find_quoted, "audit()")),
+        file.follow_text(whole, partial(find_quoted, "audit()")),
     )
     assert [result.state for result in results] == [state] * 3
 

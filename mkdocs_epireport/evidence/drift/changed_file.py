@@ -1,9 +1,9 @@
 """Following cited lines, definitions and quotations from one version of a file to another."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from mkdocs_epireport.evidence.drift.outcomes import DriftResult
 from mkdocs_epireport.evidence.drift.same_code import FileVersion
@@ -12,6 +12,9 @@ from mkdocs_epireport.evidence.matching import Place, SourceText, locate
 from mkdocs_epireport.evidence.symbols.lookup import find_named
 from mkdocs_epireport.git.diffs import diff_lines
 from mkdocs_epireport.model.citations import Citation, Lines, extent
+
+# Finds each place of one text in a file, within these lines if there are any.
+Finder: TypeAlias = Callable[[SourceText, Sequence[Lines]], list[Place]]
 
 _SHOWN_LINES = 40
 _OTHER_LINES = "its words are there, on lines that differ"
@@ -35,7 +38,7 @@ class ChangedFile:
     def follow_lines(self, cited: Citation) -> DriftResult:
         was, ranges = cited.ranges, self._carry(cited.ranges)
         if not ranges or self._difference(was, ranges) in (_OTHER_LINES, _OTHER_PLACE):
-            places = self._elsewhere(self._old.text.within(was).text, (extent(was),))
+            places = self._elsewhere(partial(find_quoted, self._old.text.within(was).text), (extent(was),))
             if len(places) != 1:
                 return self._changed(cited, was, places)
             was, ranges = (extent(was),), (places[0].lines,)
@@ -57,9 +60,10 @@ class ChangedFile:
             return self._showing(now, found.ranges, _OTHER_NESTING)
         return _stands(cited, now)
 
-    def follow_quotation(self, cited: Citation, quoted: str) -> DriftResult:
+    def follow_text(self, cited: Citation, find: Finder) -> DriftResult:
+        """Follow text that a record repeats, such as a quotation. `find` finds it in either version."""
         old_ranges = self._old_ranges(cited)
-        [was] = _find(quoted, self._old.text, old_ranges)
+        [was] = find(self._old.text, old_ranges)
         old_lines = was.lain_on(old_ranges)
         now = cited._replace(path=self._new.path)
         if cited.is_named:
@@ -69,9 +73,9 @@ class ChangedFile:
             ranges = found.ranges
         else:
             ranges = self._carry(cited.ranges)
-        places = _find(quoted, self._new.text, ranges) if ranges or not old_ranges else []
+        places = find(self._new.text, ranges) if ranges or not old_ranges else []
         has_strayed = len(places) == 1 and self._difference(old_lines, places[0].lain_on(ranges)) == _OTHER_PLACE
-        if cited.ranges and (has_strayed or not places) and (others := self._elsewhere(quoted, was.pieces)):
+        if cited.ranges and (has_strayed or not places) and (others := self._elsewhere(find, was.pieces)):
             ranges, places = (), others
         if len(places) != 1:
             return self._changed(cited, old_lines, places)
@@ -79,18 +83,18 @@ class ChangedFile:
         if len(ranges) > 1 and not cited.is_named:
             now = now._replace(ranges=ranges)
         elif not cited.is_named:
-            now = now._replace(ranges=(self._with_margins(cited, quoted, was.lines, place.lines),))
+            now = now._replace(ranges=(self._with_margins(cited, find, was.lines, place.lines),))
         if note := self._difference(old_lines, place.lain_on(ranges)):
             return self._showing(now, place.lain_on(ranges), note)._replace(still_verifies=True)
-        as_written = self._new.text.holds(cited.ranges) and len(_find(quoted, self._new.text, cited.ranges)) == 1
+        as_written = self._new.text.holds(cited.ranges) and len(find(self._new.text, cited.ranges)) == 1
         is_in_place = cited.is_named or (as_written and place.lines == was.lines)
         return DriftResult("unchanged" if is_in_place and self._new.path == cited.path else "moved", now)
 
-    def _with_margins(self, cited: Citation, quoted: str, was: Lines, now: Lines) -> Lines:
+    def _with_margins(self, cited: Citation, find: Finder, was: Lines, now: Lines) -> Lines:
         """Give a quotation's new lines the margins that its range had, so that following it back restores the range."""
         first, last = extent(cited.ranges or (was,))
         wider = max(now[0] - (was[0] - first), 1), min(now[1] + (last - was[1]), len(self._new.text.lines))
-        return wider if wider == now or len(_find(quoted, self._new.text, (wider,))) == 1 else now
+        return wider if wider == now or len(find(self._new.text, (wider,))) == 1 else now
 
     def _old_ranges(self, cited: Citation) -> tuple[Lines, ...]:
         found = find_named(cited, self._old.text, "the pin") if cited.is_named else cited
@@ -113,12 +117,12 @@ class ChangedFile:
                 return _OTHER_PLACE
         return None if old.is_nested_like(new) else _OTHER_NESTING
 
-    def _elsewhere(self, text: str, old_lines: Sequence[Lines]) -> list[Place]:
+    def _elsewhere(self, find: Finder, old_lines: Sequence[Lines]) -> list[Place]:
         """Find the places in the new file that have these lines whole, and cannot be a twin that was there before."""
         old = self._old.passage(old_lines)
-        places = [each for each in _find(text, self._new.text, ()) if self._new.passage(each.pieces).words == old.words]
+        places = [each for each in find(self._new.text, ()) if self._new.passage(each.pieces).words == old.words]
         alike = [each for each in places if old.is_placed_like(self._new.passage(each.pieces))]
-        twins = _find(text, self._old.text, ())
+        twins = find(self._old.text, ())
         if len(twins) == 1:
             return alike or places
         is_told_apart = sum(old.is_placed_like(self._old.passage(each.pieces)) for each in twins) == 1
@@ -152,7 +156,8 @@ def _lost_name(fault: Fault, now: Citation) -> DriftResult:
     return DriftResult("unverified" if fault.status == "unverified" else "gone", note=fault.reason)
 
 
-def _find(quoted: str, text: SourceText, ranges: Sequence[Lines]) -> list[Place]:
+def find_quoted(quoted: str, text: SourceText, ranges: Sequence[Lines]) -> list[Place]:
+    """Find a text as a quotation is found."""
     found = locate([quoted], lambda: [text], ranges)
     return found.places if found else []
 

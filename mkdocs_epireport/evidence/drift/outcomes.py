@@ -1,11 +1,14 @@
-"""What becomes of a piece of evidence at another commit."""
+"""What becomes of a piece of evidence at another commit, and what is proposed in its place."""
 
 from typing import Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.model.citations import Citation, Lines
-from mkdocs_epireport.model.searches import Matches, Query
+from mkdocs_epireport.model.results import Cited, Hunk
+from mkdocs_epireport.model.searches import Hit, Matches, Query
 
 State: TypeAlias = Literal["unchanged", "moved", "changed", "gone", "unverified"]
+
+FAILING = ("changed", "gone", "unverified")
 
 
 class DriftResult(NamedTuple):
@@ -20,3 +23,25 @@ class DriftResult(NamedTuple):
     still_verifies: bool = False  # of a changed quotation: its own words are at `now`, on lines that differ
     matches: Matches | None = None  # of a search
     query: Query | None = None  # of a search whose paths were renamed: as it must now be written
+
+
+class Proposal(NamedTuple):
+    """What a piece of evidence becomes at the pin when its record is accepted."""
+
+    citation: Citation
+    lines: tuple[tuple[int, str], ...] = ()  # that it covers at the pin, each with its number
+    quoted: str | None = None  # the new text of a quotation, if that changes
+    hits: int | None = None  # the new count of a search
+
+
+class Change(NamedTuple):
+    """A piece of evidence that is stamped, or whose text in the source has changed since its record was read."""
+
+    item: Cited
+    cited: Citation
+    commit: str  # at which it was last read
+    state: str  # as `drift` names it, or `edited` for a whole file
+    note: str | None
+    proposal: Proposal | None  # None: the author must rewrite or remove it
+    hunks: tuple[Hunk, ...] = ()
+    hits: tuple[Hit, ...] = ()

@@ -6,19 +6,21 @@ import re
 from collections.abc import Hashable, Iterable
 from operator import attrgetter
 
+from mkdocs_epireport.evidence.drift.outcomes import DriftResult
 from mkdocs_epireport.evidence.faults import Fault
-from mkdocs_epireport.evidence.kinds.base import EvidenceKind
+from mkdocs_epireport.evidence.kinds.base import LOST_COMMIT, Described, FileKind
 from mkdocs_epireport.evidence.open_source import OpenSource
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
 from mkdocs_epireport.model.citations import Anchor, Citation, Skipped, extent
 from mkdocs_epireport.model.documents import Document, Source
 from mkdocs_epireport.model.results import AnchorResult
+from mkdocs_epireport.model.wording import squeeze
 
 _NO_PAGE = re.compile(r"\.(?:pdf|txt|md)$", re.IGNORECASE)
 _LIKE_LINES = re.compile(r"[:#]\W{0,2}L?\d")
 
 
-class Anchors(EvidenceKind[Anchor, AnchorResult]):
+class Anchors(FileKind[Anchor, AnchorResult]):
     def items(self, document: Document) -> Iterable[Anchor]:
         return heapq.merge(document.anchors, document.possible_anchors, key=attrgetter("at"))
 
@@ -67,6 +69,16 @@ class Anchors(EvidenceKind[Anchor, AnchorResult]):
 
     def failed(self, item: Anchor, citation: Citation | None, fault: Fault) -> AnchorResult:
         return AnchorResult(citation, fault.status, fault.url, fault.reason)
+
+    def without_own_commit(self, cited: Citation, found: AnchorResult | Fault) -> DriftResult:
+        """Let a path stand if it is there. Lines and names do not say what they hold, so they stay unverified."""
+        if isinstance(found, AnchorResult) and found.lines:
+            return DriftResult("unverified", cited, LOST_COMMIT, lines=cited.ranges or (found.lines,))
+        return super().without_own_commit(cited, found)
+
+    def phrases(self, item: Anchor, described: Described) -> tuple[str, ...]:
+        """List an anchor as it is written, as its address, and as the words of a link would name it."""
+        return squeeze(item.text.replace("`", "")), str(item.citation), described.place
 
 
 def _verify_lines(citation: Citation, source: OpenSource) -> AnchorResult | Fault:

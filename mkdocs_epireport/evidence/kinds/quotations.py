@@ -1,11 +1,14 @@
 """Quotations: text that must occur exactly once where it is cited."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from mkdocs_epireport.evidence import hints
+from mkdocs_epireport.evidence.drift.changed_file import find_quoted
+from mkdocs_epireport.evidence.drift.outcomes import Change, DriftResult, Proposal
 from mkdocs_epireport.evidence.faults import Fault
-from mkdocs_epireport.evidence.kinds.base import EvidenceKind
+from mkdocs_epireport.evidence.kinds.base import Described, SourceHistory, TextKind
 from mkdocs_epireport.evidence.matching import (
     MAX_PLACES,
     Place,
@@ -17,19 +20,21 @@ from mkdocs_epireport.evidence.matching import (
 )
 from mkdocs_epireport.evidence.open_source import OpenSource
 from mkdocs_epireport.evidence.passages import passage_at
-from mkdocs_epireport.evidence.symbols.lookup import enclosing_definition
-from mkdocs_epireport.model.citations import Citation, Quotation, UrlCitation, extent
+from mkdocs_epireport.evidence.symbols.lookup import enclosing_definition, find_named
+from mkdocs_epireport.model.citations import Citation, Lines, Quotation, UrlCitation, extent
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.results import Excerpt, QuotationResult
-from mkdocs_epireport.model.wording import shorten, without_credentials
+from mkdocs_epireport.model.wording import shorten, squeeze, without_credentials
 
 _CONTEXT_LINES = 3
 _CONTEXT_WIDTH = 400
 _MAX_EXCERPT_LINES = 200
+_GAP = "[...]"
+_NOT_QUOTED = re.compile(r"\s|\\?\[(?:\.\.\.|…)\\?\]")
 _ATTRIBUTION = "end the quotation with a line such as: > --- `src/file.py`, and put any remark below the block quote"
 
 
-class Quotations(EvidenceKind[Quotation, QuotationResult]):
+class Quotations(TextKind[Quotation, QuotationResult]):
     def items(self, document: Document) -> Iterable[Quotation]:
         return document.quotations
 
@@ -85,6 +90,34 @@ class Quotations(EvidenceKind[Quotation, QuotationResult]):
     def failed(self, item: Quotation, citation: Citation | None, fault: Fault) -> QuotationResult:
         return QuotationResult(citation, fault.status, item.content, fault.url, fault.reason)
 
+    def find(self, result: QuotationResult, text: SourceText, ranges: Sequence[Lines]) -> list[Place]:
+        return find_quoted(result.text, text, ranges)
+
+    def describe(self, item: Quotation, result: QuotationResult) -> Described:
+        if item.citation and result.citation:
+            return super().describe(item, result)
+        return self.described_at(item, squeeze(item.written.text))
+
+    def propose(
+        self, change: Change, result: QuotationResult, followed: DriftResult, history: SourceHistory
+    ) -> Proposal | None:
+        """Quote the new lines, or keep the author's words if they were a part of a line and are still there."""
+        assert change.proposal
+        cited, now, covered = change.cited, change.proposal.citation, change.proposal.lines
+        text = history.text(history.pin, now.path)
+        assert text, "its lines were read"
+        if followed.still_verifies and not _quotes_whole_lines(result, history.text(change.commit, cited.path)):
+            quoted = result.text
+        else:
+            quoted = _as_quoted(covered, has_gaps=len(now.ranges) < 2)
+        with_lines = now.with_lines(*(now.ranges or [extent(followed.lines)]))
+        for citation in (now if cited.ranges else now._replace(ranges=()), with_lines):
+            named = find_named(citation, text, "the pin") if citation.is_named else citation
+            places = [] if isinstance(named, Fault) else find_quoted(quoted, text, named.ranges)
+            if len(places) == 1 and "\0" not in quoted and citation.is_named == cited.is_named:
+                return Proposal(citation, covered, None if quoted.split() == result.text.split() else quoted)
+        return None
+
 
 def _as_attributed(item: Quotation, source: OpenSource, place: Citation) -> Citation | UrlCitation:
     """Name a place by its URL if the quotation does. A path says neither the commit nor, on a page, the repository."""
@@ -123,3 +156,18 @@ def _around(text: SourceText, place: Place) -> Excerpt | None:
     if last - first > _MAX_EXCERPT_LINES:
         return None
     return Excerpt(first, tuple([shorten(line.rstrip(), _CONTEXT_WIDTH) for line in text.lines[first - 1 : last]]))
+
+
+def _quotes_whole_lines(result: QuotationResult, text: SourceText | None) -> bool:
+    if not (text and result.lines and (places := find_quoted(result.text, text, [result.lines]))):
+        return False
+    return _NOT_QUOTED.sub("", text.within(places[0].pieces).text) == _NOT_QUOTED.sub("", result.text)
+
+
+def _as_quoted(lines: Sequence[tuple[int, str]], *, has_gaps: bool) -> str:
+    quoted = []
+    for index, (number, line) in enumerate(lines):
+        if has_gaps and index and number != lines[index - 1][0] + 1:
+            quoted.append(_GAP)
+        quoted.append(line)
+    return "\n".join(quoted).strip("\n")

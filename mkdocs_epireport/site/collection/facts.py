@@ -6,12 +6,11 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import LedgerEntry
-from mkdocs_epireport.model.citations import Anchor, Quotation
+from mkdocs_epireport.model.citations import count_evidence
 from mkdocs_epireport.model.documents import Record
 from mkdocs_epireport.model.results import Evidence, Result
-from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.vocabulary import ASSESSED_AGAINST, denies_mismatch
-from mkdocs_epireport.model.wording import count, shorten, squeeze, without_credentials
+from mkdocs_epireport.model.wording import and_list, shorten, squeeze, without_credentials
 from mkdocs_epireport.runtime.cache import digest
 from mkdocs_epireport.site.analysis_index import AnalysisIndex
 from mkdocs_epireport.site.capture_paths import CapturePaths
@@ -28,7 +27,6 @@ _CAUSES = {
     "mismatch": "the source has another number of hits",
     "stale": "it holds at another commit, and has not been read at the pin",
 }
-_NOUNS = {Quotation: ("quotation", "quotations"), Anchor: ("anchor", "anchors"), Search: ("search", "searches")}
 
 
 class Unverified(NamedTuple):
@@ -163,12 +161,12 @@ def _key(*parts: str) -> str:
 
 def unverified_in(evidence: Evidence) -> list[Unverified]:
     """Count the evidence that is not verified, for each cause."""
-    amounts: dict[tuple[str, _Outcome], Counter[tuple[str, str]]] = defaultdict(Counter)
+    amounts: dict[tuple[str, _Outcome], Counter[str]] = defaultdict(Counter)
     for item, result in evidence.results():
         if result.status != "verified":
             outcome: _Outcome = result.status if result.status in ("stale", "unverified") else "failed"
-            amounts[_cause(result, evidence), outcome][_NOUNS[type(item)]] += 1
-    return [Unverified(_amount(nouns), *cause) for cause, nouns in amounts.items()]
+            amounts[_cause(result, evidence), outcome][item.kind] += 1
+    return [Unverified(_amount(kinds), *cause) for cause, kinds in amounts.items()]
 
 
 def _cause(result: Result, evidence: Evidence) -> str:
@@ -180,6 +178,5 @@ def _cause(result: Result, evidence: Evidence) -> str:
     return shorten((result.reason or "it could not be read").partition("; ")[0], 160)
 
 
-def _amount(nouns: Counter[tuple[str, str]]) -> str:
-    *first, last = (count(number, *noun) for noun, number in nouns.items())
-    return f"{', '.join(first)} and {last}" if first else last
+def _amount(kinds: Counter[str]) -> str:
+    return and_list([count_evidence(number, kind) for kind, number in kinds.items()])

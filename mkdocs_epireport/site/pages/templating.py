@@ -10,6 +10,7 @@ import jinja2
 from markupsafe import Markup
 
 from mkdocs_epireport.model import paths, vocabulary
+from mkdocs_epireport.model.citations import EVIDENCE_KINDS
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import errors_first
 from mkdocs_epireport.model.paths import ROOT
@@ -52,6 +53,7 @@ def make_environment(settings: Settings, render_options: RenderOptions) -> jinja
         ASSETS=paths.ASSETS,
         CLAIMS_PAGE=paths.CLAIMS_PAGE,
         ENTRIES_PAGE=paths.ENTRIES_PAGE,
+        EVIDENCE_KINDS=EVIDENCE_KINDS,
         LEDGER=LEDGER,
         ROOT=ROOT,
         RULES=RULES,
