@@ -3,17 +3,18 @@
 import re
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import TypeAlias
 
 from mkdocs_epireport.checks import urls, with_levels
 from mkdocs_epireport.checks.suggestions import IdSuggestions, one_of
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Analysis, LedgerEntry, Link
+from mkdocs_epireport.model.analysis import Analysis, LedgerEntry, Link, Target
 from mkdocs_epireport.model.documents import Record, Reference, Status
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import Checked, Evidence, counts_of
 from mkdocs_epireport.model.settings import Settings
-from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.spans import Edit, Span
 from mkdocs_epireport.model.vocabulary import (
     ARCHITECTURAL_STATUSES,
     ASSESSED_AGAINST,
@@ -32,6 +33,9 @@ from mkdocs_epireport.model.vocabulary import (
 )
 from mkdocs_epireport.model.wording import is_near_miss, shorten
 
+# Makes the fix for a faulty reference. It is handed in because it reads files, which no check does.
+FixReference: TypeAlias = Callable[[Reference, Target], tuple[Edit, ...]]
+
 _NO_REASON = re.compile(r"\W*(inapplicable|uninspected)\W*", re.IGNORECASE)
 
 
@@ -43,9 +47,15 @@ _NOT_IN_CODE = ("doctrine only", "no route found within boundary")
 _MAX_LAYERS = 50
 
 
-def run_checks(analysis: Analysis, evidence: Evidence, settings: Settings, listed: Collection[str] = ()) -> Checked:
+def run_checks(
+    analysis: Analysis,
+    evidence: Evidence,
+    settings: Settings,
+    fix_reference: FixReference,
+    listed: Collection[str] = (),
+) -> Checked:
     """Apply every rule to an analysis. `listed` are those of its files that `check_pages` lists."""
-    findings = [*analysis.findings, *evidence.findings, *bad_references(analysis)]
+    findings = [*analysis.findings, *evidence.findings, *bad_references(analysis, fix_reference)]
     if analysis.name is None:
         findings += [*records_without_source(analysis), *unread_quotations(analysis, listed)]
     elif not analysis.is_page:
@@ -70,7 +80,7 @@ def run_checks(analysis: Analysis, evidence: Evidence, settings: Settings, liste
     return Checked(in_order, counts_of(analysis, evidence), url_owners, frozenset(), analysis, evidence)
 
 
-def bad_references(analysis: Analysis) -> Iterator[Finding]:
+def bad_references(analysis: Analysis, fix: FixReference) -> Iterator[Finding]:
     """Report each ID that is not declared, and each link that leads nowhere or to the wrong record."""
     suggestions = IdSuggestions([*analysis.records, *analysis.sources])
     in_statements = _references_in_statements(analysis)
@@ -83,13 +93,17 @@ def bad_references(analysis: Analysis) -> Iterator[Finding]:
             is_error = reference.formal or reference.href is not None or reference in in_statements
             code = "unknown-id" if is_error else "unknown-mention"
             hint = f"it is now {now}" if (now := analysis.former_ids.get(named)) else suggestions.hint(named)
-            yield Finding(code, at, f"{shorten(named)} is not declared", hint, reference.record)
+            yield Finding(
+                code, at, f"{shorten(named)} is not declared", hint, reference.record, edits=fix(reference, target)
+            )
         elif target.other_record and not is_unknown:
             message = f"the link says {named} but leads to {target.other_record}"
             hint = "correct the text or the target; a bare ID links by itself"
-            yield Finding("wrong-link", at, message, hint, reference.record)
+            yield Finding("wrong-link", at, message, hint, reference.record, edits=fix(reference, target))
         elif target.broken and not is_unknown:
-            yield Finding("broken-link", at, target.broken, target.remedy, reference.record)
+            yield Finding(
+                "broken-link", at, target.broken, target.remedy, reference.record, edits=fix(reference, target)
+            )
 
 
 def _references_in_statements(analysis: Analysis) -> set[Reference]:
@@ -292,7 +306,8 @@ def _statuses(analysis: Analysis) -> list[Status]:
 
 def to_reread(analysis: Analysis) -> Iterator[Finding]:
     """Report each line of `REREAD.yaml`: as work to do or, where it names nothing, as a line to remove."""
-    for name, commits, at in analysis.reread:
+    listed = {entry.name for entry in analysis.reread}
+    for name, commits, at, lines in analysis.reread:
         is_there = name in analysis.records or paths.join(analysis.folder, name) in analysis.documents
         if is_there or analysis.may_declare_unread(name):
             since = " and ".join(commit[:7] for commit in commits.values())
@@ -301,10 +316,13 @@ def to_reread(analysis: Analysis) -> Iterator[Finding]:
             hint = f"see the changes since {since} with: {command}; if it still holds, add --accept"
             yield Finding("needs-rereading", at, message, hint, name if name in analysis.records else None)
         else:
-            hint = "delete this line, or correct the name if it was renamed"
-            if now := analysis.former_ids.get(name):
-                hint = f"it is now {now}"
-            yield Finding("unknown-id", at, f"{shorten(name)} is neither a record nor a report of this analysis", hint)
+            message = f"{shorten(name)} is neither a record nor a report of this analysis"
+            now = analysis.former_ids.get(name)
+            hint = f"it is now {now}" if now else "delete this line, or correct the name if it was renamed"
+            if now and now not in listed:  # a renamed record stays listed
+                yield Finding("unknown-id", at, message, hint, edits=(Edit(at, now),))
+            else:
+                yield Finding("unknown-id", at, message, hint, edits=(Edit(lines, ""),) if lines else ())
 
 
 def relation_cycles(analysis: Analysis) -> Iterator[Finding]:

@@ -8,9 +8,9 @@ from mkdocs_epireport.editing.originals import original, require_readable
 from mkdocs_epireport.editing.plan import Plan, edited
 from mkdocs_epireport.editing.reread_file import with_lines
 from mkdocs_epireport.editing.search_line import search_count_edits
+from mkdocs_epireport.evidence.citation_edits import citation_edits, unwritable
 from mkdocs_epireport.evidence.drift.outcomes import Change
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
-from mkdocs_epireport.fixes.citations import citation_edits, unwritable
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Quotation, fence_for
 from mkdocs_epireport.model.searches import Search

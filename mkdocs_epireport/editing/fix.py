@@ -7,11 +7,11 @@ from typing import NamedTuple
 from mkdocs_epireport.editing.digests import manifest_changes
 from mkdocs_epireport.editing.originals import preview
 from mkdocs_epireport.editing.plan import FileChange, Plan, file_changes
-from mkdocs_epireport.fixes.written import overlap
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import findings_of
+from mkdocs_epireport.model.rewriting import overlap
 from mkdocs_epireport.model.spans import Edit
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.layout import Layout

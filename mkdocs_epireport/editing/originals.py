@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from mkdocs_epireport.editing.plan import FileChange, as_listed, unreadable
-from mkdocs_epireport.fixes.written import whole_file, within
 from mkdocs_epireport.git.trees import UnsavedTree
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import Unreadable
+from mkdocs_epireport.model.rewriting import whole_file, within
 from mkdocs_epireport.model.spans import Span, Written
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.layout import Layout

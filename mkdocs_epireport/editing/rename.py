@@ -11,22 +11,21 @@ from mkdocs_epireport.checks.suggestions import IdSuggestions
 from mkdocs_epireport.checks.urls import place, url_owners
 from mkdocs_epireport.editing.originals import original, require_readable, with_quotes, yaml_keys
 from mkdocs_epireport.editing.plan import FileChange, Plan, as_listed, unreadable
-from mkdocs_epireport.fixes.ids import in_same_case, text_edits, whole_id
-from mkdocs_epireport.fixes.written import link_target, piece, replaced, within
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.documents import Document, FieldLines, Heading, Record, Reference
 from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.rewriting import in_same_case, link_target, piece, replaced, text_edits, whole_id, within
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Edit, Span, Written
 from mkdocs_epireport.model.vocabulary import SOURCE, Vocabulary, field_key, kind_of
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.reading.doc_links import linked_path
 from mkdocs_epireport.reading.document.ids import malformed_id
 from mkdocs_epireport.reading.document.reader import read_document
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.reading.loader import read_analysis
 from mkdocs_epireport.reading.slugs import OWN_SLUG
+from mkdocs_epireport.reading.targets import linked_path
 from mkdocs_epireport.reading.text import salvage
 from mkdocs_epireport.reading.yaml_tree import Node
 

@@ -9,12 +9,11 @@ from mkdocs_epireport.editing.originals import original, preview, require_readab
 from mkdocs_epireport.editing.plan import Plan, file_changes
 from mkdocs_epireport.editing.reread_file import with_lines
 from mkdocs_epireport.editing.search_line import search_path_edits
+from mkdocs_epireport.evidence.citation_edits import citation_edits, stamp_edits, unwritable, written_urls
 from mkdocs_epireport.evidence.drift.outcomes import DriftResult
 from mkdocs_epireport.evidence.faults import Unavailable
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
-from mkdocs_epireport.fixes.citations import citation_edits, stamp_edits, unwritable, written_urls
-from mkdocs_epireport.fixes.written import commit_edits, mentions_of_commit, overlap, within
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Anchor, UrlCitation
@@ -22,6 +21,7 @@ from mkdocs_epireport.model.documents import Document, Source
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import Checked
+from mkdocs_epireport.model.rewriting import commit_edits, mentions_of_commit, overlap, within
 from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Edit, Span, Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE

@@ -7,9 +7,9 @@ from mkdocs_epireport.evidence.faults import Unavailable
 from mkdocs_epireport.evidence.searching.limits import SearchFailed
 from mkdocs_epireport.evidence.searching.runner import run_searches
 from mkdocs_epireport.evidence.sources.pins import Pins
-from mkdocs_epireport.fixes.written import piece, replaced, within
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.rewriting import piece, replaced, within
 from mkdocs_epireport.model.searches import Matches, Query, Search, count_hits, search_value
 from mkdocs_epireport.model.spans import Edit, Written
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, Vocabulary

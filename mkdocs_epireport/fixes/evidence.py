@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 
+from mkdocs_epireport.evidence.citation_edits import citation_edits
 from mkdocs_epireport.evidence.matching import SourceText, locate
 from mkdocs_epireport.evidence.open_source import Needs, OpenSource
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
-from mkdocs_epireport.fixes.citations import citation_edits
 from mkdocs_epireport.model.citations import Citation, Quotation
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.searches import Search

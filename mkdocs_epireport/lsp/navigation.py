@@ -15,7 +15,8 @@ from mkdocs_epireport.model.analysis import Analysis, AnalysisName, Destination,
 from mkdocs_epireport.model.documents import Reference
 from mkdocs_epireport.model.results import AnchorResult, QuotationResult
 from mkdocs_epireport.model.spans import Span
-from mkdocs_epireport.reading.doc_links import DocLinks, linked_path
+from mkdocs_epireport.reading.doc_links import DocLinks
+from mkdocs_epireport.reading.targets import linked_path
 
 
 class Named(NamedTuple):

@@ -95,6 +95,7 @@ class Reread(NamedTuple):
     name: str  # a record's ID, or the path of a report within the analysis
     commits: Mapping[str, str]  # source ID → the commit at which it was last read
     at: Span
+    lines: Span | None  # the whole lines that hold it, or None where another entry may share them
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,14 @@ from mkdocs_epireport.evidence.linked_sources import with_linked_sources
 from mkdocs_epireport.evidence.source_changes import source_changes
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.verification import verify
-from mkdocs_epireport.fixes import with_doc_link_fixes, with_fixes
+from mkdocs_epireport.fixes import with_fixes
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import Checked, Detail, Evidence
 from mkdocs_epireport.reading.doc_links import DocLinks
 from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.reading.link_fixes import LinkFixer
 from mkdocs_epireport.reading.loader import read_analysis
 from mkdocs_epireport.reading.page import read_page
 
@@ -37,12 +38,14 @@ def check_analysis(
     listed = [file for file in analysis.documents if name is None and file in layout.pages]
     for file in listed:
         evidence = _with_results_of(_check_page(layout, file, pins), evidence)
-    return with_fixes(run_checks(analysis, evidence, layout.settings, listed), layout, pins)
+    return with_fixes(
+        run_checks(analysis, evidence, layout.settings, LinkFixer(layout, analysis).fix, listed), layout, pins
+    )
 
 
 def _check_page(layout: Layout, file: str, pins: Pins) -> Checked:
     page = with_linked_sources(read_page(layout, file), layout.settings)
-    return with_fixes(run_checks(page, verify(page, pins), layout.settings), layout, pins)
+    return with_fixes(run_checks(page, verify(page, pins), layout.settings, LinkFixer(layout).fix), layout, pins)
 
 
 def _with_results_of(page: Checked, loose: Evidence) -> Evidence:
@@ -58,4 +61,4 @@ def _with_results_of(page: Checked, loose: Evidence) -> Evidence:
 def check_doc_links(layout: Layout, pages: Iterable[str]) -> tuple[Finding, ...]:
     """The links from `docs_dir` into the records. `pages` are those of all analyses, under `site_path`."""
     links = DocLinks(layout, {*pages, *layout.settings.own_paths})
-    return with_doc_link_fixes(with_levels(links.findings(), layout.settings.levels), links, layout)
+    return with_levels(links.findings(), layout.settings.levels)

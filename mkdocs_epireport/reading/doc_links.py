@@ -15,13 +15,8 @@ from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.vocabulary import Kind, Vocabulary
 from mkdocs_epireport.reading.document.reader import read_document
 from mkdocs_epireport.reading.layout import Layout
-from mkdocs_epireport.reading.targets import Resolver, is_relative, why_unpublished
-
-
-def linked_path(origin: str, href: str) -> str | None:
-    """Return the path on disk that a relative link in the file `origin` names. None if it names no other file."""
-    written = unquote(href.partition("#")[0].partition("?")[0])
-    return paths.join(paths.parent(origin), written) if written and is_relative(href) else None
+from mkdocs_epireport.reading.link_fixes import LinkFixer
+from mkdocs_epireport.reading.targets import Resolver, linked_path, why_unpublished
 
 
 class _Page(NamedTuple):
@@ -93,8 +88,14 @@ class DocLinks:
                     yield link, target
 
     def findings(self) -> Iterator[Finding]:
+        """Report each link that leads nowhere, or to another record than its text names."""
+        fix = LinkFixer(self._layout).fix
         for link, target in self.links():
-            yield from _faults(link, target)
+            if target.broken:
+                yield Finding("broken-link", link.at, target.broken, target.remedy, edits=fix(link, target))
+            elif link.id and target.record and target.record.lower() != link.id.lower():
+                message = f"the link says {link.id} but leads to {target.record}"
+                yield Finding("wrong-link", link.at, message, "correct the text or the target", edits=fix(link, target))
 
     def links_in(self, origin: str) -> list[Reference]:
         return self._read(origin).links
@@ -113,11 +114,3 @@ class DocLinks:
 def _read_page(origin: str, data: bytes, kinds: tuple[tuple[str, Kind], ...]) -> _Page:
     document = read_document(origin, data, Vocabulary(dict(kinds)))
     return _Page(document.title, [each for each in document.references if each.href and linked_path(origin, each.href)])
-
-
-def _faults(link: Reference, target: Target) -> Iterator[Finding]:
-    if target.broken:
-        yield Finding("broken-link", link.at, target.broken, target.remedy)
-    elif link.id and target.record and target.record.lower() != link.id.lower():
-        message = f"the link says {link.id} but leads to {target.record}"
-        yield Finding("wrong-link", link.at, message, "correct the text or the target")

@@ -13,8 +13,9 @@ from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.paths import ROOT
+from mkdocs_epireport.model.rewriting import whole_file
 from mkdocs_epireport.model.settings import Settings
-from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.spans import Span, Written
 from mkdocs_epireport.model.vocabulary import field_key
 from mkdocs_epireport.model.wording import is_near_miss
 from mkdocs_epireport.reading.text import salvage
@@ -129,6 +130,10 @@ class Layout:
             return read_bytes(self.tree, path, entry).decode(errors="replace") if entry else None
         except Unreadable:
             return None
+
+    def as_written(self, path: str) -> Written:
+        """Return a file's text with its span, for a fix to find the characters to edit."""
+        return whole_file(path, self.text_of(path) or "")
 
     def relative(self, path: str) -> str | None:
         """Return a path as it is within the records tree. None if it is outside."""

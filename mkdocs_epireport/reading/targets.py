@@ -173,6 +173,12 @@ def is_relative(href: str) -> bool:
     return not _NOT_RELATIVE.match(href)
 
 
+def linked_path(origin: str, href: str) -> str | None:
+    """Return the path on disk that a relative link in the file `origin` names. None if it names no other file."""
+    written = unquote(href.partition("#")[0].partition("?")[0])
+    return paths.join(paths.parent(origin), written) if written and is_relative(href) else None
+
+
 def why_unpublished(layout: Layout, path: str) -> str | None:
     """Name the kind of file that MkDocs does not publish, if `path` is one. The file need not exist."""
     settings = layout.settings

@@ -14,8 +14,7 @@ from mkdocs_epireport.model.documents import Field, Prose, Record, Reference, Ro
 from mkdocs_epireport.model.results import Checked, Cited
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import FORMERLY
-from mkdocs_epireport.reading.doc_links import linked_path
-from mkdocs_epireport.reading.targets import is_relative
+from mkdocs_epireport.reading.targets import is_relative, linked_path
 from mkdocs_epireport.review.rewording import Wording
 from mkdocs_epireport.review.sections import Section, Sections
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from urllib.parse import quote
 
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
-from mkdocs_epireport.fixes.written import link_target, mentions_of_commit, overlap, piece, replaced
 from mkdocs_epireport.model.citations import Anchor, Citation, Lines, Quotation, UrlCitation
+from mkdocs_epireport.model.rewriting import link_target, mentions_of_commit, overlap, piece, replaced
 from mkdocs_epireport.model.spans import Edit, Written
 from mkdocs_epireport.model.vocabulary import names_commit
 
@@ -140,11 +140,11 @@ def _renumbered(text: str, lines: Lines, number: re.Pattern[str] = _NUMBER) -> s
     ends = list(map(str, lines if repeats_its_line else dict.fromkeys(lines)))
     if len(written) == len(ends):
         return number.sub(lambda _: ends.pop(0), text)
-    return "-".join("L" * text.startswith("L") + end for end in ends)
+    return "-".join(f"L{end}" if text.startswith("L") else end for end in ends)
 
 
 def _url(url: str, old: Citation, new: Citation, links: Permalinks) -> str:
-    """As little of it changes as can. Where that does not name the new place, the forge's own form is used."""
+    """Make a URL name the new place with the least change or, where that fails, in the forge's own form."""
     changed, revision = url, old.revision or ""
     if revision and new.revision:
         revision = new.revision[: len(revision)]
@@ -164,13 +164,15 @@ def _url(url: str, old: Citation, new: Citation, links: Permalinks) -> str:
 
 
 def _link_text_edits(link: Written, old: Citation, new: Citation) -> list[Edit]:
-    """The text of a link often repeats the place that its URL names: the path or the file's name, and the lines."""
+    """Update the text of a link where it repeats the path, the file's name or the lines of its URL."""
     text, edits = piece(link, 0, max(link.text.find("]("), 0)), []
     for was, now in ((old.path, new.path), (posixpath.basename(old.path), posixpath.basename(new.path))):
         if was and (found := re.search(rf"(?<![\w/.-]){re.escape(was)}(?![\w/-])", text.text)):
             edits += replaced(piece(text, *found.span()), now)
             break
-    for found in _LINES_IN_TEXT.finditer(text.text) if len(new.ranges) == 1 and new.ranges != old.ranges else ():
+    if len(new.ranges) != 1 or new.ranges == old.ranges:
+        return edits
+    for found in _LINES_IN_TEXT.finditer(text.text):
         if ((int(found["first"]), int(found["last"] or found["first"])),) == old.ranges:
             edits += _range_edits(piece(text, *found.span()), new.ranges)
     return edits

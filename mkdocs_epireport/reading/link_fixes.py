@@ -1,68 +1,79 @@
-"""Fixes to references: a former ID, a link to the wrong file for its ID, and the spelling of a link's path."""
+"""The fixes for faulty references: a former ID, a link to the wrong file for its ID, and a misspelt path."""
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from urllib.parse import quote, unquote
 
-from mkdocs_epireport.fixes.ids import text_edits
-from mkdocs_epireport.fixes.written import link_target, replaced
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Analysis, AnalysisName
+from mkdocs_epireport.model.analysis import Analysis, AnalysisName, Target
 from mkdocs_epireport.model.documents import Record, Reference
-from mkdocs_epireport.model.spans import Edit, Span, Written
-from mkdocs_epireport.reading.doc_links import linked_path
+from mkdocs_epireport.model.rewriting import link_target, replaced, text_edits
+from mkdocs_epireport.model.spans import Edit
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.reading.loader import read_analysis
+from mkdocs_epireport.reading.targets import linked_path
 
-CODES = ("broken-link", "unknown-id", "unknown-mention", "wrong-link")
 
+class LinkFixer:
+    """Makes the fixes for faulty references. `own` is the analysis that holds them, or None for `docs_dir`."""
 
-def link_fixes(
-    faulty: Mapping[Reference, bool], own: Analysis | None, layout: Layout, file_of: Callable[[str], Written]
-) -> Iterator[tuple[Span, list[Edit]]]:
-    """`faulty` says of each whether it is a broken link. `own` is the analysis that holds them, if one does."""
+    def __init__(self, layout: Layout, own: Analysis | None = None) -> None:
+        self._layout = layout
+        self._own = own
+        self._file = cache(layout.as_written)
+        self._corrections: dict[AnalysisName, _Corrections] = {}
 
-    @cache
-    def fixer(name: AnalysisName) -> _Fixer:
-        return _Fixer(own if own and own.name == name else read_analysis(layout, name), layout)
+    def fix(self, reference: Reference, target: Target) -> tuple[Edit, ...]:
+        """Return the edits that correct a reference's ID and its link, where there is one right answer."""
+        corrections = self._corrections_for(reference)
+        if corrections is None:
+            return ()
+        edits, named, file = [], reference.id, reference.at.file
+        if reference.href and target.broken:
+            written = link_target(self._file(file), reference.at, reference.href)
+            if written and (href := corrections.href(reference, written.text)):
+                edits += replaced(written, href)
+        if named and (now := corrections.former_ids.get(named)):
+            edits += text_edits(self._file(file), reference, named, now)
+        return tuple(edits)
 
-    for reference, is_broken in faulty.items():
-        # An ID belongs to the analysis that its link leads into.
+    def _corrections_for(self, reference: Reference) -> "_Corrections | None":
+        """Choose the analysis that a reference's ID belongs to: the one that its link leads into, or else its own."""
+        layout, own = self._layout, self._own
         path = linked_path(reference.at.file, (reference.href or "").replace("\\", "/"))
         if path and layout.relative(path) is not None:
             name = layout.owner(paths.parent(path))
         elif own:
             name = own.name
         else:
-            continue
-        yield reference.at, fixer(name).edits(reference, is_broken, file_of(reference.at.file))
+            return None
+        if name not in self._corrections:
+            analysis = own if own and own.name == name else read_analysis(layout, name)
+            self._corrections[name] = _Corrections(analysis, layout)
+        return self._corrections[name]
 
 
-class _Fixer:
+class _Corrections:
+    """Finds what the faulty references into one analysis were meant to name."""
+
     def __init__(self, analysis: Analysis, layout: Layout) -> None:
         self._analysis = analysis
         self._layout = layout
-        self._former = analysis.former_ids
+        self.former_ids = analysis.former_ids
         records = analysis.records
-        self._by_name = {old.lower(): records[new] for old, new in self._former.items()}
+        self._by_name = {old.lower(): records[new] for old, new in self.former_ids.items()}
         self._by_name |= {name.lower(): record for name, record in records.items()}
         self._by_folded_path: dict[str, list[str]] = defaultdict(list)
         for path in layout.files_of(analysis.name):
             self._by_folded_path[path.casefold()].append(path)
 
-    def edits(self, reference: Reference, is_broken: bool, file: Written) -> list[Edit]:
-        named, href, edits = reference.id, reference.href, []
-        if href and is_broken:
-            target = link_target(file, reference.at, href)
-            right = target and (self._respelt(reference, target.text) or self._to_record(reference, target.text))
-            edits += replaced(target, right) if target and right else []
-        if named and named in self._former:
-            edits += text_edits(file, reference, named, self._former[named])
-        return edits
+    def href(self, reference: Reference, written: str) -> str | None:
+        """Return the target that a broken link was meant to have, if only one fits."""
+        return self._respelt(reference, written) or self._to_record(reference, written)
 
     def _respelt(self, reference: Reference, href: str) -> str | None:
+        """Correct the backslashes or the letter case of a link's path."""
         written, sign, fragment = href.partition("#")
         folder, forward = paths.parent(reference.at.file), written.replace("\\", "/")
         path = paths.join(folder, unquote(forward))
@@ -72,6 +83,7 @@ class _Fixer:
         return quote(posixpath.relpath(alike[0], folder)) + sign + fragment if len(alike) == 1 else None
 
     def _to_record(self, reference: Reference, href: str) -> str | None:
+        """Lead a link to where its record is declared, if its text, file name and fragment name just one."""
         written, _, fragment = href.partition("#")
         origin = reference.at.file
         path = paths.join(paths.parent(origin), unquote(written)) if written else origin
