@@ -22,24 +22,26 @@ plugins:
       fetch: false
       show_source: true
 nav:
-  - Getting started: index.md
-  - Writing an analysis: writing.md
-  - Checking any page: pages.md
-  - Reading a site: reading.md
-  - Many analyses: collections.md
-  - Editors: editors.md
-  - Reviewing: reviewing.md
-  - Upkeep: upkeep.md
-  - Publishing: publishing.md
-  - Other plugins: plugins.md
-  - Trust and limits: trust.md
+  - Start:
+      - index.md
+      - writing.md
+      - reading.md
+      - trust.md
+  - Tasks:
+      - pages.md
+      - editors.md
+      - reviewing.md
+      - upkeep.md
+      - publishing.md
+      - collections.md
+      - plugins.md
   - Reference:
       - format.md
       - evidence.md
       - options.md
       - commands.md
       - api.md
-      - findings.md
+      - Finding codes: findings.md
       - speed.md
       - development.md
   - Records: records/

@@ -8,11 +8,11 @@ from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS
 from tests.support import PROJECT, write
 
 OPENING = """\
-<!-- Made by `make docs` from mkdocs_epireport/findings.py. -->
+<!-- Do not edit: `make docs` writes this page with tests/generated_docs.py. -->
 # Finding codes
 
-Errors fail `epireport check`. Warnings fail it with `--strict`, and both fail `mkdocs build --strict`.
-Notices fail nothing. The [`levels` option](options.md) changes the level of any code.
+An error fails `epireport check`. A warning fails it only with `--strict`. Both fail `mkdocs build --strict`.
+A notice fails nothing. The [`levels` option](options.md) changes the level of any code.
 """
 
 

@@ -8,7 +8,7 @@ from tests.crawling import broken_links
 from tests.generated_docs import generated
 from tests.recipes import manual, shell
 from tests.serving import served
-from tests.support import PROJECT, epireport, git, run_module
+from tests.support import PROJECT, commit, epireport, git, run_module, write
 
 
 def test_the_own_analysis_verifies_offline():
@@ -36,6 +36,25 @@ def test_the_manual_names_every_option_command_and_template():
     templates = [file.stem for file in (PROJECT / "mkdocs_epireport/site/templates").iterdir()]
     assert [name for name in (*Options(), *templates) if f"`{name}`" not in manual("options.md")] == []
     assert [name for name in main.commands if f"| `{name}" not in manual("commands.md")] == []
+
+
+def test_the_record_of_the_readme_gets_the_finding_shown(tmp_path):
+    readme = (PROJECT / "README.md").read_text(encoding="utf-8")
+    file, line, name = re.search(r"`(.*?)` has the line `(.*?)`, and the record `(.*?)`", readme).groups()
+    record, shown = re.search(r"(?s)```markdown\n(.*?)```\s+```console\n\$ epireport check\n(.*?)```", readme).groups()
+    pin = commit(tmp_path / "cache", {file: f"{line}\n"})
+    (site := tmp_path / "site").mkdir()
+    assert epireport(site, "init", "cache", "--repo", "../cache").status == 0
+    write(site, {name: record})
+    run = epireport(site, "check")
+    assert (run.status, run.out) == (1, re.sub(r"\b[0-9a-f]{7}\b", pin[:7], shown))
+
+
+def test_the_example_of_anchors_verifies(acme):
+    before = acme.run("check", "--format", "json").json["summary"]["anchors"]
+    acme.write({"z.md": re.search(r"(?s)## Anchors\n.*?```markdown\n(.*?)```", manual("format.md"))[1]})
+    summary = acme.run("check", "--format", "json").json["summary"]
+    assert summary["anchors_verified"] == summary["anchors"] == before + 2
 
 
 def test_getting_started(acme, tmp_path):
