@@ -29,7 +29,7 @@ def test_show_prints_all_about_a_record(acme):
         f"{RTE}: retention, implemented (records/acme/epistemic.md:20)",
         "  Mismatch: Runs on a timer",
         "verified: SRC-1 src/evict.py:6-7 (records/acme/runtime.md:19)",
-        "  >     del self.items[key]",
+        "  >             del self.items[key]",
         "mismatch: SRC-1 'retry(' in src/: 2 hits stated, 0 found (records/acme/runtime.md:23)",
         f"acts-on: {OBJ}  Cache entry (records/acme/epistemic.md:20)",
         f"assessed-against: {CLM}  Never stale (records/acme/epistemic.md:20)",
