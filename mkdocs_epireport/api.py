@@ -13,8 +13,8 @@ from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import Checked, findings_of
 from mkdocs_epireport.model.vocabulary import MENTIONS
 from mkdocs_epireport.project.options import load_settings
+from mkdocs_epireport.project.products import Product
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.project.results import Product
 from mkdocs_epireport.reading.inbound import OuterLink, links_from_docs, links_out
 
 
@@ -28,12 +28,12 @@ def load(config_file: str | os.PathLike[str] | None = None, *, offline: bool = F
     require_git()
     project = Project(settings)
     project.require_records()
-    loaded = project.make(Product("api", "api", _Loaded, _Loaded.of)).values()
-    pages = project.make(Product("api page", "api page", public.Page, public.Page.of), project.pages).values()
-    summaries = project.summaries()
-    project.require_analyses(summaries.values())
+    loaded = project.get(Product("api", "api", _Loaded, _Loaded.of)).values()
+    pages = project.get(Product("api page", "api page", public.Page, public.Page.of), project.pages).values()
+    site = project.check()
+    project.require_analyses(site.parts)
 
-    site_pages = {owner.path for summary in summaries.values() for owner in summary.url_owners}
+    site_pages = {owner.path for summary in site.parts for owner in summary.url_owners}
     outer_links = [link for each in loaded for link in each.links_out] + links_from_docs(project.layout, site_pages)
     links_into = defaultdict(list)
     for link in outer_links:
@@ -41,12 +41,12 @@ def load(config_file: str | os.PathLike[str] | None = None, *, offline: bool = F
 
     analyses = {}
     for analysis in filter(None, (each.analysis for each in loaded)):
-        records = whole_records(analysis, summaries[analysis.name].findings, links_into)
+        records = whole_records(analysis, site.summaries[analysis.name].findings, links_into)
         analyses[analysis.name] = replace(analysis, records=records)
     return public.Project(
         analyses=analyses,
         pages={page.file: page for page in pages},
-        findings=tuple(map(public.Finding.of, findings_of(summaries.values()))),
+        findings=tuple(map(public.Finding.of, findings_of(site.parts))),
     )
 
 

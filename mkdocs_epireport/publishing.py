@@ -10,8 +10,8 @@ from mkdocs_epireport.model.analysis import AnalysisName, Destination
 from mkdocs_epireport.model.paths import ROOT
 from mkdocs_epireport.model.results import AnalysisSummary, Checked
 from mkdocs_epireport.model.settings import Settings
+from mkdocs_epireport.project.products import MODEL, Product
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.project.results import Product
 from mkdocs_epireport.reading.doc_links import DocLinks
 from mkdocs_epireport.runtime import cache
 from mkdocs_epireport.site.collection.backlinks import Backlink
@@ -32,13 +32,13 @@ _ALWAYS_OPEN = (None, ROOT)
 def render_all(site_pages: SitePages, project: Project) -> None:
     """Give `site_pages` the rendered pages of every analysis, for a build or an export."""
     context = site_pages.tools
-    product = Product("pages", _key_of_pages(context), RenderedAnalysis, _Renderer(context, RenderedAnalysis.of))
-    rendered = project.make(product, activity="Checking and rendering analyses")
+    render, activity = _Renderer(context, RenderedAnalysis.of), "Checking and rendering analyses"
+    rendered = project.get(Product("pages", _key_of_pages(context), RenderedAnalysis, render, activity=activity))
     summaries = {name: each.contents.summary for name, each in rendered.items()}
     pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis] = dict(rendered)
     for name, summary in with_conflicts(summaries, project.layout.docs, project.settings).items():
-        if summary is not summaries[name]:  # its pages must show a conflict that only the whole could reveal
-            checked = replace(project.check_one(name), findings=summary.findings, displaced=summary.displaced)
+        if summary is not summaries[name]:  # its pages must show a conflict with another analysis
+            checked = replace(project.get(MODEL, [name])[name], findings=summary.findings, displaced=summary.displaced)
             pages[name] = AnalysisPages(checked, context, RenderCache())
     site_pages.show(pages)
     site_pages.show_listed(_listed_pages(project, context, is_served=False))
@@ -50,10 +50,12 @@ def _listed_pages(project: Project, context: RenderContext, *, is_served: bool) 
     A server keeps the model of a page that lacks a source, to ask for that source again.
     """
     render = _Renderer(context, ListedPage.of)
-    product = Product("listed page", _key_of_templates(context), ListedPage, render, stays_in_memory=is_served)
-    made = project.make(product, project.pages, "Checking pages")
-    lacking = [file for file in project.pages if is_served and not made[file].has_every_source]
-    made |= {file: render(checked) for file, checked in project.check_pages(lacking).items()}
+    key = _key_of_templates(context)
+    product = Product("listed page", key, ListedPage, render, stays_in_memory=is_served, activity="Checking pages")
+    made = project.get(product, project.pages)
+    if is_served:
+        lacking = [file for file, page in made.items() if not page.has_every_source]
+        made |= {file: render(checked) for file, checked in project.get(MODEL, lacking).items()}
     return {file: made[file] for file in project.pages}
 
 
@@ -102,18 +104,18 @@ def update(site_pages: SitePages, project: Project, *also_open: AnalysisName) ->
     An analysis has its model in memory only once one of its pages is asked for. Until then it has only an outline.
     """
     units, context = project.layout.units, site_pages.tools
-    opened = {*project.results, *_ALWAYS_OPEN, *also_open}
+    opened = {*project.models_in_memory(), *_ALWAYS_OPEN, *also_open}
     value_type: Any = RenderedAnalysis | None
     product = Product("outline", _key_of_pages(context), value_type, _Renderer(context, _outline), stays_in_memory=True)
-    made = project.make(product, (name for name in units if name not in opened))
+    made = project.get(product, (name for name in units if name not in opened))
     outlines = {name: outline for name, outline in made.items() if outline}
-    models = project.models(name for name in units if name not in outlines)
+    models = project.get(MODEL, (name for name in units if name not in outlines))
     own: dict[AnalysisName, AnalysisSummary] = {
         name: models[name] if name in models else outlines[name].contents.summary for name in units
     }
     whole = with_conflicts(own, project.layout.docs, project.settings)
-    # A conflict that only the whole reveals changes the pages, so it needs the model.
-    models = project.models(name for name in units if name in models or whole[name] is not own[name])
+    # A conflict with another analysis changes the pages, so it needs the model.
+    models = project.get(MODEL, (name for name in units if name in models or whole[name] is not own[name]))
     pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis] = {}
     for name, summary in whole.items():
         if (checked := models.get(name)) is None:
@@ -140,7 +142,8 @@ def _outline(pages: AnalysisPages) -> RenderedAnalysis | None:
 def doc_links_of(site_pages: SitePages, project: Project) -> DocLinks:
     """Resolve the links from `docs_dir` against the pages that the site has."""
     pages = {owner.path for summary in site_pages.summaries for owner in summary.url_owners}
-    read = {path: doc for each in project.results.values() for path, doc in each.analysis.documents.items()}
+    opened = (each for each in site_pages.analysis_pages.values() if isinstance(each, AnalysisPages))
+    read = {path: doc for each in opened for path, doc in each.checked.analysis.documents.items()}
     return DocLinks(project.layout, {*pages, *project.settings.own_paths}, read)
 
 
@@ -160,7 +163,7 @@ class Exported(NamedTuple):
 
 
 def exported(project: Project, names: Iterable[AnalysisName] | None = None) -> dict[AnalysisName, Exported]:
-    return project.make(Product("model", "model", Exported, _export), names)
+    return project.get(Product("json", "json", Exported, _export), names)
 
 
 def page_models(project: Project) -> list[str]:

@@ -22,6 +22,7 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.results import findings_of, skipped_in, summary_line
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import count
+from mkdocs_epireport.project.products import VERDICTS
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.review import finding_formats
 
@@ -72,10 +73,10 @@ def check(
         names = sorted({name for path in chosen for name in _analyses_at(path, project)}, key=lambda name: name or "")
     if fix:
         _fix(project, names, dry_run)
-    results = project.summaries(names).values()
+    results = project.check(names).parts
     project.require_analyses(results, ", ".join(chosen))
     findings = findings_of(results)
-    skipped = skipped_in(project.models(names).values()) if show_skipped else None
+    skipped = skipped_in(project.get(VERDICTS, names).values()) if show_skipped else None
     if skipped and form != "json":
         click.echo(finding_formats.skipped_as_text(skipped), err=form != "text" or dry_run)
     if dry_run:

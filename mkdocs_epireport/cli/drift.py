@@ -15,6 +15,7 @@ from mkdocs_epireport.cli.options import (
     target_option,
 )
 from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.project.products import VERDICTS
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.review import drift_formats, output
 from mkdocs_epireport.review.drift import measure_drift
@@ -47,7 +48,7 @@ def drift(
         raise CannotRun("there is no analysis: start one with 'epireport init'")
     drifts = [
         measure_drift(checked, project.pins, revision, source, with_branches=True)
-        for checked in project.models(names).values()
+        for checked in project.get(VERDICTS, names).values()
     ]
     if form == "json":
         click.echo(dump(drift_formats.as_json(drifts)))

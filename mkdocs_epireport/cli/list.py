@@ -19,8 +19,8 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.vocabulary import ARCHITECTURAL_STATUSES, STATUSES, Kind
 from mkdocs_epireport.model.wording import inert
+from mkdocs_epireport.project.products import Product
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.project.results import Product
 from mkdocs_epireport.review.finding_formats import dump
 
 # What a spreadsheet takes for the start of a formula, also in its full-width form.
@@ -93,7 +93,7 @@ def list_records(
     names = [*dict.fromkeys(map(project.require_analysis, analyses))] or [*filter(None, project.layout.units)]
     if not names:
         raise CannotRun("there is no analysis: start one with 'epireport init'")
-    listings = project.make(Product("listing", "listing", _Listing, _listing), names).values()
+    listings = project.get(Product("listing", "listing", _Listing, _listing), names).values()
     records = [record for listing in listings for record in listing.records]
     in_use = sorted({status for record in records for status in record.statuses})
     wanted_statuses = {_status(written, in_use) for written in statuses}

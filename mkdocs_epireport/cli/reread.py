@@ -16,7 +16,7 @@ from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.wording import count, inert
-from mkdocs_epireport.project.project import check_analysis
+from mkdocs_epireport.project.products import VERDICTS
 from mkdocs_epireport.review import reread_formats as formats
 from mkdocs_epireport.review.finding_formats import dump
 from mkdocs_epireport.review.rereading import listed, to_reread
@@ -47,7 +47,7 @@ def reread(
         raise CannotRun("--dry-run shows what --accept would change: give both")
     project = project_to_edit(config_file, offline)
     name = project.require_analysis(analysis, or_page=True)
-    checked = check_analysis(project.layout, name, project.pins, detail="verdicts")
+    checked = project.get(VERDICTS, [name])[name]
     require_readable(checked.analysis)
     pending = listed(checked)
     names = [written if written in pending else _name(checked.analysis, written) for written in ids]

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from mkdocs_epireport.api import whole_records
+from mkdocs_epireport.checks import with_conflicts
 from mkdocs_epireport.checks.suggestions import IdSuggestions
 from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.options import config_option, format_option, offline_option, settings_from
@@ -16,6 +17,7 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.searches import count_hits
 from mkdocs_epireport.model.vocabulary import MENTIONS, field_label
 from mkdocs_epireport.model.wording import inert, squeeze
+from mkdocs_epireport.project.products import MODEL
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.inbound import links_to
 from mkdocs_epireport.review import finding_formats
@@ -36,7 +38,7 @@ def show(analysis: str, record_id: str, config_file: Path | None, offline: bool,
     project = Project(settings_from(config_file, offline))
     project.require_records()
     name = project.require_analysis(analysis)
-    checked = project.check([name])[name]
+    checked = with_conflicts(project.get(MODEL, [name]), project.layout.docs, project.settings)[name]
     record_id, model = _declared(checked.analysis, record_id), public.Analysis.of(checked)
     if source := model.sources.get(record_id):
         data, lines = {"analysis": name} | public.as_data(source), _source_lines(source, name)

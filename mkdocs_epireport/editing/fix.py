@@ -31,7 +31,7 @@ def fix_all(project: Project, names: Sequence[AnalysisName] | None) -> Fixed:
     changes: dict[str, FileChange] = {}
     current, total = project, 0
     for _ in range(_MAX_ROUNDS):
-        fixes = compatible(findings_of(current.summaries(names).values()))
+        fixes = compatible(findings_of(current.check(names).parts))
         plan = Plan(tuple(edit for finding in fixes for edit in finding.edits))
         if not (made := file_changes(current.layout, plan)):
             break

@@ -25,7 +25,8 @@ from mkdocs_epireport.model.rewriting import commit_edits, mentions_of_commit, o
 from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Edit, Span, Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
-from mkdocs_epireport.project.project import Project, check_analysis
+from mkdocs_epireport.project.products import VERDICTS
+from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.review.drift import Move, Piece, evidence_of, follow_evidence, moving_sources, target_commit
 from mkdocs_epireport.review.rereading import lines_after_move
 
@@ -62,7 +63,7 @@ class _SourceMove(NamedTuple):
 
 def plan_repin(project: Project, name: str, revision: str | None, only: str | None) -> Repin:
     """Plan the move of an analysis's pins to `revision`, or to the default branch. `only` names one source."""
-    before = check_analysis(project.layout, name, project.pins, detail="verdicts")
+    before = project.get(VERDICTS, [name])[name]
     analysis = before.analysis
     require_readable(analysis)
     files = {path: original(project.layout, path) for path in analysis.documents}
@@ -76,7 +77,7 @@ def plan_repin(project: Project, name: str, revision: str | None, only: str | No
             edits += _evidence_edits(piece, links, move.commit, files[piece.item.at.file])
     plan, after = Plan(tuple(edits)), before
     if changes := file_changes(project.layout, plan):
-        after = check_analysis(preview(project, changes).layout, name, project.pins, detail="verdicts")
+        after = preview(project, changes).get(VERDICTS, [name])[name]
     moved = [move for move in moves if move.is_moving]
     staying = sorted((piece for move in moved for piece in move.staying), key=lambda piece: piece.item.at)
     _require_stamps(staying, after)

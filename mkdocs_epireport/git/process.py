@@ -102,17 +102,21 @@ def _version_of(program: str) -> tuple[int, int] | None:
     return (int(found[1]), int(found[2])) if found else None
 
 
+def git_environment(env: Environment) -> Environment:
+    """Return the variables to start git with: those of this process, made safe, and then `env`."""
+    return {**_DEFAULTS, **os.environ, **_ENVIRONMENT, **env}
+
+
 def start_git(
     arguments: Sequence[str], env: Environment, *, stderr: int = subprocess.STDOUT, detached: bool = False
 ) -> subprocess.Popen[bytes]:
     """Start git with pipes. A `detached` one has no terminal, and a process group that can be ended whole."""
-    variables = {**_DEFAULTS, **os.environ, **_ENVIRONMENT, **env}
     return subprocess.Popen(
         [require_git(), *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=stderr,
-        env={name: value for name, value in variables.items() if value is not None},
+        env={name: value for name, value in git_environment(env).items() if value is not None},
         start_new_session=detached,
     )
 

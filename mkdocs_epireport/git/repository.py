@@ -18,8 +18,8 @@ class Repository:
 
     def __init__(self, options: Sequence[str], env: Environment | None = None) -> None:
         # The monitor is a command that the repository's own configuration names, and that reading its index runs.
-        self._options = ["-c", "core.fsmonitor=", *options]
-        self._env = env or {}
+        self.options = ["-c", "core.fsmonitor=", *options]
+        self.env = env or {}
 
     @classmethod
     def around(cls, folder: Path) -> "Repository":
@@ -43,11 +43,11 @@ class Repository:
         statuses: Sequence[int] = (0,),
     ) -> bytes:
         """Run a git command here and return its output. Raises GitFailed."""
-        variables = {**self._env, **(env or {})}
-        return run_git([*self._options, *arguments], variables, stdin=stdin, timeout=timeout, statuses=statuses)
+        variables = {**self.env, **(env or {})}
+        return run_git([*self.options, *arguments], variables, stdin=stdin, timeout=timeout, statuses=statuses)
 
     def reader(self, max_bytes: float = math.inf) -> ObjectReader:
-        return ObjectReader(partial(start_git, [*self._options, "cat-file", "--batch"], self._env), max_bytes)
+        return ObjectReader(partial(start_git, [*self.options, "cat-file", "--batch"], self.env), max_bytes)
 
     def ask(self, *arguments: str) -> str | None:
         """Run a git command and return its output as text, or None if it answers no by its exit status."""
@@ -89,17 +89,6 @@ class Repository:
     def objects_folder(self) -> Path:
         require_recent_git()  # an older one does not fail on --path-format, but prints it as a path
         return Path(self.ask("rev-parse", "--path-format=absolute", "--git-path", "objects") or "")
-
-    def default_branch(self) -> str:
-        """Name the remote's default branch, or the local one of that name where that is ahead."""
-        remote = self.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
-        if remote and self.commit_of(remote):
-            local = remote.replace("refs/remotes/origin/", "refs/heads/")
-            is_ahead = self.commit_of(local) and self.ask("merge-base", "--is-ancestor", remote, local) is not None
-            return local if is_ahead else remote
-        is_bare = self.ask("rev-parse", "--is-bare-repository") == "true"
-        usual = () if is_bare else ("refs/heads/main", "refs/heads/master")
-        return next((branch for branch in usual if self.commit_of(branch)), "HEAD")
 
     def tree(self, commit: str, *only: str) -> dict[str, TreeEntry]:
         """List the files and folders of a commit or a tree: all of them, or those under the paths in `only`."""

@@ -51,14 +51,12 @@ class Diagnostics:
         known = {name: each for name in units if (each := opened.get(name) or self._summaries.get(name))}
         files = {path for name in opened for path in units[name]}
         summaries = project.with_site_rules(known, doc_links=not files.isdisjoint(project.layout.docs))
-        self._send_files(findings_of(summaries.values()), files)
+        self._send_files(findings_of(summaries.parts), files)
 
     def send_all(self, summaries: Mapping[AnalysisName, AnalysisSummary]) -> None:
         """Send the findings of the whole site, and clear those that are gone."""
         self._summaries = summaries
-        findings = (
-            findings_of(self._site.project.with_site_rules(summaries, doc_links=True).values()) if summaries else []
-        )
+        findings = findings_of(self._site.project.with_site_rules(summaries, doc_links=True).parts) if summaries else []
         self._send_files(findings, {*self._sent, *(finding.at.file for finding in findings)})
 
     def _send_files(self, findings: Iterable[Finding], files: Collection[str]) -> None:

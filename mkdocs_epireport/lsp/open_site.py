@@ -24,8 +24,8 @@ from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import Vocabulary
 from mkdocs_epireport.project.config_file import FILE_NAMES
 from mkdocs_epireport.project.options import load_settings, make_settings
+from mkdocs_epireport.project.products import VERDICTS, Product
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.project.results import Product
 from mkdocs_epireport.reading.doc_links import DocLinks
 from mkdocs_epireport.reading.document.reader import read_document
 from mkdocs_epireport.reading.layout import Glob
@@ -177,7 +177,7 @@ class OpenSite:
     def checked(self, name: AnalysisName) -> Checked:
         """Check an analysis, and count it among the opened ones from then on."""
         self._opened.add(name)
-        checked = self.project.models([name])[name]
+        checked = self.project.get(VERDICTS, [name])[name]
         if all(document.unread_ids == frozenset() for document in checked.analysis.documents.values()):
             self._last_parsed[name] = checked.analysis
         return checked
@@ -200,7 +200,7 @@ class OpenSite:
             if name in self._opened:
                 yield name, overview_of(self.checked(name))
             else:
-                yield name, self.project.make(OVERVIEW, [name])[name]
+                yield name, self.project.get(OVERVIEW, [name])[name]
 
     def documents_as_typed(self, name: AnalysisName) -> dict[str, Document]:
         """Return an analysis's documents with the latest typing, without the cost of a check."""
@@ -230,7 +230,7 @@ class OpenSite:
         return [types.Location(files[at.file][0], files[at.file][1].range(at)) for at in spans]
 
     def _project(self, settings: Settings) -> Project:
-        return Project(settings, self._tree, Pins(settings, defer_fetches=True), "verdicts")
+        return Project(settings, self._tree, Pins(settings, defer_fetches=True))
 
     def _read_settings(self) -> Settings | None:
         """Read the configuration. If it is at fault, set `config_fault` and return None."""

@@ -99,10 +99,14 @@ class Watcher:
         self._check_unavailable_sources()
 
     def _check_unavailable_sources(self) -> None:
+        from mkdocs_epireport.project.pipeline import check_analysis  # a build that has nothing to check never loads it
+
         with self._lock:
             project = self._build.project
-            waiting = {name: each for name, each in project.kept_models().items() if each.evidence.lacks_a_commit}
-        changed = [name for name, before in waiting.items() if _outcome(project.check_one(name)) != _outcome(before)]
+            waiting = {name: each for name, each in project.models_in_memory().items() if each.evidence.lacks_a_commit}
+        # Without the lock, the project must not change. So this goes past it, to the steps that it would run.
+        now = {name: check_analysis(project.layout, name, project.pins) for name in waiting}
+        changed = [name for name, before in waiting.items() if _outcome(now[name]) != _outcome(before)]
         with self._lock:
             if changed and project is self._build.project:
                 for name in changed:

@@ -1,1 +1,1 @@
-"""Reading, evidence and checks for each analysis of a records tree."""
+"""A site's options, and the results of its analyses. Only this package knows what must be checked again."""

@@ -26,16 +26,21 @@ class PythonTag(NamedTuple):
 
 
 def find_file(given: Path | None) -> Path | None:
-    """The nearest one, from the current folder up. A folder with a records tree of its own needs none."""
+    """Return the given configuration file, or else the nearest one from the current folder up.
+
+    A folder that has a records tree of its own does not take the file of an unrelated site above it.
+    """
     if given:
         return given
     candidates = (Path(*[".."] * steps, name) for steps in range(len(Path.cwd().parts)) for name in FILE_NAMES)
-    file, tree = next(filter(Path.is_file, candidates), None), Path(Settings.records_dir)
-    return None if file and ".." in file.parts and tree.is_dir() and not _is_part_of(tree, file) else file
+    file, records = next(filter(Path.is_file, candidates), None), Path(Settings.records_dir)
+    if file and ".." in file.parts and records.is_dir() and not _is_part_of(records, file):
+        return None
+    return file
 
 
 def _is_part_of(folder: Path, file: Path) -> bool:
-    """Whether a folder is among the records or the pages of a site that lists the plugin."""
+    """Tell whether a folder is among the records or the pages of a site that lists the plugin."""
     site = read_file(file)
     if not isinstance(options := plugin_options(site), dict):
         return False
@@ -44,17 +49,19 @@ def _is_part_of(folder: Path, file: Path) -> bool:
 
 
 def read_file(file: Path | None, tree: Tree | None = None, *, import_tags: bool = False) -> dict[str, Any]:
-    """`tree` is another state of the file's folder, such as a commit, and may lack the file.
+    """Read a configuration file, with all that it inherits. Raises CannotRun.
 
-    Python tags, such as Material's, import nothing unless that is asked for.
+    `tree` is another state of the file's folder, such as a commit. If that lacks the file, the result is empty.
+    Python tags, such as Material's, import nothing unless `import_tags` is set.
     """
     if file is None:
         return {}
     base = yaml.Loader if import_tags else getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     loader: Any = type("Loader", (base,), {})
     loader.add_constructor(None, lambda _loader, _node: None)
-    for tag in () if import_tags else ("name", "object/apply"):
-        loader.add_multi_constructor(f"tag:yaml.org,2002:python/{tag}:", _python_tag)
+    if not import_tags:
+        for tag in ("name", "object/apply"):
+            loader.add_multi_constructor(f"tag:yaml.org,2002:python/{tag}:", _python_tag)
     loader.add_constructor("!ENV", construct_env_tag)
     loader.add_constructor("!relative", lambda _loader, _node: str(file.absolute().parent))
     try:
@@ -74,7 +81,7 @@ def _python_tag(loader: Any, name: str, node: yaml.Node) -> PythonTag:
 
 
 def _read(tree: Tree, chain: list[str], loader: Any) -> dict[str, Any]:
-    """`chain` leads from the site's own file, by `INHERIT`, to the one to read."""
+    """Read the last file of `chain`, which leads to it by `INHERIT` from the site's own file."""
     site = yaml.load(tree.read(chain[-1]), loader)
     if not isinstance(site, dict | None):
         raise ValueError("write it as lines of 'key: value'")
@@ -98,16 +105,18 @@ def _merged(parent: Any, child: Any) -> Any:
 
 
 def plugin_options(site: Mapping[str, Any]) -> Any:
-    """What the file says under `epireport`, or None if it does not list the plugin.
+    """Return what the configuration says under `epireport`, or None if it does not list the plugin.
 
-    The listing that a build would use comes first. One that is switched off still holds for the commands.
+    Of several listings, the one that a build would use counts. One that is switched off still holds for the commands.
     """
-    listings = sorted(_listings(site.get("plugins"), []), key=lambda listing: not listing[1])
-    return listings[0][0] if listings else None
+    listings = list(_listings(site.get("plugins"), []))
+    if not listings:
+        return None
+    return next((options for options, is_enabled in listings if is_enabled), listings[0][0])
 
 
 def _listings(plugins: Any, groups: list[dict[str, Any]]) -> Iterator[tuple[Any, bool]]:
-    """The options of each listing of the plugin, and whether it is enabled. `groups` are those around `plugins`."""
+    """Yield the options of each listing of the plugin, and whether it is enabled. `groups` enclose `plugins`."""
     for entry in plugins if isinstance(plugins, list) else [plugins]:
         for name, options in entry.items() if isinstance(entry, dict) else [(entry, None)]:
             if name in ("epireport", "/epireport"):

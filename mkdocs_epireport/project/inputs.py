@@ -1,6 +1,7 @@
-"""What a result rests on in the tree: each question that was put to the layout while it was made, with its answer.
+"""The inputs of a result: each thing in the tree that was looked at while it was made, with a fingerprint of it.
 
-A result is still right wherever the same questions get the same answers. So no reader declares what it depends on.
+A result holds wherever its inputs have the same fingerprints. They are noted as the readers use the layout, so no
+reader has to declare what it depends on.
 """
 
 import hashlib
@@ -12,45 +13,53 @@ from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.runtime.cache import digest
 
+# The attributes of a layout that list files.
 Listing: TypeAlias = Literal["files", "docs", "pages"]
-Topic: TypeAlias = Literal[Listing, "content", "names", "files_of", "owner", "report_page", "is_ours"]
-Question: TypeAlias = tuple[Topic, str | None]
-Inputs: TypeAlias = dict[Question, str]
+# A file's entry in a listing, a file's content, all names in a listing, or what a method of the layout returns.
+Aspect: TypeAlias = Literal[Listing, "content", "names", "files_of", "owner", "report_page", "is_ours"]
+# One thing that a result depends on, such as ("content", "records/acme/index.md").
+Dependency: TypeAlias = tuple[Aspect, str | None]
+# The fingerprint that each dependency had when the result was made.
+Inputs: TypeAlias = dict[Dependency, str]
 
 
-class Answers:
-    """What one layout says to each question."""
+class InputFingerprints:
+    """The fingerprint of any dependency in one state of the tree."""
 
-    def __init__(self, layout: Layout, previous: "Answers | None" = None) -> None:
+    def __init__(self, layout: Layout, previous: "InputFingerprints | None" = None) -> None:
         self.layout = layout
-        # Each file's digest, with the entry that it had then.
+        # Each file's digest, with the entry that the file had then. It is hashed again only if that entry changes.
         self._digests: dict[str, tuple[Entry | None, str]] = previous._digests if previous else {}
 
-    def agree_with(self, inputs: Inputs) -> bool:
-        return all(self.to(question) == answer for question, answer in inputs.items())
+    def match(self, inputs: Inputs) -> bool:
+        """Tell whether a result with these inputs holds in this state of the tree."""
+        return all(self.of(dependency) == fingerprint for dependency, fingerprint in inputs.items())
 
-    def to(self, question: Question) -> str:
-        topic: Topic
+    def of(self, dependency: Dependency) -> str:
+        aspect: Aspect
         subject: Any
-        topic, subject = question
+        aspect, subject = dependency
         layout = self.layout
-        match topic:
+        match aspect:
             case "content":
-                return self._content(subject)
+                return self._of_content(subject)
             case "files" | "docs" | "pages":
-                entry = getattr(layout, topic).get(subject)
-                return repr(entry and (entry.symlink, entry.size > MAX_FILE_BYTES))
+                entry = getattr(layout, aspect).get(subject)
+                return repr(None if entry is None else (entry.symlink, entry.size > MAX_FILE_BYTES))
             case "names":
                 return digest(*getattr(layout, subject))
             case "files_of":
                 return digest(*layout.files_of(subject))
-            case "report_page" if subject not in layout.files:
-                return repr(None)
-        return repr(getattr(layout, topic)(subject))
+            case "owner":
+                return repr(layout.owner(subject))
+            case "report_page":
+                return repr(layout.report_page(subject) if subject in layout.files else None)
+            case "is_ours":
+                return repr(layout.is_ours(subject))
 
-    def _content(self, path: str) -> str:
+    def _of_content(self, path: str) -> str:
         entry = self.layout.entry(path)
-        if entry is None or self._digests.get(path, (None,))[0] != entry:
+        if entry is None or path not in self._digests or self._digests[path][0] != entry:
             try:
                 self._digests[path] = entry, _digest_of(self.layout.tree.read(path))
             except OSError as error:
@@ -63,15 +72,15 @@ def _digest_of(content: bytes | OSError) -> str:
 
 
 class TracedLayout(Layout):
-    """Answers as the layout does, and notes each question in `inputs`.
+    """A view of a layout that notes in `inputs` all that it is asked.
 
     It has none of that layout's private state, so a method that is not traced fails at once.
     """
 
-    def __init__(self, answers: Answers) -> None:
+    def __init__(self, fingerprints: InputFingerprints) -> None:
         self.inputs: Inputs = {}
-        self._answers = answers
-        self._layout = layout = answers.layout
+        self._fingerprints = fingerprints
+        self._layout = layout = fingerprints.layout
         self.settings = layout.settings
         self.tree = _TracedTree(layout, self.inputs)
         self.files = _TracedListing(layout, "files", self._note)
@@ -79,16 +88,12 @@ class TracedLayout(Layout):
         self.pages = _TracedListing(layout, "pages", self._note)
 
     def has_same_file(self, path: str, earlier: Inputs) -> bool:
-        """Whether a file of the records is as it was when it was read for an earlier result."""
-        questions: list[Question] = [("files", path), ("content", path)]
-        if not all(question in earlier and self._answers.to(question) == earlier[question] for question in questions):
+        """Tell whether a file of the records is as an earlier result read it. If so, it is an input of this one too."""
+        dependencies: list[Dependency] = [("files", path), ("content", path)]
+        if any(each not in earlier or self._fingerprints.of(each) != earlier[each] for each in dependencies):
             return False
-        self.inputs.update((question, earlier[question]) for question in questions)
+        self.inputs.update((each, earlier[each]) for each in dependencies)
         return True
-
-    def _note(self, question: Question) -> None:
-        if question not in self.inputs:
-            self.inputs[question] = self._answers.to(question)
 
     def files_of(self, name: AnalysisName) -> list[str]:
         self._note(("files_of", name))
@@ -106,9 +111,15 @@ class TracedLayout(Layout):
         self._note(("is_ours", path))
         return self._layout.is_ours(path)
 
+    def _note(self, dependency: Dependency) -> None:
+        if dependency not in self.inputs:
+            self.inputs[dependency] = self._fingerprints.of(dependency)
+
 
 class _TracedListing(Mapping[str, Entry]):
-    def __init__(self, layout: Layout, listing: Listing, note: Callable[[Question], None]) -> None:
+    """A listing of a layout that notes each path that is looked up, and all names if it is iterated."""
+
+    def __init__(self, layout: Layout, listing: Listing, note: Callable[[Dependency], None]) -> None:
         self._layout = layout
         self._listing = listing
         self._note = note
@@ -130,7 +141,7 @@ class _TracedListing(Mapping[str, Entry]):
 
 
 class _TracedTree:
-    """Notes the bytes that were really read, so that a save during a run cannot pair old results with new text."""
+    """A tree that notes the bytes that it gives, so that a save during a run cannot pair old results with new text."""
 
     def __init__(self, layout: Layout, inputs: Inputs) -> None:
         self._tree = layout.tree

@@ -1,4 +1,4 @@
-"""The configuration as a commit, or git's index, has it."""
+"""The plugin's options: their defaults, and how a configuration is validated and turned into settings."""
 
 import contextlib
 import os
@@ -20,42 +20,10 @@ from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, SOURCE, Kind, SlugStyle, field_key
 from mkdocs_epireport.project.config_file import FILE_NAMES, PythonTag, find_file, plugin_options, read_file
 
-_PYMDOWNX_DEFAULTS = {"case": "none", "normalize": "NFC", "percent_encode": False}
-
-
-def slug_style(site: Mapping[str, Any]) -> SlugStyle:
-    """`site` is the configuration as it is written, or as MkDocs has validated it."""
-    toc = _toc_options(site)
-    separator, function = str(toc.get("separator", "-")), toc.get("slugify")
-    name, keywords = _described(function) if function else ("markdown.extensions.toc.slugify", {})
-    if name == "markdown.extensions.toc.slugify":
-        return SlugStyle(separator)
-    if name == "markdown.extensions.toc.slugify_unicode":
-        return SlugStyle(separator, "unicode")
-    options = tuple((key, keywords.get(key, default)) for key, default in _PYMDOWNX_DEFAULTS.items())
-    is_valid = dict(options)["normalize"] in ("NFC", "NFD", "NFKC", "NFKD") and isinstance(dict(options)["case"], str)
-    if name in ("pymdownx.slugs.slugify", "pymdownx.slugs._uslugify") and is_valid:
-        return SlugStyle(separator, "pymdownx", options)
-    return SlugStyle(separator, "unknown")
-
-
-def _toc_options(site: Mapping[str, Any]) -> Mapping[str, Any]:
-    extensions = site.get("markdown_extensions")
-    for entry in (site.get("mdx_configs"), *(extensions if isinstance(extensions, list) else [extensions])):
-        options = entry.get("toc") or entry.get("markdown.extensions.toc") if isinstance(entry, dict) else None
-        if isinstance(options, dict):
-            return options
-    return {}
-
-
-def _described(function: Any) -> PythonTag:
-    if isinstance(function, partial):
-        return PythonTag(_described(function.func).name, function.keywords)
-    name = f"{getattr(function, '__module__', '')}.{getattr(function, '__name__', '')}"
-    return function if isinstance(function, PythonTag) else PythonTag(name, {})
-
 
 class Option(NamedTuple):
+    """The default of an option, and the types that it may be written as."""
+
     default: Any
     types: tuple[type, ...]
     form: str  # the types, in words
@@ -78,34 +46,49 @@ OPTIONS = {
     "full_text": Option("theme", (str,), "theme or pagefind"),
     "permalinks": Option({}, (dict,), "lines of 'host: forge or URL template'"),
 }
+_PYMDOWNX_DEFAULTS = {"case": "none", "normalize": "NFC", "percent_encode": False}
 
 
 def load_settings(given: Path | None, tree: Tree | None = None) -> Settings:
-    """Runs no code of the site. `tree` is another state of the file's folder, such as a commit. Raises CannotRun."""
+    """Read the settings from a configuration file, without running any code of the site. Raises CannotRun.
+
+    `tree` is another state of the file's folder, such as a commit.
+    """
     file = find_file(given)
     site = read_file(file, tree)
     written = plugin_options(site) or {}
     try:
         if not isinstance(written, dict):
             raise CannotRun("the options of epireport must be lines of 'key: value'")
-        for key in written.keys() - {*OPTIONS, "enabled"}:
-            raise CannotRun(f"'{key}' is not an option of epireport: {one_of(str(key), list(OPTIONS))}")
+        for key in written:
+            if key not in OPTIONS and key != "enabled":
+                raise CannotRun(f"'{key}' is not an option of epireport: {one_of(str(key), list(OPTIONS))}")
         return make_settings(written, Path(os.path.abspath(file.parent if file else ".")), site)  # noqa: PTH100
     except CannotRun as error:
         raise CannotRun(f"{file}: {error}") from error
 
 
+def settings_in(given: Path | None, tree: Tree) -> Settings | None:
+    """Read the settings that a commit or git's index has. None if it has no configuration file. Raises CannotRun."""
+    today = find_file(given) or Path(FILE_NAMES[0])
+    for name in [given.name] if given else FILE_NAMES:
+        with contextlib.suppress(FileNotFoundError):
+            tree.read(name)
+            return load_settings(today.with_name(name), tree)
+    return None
+
+
 def make_settings(
     written: Mapping[str, Any], root: Path, site: Mapping[str, Any], *, with_drafts: bool = False
 ) -> Settings:
-    """`site` is the rest of the configuration. Raises CannotRun."""
+    """Validate the options as they are written. `site` is the rest of the configuration. Raises CannotRun."""
     options = {name: _value(name, option, written.get(name)) for name, option in OPTIONS.items()}
     site_path = paths.join(options["site_path"].replace("\\", "/").strip("/"))
     if paths.under(".", site_path) is None:
         raise CannotRun("site_path must be a folder of the site, without '..'")
-    for code in options["levels"].keys() - RULES.keys():
-        raise CannotRun(f"levels: '{code}' is not a finding code: {one_of(code, RULES)}")
     for code, level in options["levels"].items():
+        if code not in RULES:
+            raise CannotRun(f"levels: '{code}' is not a finding code: {one_of(code, RULES)}")
         if level not in (*LEVELS, "ignore"):
             raise CannotRun(f"levels: {code}: '{level}' is not a level: {one_of(level, (*LEVELS, 'ignore'))}")
     if options["fetch_timeout"] < 1:
@@ -136,11 +119,12 @@ def make_settings(
 
 
 def _value(name: str, option: Option, given: Any) -> Any:
+    """Return the value of an option if it has the right type, or the default if none is given."""
     if given is None:
         return option.default
     entries = given.items() if isinstance(given, dict) else ()
-    is_whole = all(isinstance(key, str) and isinstance(value, option.entry_types) for key, value in entries)
-    if not isinstance(given, option.types) or not is_whole:
+    has_right_entries = all(isinstance(key, str) and isinstance(value, option.entry_types) for key, value in entries)
+    if not isinstance(given, option.types) or not has_right_entries:
         raise CannotRun(f"{name} must be {option.form}")
     return given
 
@@ -155,6 +139,7 @@ def _sources(name: str, option: bool | list[Any] | str) -> Sources:
 
 
 def _forges(permalinks: Iterable[str]) -> tuple[str, ...]:
+    """List the hosts that are fetched from by default."""
     return tuple(dict.fromkeys([*HOSTS, *map(host_of, permalinks)]))
 
 
@@ -167,7 +152,7 @@ def _globs(option: list[Any] | str) -> tuple[str, ...]:
 
 
 def _patterns(option: Any) -> tuple[str, ...]:
-    """It is text in the file, and compiled once MkDocs has validated it."""
+    """List the patterns of `exclude_docs` or `draft_docs`, given as text or as MkDocs has compiled them."""
     if isinstance(option, str):
         from pathspec import GitIgnoreSpec  # slow to load
 
@@ -197,11 +182,35 @@ def _permalink(choice: str) -> str:
     raise CannotRun(f"permalinks: '{choice}' is neither one of {', '.join(FORGES)} nor {template}")
 
 
-def settings_in(given: Path | None, tree: Tree) -> Settings | None:
-    """None if the tree has no configuration file. Raises CannotRun."""
-    today = find_file(given) or Path(FILE_NAMES[0])
-    for name in [given.name] if given else FILE_NAMES:
-        with contextlib.suppress(FileNotFoundError):
-            tree.read(name)
-            return load_settings(today.with_name(name), tree)
-    return None
+def slug_style(site: Mapping[str, Any]) -> SlugStyle:
+    """Tell how the site makes fragments of headings, from its configuration as written or as MkDocs validated it."""
+    toc = _toc_options(site)
+    separator, function = str(toc.get("separator", "-")), toc.get("slugify")
+    name, keywords = _as_tag(function) if function else ("markdown.extensions.toc.slugify", {})
+    if name == "markdown.extensions.toc.slugify":
+        return SlugStyle(separator)
+    if name == "markdown.extensions.toc.slugify_unicode":
+        return SlugStyle(separator, "unicode")
+    options = {key: keywords.get(key, default) for key, default in _PYMDOWNX_DEFAULTS.items()}
+    is_valid = options["normalize"] in ("NFC", "NFD", "NFKC", "NFKD") and isinstance(options["case"], str)
+    if name in ("pymdownx.slugs.slugify", "pymdownx.slugs._uslugify") and is_valid:
+        return SlugStyle(separator, "pymdownx", tuple(options.items()))
+    return SlugStyle(separator, "unknown")
+
+
+def _toc_options(site: Mapping[str, Any]) -> Mapping[str, Any]:
+    extensions = site.get("markdown_extensions")
+    for entry in (site.get("mdx_configs"), *(extensions if isinstance(extensions, list) else [extensions])):
+        options = entry.get("toc") or entry.get("markdown.extensions.toc") if isinstance(entry, dict) else None
+        if isinstance(options, dict):
+            return options
+    return {}
+
+
+def _as_tag(function: Any) -> PythonTag:
+    """Return the name and the keywords of a function, whether it was imported or only named."""
+    if isinstance(function, PythonTag):
+        return function
+    if isinstance(function, partial):
+        return PythonTag(_as_tag(function.func).name, function.keywords)
+    return PythonTag(f"{getattr(function, '__module__', '')}.{getattr(function, '__name__', '')}", {})

@@ -1,4 +1,4 @@
-"""What a result rests on outside the tree: whether each pin could be read."""
+"""The state of the pins that a stored result was made from. The result holds only while they can be read as then."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,16 +12,21 @@ from mkdocs_epireport.runtime.cache import digest
 
 
 class PinState(NamedTuple):
+    """Whether one commit or capture could be read, and where it was."""
+
     source: Source
     files_read: tuple[str, ...]
-    stamp: str | None
-    problem: str | None  # why it could not be read in full
+    fingerprint: str | None  # stays the same while the pin is stored in the same place
+    problem: str | None  # a digest of why it could not be read in full
 
 
-def pin_states(checked: Checked, pins: Pins) -> list[PinState] | None:
-    """None if the result may be another one next time, although every pin answers as it does now."""
+def states_of(checked: Checked, pins: Pins) -> list[PinState] | None:
+    """List the states of a result's pins.
+
+    Return None if the result must not be stored, because it could turn out otherwise with the pins in these states.
+    """
     states, evidence = [], checked.evidence
-    if evidence.sources.keys() != checked.analysis.sources.keys():  # it shows those of a listed page
+    if evidence.sources.keys() != checked.analysis.sources.keys():  # the loose pages, with a listed page's sources
         return None
     pinned = [(source, evidence.sources[name]) for name, source in checked.analysis.sources.items()]
     for source, state in (*pinned, *evidence.stamps):
@@ -43,16 +48,19 @@ def pin_states(checked: Checked, pins: Pins) -> list[PinState] | None:
     return states if is_explained and "bad-search" not in codes else None
 
 
-def are_unchanged(states: Iterable[PinState], pins: Pins) -> bool:
-    """Told without opening a pin. If not, `confirmed` may still find that they are."""
-    return all(state.stamp and not state.problem and pins.fingerprint(state.source) == state.stamp for state in states)
+def have_same_fingerprints(states: Iterable[PinState], pins: Pins) -> bool:
+    """Tell, without opening a pin, that each is whole and where it was. If not, `confirm` takes a closer look."""
+    return all(
+        state.fingerprint and not state.problem and pins.fingerprint(state.source) == state.fingerprint
+        for state in states
+    )
 
 
-def confirmed(states: list[PinState], pins: Pins) -> list[PinState] | None:
-    """With new stamps, if each pin answers as it did. One that is lacking is fetched, as checking would do."""
+def confirm(states: list[PinState], pins: Pins) -> list[PinState] | None:
+    """Open each pin, fetching it if need be. Return the states as they are now, or None if one reads differently."""
     if any(_problem(state.source, state.files_read, pins) != state.problem for state in states):
         return None
-    return [state._replace(stamp=pins.fingerprint(state.source)) for state in states]
+    return [state._replace(fingerprint=pins.fingerprint(state.source)) for state in states]
 
 
 def _problem(source: Source, files: tuple[str, ...], pins: Pins) -> str | None:

@@ -1,4 +1,4 @@
-"""Reading, evidence and checks for one analysis or page. A run that has nothing to do never loads this module."""
+"""The steps from files to a result: reading, verifying the evidence, and running the checks."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -28,7 +28,7 @@ def check_analysis(
     unchanged: Mapping[str, Document] | None = None,
     detail: Detail = "everything",
 ) -> Checked:
-    """`name` may be the file of a page of `check_pages`. `unchanged` holds documents that need not be parsed again."""
+    """Check an analysis, or a page of `check_pages`. `unchanged` holds documents that need not be parsed again."""
     if name is not None and name in layout.pages:
         return _check_page(layout, name, pins)
     analysis = read_analysis(layout, name, unchanged)
@@ -49,7 +49,7 @@ def _check_page(layout: Layout, file: str, pins: Pins) -> Checked:
 
 
 def _with_results_of(page: Checked, loose: Evidence) -> Evidence:
-    """A listed page of the records tree is shown with the others outside any analysis, and counted on its own."""
+    """Add the evidence of a listed page to that of the loose pages, with which it is shown but not counted."""
     own = page.evidence
     return replace(
         loose,
@@ -59,6 +59,6 @@ def _with_results_of(page: Checked, loose: Evidence) -> Evidence:
 
 
 def check_doc_links(layout: Layout, pages: Iterable[str]) -> tuple[Finding, ...]:
-    """The links from `docs_dir` into the records. `pages` are those of all analyses, under `site_path`."""
+    """Check the links from `docs_dir` into the records. `pages` are those of all analyses, under `site_path`."""
     links = DocLinks(layout, {*pages, *layout.settings.own_paths})
     return with_levels(links.findings(), layout.settings.levels)

@@ -1,9 +1,9 @@
-"""A site's records and their results. The analysis is the unit: it is checked again only when its inputs change."""
+"""A site's records and their results. An analysis is checked again only when its inputs change."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from mkdocs_epireport.checks import with_conflicts
 from mkdocs_epireport.evidence.faults import Unavailable
@@ -14,158 +14,89 @@ from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.results import AnalysisSummary, Checked, Counts, Detail, UrlOwner, findings_of, summarise
+from mkdocs_epireport.model.results import AnalysisSummary, Checked, Counts, UrlOwner, findings_of, summarise
 from mkdocs_epireport.model.settings import Settings
-from mkdocs_epireport.project.inputs import Answers
-from mkdocs_epireport.project.results import SUMMARY, Model, Product, Results, check_analysis, check_doc_links
+from mkdocs_epireport.project.inputs import Dependency, InputFingerprints
+from mkdocs_epireport.project.products import SUMMARY, Producer, Product
 from mkdocs_epireport.project.store import Store, Stored
 from mkdocs_epireport.reading.layout import Layout
-from mkdocs_epireport.runtime.cache import digest
 from mkdocs_epireport.runtime.progress import progress
 from mkdocs_epireport.runtime.workers import in_order
 
-__all__ = ["Project", "check_analysis", "check_doc_links"]
-
 T = TypeVar("T")
 
-_DOCS = ".."  # no analysis has this name
+
+class SiteSummary(NamedTuple):
+    """The findings and counts of a run, after the rules that span analyses."""
+
+    summaries: dict[AnalysisName, AnalysisSummary]
+    doc_link_findings: tuple[Finding, ...] = ()
+
+    @property
+    def parts(self) -> list[AnalysisSummary]:
+        """All that is reported and counted."""
+        return [*self.summaries.values(), AnalysisSummary(self.doc_link_findings, Counts(), (), frozenset())]
 
 
 class Project:
-    """`check` gives whole models, which are kept in memory. `make` gives what is made of them, through the store."""
+    """The records of a site in one tree: on disk, in a commit or in an editor.
 
-    def __init__(
-        self, settings: Settings, tree: Tree | None = None, pins: Pins | None = None, detail: Detail = "everything"
-    ) -> None:
+    Every result comes from `get`, as in `project.get(MODEL, ["acme"])`.
+    """
+
+    def __init__(self, settings: Settings, tree: Tree | None = None, pins: Pins | None = None) -> None:
         self.settings = settings
-        self._detail = detail  # of the models
         self.pins = pins or Pins(settings)
         self.layout = Layout(tree or DiskTree(settings.root), settings)
-        self.results: dict[AnalysisName, Checked] = {}
         self.store = Store(settings)
-        self._results = Results(Answers(self.layout), self.pins, self.store)
-        self._checked: dict[AnalysisName, Model] = {}  # before the rule that spans analyses
-        self._outdated: dict[AnalysisName, Model] = {}
-        self._products: dict[tuple[str, str | None], dict[AnalysisName, Stored[Any]]] = {}
-        self._capture_stamps = self._stamp_captures()
-
-    def require_records(self) -> None:
-        """Or pages to check, in their place."""
-        self.require_pages()
-        if self.layout.pages:
-            return
-        folder = self.settings.records_dir
-        if not (self.settings.root / folder).is_dir():
-            remedy = "run 'epireport init', correct records_dir, set check_pages, or name the site's mkdocs.yml with -f"
-            raise CannotRun(f"there is no records tree at {folder}/: {remedy}")
-        if not any(map(paths.is_markdown, self.layout.files)):
-            remedy = "run 'epireport init'" + ", or correct exclude_docs" * bool(self.settings.excluded)
-            raise CannotRun(f"{folder}/ holds no Markdown, so there is nothing to check: {remedy}")
-
-    def require_pages(self) -> None:
-        """For each glob of `check_pages`."""
-        for glob, matches in self.layout.page_matches.items():
-            if not matches:
-                remedy = "a glob starts at the folder of mkdocs.yml, as in 'docs/**/*.md'"
-                raise CannotRun(f"check_pages: '{glob}' matches no page: {remedy}")
-
-    def require_analyses(self, results: Collection[AnalysisSummary], place: str = "") -> None:
-        """A tree of plain pages, with nothing to report either, has had nothing checked."""
-        self.require_records()
-        is_reported = any(finding.level == "error" for finding in findings_of(results))
-        counts = summarise(results)
-        if not (counts.analyses or counts.pages or is_reported or (self.layout.pages and not place)):
-            remedy = "give its folder an index.md with 'source:' in the front matter, or run 'epireport init'"
-            raise CannotRun(f"there is no analysis to check in {place or self.settings.records_dir}: {remedy}")
-
-    def require_analysis(self, name: str, *, or_page: bool = False) -> str:
-        """The name of an analysis, or the file of a page. Either may be a path from here or from `mkdocs.yml`."""
-        names = [*(known for known in self.layout.units if known is not None), *(self.pages if or_page else ())]
-        written, here = paths.join(name.replace("\\", "/")), Path(name).resolve()
-        root = self.settings.root.resolve()
-        from_here = here.relative_to(root).as_posix() if here.is_relative_to(root) else written
-        page = from_here if from_here in self.layout.pages else None
-        for candidate in (written, self.layout.relative(written), page, self.layout.relative(from_here)):
-            if candidate is not None and candidate in names:
-                return candidate
-        known = f"there is {', '.join(names[:10])}" if names else "start one with 'epireport init'"
-        raise CannotRun(
-            f"no analysis{' or page of check_pages' * bool(or_page and self.pages)} is named '{name}': {known}"
-        )
+        self._producer = Producer(InputFingerprints(self.layout), self.pins, self.store)
+        # By the name and the key of a product that stays in memory.
+        self._in_memory: dict[tuple[str, str | None], dict[AnalysisName, Stored[Any]]] = {}
+        # Models that do not hold for this tree, but may have documents that do.
+        self._earlier: dict[AnalysisName, Stored[Checked]] = {}
+        self._capture_times = self._times_of_captures()
 
     @property
     def pages(self) -> list[str]:
         """The files that `check_pages` lists. Each can stand for an analysis's name in the methods that take names."""
         return list(self.layout.pages)
 
-    def check(self, names: Iterable[AnalysisName] | None = None) -> dict[AnalysisName, Checked]:
-        """The results of the named analyses, or of all."""
-        self.results = with_conflicts(self.models(names), self.layout.docs, self.settings)
-        return self.results
+    # Results
 
-    def models(self, names: Iterable[AnalysisName] | None = None) -> dict[AnalysisName, Checked]:
-        """As `check`, without the rule that spans analyses."""
-        self.results = self._models(self.layout.units if names is None else names)
-        return self.results
-
-    def check_pages(self, files: Iterable[str] | None = None) -> dict[AnalysisName, Checked]:
-        """The results of the named pages of `check_pages`, or of all. They are kept apart from `results`."""
-        return self._models(self.pages if files is None else files)
-
-    def kept_models(self) -> dict[AnalysisName, Checked]:
-        """Those of `results`, and those of the pages that were asked for."""
-        return self.results | {name: kept.checked for name, kept in self._checked.items() if name in self.layout.pages}
-
-    def _models(self, names: Iterable[AnalysisName]) -> dict[AnalysisName, Checked]:
-        wanted = list(names)
-        for name in wanted:
-            if outdated := self._outdated.pop(name, None):
-                self._checked[name] = self._results.check(name, outdated, self._detail)
-        due = [name for name in wanted if name not in self._checked]
-        self._checked |= self._for_each(due, partial(self._results.check, detail=self._detail), "Checking analyses")
-        return {name: self._checked[name].checked for name in wanted}
-
-    def check_one(self, name: AnalysisName) -> Checked:
-        """As `models`, but anew, and nothing is kept."""
-        return check_analysis(self.layout, name, self.pins)
-
-    def make(
-        self, product: Product[T], names: Iterable[AnalysisName] | None = None, activity: str = "Checking analyses"
-    ) -> dict[AnalysisName, T]:
-        """For the named analyses, or for all. No model is kept."""
+    def get(self, product: Product[T], names: Iterable[AnalysisName] | None = None) -> dict[AnalysisName, T]:
+        """Return a product of the named analyses, or of all: from memory, from the store, or made anew."""
         wanted = list(self.layout.units if names is None else names)
-        kept = self._products.setdefault((product.name, product.key), {}) if product.stays_in_memory else {}
-        kept |= {name: found for name in wanted if name not in kept and (found := self._results.at_hand(product, name))}
-        if due := [name for name in wanted if name not in kept]:
-            kept |= self._for_each(due, partial(self._results.get, product), activity)
-            self.store.prune()
-        return {name: kept[name].value for name in wanted}
+        found = self._in_memory.setdefault((product.name, product.key), {}) if product.stays_in_memory else {}
+        for name in wanted:
+            if name in found:
+                continue
+            if stored := self._producer.load_if_fresh(product, name):
+                found[name] = stored
+            elif product.value_type is Checked and name in self._earlier:
+                # This is done here, since sending the earlier model to a worker would cost what it saves.
+                found[name] = self._producer.produce(product, name, self._earlier.pop(name))
+        if due := [name for name in wanted if name not in found]:
+            found |= self._in_workers(partial(self._producer.produce, product), due, product.activity)
+            if product.key:
+                self.store.prune()
+        return {name: found[name].value for name in wanted}
 
-    def read(self, names: Sequence[AnalysisName]) -> dict[AnalysisName, Stored[tuple[UrlOwner, ...]]]:
-        """The inputs of each analysis, and the URLs that it wants. No pin is opened."""
-        return self._for_each(names, self._results.read, "Reading analyses")
-
-    def summaries(self, names: Iterable[AnalysisName] | None = None) -> dict[AnalysisName, AnalysisSummary]:
-        """As `check`, without the models. The whole includes the listed pages, and the links from `docs_dir`."""
+    def check(self, names: Iterable[AnalysisName] | None = None) -> SiteSummary:
+        """Return what `epireport check` reports. With no names, that covers the listed pages and `docs_dir` too."""
         wanted = [*self.layout.units, *self.pages] if names is None else names
-        return self.with_site_rules(self.make(SUMMARY, wanted), doc_links=names is None)
+        return self.with_site_rules(self.get(SUMMARY, wanted), doc_links=names is None)
 
-    def with_site_rules(
-        self, made: Mapping[AnalysisName, AnalysisSummary], *, doc_links: bool
-    ) -> dict[AnalysisName, AnalysisSummary]:
-        """With what no analysis can tell alone: shared URLs, and if asked for, faults of the links from `docs_dir`."""
-        summaries = dict(made)
+    def with_site_rules(self, summaries: Mapping[AnalysisName, AnalysisSummary], *, doc_links: bool) -> SiteSummary:
+        """Add the findings that no analysis can make alone: shared URLs and, if asked, bad links from `docs_dir`."""
         analyses = {name: summary for name, summary in summaries.items() if name not in self.layout.pages}
-        summaries |= with_conflicts(analyses, self.layout.docs, self.settings)
-        if doc_links:
-            pages = sorted({owner.path for summary in summaries.values() for owner in summary.url_owners})
-            check = partial(check_doc_links, pages=pages)
-            links = self._results.from_tree("links from docs", digest(*pages), tuple[Finding, ...], check)
-            summaries[_DOCS] = AnalysisSummary(links.value, Counts(), (), frozenset())
-        return summaries
+        whole = {**summaries, **with_conflicts(analyses, self.layout.docs, self.settings)}
+        if not doc_links:
+            return SiteSummary(whole)
+        pages = (owner.path for summary in whole.values() for owner in summary.url_owners)
+        return SiteSummary(whole, self._producer.doc_link_findings(pages))
 
-    def _for_each(
-        self, names: Sequence[AnalysisName], work: Callable[[AnalysisName], T], activity: str
+    def _in_workers(
+        self, work: Callable[[AnalysisName], T], names: Sequence[AnalysisName], activity: str
     ) -> dict[AnalysisName, T]:
         results, outcomes = {}, in_order(partial(_with_failures, work, self.pins), names)
         with progress(activity, len(names)) as advance:
@@ -175,42 +106,127 @@ class Project:
                 advance()
         return results
 
-    def forget(self, name: AnalysisName) -> None:
-        """For an analysis whose source has arrived."""
-        self._checked.pop(name, None)
-        for kept in self._products.values():
-            kept.pop(name, None)
+    # What must be done again
 
     def refresh(self) -> bool:
-        """List the tree again, and forget the results that it has outdated. Whether any file changed."""
+        """List the tree again, and forget the results that no longer hold. Return whether any file changed."""
         old, new = self.layout, Layout(self.layout.tree, self.settings, self.layout)
-        capture_stamps = self._stamp_captures()
-        if capture_stamps != self._capture_stamps:
-            self._capture_stamps, self._checked, self._products = capture_stamps, {}, {}
-        elif (old.files, old.docs, old.pages) == (new.files, new.docs, new.pages):
+        capture_times = self._times_of_captures()
+        has_other_captures = capture_times != self._capture_times
+        if not has_other_captures and (old.files, old.docs, old.pages) == (new.files, new.docs, new.pages):
             return False
-        answers = Answers(new, self._results.answers)
-        self.layout, self._results = new, Results(answers, self.pins, self.store)
-        outdated = {name: model for name, model in self._checked.items() if not answers.agree_with(model.inputs)}
-        self._checked = {name: model for name, model in self._checked.items() if name not in outdated}
-        self._outdated = {name: model for name, model in (self._outdated | outdated).items() if name in new.units}
-        self._products = {
-            product: {name: stored for name, stored in kept.items() if answers.agree_with(stored.inputs)}
-            for product, kept in self._products.items()
-        }
+        fingerprints = InputFingerprints(new, self._producer.fingerprints)
+        self.layout, self._capture_times = new, capture_times
+        self._producer = Producer(fingerprints, self.pins, self.store)
+        for kept in self._in_memory.values():
+            for name in [name for name in kept if has_other_captures or not fingerprints.match(kept[name].inputs)]:
+                self._keep_as_earlier(name, kept.pop(name))
+        self._earlier = {name: model for name, model in self._earlier.items() if name in new.units}
         return True
 
-    def _stamp_captures(self) -> list[int]:
-        """A capture is a file that can be edited, unlike a commit."""
+    def forget(self, name: AnalysisName) -> None:
+        """Have an analysis checked again although its files are the same, as when a source of it has arrived."""
+        for kept in self._in_memory.values():
+            if name in kept:
+                self._keep_as_earlier(name, kept.pop(name))
+
+    def models_in_memory(self) -> dict[AnalysisName, Checked]:
+        """Return the models that have been asked for, without checking anything. Some may be outdated."""
+        return {name: model.value for name, model in self._stored_models().items()}
+
+    def reuse_documents_of(self, other: "Project") -> None:
+        """Spare parsing the files that a project with the same settings has parsed in another state of the tree."""
+        self._earlier |= other._stored_models()
+
+    def unaffected_since(self, before: Layout, changed: Collection[str]) -> dict[AnalysisName, tuple[UrlOwner, ...]]:
+        """Find the analyses that have the same inputs in `before`, each with the URLs that it wants.
+
+        `changed` has the files whose content differs. No pin is opened.
+        """
+        fingerprints = InputFingerprints(before)
+
+        def is_same(dependency: Dependency, fingerprint: str) -> bool:
+            aspect, subject = dependency
+            # A fingerprint of the content would differ where a checkout has converted line endings.
+            return subject not in changed if aspect == "content" else fingerprints.of(dependency) == fingerprint
+
+        unedited = [
+            name
+            for name, files in self.layout.units.items()
+            if files == before.units.get(name) and not any(file in changed for file in files)
+        ]
+        urls = self._in_workers(self._producer.wanted_urls, unedited, "Reading analyses")
+        return {name: each.value for name, each in urls.items() if all(is_same(*pair) for pair in each.inputs.items())}
+
+    def _keep_as_earlier(self, name: AnalysisName, outdated: Stored[Any]) -> None:
+        if isinstance(outdated.value, Checked) and name in self.layout.units:
+            self._earlier[name] = outdated
+
+    def _stored_models(self) -> dict[AnalysisName, Stored[Checked]]:
+        kept = (pair for products in self._in_memory.values() for pair in products.items())
+        return self._earlier | {name: stored for name, stored in kept if isinstance(stored.value, Checked)}
+
+    def _times_of_captures(self) -> list[int]:
+        """Return the time of each capture's last change. Unlike a commit, a capture can be edited."""
         return [file.stat().st_ctime_ns if file.is_file() else 0 for file in self._local_mirrors]
 
     @cached_property
     def _local_mirrors(self) -> list[Path]:
         return [self.pins.local_path(mirror) for mirror in self.settings.mirrors.values() if not is_remote(mirror)]
 
+    # What a command needs. Each raises CannotRun, with the remedy.
+
+    def require_records(self) -> None:
+        """Require Markdown in the records tree, or else pages of `check_pages`."""
+        self.require_pages()
+        if self.layout.pages:
+            return
+        folder = self.settings.records_dir
+        if not (self.settings.root / folder).is_dir():
+            remedy = "run 'epireport init', correct records_dir, set check_pages, or name the site's mkdocs.yml with -f"
+            raise CannotRun(f"there is no records tree at {folder}/: {remedy}")
+        if not any(map(paths.is_markdown, self.layout.files)):
+            remedy = "run 'epireport init'"
+            if self.settings.excluded:
+                remedy += ", or correct exclude_docs"
+            raise CannotRun(f"{folder}/ holds no Markdown, so there is nothing to check: {remedy}")
+
+    def require_pages(self) -> None:
+        """Require that each glob of `check_pages` matches a page."""
+        for glob, matches in self.layout.page_matches.items():
+            if not matches:
+                remedy = "a glob starts at the folder of mkdocs.yml, as in 'docs/**/*.md'"
+                raise CannotRun(f"check_pages: '{glob}' matches no page: {remedy}")
+
+    def require_analyses(self, results: Collection[AnalysisSummary], place: str = "") -> None:
+        """Require that a run has checked something or has an error to report, so that it cannot pass for nothing.
+
+        `place` is the path to which the user has limited the run.
+        """
+        self.require_records()
+        has_error = any(finding.level == "error" for finding in findings_of(results))
+        counts = summarise(results)
+        if not (counts.analyses or counts.pages or has_error or (self.layout.pages and not place)):
+            remedy = "give its folder an index.md with 'source:' in the front matter, or run 'epireport init'"
+            raise CannotRun(f"there is no analysis to check in {place or self.settings.records_dir}: {remedy}")
+
+    def require_analysis(self, name: str, *, or_page: bool = False) -> str:
+        """Return the analysis or page that a user means by its name, or by a path from here or from `mkdocs.yml`."""
+        names = [*(known for known in self.layout.units if known is not None), *(self.pages if or_page else ())]
+        written, here = paths.join(name.replace("\\", "/")), Path(name).resolve()
+        root = self.settings.root.resolve()
+        from_here = here.relative_to(root).as_posix() if here.is_relative_to(root) else written
+        page = from_here if from_here in self.layout.pages else None
+        for candidate in (written, self.layout.relative(written), page, self.layout.relative(from_here)):
+            if candidate is not None and candidate in names:
+                return candidate
+        wanted = "analysis or page of check_pages" if or_page and self.pages else "analysis"
+        known = f"there is {', '.join(names[:10])}" if names else "start one with 'epireport init'"
+        raise CannotRun(f"no {wanted} is named '{name}': {known}")
+
 
 def _with_failures(
     work: Callable[[AnalysisName], T], pins: Pins, name: AnalysisName
 ) -> tuple[T, dict[tuple[str, str], Unavailable]]:
-    """A worker's failed fetches go back to its parent, which must not wait for the same server again."""
+    """Do the work, and return the failed fetches with it, so that the parent does not wait for that server again."""
     return work(name), pins.failures

@@ -16,21 +16,23 @@ from mkdocs_epireport.reading.layout import Layout
 CACHE_FOLDERS = ("pins", "results")
 
 
-class _Input(NamedTuple):
+class _Place(NamedTuple):
+    """A protected file or folder."""
+
     path: Path  # with symlinks resolved
-    name: str
+    name: str  # for a message
     is_the_sites_clone: bool = False  # a mirror that holds mkdocs.yml, and so the output too
 
 
 class Protected:
-    """Each `check_…` raises CannotRun, and changes nothing."""
+    """Refuses an output folder that would harm what is protected. Each check raises CannotRun, and changes nothing."""
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._settings = layout.settings
 
     def check_site_dir(self, site_dir: Path) -> None:
-        """MkDocs empties the folder, and writes through the symlinks that it leaves there."""
+        """Check the folder of a build. MkDocs empties it, and writes through the symlinks that it leaves there."""
         for folder in (site_dir, *_symlinks_in(site_dir)):
             if lost := self._lost_with(folder, marker="sitemap.xml"):
                 where = site_dir if folder == site_dir else f"{site_dir}, which has the symlink {folder.name},"
@@ -44,14 +46,14 @@ class Protected:
                 raise CannotRun(f"the cache in {folder} would delete or overwrite {lost.name}: move cache_dir")
 
     def check_export(self, files: Iterable[Path]) -> None:
-        """`files` are those that an export is about to write or remove."""
+        """Check the files that an export is about to write or remove."""
         for file in files:
             if (holder := self._holder(_real(file))) is not None:
                 remedy = f"choose another folder, such as docs/{self._settings.site_path}"
                 raise CannotRun(f"{file} is in {holder.name}: {remedy}")
 
-    def _lost_with(self, folder: Path, marker: str) -> _Input | None:
-        """What would go if the folder were emptied. `marker` is a file that the writer leaves there on each run."""
+    def _lost_with(self, folder: Path, marker: str) -> _Place | None:
+        """Find what would be harmed if a folder were emptied. `marker` is a file that each run leaves in it."""
         folder = _real(folder)
         if (identity := _identity(folder)) is None:
             return None
@@ -60,39 +62,40 @@ class Protected:
         holder = self._holder(folder)
         return holder if holder and _has_users_files(folder, marker) else None
 
-    def _holder(self, path: Path) -> _Input | None:
+    def _holder(self, path: Path) -> _Place | None:
+        """Find the protected place that is at or above a path."""
         return next(filter(None, map(self._by_identity.get, _identities(path))), None)
 
     @cached_property
-    def _by_identity(self) -> dict[object, _Input]:
-        inputs = (each for each in self._inputs if not each.is_the_sites_clone)
-        return {identity: each for each in inputs if (identity := _identity(each.path))}
+    def _by_identity(self) -> dict[object, _Place]:
+        places = (each for each in self._places if not each.is_the_sites_clone)
+        return {identity: each for each in places if (identity := _identity(each.path))}
 
     @cached_property
-    def _by_ancestor(self) -> dict[object, _Input]:
-        return {identity: each for each in reversed(self._inputs) for identity in _identities(each.path)}
+    def _by_ancestor(self) -> dict[object, _Place]:
+        return {identity: each for each in reversed(self._places) for identity in _identities(each.path)}
 
     @cached_property
-    def _inputs(self) -> list[_Input]:
+    def _places(self) -> list[_Place]:
         settings, root = self._settings, _real(self._settings.root)
         records = f"the records tree {settings.records_dir}/"
-        inputs = [_Input(_real(root / settings.records_dir), records)]
-        inputs += [_Input(_real(root / path), records) for path, entry in self._layout.files.items() if entry.symlink]
-        inputs.append(_Input(_real(root / ".git"), "the site's own repository"))
+        places = [_Place(_real(root / settings.records_dir), records)]
+        places += [_Place(_real(root / path), records) for path, entry in self._layout.files.items() if entry.symlink]
+        places.append(_Place(_real(root / ".git"), "the site's own repository"))
         pins = Pins(settings)
         for mirror in settings.mirrors.values():
             if not is_remote(mirror):
                 path = pins.local_path(mirror)
                 name = f"the {'capture' if path.is_file() else 'mirror'} {mirror}"
-                inputs += [
-                    _Input(path, name, root.is_relative_to(path)),
-                    *(_Input(each, name) for each in _storage(path)),
+                places += [
+                    _Place(path, name, root.is_relative_to(path)),
+                    *(_Place(each, name) for each in _storage(path)),
                 ]
-        return [each for each in inputs if _identity(each.path)]
+        return [each for each in places if _identity(each.path)]
 
 
 def _storage(clone: Path) -> list[Path]:
-    """Its git folder, that of the clone whose worktree it is, and the objects that it borrows."""
+    """List where a clone keeps its data: its git folder, the one that a worktree names, and borrowed objects."""
     own = clone / ".git"
     named = [clone / line.removeprefix("gitdir: ") for line in _lines(own)]
     lenders = [
@@ -112,7 +115,7 @@ def _real(path: Path) -> Path:
 
 
 def _identity(path: Path) -> object | None:
-    """Equal for all the names of one file, also where letter case does not count. None if there is no such file."""
+    """Return a value that is equal for all names of one file, in any letter case. None if there is no such file."""
     try:
         status = path.stat()
     except OSError:
@@ -121,7 +124,7 @@ def _identity(path: Path) -> object | None:
 
 
 def _identities(path: Path) -> Iterator[object]:
-    """Of a path, and of each folder above it."""
+    """Yield the identity of a path, and of each folder above it."""
     return filter(None, map(_identity, (path, *path.parents)))
 
 
@@ -137,7 +140,7 @@ def _symlinks_in(folder: Path) -> Iterator[Path]:
 
 
 def _has_users_files(folder: Path, marker: str) -> bool:
-    """Whether it holds more than the output of an earlier run."""
+    """Tell whether a folder holds more than the output of an earlier run."""
     if not folder.is_dir():
         return True
     names = [name for _, _, files in os.walk(folder) for name in files]

@@ -1,4 +1,4 @@
-"""Results on disk, a file for each. One that is damaged, or from other code or options, is a miss."""
+"""The store, which keeps results on disk, a file for each."""
 
 import contextlib
 import functools
@@ -24,7 +24,7 @@ MAX_BYTES = 512 * 1024**2
 _FOLDER = "results"
 _SUFFIX = ".msgpack"
 _SEAL_BYTES = hashlib.sha256().digest_size
-# As their `.dist-info` folders begin.
+# The libraries whose version may change a result, as the names of their `.dist-info` folders begin.
 _LIBRARIES = (
     *("ast_grep_py-", "markdown-", "pathspec-", "pymdown_extensions-", "pyromark-", "pyyaml-"),
     *("regex-", "webencodings-"),
@@ -34,7 +34,7 @@ _LIBRARIES = (
 
 @dataclass(frozen=True)
 class Stored(Generic[T]):
-    """A result, and all that it rests on besides the code and the options."""
+    """A result, with all that it depends on besides the code and the options."""
 
     inputs: Inputs
     pins: list[PinState]
@@ -42,7 +42,11 @@ class Stored(Generic[T]):
 
 
 class Store:
-    """A `slot` names a result, and a `key` covers whatever else went into it. A slot holds the last result alone."""
+    """Saves results in the cache folder, and loads them.
+
+    A `slot` names a result, and holds only the last one that was saved. A `key` covers whatever else went into it.
+    A file that is damaged, or was saved with another key, other code or other options, counts as absent.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -50,7 +54,7 @@ class Store:
 
     @functools.cached_property
     def is_in_use(self) -> bool:
-        """Whoever can commit to the repository could forge a result."""
+        """Whether results are loaded and saved. A store that git tracks is not used, since a commit could forge one."""
         return self._settings.use_store and not is_committed(self._folder)
 
     def load(self, slot: str, key: str, value_type: type[T]) -> Stored[T] | None:
@@ -69,7 +73,7 @@ class Store:
         if not self.is_in_use or cache.prepare(self._settings.cache_dir, _FOLDER) is None:
             return
         file, unfinished = self._file(slot), self._file(f"{slot} {os.getpid()}")
-        # The second: a file's name that is not UTF-8.
+        # A result cannot be encoded if it names a file whose name is not UTF-8.
         with contextlib.suppress(OSError, UnicodeEncodeError):
             content = msgspec.msgpack.encode(stored, enc_hook=_as_text)
             if file.is_dir():
@@ -78,6 +82,7 @@ class Store:
             unfinished.replace(file)
 
     def prune(self) -> None:
+        """Remove the least recently used results, if the store is over its size."""
         if self.is_in_use:
             cache.prune(self._folder, MAX_BYTES, suffix=_SUFFIX)
 
@@ -86,6 +91,7 @@ class Store:
         return self._folder / f"{cache.digest(slot, str(self._settings.is_publishing))}{_SUFFIX}"
 
     def _seal(self, slot: str, key: str, content: bytes | memoryview) -> bytes:
+        """Hash a result together with all that it must have been saved under."""
         seal = hashlib.sha256(cache.digest(self._code_and_options, slot, key).encode())
         seal.update(content)
         return seal.digest()
@@ -96,13 +102,13 @@ class Store:
 
 
 def options_key(settings: Settings) -> str:
-    """Leaves out where the site lies, and what bears only on whether a pin can be had."""
+    """Return the options as text, without the site's location and what only decides whether a pin can be had."""
     return repr(replace(settings, root=Path(), cache_dir=Path(), offline=False, use_store=True))
 
 
 @functools.cache
 def _code_digest() -> str:
-    """Of the code itself rather than its version, which an install from git does not change."""
+    """Hash the package's source files and its libraries' versions. An install from git keeps its own version."""
     installed = []
     for folder in sys.path:
         with contextlib.suppress(OSError):

@@ -4,7 +4,7 @@ import json
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
 
@@ -166,6 +166,14 @@ class Layout:
         published = printable(self.relative(path) or path)
         is_safe = self.settings.allow_html or paths.is_image(path) or path.lower().endswith(_INERT)
         return published if is_safe else f"{published}.txt"
+
+    def take_front_matter_from(self, other: "Layout", changed: Collection[str]) -> None:
+        """Read front matter from another state of the tree instead of this one, except for the `changed` files."""
+        for folder in other._markdown:
+            other.owner(folder)
+        for (path, _), declares_pin in other._pins.items():
+            if path in self.files and path not in changed:
+                self._pins[path, self.files[path]] = declares_pin
 
     def _declares_pin(self, path: str) -> bool:
         key = path, self.files[path]

@@ -12,8 +12,8 @@ from mkdocs_epireport.git.trees import Overlay
 from mkdocs_epireport.model.documents import Record
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.wording import shorten
-from mkdocs_epireport.project.project import check_analysis
-from mkdocs_epireport.reading.layout import Layout
+from mkdocs_epireport.project.products import VERDICTS
+from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.review.changes import Change, changes_by_owner
 from mkdocs_epireport.review.content import Content
 from mkdocs_epireport.review.drift import affected_claims
@@ -141,8 +141,8 @@ def without_unreadable_files(before: Checked, after: Checked, revisions: Revisio
     lost = {path: new.files[path] for path, document in after.analysis.documents.items() if not document.readable}
     if readable.isdisjoint(lost):
         return before
-    layout = Layout(Overlay(old.layout.tree, new.tree, lost), old.settings)
-    return check_analysis(layout, before.analysis.name, old.pins)
+    project = Project(old.settings, Overlay(old.layout.tree, new.tree, lost), old.pins)
+    return project.get(VERDICTS, [before.analysis.name])[before.analysis.name]
 
 
 def _affected_claims(old: Content, new: Content, events: Mapping[str, str]) -> dict[str, list[str]]:

@@ -8,6 +8,7 @@ from mkdocs_epireport.model.analysis import Analysis, AnalysisName
 from mkdocs_epireport.model.findings import Finding, by_position, errors_first
 from mkdocs_epireport.model.identities import identity_key
 from mkdocs_epireport.model.results import Checked
+from mkdocs_epireport.project.products import VERDICTS
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.review import finding_changes
 from mkdocs_epireport.review.analysis_diff import (
@@ -44,7 +45,7 @@ class Diff(NamedTuple):
 
 def compare(revisions: Revisions, config_file: str) -> Diff:
     """Compare the two sides of a change."""
-    pairs = list(_counterparts(revisions.before.results, revisions.after.results))
+    pairs = list(_counterparts(*revisions.affected))
     kept = [(without_unreadable_files(old, new, revisions), new) for old, new in pairs if old and new]
     ids = {new.analysis.name: renamed_records(old, new) for old, new in kept}
     pages = {
@@ -102,7 +103,7 @@ def _changed_pages(revisions: Revisions) -> Iterator[tuple[Checked | None, Check
     edited = [
         [file for file in side.pages if revisions.is_reconfigured or file in revisions.changed_files] for side in sides
     ]
-    old, new = (side.check_pages(files) for side, files in zip(sides, edited, strict=True))
+    old, new = (side.get(VERDICTS, files) for side, files in zip(sides, edited, strict=True))
     added = {file: page for file, page in new.items() if file not in old}
     for file, page in old.items():
         similarity = {other: _shared_citations(page, added[other]) for other in added if file not in new}

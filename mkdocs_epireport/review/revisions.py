@@ -1,13 +1,15 @@
-"""The two states of the records that a change lies between."""
+"""The two sides of a change: finding the merge base and the changed files, and checking what they affect."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
+from mkdocs_epireport.checks import with_conflicts
 from mkdocs_epireport.checks.urls import place, taken_by_docs
 from mkdocs_epireport.evidence.sources.clone import unreadable_clone
 from mkdocs_epireport.evidence.sources.pins import Pins
+from mkdocs_epireport.git import history
 from mkdocs_epireport.git.process import GitFailed
 from mkdocs_epireport.git.repository import Repository, blob_id
 from mkdocs_epireport.git.trees import Entry, GitTree, read_bytes
@@ -16,101 +18,40 @@ from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.errors import CannotRun, Unreadable
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.identities import common_sources
-from mkdocs_epireport.model.results import UrlOwner
+from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.settings import Settings
-from mkdocs_epireport.project.inputs import Answers
-from mkdocs_epireport.project.project import Project, check_doc_links
+from mkdocs_epireport.project.pipeline import check_doc_links
+from mkdocs_epireport.project.products import VERDICTS
+from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.review.configuration import SettingsIn, confined, other_captures, with_moved_mirrors
 
-
-class DocLinkFindings(NamedTuple):
-    before: tuple[Finding, ...]
-    after: tuple[Finding, ...]
-
-
-def changed_files(before: Layout, after: Layout) -> set[str]:
-    listings = (before.files, after.files), (before.docs, after.docs), (before.pages, after.pages)
-    return {path for old, new in listings for path in _differing(old, new, after)}
-
-
-def check_affected(before: Project, after: Project, changed: set[str], *, is_reconfigured: bool) -> DocLinkFindings:
-    """Leaves in the `results` of each project those of the affected analyses. No other analysis's pin is opened."""
-    if not changed and not is_reconfigured:
-        return DocLinkFindings((), ())
-    unaffected = {} if is_reconfigured else _unaffected(before.layout, after, changed)
-    sides = before, after
-    models = [side.models(name for name in side.layout.units if name not in unaffected) for side in sides]
-    owners = [[owner for checked in side.values() for owner in checked.url_owners] for side in models]
-    # An analysis is affected too where a page that comes or goes wants one of its URLs.
-    old_docs, new_docs = (taken_by_docs(side.layout.docs, side.settings) for side in sides)
-    contested = {owner.place for side in owners for owner in side} | (old_docs.keys() ^ new_docs.keys())
-    is_list_contested = place(paths.LIST_PAGE, after.settings) in old_docs.keys() | new_docs.keys()
-    apart = {name for name, urls in unaffected.items() if contested.isdisjoint(owner.place for owner in urls)}
-    for side in sides:
-        side.check(name for name in side.layout.units if is_list_contested or name not in apart)
-    shared = [owner for urls in unaffected.values() for owner in urls]
-    pages = ([owner.path for owner in (*own, *shared)] for own in owners)
-    return DocLinkFindings(*map(check_doc_links, (before.layout, after.layout), pages))
-
-
-def _unaffected(before: Layout, after: Project, changed: set[str]) -> dict[AnalysisName, tuple[UrlOwner, ...]]:
-    """The analyses whose inputs are the same on both sides, with the URLs that each wants."""
-    units = after.layout.units.items()
-    unedited = [name for name, files in units if files == before.units.get(name) and changed.isdisjoint(files)]
-    old = Answers(before)
-    return {
-        name: read.value
-        for name, read in after.read(unedited).items()
-        # `changed` knows that a checkout may have converted line endings.
-        if all(
-            subject not in changed if topic == "content" else old.to((topic, subject)) == answer
-            for (topic, subject), answer in read.inputs.items()
-        )
-    }
-
-
-def _differing(old: Mapping[str, Entry], new: Mapping[str, Entry], after: Layout) -> Iterator[str]:
-    yield from old.keys() ^ new.keys()
-    for path in old.keys() & new.keys():
-        oid = old[path].fingerprint
-        if old[path] == new[path]:
-            continue
-        if isinstance(after.tree, GitTree):
-            is_same = False
-        elif (data := _content(after, path, new[path])) is None:
-            is_same = (old[path].size, old[path].symlink) == (new[path].size, new[path].symlink)
-        else:  # a checkout may have converted its line endings
-            is_same = oid == blob_id(data, len(oid)) or oid == blob_id(data.replace(b"\r\n", b"\n"), len(oid))
-        if not is_same:
-            yield path
-
-
-def _content(layout: Layout, path: str, entry: Entry) -> bytes | None:
-    try:
-        return read_bytes(layout.tree, path, entry)
-    except Unreadable:
-        return None
-
-
 _DEEPEN = "run 'git fetch --unshallow'; in GitHub Actions set 'fetch-depth: 0', in GitLab 'GIT_DEPTH: 0'"
+# Up to this many affected analyses, parsing only their edited files saves more than worker processes would.
+_FEW_ANALYSES = 3
+
+_Results: TypeAlias = dict[AnalysisName, Checked]
 
 
 class Revisions(NamedTuple):
-    """Both projects hold the results of the affected analyses alone."""
+    """The two sides of a change. Each pair has the base first."""
 
     before: Project
     after: Project
     base: str
     head: str | None  # None: the working tree
     changed_files: set[str]
-    broken_doc_links: DocLinkFindings
+    affected: tuple[_Results, _Results]  # the results of the analyses that the change may affect
+    broken_doc_links: tuple[Sequence[Finding], Sequence[Finding]]
     configured: tuple[Settings, Settings]  # as each side's own file has them
     is_reconfigured: bool  # so that even what is not edited may have other results
 
 
 def check_both(today: Settings, settings_in: SettingsIn, base: str, head: str | None) -> Revisions:
-    """A side that has no configuration gets today's, and so does a base whose own is not valid."""
+    """Check what a change affects: at the merge base, and at `head` or in the working tree. Raises CannotRun.
+
+    A side that has no configuration gets today's, and so does a base whose own is not valid.
+    """
     repository = Repository.around(today.root / today.records_dir)
     try:
         head_commit = _commit(repository, head or "HEAD")
@@ -133,12 +74,13 @@ def check_both(today: Settings, settings_in: SettingsIn, base: str, head: str | 
         after.require_pages()
         if not any(map(paths.is_markdown, [*before.layout.files, *after.layout.files, *before.pages, *after.pages])):
             raise CannotRun(f"neither revision has records in {today.records_dir}/: correct records_dir")
-        changed = changed_files(before.layout, after.layout)
+        changed = _changed_files(before.layout, after.layout)
         is_reconfigured |= (old.fetch, old.mirrors) != (new.fetch, new.mirrors)
-        broken = check_affected(before, after, changed, is_reconfigured=is_reconfigured)
+        affected, broken = _check_affected(before, after, changed, is_reconfigured=is_reconfigured)
     except GitFailed as error:
         raise CannotRun(str(unreadable_clone(error, "this repository"))) from error
-    return Revisions(before, after, fork, head_commit if head else None, changed, broken, (old, new), is_reconfigured)
+    named_head = head_commit if head else None
+    return Revisions(before, after, fork, named_head, changed, affected, broken, (old, new), is_reconfigured)
 
 
 def _commit(repository: Repository, revision: str) -> str:
@@ -148,17 +90,74 @@ def _commit(repository: Repository, revision: str) -> str:
         raise CannotRun(f"'{revision}' is a range: give BASE and HEAD as two arguments")
     if repository.is_shallow():
         raise CannotRun(f"this shallow clone has no revision '{revision}': check the name, or {_DEEPEN}")
-    remedy = (
-        f"write 'origin/{revision}'"
-        if repository.commit_of(f"origin/{revision}")
-        else "check the name, or run 'git fetch'"
-    )
-    raise CannotRun(f"unknown revision '{revision}': {remedy}")
+    if repository.commit_of(f"origin/{revision}"):
+        raise CannotRun(f"unknown revision '{revision}': write 'origin/{revision}'")
+    raise CannotRun(f"unknown revision '{revision}': check the name, or run 'git fetch'")
 
 
 def _merge_base(repository: Repository, base: str, head: str) -> str:
-    if fork := repository.ask("merge-base", _commit(repository, base), head):
+    if fork := history.merge_base(repository, _commit(repository, base), head):
         return fork
     if repository.is_shallow():
         raise CannotRun(f"this shallow clone lacks the merge base with '{base}': {_DEEPEN}")
     raise CannotRun(f"there is no merge base with '{base}': name a branch that shares history with this one")
+
+
+def _changed_files(before: Layout, after: Layout) -> set[str]:
+    """List the files of the records, of `docs_dir` and of `check_pages` that are added, removed or edited."""
+    changed: set[str] = set()
+    for old, new in (before.files, after.files), (before.docs, after.docs), (before.pages, after.pages):
+        changed |= old.keys() ^ new.keys()
+        changed |= {path for path in old.keys() & new.keys() if not _is_same(path, old[path], new[path], after)}
+    return changed
+
+
+def _is_same(path: str, old: Entry, new: Entry, after: Layout) -> bool:
+    """Tell whether a file has the content that it had in the base, where its fingerprint is the ID of its blob."""
+    if old == new or isinstance(after.tree, GitTree):
+        return old == new
+    try:
+        data = read_bytes(after.tree, path, new)
+    except Unreadable:
+        return (old.size, old.symlink) == (new.size, new.symlink)
+    # A checkout may have converted the line endings.
+    oid, digits = old.fingerprint, len(old.fingerprint)
+    return oid == blob_id(data, digits) or oid == blob_id(data.replace(b"\r\n", b"\n"), digits)
+
+
+def _check_affected(
+    before: Project, after: Project, changed: set[str], *, is_reconfigured: bool
+) -> tuple[tuple[_Results, _Results], tuple[Sequence[Finding], Sequence[Finding]]]:
+    """Check the analyses that a change may affect, and the links from `docs_dir`. No other pin is opened."""
+    if not changed and not is_reconfigured:
+        return ({}, {}), ((), ())
+    _find_analyses(before.layout, after.layout, changed)
+    unaffected = {} if is_reconfigured else after.unaffected_since(before.layout, changed)
+    old = before.get(VERDICTS, (name for name in before.layout.units if name not in unaffected))
+    if not is_reconfigured and len(old) <= _FEW_ANALYSES:
+        after.reuse_documents_of(before)
+    new = after.get(VERDICTS, (name for name in after.layout.units if name not in unaffected))
+
+    # An analysis is affected too where a page that comes or goes wants one of its URLs.
+    old_docs, new_docs = (taken_by_docs(side.layout.docs, side.settings) for side in (before, after))
+    contested = {owner.place for checked in (*old.values(), *new.values()) for owner in checked.url_owners}
+    contested |= old_docs.keys() ^ new_docs.keys()
+    is_list_contested = place(paths.LIST_PAGE, after.settings) in old_docs.keys() | new_docs.keys()
+    apart = {name for name, urls in unaffected.items() if contested.isdisjoint(owner.place for owner in urls)}
+
+    def results_of(side: Project) -> _Results:
+        names = (name for name in side.layout.units if is_list_contested or name not in apart)
+        return with_conflicts(side.get(VERDICTS, names), side.layout.docs, side.settings)
+
+    def doc_links_of(side: Project, checked: _Results) -> Sequence[Finding]:
+        urls = [*(each.url_owners for each in checked.values()), *unaffected.values()]
+        return check_doc_links(side.layout, (owner.path for owners in urls for owner in owners))
+
+    return (results_of(before), results_of(after)), (doc_links_of(before, old), doc_links_of(after, new))
+
+
+def _find_analyses(before: Layout, after: Layout, changed: set[str]) -> None:
+    """Read the front matter that tells which folders are analyses, without a git process for each folder."""
+    if isinstance(after.tree, GitTree):
+        after.tree.load(filter(paths.is_markdown, after.files))
+    before.take_front_matter_from(after, changed)

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from mkdocs_epireport import publishing
 from mkdocs_epireport.git.trees import DiskTree, Overlay, UnsavedTree
 from mkdocs_epireport.project.options import load_settings
+from mkdocs_epireport.project.products import MODEL
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.site.pages.site_pages import SitePages
 from mkdocs_epireport.site.render_options import RenderOptions
@@ -50,7 +51,7 @@ def test_after_any_edits_warm_equals_cold(tmp_path_factory, edits):
         put(acme, path, contents[0])
     options, away = load_settings(acme.root / "mkdocs.yml"), acme.source.with_name("away")
     live = Project(options)
-    live.summaries(), live.check()
+    live.check(), live.get(MODEL)
     for path, content in edits:
         if path == "source":
             (away.rename(acme.source) if away.exists() else acme.source.rename(away))
@@ -58,9 +59,9 @@ def test_after_any_edits_warm_equals_cold(tmp_path_factory, edits):
         else:
             put(acme, path, content)
         cold = Project(replace(options, use_store=False))
-        assert Project(options).summaries() == cold.summaries()
+        assert Project(options).check() == cold.check()
         live.refresh()
-        assert live.check() == cold.check()
+        assert live.get(MODEL) == cold.get(MODEL)
 
 
 def test_only_what_an_edit_concerns_is_checked_again(acme, checked):
@@ -144,13 +145,13 @@ def test_unsaved_text_is_checked_whether_or_not_its_file_exists(acme, checked, p
     acme.add_analysis("other")
     tree = UnsavedTree(DiskTree(acme.root))
     project = Project(load_settings(acme.root / "mkdocs.yml"), tree)
-    saved = project.check()
+    saved = project.get(MODEL)
     tree.put(path, b"See OBJ-none.")
     tree.put("records/.hidden/a.md", b"See OBJ-none.")
     assert project.refresh()
-    assert [f.at.file for f in project.check()["acme"].findings if "OBJ-none" in f.message] == [path]
+    assert [f.at.file for f in project.get(MODEL)["acme"].findings if "OBJ-none" in f.message] == [path]
     tree.drop(path)
-    assert (project.refresh(), project.check(), project.refresh()) == (True, saved, False)
+    assert (project.refresh(), project.get(MODEL), project.refresh()) == (True, saved, False)
     assert checked == ["acme", "other", "acme", "acme"]
 
 

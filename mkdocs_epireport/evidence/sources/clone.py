@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from mkdocs_epireport.evidence.faults import ASK_CHECK, Unavailable
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot, read_snapshot
+from mkdocs_epireport.git import history
 from mkdocs_epireport.git.objects import TreeMissing
 from mkdocs_epireport.git.process import GitFailed
 from mkdocs_epireport.git.repository import Repository, work_tree_of
@@ -67,7 +68,7 @@ class Clone:
     def commit_of(self, revision: str | None) -> str | None:
         """Return the commit that a revision names here or on `origin`. None stands for the default branch."""
         try:
-            revision = revision or self.repository.default_branch()
+            revision = revision or history.default_branch(self.repository)
             return self.repository.commit_of(revision) or self.repository.commit_of(f"origin/{revision}")
         except GitFailed as error:
             raise unreadable_clone(error, self.name, is_publishing=self._is_publishing) from error
