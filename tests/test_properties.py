@@ -7,7 +7,7 @@ import yaml
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
-from mkdocs_epireport.editing.quotation import as_block
+from mkdocs_epireport.editing.new_evidence import as_block
 from mkdocs_epireport.evidence.matching import MAX_PLACES, SourceText
 from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, STATUSES, Vocabulary, field_label

@@ -131,7 +131,7 @@ def _analyses_at(written: str, project: Project) -> list[AnalysisName]:
 def _fix(project: Project, names: Sequence[AnalysisName] | None, dry_run: bool) -> None:
     """Apply every fix, and refresh the project so that it reads the edited files."""
     from mkdocs_epireport.cli.edits import write_or_show
-    from mkdocs_epireport.editing.fix import fix_all
+    from mkdocs_epireport.editing.fixing import fix_all
 
     fixed = fix_all(project, names)
     write_or_show(project.settings, fixed.changes, dry_run)

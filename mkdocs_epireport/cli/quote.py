@@ -14,8 +14,8 @@ from mkdocs_epireport.cli.options import (
     revision_option,
     source_option,
 )
-from mkdocs_epireport.editing import quotation
-from mkdocs_epireport.editing.pinned_source import sound_source
+from mkdocs_epireport.editing import new_evidence
+from mkdocs_epireport.editing.new_evidence import sound_source
 
 
 @click.command()
@@ -46,5 +46,5 @@ def quote(
     """
     project, read = open_analysis(analysis, config_file, offline, is_editing=bool(append_to))
     source = sound_source(read, source_id, project.pins)
-    block = quotation.quote(source, project.pins, place, match=match, revision=revision)
+    block = new_evidence.quote(source, project.pins, place, match=match, revision=revision)
     print_or_append(f"{block}\n", project, read, append_to, dry_run)  # the blank line keeps the next one apart

@@ -15,7 +15,7 @@ from mkdocs_epireport.cli.options import (
     offline_option,
     target_option,
 )
-from mkdocs_epireport.editing.repin import Repin, plan_repin
+from mkdocs_epireport.editing.repinning import Repin, plan_repin
 from mkdocs_epireport.model.findings import Finding, errors_first
 from mkdocs_epireport.model.wording import count, inert, shorten
 from mkdocs_epireport.review.drift import Piece

@@ -11,7 +11,7 @@ from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.edits import carry_out, project_to_edit
 from mkdocs_epireport.cli.options import config_option, dry_run_option, format_option, offline_option
 from mkdocs_epireport.editing.accepting import Acceptance, plan_acceptance
-from mkdocs_epireport.editing.originals import require_readable
+from mkdocs_epireport.editing.plan import require_readable
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun

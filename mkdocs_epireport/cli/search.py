@@ -14,8 +14,7 @@ from mkdocs_epireport.cli.options import (
     revision_option,
     source_option,
 )
-from mkdocs_epireport.editing.pinned_source import sound_source
-from mkdocs_epireport.editing.search_line import search_line
+from mkdocs_epireport.editing.new_evidence import search_line, sound_source
 from mkdocs_epireport.model.searches import Query, count_hits
 from mkdocs_epireport.model.wording import inert
 

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mkdocs_epireport.editing.originals import original, require_readable
-from mkdocs_epireport.editing.plan import Plan, edited
+from mkdocs_epireport.editing.plan import Plan, edited, original, require_readable
 from mkdocs_epireport.editing.reread_file import with_lines
-from mkdocs_epireport.editing.search_line import search_count_edits
+from mkdocs_epireport.editing.search_edits import search_count_edits
 from mkdocs_epireport.evidence.citation_edits import citation_edits, unwritable
 from mkdocs_epireport.evidence.drift.outcomes import Change
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks

@@ -5,8 +5,8 @@ import posixpath
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from mkdocs_epireport.editing.originals import yaml_keys
 from mkdocs_epireport.editing.plan import FileChange, Plan, file_changes
+from mkdocs_epireport.editing.yaml_files import yaml_keys
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.spans import Edit
 from mkdocs_epireport.reading.layout import Layout

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from mkdocs_epireport.checks.urls import place, url_conflicts
-from mkdocs_epireport.editing.files import with_front_matter
+from mkdocs_epireport.editing.yaml_files import with_front_matter
 from mkdocs_epireport.evidence.faults import Unavailable
 from mkdocs_epireport.evidence.sources.clone import as_mirror, is_remote, local_path
 from mkdocs_epireport.evidence.sources.fetcher import fetch_list_with

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from mkdocs_epireport.checks.suggestions import IdSuggestions
-from mkdocs_epireport.editing.files import as_yaml, with_front_matter
+from mkdocs_epireport.editing.yaml_files import as_yaml, with_front_matter
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun

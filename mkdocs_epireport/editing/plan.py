@@ -5,16 +5,22 @@ import difflib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
-from mkdocs_epireport.git.trees import read_bytes
+from mkdocs_epireport.git.trees import UnsavedTree, read_bytes
 from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun, Unreadable
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.spans import Edit
+from mkdocs_epireport.model.rewriting import whole_file
+from mkdocs_epireport.model.spans import Edit, Written
+from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.layout import Layout
+
+# The findings that mean that a part of a file was not read.
+_HIDING_CODES = ("unreadable-file", "bad-front-matter", "unclosed-fence")
 
 
 @dataclass(frozen=True)
@@ -77,6 +83,14 @@ def file_changes(layout: Layout, plan: Plan) -> list[FileChange]:
     return [change for change in changes if change.moved_to or change.after != change.before]
 
 
+def preview(project: Project, changes: Iterable[FileChange]) -> Project:
+    """Return the project as it would be after changes that move no file. A deleted file is left empty."""
+    tree = UnsavedTree(project.layout.tree)
+    for change in changes:
+        tree.put(change.path, change.after or b"")
+    return Project(replace(project.settings, use_store=False), tree, project.pins)
+
+
 def as_listed(layout: Layout, path: str) -> bytes:
     """Read a file of the layout. One that cannot be read stops the command."""
     entry = layout.entry(path)
@@ -85,6 +99,18 @@ def as_listed(layout: Layout, path: str) -> bytes:
         return read_bytes(layout.tree, path, entry)
     except Unreadable as error:
         raise unreadable(error.finding) from error
+
+
+def original(layout: Layout, path: str) -> Written:
+    """Return the whole text of a file as it is before any edit."""
+    return whole_file(path, as_listed(layout, path).decode(errors="surrogateescape"))
+
+
+def require_readable(analysis: Analysis) -> None:
+    """Refuse an analysis with text that could not be read, since an edit would pass over that text."""
+    for finding in analysis.findings:
+        if finding.code in _HIDING_CODES:
+            raise unreadable(finding)
 
 
 def _require_as_listed(layout: Layout, files: Iterable[str]) -> None:

@@ -4,9 +4,8 @@ import json
 import re
 from collections.abc import Mapping
 
-from mkdocs_epireport.editing.files import as_yaml
-from mkdocs_epireport.editing.originals import original, with_quotes, yaml_keys
-from mkdocs_epireport.editing.plan import Plan, edited
+from mkdocs_epireport.editing.plan import Plan, edited, original
+from mkdocs_epireport.editing.yaml_files import as_yaml, with_quotes, yaml_keys
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun

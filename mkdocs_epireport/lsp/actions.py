@@ -13,11 +13,11 @@ from lsprotocol.types import CodeActionKind
 from mkdocs_epireport.editing.accepting import plan_acceptance
 from mkdocs_epireport.editing.appending import append_to_block
 from mkdocs_epireport.editing.digests import with_digests
-from mkdocs_epireport.editing.fix import compatible
+from mkdocs_epireport.editing.fixing import compatible
+from mkdocs_epireport.editing.new_evidence import quote, quote_at_url
 from mkdocs_epireport.editing.new_record import record_to_create
 from mkdocs_epireport.editing.plan import Plan
-from mkdocs_epireport.editing.quotation import quote, quote_at_url
-from mkdocs_epireport.editing.rename import plan_rename
+from mkdocs_epireport.editing.renaming import plan_rename
 from mkdocs_epireport.lsp.diagnostics import diagnostic
 from mkdocs_epireport.lsp.navigation import Named, subject_at
 from mkdocs_epireport.lsp.open_site import OpenSite, uri_of

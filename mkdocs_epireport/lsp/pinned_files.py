@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from mkdocs_epireport.editing.pinned_source import sound_source
+from mkdocs_epireport.editing.new_evidence import sound_source
 from mkdocs_epireport.evidence.faults import Unavailable
 from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.evidence.sources.pins import Pins

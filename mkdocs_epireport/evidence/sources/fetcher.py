@@ -43,7 +43,8 @@ class PinCache:
 
     def find(self, identity: str, commit: str) -> Path | None:
         """Return the folder of a cached commit, if there is one, and mark it as used."""
-        for parent in (self._temporary, None if self.is_committed else self._cache_dir / _PART):
+        lasting = None if self.is_committed else self._cache_dir / _PART
+        for parent in (self._temporary, lasting):
             if parent and (folder := parent / _name(identity, commit)).is_dir():
                 cache.mark_used(folder)
                 return folder

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 from yaml import CollectionNode, MappingNode, Node, ScalarNode, SequenceNode
 
-from mkdocs_epireport.editing.files import as_yaml
+from mkdocs_epireport.editing.yaml_files import as_yaml
 from mkdocs_epireport.model.spans import Edit, Span, Written
 
 _PLUGIN = "epireport"

@@ -1,26 +1,62 @@
-"""A part of a source as a quotation block that verifies."""
+"""The work of `quote` and `search`: reading a source, and writing a quotation or a search line that verifies."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import product
 
-from mkdocs_epireport.editing.pinned_source import cannot_be_had, snapshot_at
 from mkdocs_epireport.evidence import hints
 from mkdocs_epireport.evidence.capture import Capture
 from mkdocs_epireport.evidence.faults import Fault, Unavailable
 from mkdocs_epireport.evidence.matching import SourceText, locate
+from mkdocs_epireport.evidence.searching.limits import SearchFailed
+from mkdocs_epireport.evidence.searching.runner import run_searches
 from mkdocs_epireport.evidence.sources.pins import Pins
+from mkdocs_epireport.evidence.sources.snapshot import Snapshot
 from mkdocs_epireport.evidence.symbols.lookup import find_named
+from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import Citation, Lines, Quotation, quotation_block
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.paths import file_name
+from mkdocs_epireport.model.searches import Matches, Query, search_value
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, MAIN_SOURCE, Vocabulary
 from mkdocs_epireport.model.wording import count, shorten, squeeze
 from mkdocs_epireport.reading.document.cited_paths import read_place
 from mkdocs_epireport.reading.document.reader import read_document
 
 _LONG_LINE = 1000
+
+
+def sound_source(analysis: Analysis, source_id: str, pins: Pins) -> Source:
+    """Return a source of the analysis, and refuse one that is undeclared, disputed or has a bad pin."""
+    source = analysis.sources.get(source_id)
+    if source is None or source.disputed:
+        raise CannotRun(f"{analysis.name} has no sound declaration of {source_id}: run 'epireport check'")
+    if fault := pins.declaration_fault(source):
+        problem, remedy = fault
+        raise CannotRun(f"{source.id} {problem}: {remedy}")
+    return source
+
+
+def _snapshot_at(source: Source, revision: str | None, pins: Pins, wanted: Collection[str]) -> Snapshot:
+    """Open a source at a revision, or at its pin, with the `wanted` files fetched."""
+    if source.kind == "capture":
+        raise CannotRun(f"{source.id} is a capture, which has no commits: give --source a git repository")
+    try:
+        commit = pins.commit_of(source.identity, revision) if revision else source.revision
+        if commit is None:
+            raise CannotRun(f"{source.id} has no revision '{revision}': give --rev a branch, a tag or a commit")
+        snapshot = pins.snapshot(source.identity, commit, wanted)
+        if snapshot.shortfall:
+            raise snapshot.shortfall
+    except Unavailable as error:
+        raise _unavailable(source, error) from error
+    return snapshot
+
+
+def _unavailable(source: Source, error: Unavailable) -> CannotRun:
+    """Make the error that stops a command because a source is unavailable."""
+    return CannotRun(f"{source.id} cannot be had: {error}")
 
 
 def quote(source: Source, pins: Pins, place: str, *, match: str | None = None, revision: str | None = None) -> str:
@@ -33,7 +69,7 @@ def quote(source: Source, pins: Pins, place: str, *, match: str | None = None, r
         raise CannotRun(f"'{place}' names no lines: write PATH:LINES or PATH::SYMBOL, or add --match TEXT")
     if source.kind == "capture" and not revision:
         return _quote_capture(source, pins, cited._replace(path=file_name(cited.path)), match)
-    snapshot = snapshot_at(source, revision, pins, [cited.path])
+    snapshot = _snapshot_at(source, revision, pins, [cited.path])
     text, commit = snapshot.text(cited.path), snapshot.commit[:7]
     if text is None:
         if obstacle := snapshot.obstacle(cited.path):
@@ -66,7 +102,7 @@ def _quote_capture(source: Source, pins: Pins, cited: Citation, match: str | Non
     try:
         capture = Capture(pins.capture(source), pins.mirror(source.identity) or "")
     except Unavailable as error:
-        raise cannot_be_had(source, error) from error
+        raise _unavailable(source, error) from error
     if cited.fragment and capture.is_html:
         fault = capture.missing_id(cited.fragment, source.id, shows_source=True)
         if fault:
@@ -126,3 +162,17 @@ def _block(quoted: str, readings: Sequence[SourceText], cited: Citation, scope: 
                 if found and len(found.places) == 1:
                     return block
     raise CannotRun(f"{cited} cannot be written as a quotation that verifies: quote other lines, or match more")
+
+
+def search_line(source: Source, revision: str | None, pins: Pins, query: Query) -> tuple[str, Matches]:
+    """Run a search, and return the line that states its result in a record, with the hits."""
+    found = run_searches([query], _snapshot_at(source, revision, pins, ()), source.identity, pins)[query]
+    if isinstance(found, Unavailable):
+        raise _unavailable(source, found)
+    if isinstance(found, SearchFailed):
+        raise CannotRun(str(found))
+    line = f"- Searched: {search_value(source.id, query, found.total)}\n"
+    read_back = read_document("", line.encode(errors="replace"), Vocabulary(DEFAULT_KINDS)).searches
+    if [search.query for search in read_back] != [query]:
+        raise CannotRun("this search cannot be written in a record: search for shorter text, in UTF-8")
+    return line, found

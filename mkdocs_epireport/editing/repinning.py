@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mkdocs_epireport.editing.originals import original, preview, require_readable
-from mkdocs_epireport.editing.plan import Plan, file_changes
+from mkdocs_epireport.editing.plan import Plan, file_changes, original, preview, require_readable
 from mkdocs_epireport.editing.reread_file import with_lines
-from mkdocs_epireport.editing.search_line import search_path_edits
+from mkdocs_epireport.editing.search_edits import search_path_edits
 from mkdocs_epireport.evidence.citation_edits import citation_edits, stamp_edits, unwritable, written_urls
 from mkdocs_epireport.evidence.drift.outcomes import DriftResult
 from mkdocs_epireport.evidence.faults import Unavailable

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from mkdocs_epireport.editing.digests import manifest_changes
-from mkdocs_epireport.editing.originals import preview
-from mkdocs_epireport.editing.plan import FileChange, Plan, file_changes
+from mkdocs_epireport.editing.plan import FileChange, Plan, file_changes, preview
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.findings import Finding

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from mkdocs_epireport.checks.suggestions import IdSuggestions
 from mkdocs_epireport.checks.urls import place, url_owners
-from mkdocs_epireport.editing.originals import original, require_readable, with_quotes, yaml_keys
-from mkdocs_epireport.editing.plan import FileChange, Plan, as_listed, unreadable
+from mkdocs_epireport.editing.plan import FileChange, Plan, as_listed, original, require_readable, unreadable
+from mkdocs_epireport.editing.yaml_files import with_quotes, yaml_keys
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.documents import Document, FieldLines, Heading, Record, Reference
