@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.results import Verdict
 from mkdocs_epireport.model.searches import Matches
 
@@ -42,6 +43,7 @@ class Fault(NamedTuple):
     url: str | None = None
     is_shared: bool = False  # reported once, however many pieces of evidence have it
     matches: Matches | None = None  # what a search found instead
+    corrected: Citation | None = None  # what should be cited, where there is one right answer
 
     @property
     def reason(self) -> str:

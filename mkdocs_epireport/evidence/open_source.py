@@ -116,6 +116,25 @@ class OpenSource:
             return Citation(citation.source, str(citation), revision=citation.revision)
         return citation
 
+    def respelt(self, citation: Citation) -> Citation | None:
+        """Correct the backslashes or the letter case of a missing path, if just one path of the tree then fits."""
+        if self.snapshot is None:
+            return None
+        path = citation.path.replace("\\", "/").removeprefix("./")
+        if not self.snapshot.find(path):
+            alike = self._by_folded_path.get(path.removesuffix("/").casefold(), [])
+            if len(alike) != 1:
+                return None
+            path = f"{alike[0]}/" if path.endswith("/") else alike[0]
+        return citation._replace(path=path) if path != citation.path and self.snapshot.find(path) else None
+
+    @cached_property
+    def _by_folded_path(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self.snapshot.entries if self.snapshot else ():
+            found.setdefault(path.casefold(), []).append(path)
+        return found
+
     def text(self, citation: Citation) -> SourceText | Fault:
         """Return the text of the cited file, or the fault if the file or the cited lines are not there."""
         if self.snapshot:

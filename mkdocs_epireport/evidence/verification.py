@@ -7,8 +7,9 @@ files that are needed of it. Last, each piece of evidence is verified by its kin
 import posixpath
 import shlex
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Generic, NamedTuple, cast
 
 from mkdocs_epireport.evidence.faults import Fault
@@ -24,13 +25,19 @@ from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.paths import file_name
 from mkdocs_epireport.model.results import Cited, Detail, Evidence
+from mkdocs_epireport.model.spans import Edit, Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, names_commit
 from mkdocs_epireport.model.wording import shorten, squeeze, without_credentials
 
 
-def verify(analysis: Analysis, pins: Pins, detail: Detail = "everything") -> Evidence:
-    """Verify each piece of evidence of an analysis at its pin, or at its stamp."""
-    return _Verification(analysis, pins, detail).run()
+def verify(
+    analysis: Analysis, pins: Pins, read_file: Callable[[str], Written], detail: Detail = "everything"
+) -> Evidence:
+    """Verify each piece of evidence of an analysis at its pin, or at its stamp.
+
+    `read_file` gives the text of one of the analysis's own files, in which a fix finds the characters to edit.
+    """
+    return _Verification(analysis, pins, read_file, detail).run()
 
 
 class _Bound(NamedTuple, Generic[C]):
@@ -49,7 +56,7 @@ class _Commit(NamedTuple):
 
 
 class _Verification:
-    def __init__(self, analysis: Analysis, pins: Pins, detail: Detail) -> None:
+    def __init__(self, analysis: Analysis, pins: Pins, read_file: Callable[[str], Written], detail: Detail) -> None:
         self.analysis = analysis
         self.detail = detail
         self.documents = analysis.documents.values()
@@ -65,6 +72,7 @@ class _Verification:
         self.skipped = [skipped for document in self.documents for skipped in document.skipped]
         self._needs: dict[_Commit, Needs] = defaultdict(Needs)
         self._reported: set[str] = set()
+        self._read_file = cache(read_file)
 
     def run(self) -> Evidence:
         bound = {name: self._bind_all(kind) for name, kind in KINDS.items()}
@@ -147,7 +155,7 @@ class _Verification:
                 continue
             found = fault or (citation and self._verify(kind, item, citation))
             if isinstance(found, Fault):
-                self._report(item, found, _subject(kind, item, citation))
+                self._report(item, found, _subject(kind, item, citation), self._fix(kind, item, citation, found))
                 results[item] = kind.failed(item, citation, found)
             elif isinstance(found, Skipped):
                 self.skipped.append(found)
@@ -188,11 +196,19 @@ class _Verification:
         command = shlex.join(["epireport", "reread", self.analysis.name or "", name])
         return f"see what the pin has in its place, with: {command}"
 
-    def _report(self, item: Cited, fault: Fault, subject: str) -> None:
+    def _fix(self, kind: EvidenceKind[C, R], item: C, citation: Citation | None, fault: Fault) -> tuple[Edit, ...]:
+        """Make the fix for a fault. Stamped evidence gets none, since its path and lines belong to another commit."""
+        if citation is None or fault.corrected is None or self.analysis.stamp_of(citation):
+            return ()
+        file, links = self._read_file(item.at.file), self.links[citation.source or ""]
+        return tuple(kind.fix(item, citation, fault.corrected, file, links))
+
+    def _report(self, item: Cited, fault: Fault, subject: str, edits: tuple[Edit, ...] = ()) -> None:
         if fault.code and not (fault.is_shared and fault.message in self._reported):
             self._reported.add(fault.message)
             subject = "" if fault.is_shared else subject
-            self.findings.append(Finding(fault.code, item.at, fault.message, fault.hint, item.record, subject))
+            finding = Finding(fault.code, item.at, fault.message, fault.hint, item.record, subject, edits=edits)
+            self.findings.append(finding)
 
     def _report_possible_quotations(self) -> None:
         for cited, at in (each for document in self.documents for each in document.possible_quotations):

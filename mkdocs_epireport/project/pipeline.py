@@ -9,7 +9,6 @@ from mkdocs_epireport.evidence.linked_sources import with_linked_sources
 from mkdocs_epireport.evidence.source_changes import source_changes
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.verification import verify
-from mkdocs_epireport.fixes import with_fixes
 from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.findings import Finding
@@ -32,20 +31,18 @@ def check_analysis(
     if name is not None and name in layout.pages:
         return _check_page(layout, name, pins)
     analysis = read_analysis(layout, name, unchanged)
-    evidence = verify(analysis, pins, detail)
+    evidence = verify(analysis, pins, layout.as_written, detail)
     if (analysis.reread or evidence.stamps) and detail == "everything":
         evidence = replace(evidence, source_changes=tuple(source_changes(analysis, evidence, pins)))
     listed = [file for file in analysis.documents if name is None and file in layout.pages]
     for file in listed:
         evidence = _with_results_of(_check_page(layout, file, pins), evidence)
-    return with_fixes(
-        run_checks(analysis, evidence, layout.settings, LinkFixer(layout, analysis).fix, listed), layout, pins
-    )
+    return run_checks(analysis, evidence, layout.settings, LinkFixer(layout, analysis).fix, listed)
 
 
 def _check_page(layout: Layout, file: str, pins: Pins) -> Checked:
     page = with_linked_sources(read_page(layout, file), layout.settings)
-    return with_fixes(run_checks(page, verify(page, pins), layout.settings, LinkFixer(layout).fix), layout, pins)
+    return run_checks(page, verify(page, pins, layout.as_written), layout.settings, LinkFixer(layout).fix)
 
 
 def _with_results_of(page: Checked, loose: Evidence) -> Evidence:

@@ -48,7 +48,7 @@ class Anchors(FileKind[Anchor, AnchorResult]):
             return source.unavailable(citation)
         if citation.path in snapshot.entries and not (citation.ranges or citation.has_suffix):  # as most are
             return AnchorResult(citation, "verified", source.url(citation))
-        citation = source.as_in_tree(citation)
+        citation = as_written = source.as_in_tree(citation)
         if item.standing == "sentence" and not _is_like_files_of(snapshot, citation.path):
             return None
         if item.standing in ("evidence", "lacking-evidence") and (reason := _why_no_path(item, citation, snapshot)):
@@ -63,8 +63,10 @@ class Anchors(FileKind[Anchor, AnchorResult]):
         if is_there and citation.unread and not _LIKE_LINES.match(citation.unread) and not self.is_certain(item):
             return Skipped(str(citation), "what follows the path is not :lines, ::symbol or #heading", item.at)
         found = _verify_lines(citation, source)
-        if item.continues and isinstance(found, Fault) and found.code == "missing-path":
-            return found._replace(code=None)  # it is reported where the path is written
+        if isinstance(found, Fault) and found.code == "missing-path":
+            if item.continues:
+                return found._replace(code=None)  # it is reported where the path is written
+            return found._replace(corrected=source.respelt(as_written))
         return found
 
     def failed(self, item: Anchor, citation: Citation | None, fault: Fault) -> AnchorResult:

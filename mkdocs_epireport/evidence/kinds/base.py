@@ -10,17 +10,20 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
+from mkdocs_epireport.evidence.citation_edits import citation_edits
 from mkdocs_epireport.evidence.drift.changed_file import ChangedFile
 from mkdocs_epireport.evidence.drift.commit_pair import CommitPair
 from mkdocs_epireport.evidence.drift.outcomes import Change, DriftResult, Proposal
 from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.matching import Place, SourceText
 from mkdocs_epireport.evidence.open_source import OpenSource
+from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.symbols.lookup import find_named
 from mkdocs_epireport.model.citations import Citation, Lines, Skipped, place_of
 from mkdocs_epireport.model.documents import Document, Source
 from mkdocs_epireport.model.results import Cited, CitesFile, Hunk, Result
 from mkdocs_epireport.model.searches import Query
+from mkdocs_epireport.model.spans import Edit, Written
 from mkdocs_epireport.model.wording import squeeze
 
 C = TypeVar("C", bound=Cited)
@@ -90,6 +93,10 @@ class EvidenceKind(ABC, Generic[C, R]):
     @abstractmethod
     def failed(self, item: C, citation: Citation | None, fault: Fault) -> R:
         """Make the result of an item that is not verified."""
+
+    def fix(self, item: C, cited: Citation, corrected: Citation, file: Written, links: Permalinks) -> list[Edit]:
+        """Return the edits of `file` that make an item cite the `corrected` place of its fault."""
+        return []
 
     def binding_key(self, item: C) -> Hashable:
         """Return all that binding an item to its source depends on. Items with the same key are bound once."""
@@ -180,6 +187,9 @@ class EvidenceKind(ABC, Generic[C, R]):
 
 class FileKind(EvidenceKind[F, R]):
     """Evidence that cites a file, or a part of one. It can be stamped with the commit at which it was read."""
+
+    def fix(self, item: F, cited: Citation, corrected: Citation, file: Written, links: Permalinks) -> list[Edit]:
+        return citation_edits(item, cited, corrected._replace(revision=None), file, links)
 
     def follow_all(self, evidence: Mapping[F, R], commits: CommitPair) -> dict[F, DriftResult]:
         followed = {}

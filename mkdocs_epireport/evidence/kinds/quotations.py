@@ -55,6 +55,10 @@ class Quotations(TextKind[Quotation, QuotationResult]):
         citation = source.as_in_tree(citation)
         text = source.text(citation)
         if isinstance(text, Fault):
+            if text.code == "missing-path":
+                return text._replace(corrected=source.respelt(citation))
+            if text.code == "bad-range":
+                return text._replace(corrected=_at_its_lines(item, citation, source))
             return text
         ranges = source.ranges(citation, text)
         forms = [item.text, item.fenced] if item.fenced else [item.text]
@@ -85,7 +89,8 @@ class Quotations(TextKind[Quotation, QuotationResult]):
             advice = hints.attributions(citation, found.places, partial(_as_attributed, item, source))
             return Fault(message, "quote-ambiguous", advice, "ambiguous", url)
         hint = _hint(item, citation.with_lines(*ranges), source.capture.visible if source.capture else text, source)
-        return Fault(f"not in {where}", "quote-not-found", hint, "not-found", url)
+        corrected = _at_its_lines(item, citation, source)
+        return Fault(f"not in {where}", "quote-not-found", hint, "not-found", url, corrected=corrected)
 
     def failed(self, item: Quotation, citation: Citation | None, fault: Fault) -> QuotationResult:
         return QuotationResult(citation, fault.status, item.content, fault.url, fault.reason)
@@ -117,6 +122,17 @@ class Quotations(TextKind[Quotation, QuotationResult]):
             if len(places) == 1 and "\0" not in quoted and citation.is_named == cited.is_named:
                 return Proposal(citation, covered, None if quoted.split() == result.text.split() else quoted)
         return None
+
+
+def _at_its_lines(item: Quotation, citation: Citation, source: OpenSource) -> Citation | None:
+    """Correct the lines that a quotation cites, if its text occurs just once in the file."""
+    if not citation.ranges or citation.has_suffix or (source.capture and source.capture.is_html):
+        return None
+    text = source.text(citation.with_lines())
+    if isinstance(text, Fault):
+        return None
+    found = locate([item.text, item.content], lambda: [text], ())
+    return citation.with_lines(found.places[0].lines) if found and len(found.places) == 1 else None
 
 
 def _as_attributed(item: Quotation, source: OpenSource, place: Citation) -> Citation | UrlCitation:
