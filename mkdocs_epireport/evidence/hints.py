@@ -79,7 +79,9 @@ def attributions(citation: Citation, places: list[Place], cite: Cite) -> str:
     return "it repeats within a line, so quote more of it" + (f"; or {advice}" if len(ready) > 1 else "")
 
 
-def hint(quotation: Quotation, citation: Citation, text: SourceText, *, cite: Cite, shows_source: bool) -> str | None:
+def after_formatter(
+    quotation: Quotation, citation: Citation, text: SourceText, *, cite: Cite, shows_source: bool
+) -> str | None:
     """Offer the lines at the pin in the fenced form, if only what a formatter rewrites keeps them from matching."""
     is_safe = quotation.fenced and not _NAMES_LANGUAGE.match(quotation.text)
     if is_safe or len(text.lines) > _MAX_SOURCE_LINES or text.find(quotation.content, may_cut_words=True):

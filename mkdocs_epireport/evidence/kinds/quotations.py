@@ -151,7 +151,7 @@ def _hint(item: Quotation, citation: Citation, text: SourceText, source: OpenSou
     others, cite = source.other_texts(citation.path), partial(_as_attributed, item, source)
     if source.capture and source.capture.is_pdf:
         return "a PDF does not hold its text as it is read: save the text, say with pdftotext, and pin that file"
-    if hint := hints.hint(item, citation, text, cite=cite, shows_source=source.shows_source):
+    if hint := hints.after_formatter(item, citation, text, cite=cite, shows_source=source.shows_source):
         return hint
     if citation.ranges and (places := find_with_gaps(text, item.content, ())):
         return f"it is outside those lines: {hints.attributions(citation, places, cite)}"
