@@ -24,9 +24,10 @@ _MAX_IN_PROCESS = 50_000
 _MAX_KNOWN = 256
 _IN_CHILD = f"import sys; sys.path[:] = sys.argv[1:]; from {definitions.__name__} import serve_parent; serve_parent()"
 
-_File: TypeAlias = tuple[str, languages.Language | None]  # its text, and no language for Markdown
+# A text, its language (None for Markdown), and whether its variables are listed.
+_Request: TypeAlias = tuple[str, languages.Language | None, bool]
 
-_known: dict[_File, Outline | NoOutline] = {}  # a file is cited many times, and again on each save
+_known: dict[_Request, Outline | NoOutline] = {}  # a file is cited many times, and again on each save
 # A busy machine may be the cause, so a time-out holds only until the file is read again.
 _timed_out: WeakSet[SourceText] = WeakSet()
 
@@ -77,29 +78,31 @@ def _may_define(name: str, text: SourceText) -> bool:
 
 def enclosing_definition(path: str, text: SourceText, place: Place) -> str | None:
     """Name the function or the type that a quotation lies in, if the parser can tell."""
-    if language_of(path) is None or isinstance(outline := outline_of(path, text), NoOutline):
+    outline = outline_of(path, text, with_variables=False) if language_of(path) else None
+    if not isinstance(outline, Outline):
         return None
     positions = place.positions()
     return outline.around(positions[0][0], positions[-1][1])
 
 
-def outline_of(path: str, source: SourceText) -> Outline | NoOutline:
+def outline_of(path: str, source: SourceText, *, with_variables: bool = True) -> Outline | NoOutline:
     """Return the definitions of a source file or the sections of a Markdown file, or else why it has none."""
-    text, language = file = "\n".join(source.lines), languages.language_of(path)
+    text, language = "\n".join(source.lines), language_of(path)
+    request = text, language, with_variables
     if language is None and not has_headings(path):
         return NoOutline(f"is not {languages.NAMES}")
     if len(text) > MAX_CHARACTERS:
         return NoOutline("is larger than the limit of 8 MB for parsing")
-    if known := _known.get(file):
+    if known := _known.get((text, language, True)) or _known.get(request):
         return known
     if language is None:
         from mkdocs_epireport.evidence.symbols.sections import outline_of_markdown
 
-        return _remember(file, outline_of_markdown(text))
+        return _remember(request, outline_of_markdown(text))
     if len(text) <= _MAX_IN_PROCESS:
-        return _remember(file, definitions.outline_of_code(text, language))
-    if not has_timed_out(source) and (outline := _outline_in_child(text, language)):
-        return _remember(file, outline)
+        return _remember(request, definitions.outline_of_code(text, language, with_variables))
+    if not has_timed_out(source) and (outline := _outline_in_child(request)):
+        return _remember(request, outline)
     _timed_out.add(source)
     return NoOutline(f"does not parse within the limit of {MAX_SECONDS} seconds")
 
@@ -108,19 +111,19 @@ def has_timed_out(source: SourceText) -> bool:
     return source in _timed_out
 
 
-def _remember(file: _File, outline: Outline | NoOutline) -> Outline | NoOutline:
+def _remember(request: _Request, outline: Outline | NoOutline) -> Outline | NoOutline:
     for oldest in list(_known)[:-_MAX_KNOWN]:
         _known.pop(oldest, None)
-    _known[file] = outline
+    _known[request] = outline
     return outline
 
 
-def _outline_in_child(text: str, language: languages.Language) -> Outline | NoOutline | None:
+def _outline_in_child(request: _Request) -> Outline | NoOutline | None:
     """Parse a file in another process, which is ended when its time is up. Return None if it gave no answer."""
     command = [sys.executable, "-I", "-S", "-c", _IN_CHILD, *sys.path]
-    request = pickle.dumps((text, language))
+    pickled = pickle.dumps(request)
     try:
-        child = subprocess.run(command, input=request, capture_output=True, timeout=MAX_SECONDS, check=True)
+        child = subprocess.run(command, input=pickled, capture_output=True, timeout=MAX_SECONDS, check=True)
     except subprocess.SubprocessError:
         return None
     outline: Outline | NoOutline = pickle.loads(child.stdout)
