@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from mkdocs_epireport.model import paths
@@ -270,9 +269,12 @@ class AnalysisIndex:
         return paths.under(self.analysis.folder, file) or posixpath.basename(file)
 
     def heading_above(self, at: Span) -> Heading | None:
-        headings = self.analysis.documents[at.file].headings
-        index = bisect_right(headings, at.line, key=attrgetter("text.at.line"))
-        return headings[index - 1] if index else None
+        index = bisect_right(self._heading_lines[at.file], at.line)
+        return self.analysis.documents[at.file].headings[index - 1] if index else None
+
+    @cached_property
+    def _heading_lines(self) -> dict[str, list[int]]:
+        return {file: [each.text.at.line for each in doc.headings] for file, doc in self.analysis.documents.items()}
 
     def section_title(self, at: Span) -> str:
         heading = self.heading_above(at)

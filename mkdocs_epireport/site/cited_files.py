@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from mkdocs_epireport.model.analysis import ReportSection
@@ -14,6 +15,7 @@ from mkdocs_epireport.site.element_ids import file_id
 Citers: TypeAlias = dict[str | ReportSection, Span]  # records and sections, each with its first citation
 
 _MAX_DEPTH = 32  # a template calls itself for each level
+_SOUNDNESS = {"verified": 2, "stale": 1}  # any other status is worse
 
 
 class CitedFile(NamedTuple):
@@ -22,26 +24,18 @@ class CitedFile(NamedTuple):
     source: str
     path: str
     uses: list[tuple[Cited, Result]]
+    quotations: int  # how many of the uses are quotations
+    outcome: Result  # the first of the worst results
 
     @property
     def element_id(self) -> str:
         return file_id(self.path)
 
     @property
-    def outcome(self) -> Result:
-        """The first of the worst results. A fault is worse than a stale result, which is worse than a verified one."""
-        results = (result for _, result in self.uses)
-        return min(results, key=lambda result: (result.status == "verified", result.status == "stale"))
-
-    @property
     def url(self) -> str | None:
         """The file at the pin or, if it is cited only at other commits, at one of those."""
         results = sorted((result for _, result in self.uses), key=lambda result: result.status != "verified")
         return next((result.url.partition("#")[0] for result in results if result.url), None)
-
-    @property
-    def quotations(self) -> int:
-        return sum(isinstance(item, Quotation) for item, _ in self.uses)
 
     def passages(self) -> list[list[Quotation]]:
         """List the quotations in the order of their lines. Those of the same text at the same commit are together."""
@@ -74,8 +68,23 @@ def cited_files(results: Iterable[tuple[Cited, Result]]) -> list[CitedFile]:
     for item, result in results:
         if result.citation and isinstance(item, CitesFile):
             uses[result.citation.source or "", result.citation.path].append((item, result))
-    order = sorted(uses, key=lambda key: (key[0], posixpath.dirname(key[1]).split("/"), key[1]))
-    return [CitedFile(source, path, uses[source, path]) for source, path in order if path]
+    return [_cited_file(source, path, uses[source, path]) for source, path in sorted(uses, key=_tree_order) if path]
+
+
+@lru_cache(maxsize=1024)
+def _tree_order(file: tuple[str, str]) -> tuple[str, list[str], str]:
+    source, path = file
+    return source, posixpath.dirname(path).split("/"), path
+
+
+def _cited_file(source: str, path: str, uses: list[tuple[Cited, Result]]) -> CitedFile:
+    quotations, outcome = 0, uses[0][1]
+    for item, result in uses:
+        if isinstance(item, Quotation):
+            quotations += 1
+        if _SOUNDNESS.get(result.status, 0) < _SOUNDNESS.get(outcome.status, 0):
+            outcome = result
+    return CitedFile(source, path, uses, quotations, outcome)
 
 
 def file_tree(files: Iterable[CitedFile]) -> Folder:

@@ -73,9 +73,11 @@ def make_environment(settings: Settings, render_options: RenderOptions) -> jinja
 
 
 def fill(environment: jinja2.Environment, template: str, context: dict[str, Any]) -> str:
-    """Render a template. A fault in it raises CannotRun."""
+    """Render a template, which gets the macros of `parts.html` as `parts`. A fault in it raises CannotRun."""
     try:
-        return environment.get_template(template).render(context)
+        variables = {**environment.globals, "parts": environment.get_template("parts.html").module, **context}
+        # For a small template, `render` and an `import` take longer to merge the globals than it takes to run.
+        return str(environment.get_template(template).make_module(variables, shared=True))
     except jinja2.TemplateError as error:
         place = f"{error.filename}:{error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else template
         raise CannotRun(f"{place}: {error.message}: correct the template in custom_dir/epireport") from error
