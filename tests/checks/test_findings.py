@@ -248,7 +248,8 @@ def test_a_site_shows_every_kind_of_fault(acme):
             acme.folder = acme.root / f"records/a{number}"
             plant(acme)
     acme.build()
-    for finding in acme.findings(notices=True):
+    analyses = acme.run("export", "json").json["analyses"]  # with the messages as they are published
+    for finding in (finding for analysis in analyses for finding in analysis["findings"]):
         name = finding["file"].split("/")[1].removesuffix(".md")
         assert finding["message"] in acme.page(f"records/{name}").select_one(".epi").get_text()
 
