@@ -9,7 +9,7 @@ from pathlib import Path
 
 import yaml
 
-from tests.support import PROJECT
+from tests.support import PROJECT, unmeasured
 
 BIN = Path(sys.executable).parent
 
@@ -24,6 +24,6 @@ def recipe(page, opening):
 
 
 def shell(script, folder, **env):
-    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"} | env
+    environment = unmeasured(PATH=f"{BIN}{os.pathsep}{os.environ['PATH']}") | env
     command = [shutil.which("bash"), "-eo", "pipefail", "-c", script]
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8")

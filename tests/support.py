@@ -179,6 +179,11 @@ def epireport(folder, *arguments):
     return Run(status, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
 
 
+def unmeasured(**variables):
+    """Return the environment for a program that coverage need not follow, since other tests run our part of it."""
+    return {name: value for name, value in os.environ.items() if name != "COVERAGE_PROCESS_CONFIG"} | variables
+
+
 def mkdocs_command():
     """Return the command that runs MkDocs: with the cache of templates in a test, and plain in the benchmark."""
     if template_cache.FOLDER_VARIABLE in os.environ:

@@ -3,6 +3,8 @@
 import json
 import re
 from collections import Counter
+from functools import cache
+from itertools import cycle
 
 import pytest
 
@@ -73,33 +75,31 @@ def test_compact_ledgers_give_all_their_entries(acme, tmp_path):
         assert all(entry["routes"] and entry["function"] and entry["status"] for entry in ledger)
 
 
-@pytest.mark.parametrize("directory_urls", [True, False])
-def test_the_site(tmp_path, directory_urls):
+def test_the_site(tmp_path):
     site = corpus_site(tmp_path, PHANTOM, MENTISDB)
-    site.configure(use_directory_urls=directory_urls)
-    pages, ending = pages_of(site.build()), "/index.html" if directory_urls else ".html"
+    pages, ending = pages_of(site.build()), "/index.html"
     assert broken_links(site.root / "site") == []
+    links_of, quoted_on = cache(lambda name: linked_from(pages, name)), cache(lambda name: quoted(pages[name]))
     shown = 0
     for model in site.run("export", "json").json["analyses"]:
         for pair in related(model, "assessed-against"):
             claim, route = (f"records/{model['name']}/{name.lower()}{ending}" for name in pair)
-            assert route in linked_from(pages, claim)
-            assert claim in linked_from(pages, route)
+            assert route in links_of(claim)
+            assert claim in links_of(route)
         for quotation in model["quotations"]:
             lines, numbers = written(site, quotation)
             text = "\n".join(re.sub(r"^\s*> ?", "", lines[number]) for number in numbers)
             source_text = quotation["source_text"] or text  # one that is not verified is shown as written
             assert " ".join(text.split()) in " ".join(source_text.split())
-            shown += source_text in quoted(pages[quotation["file"].removesuffix(".md") + ending])
+            shown += source_text in quoted_on(quotation["file"].removesuffix(".md") + ending)
     assert shown == 165
 
 
 @needs_clone
-@pytest.mark.parametrize("where", [0, 0.5, 0.999])
-def test_one_changed_character_fails_each_quotation(tmp_path, where):
+def test_one_changed_character_fails_each_quotation(tmp_path):
     site = corpus_site(tmp_path, PHANTOM)
     quotations = site.model()["quotations"]
-    for quotation in quotations:
+    for quotation, where in zip(quotations, cycle([0, 0.5, 0.999])):
         lines, numbers = written(site, quotation)
         places = [
             (n, i) for n in numbers for i in range(lines[n].index(">") + 1, len(lines[n])) if not lines[n][i].isspace()

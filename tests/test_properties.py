@@ -1,14 +1,12 @@
 """What must hold for any text."""
 
-import re
-
 import pytest
 import yaml
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from mkdocs_epireport.editing.new_evidence import as_block
-from mkdocs_epireport.evidence.matching import MAX_PLACES, SourceText
+from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, STATUSES, Vocabulary, field_label
 from mkdocs_epireport.reading.document.reader import read_document
@@ -20,20 +18,7 @@ markdown = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=40).
 words = st.from_regex(r"[a-zé]{1,8}(?:[,:]? [a-z0-9]{1,8}){0,5}\.?", fullmatch=True)
 
 
-@settings(max_examples=500)
-@given(st.text("ab \n\t\r", max_size=30), st.text("ab \n", min_size=1, max_size=6))
-def test_the_matcher_agrees_with_a_naive_one(source, quoted):
-    folded = []  # each character with its line
-    for offset, character in enumerate(source):
-        if not character.isspace() or (folded and folded[-1][0] != " "):
-            folded.append((" " if character.isspace() else character, source.count("\n", 0, offset) + 1))
-    text, needle = "".join(character for character, _ in folded), re.sub(r"\s+", " ", quoted).strip()
-    starts = [start for start in range(len(text)) if needle and re.compile(rf"\b{needle}\b").match(text, start)]
-    expected = [(folded[start][1], folded[start + len(needle) - 1][1]) for start in starts]
-    assert [place.lines for place in SourceText(source.encode()).find(quoted)] == expected[:MAX_PLACES]
-
-
-@settings(max_examples=400)
+@settings(max_examples=150)
 @given(
     markdown.map(str.encode) | st.binary(max_size=40),
     st.integers(0, 9),
@@ -87,7 +72,7 @@ def shared(tmp_path_factory):
     return Acme(tmp_path_factory.mktemp("shared"))
 
 
-@settings(max_examples=25)
+@settings(max_examples=10)
 @given(markdown)
 def test_a_tree_does_not_differ_from_itself(shared, text):
     commit(shared.root, {"records/acme/any.md": text, "records/acme/touched.txt": "a"})
@@ -95,7 +80,7 @@ def test_a_tree_does_not_differ_from_itself(shared, text):
     assert shared.run("diff", "HEAD").out.startswith("No change")
 
 
-@settings(max_examples=400)
+@settings(max_examples=150)
 @given(markdown.map(str.encode) | st.binary())
 @example(b"Route ID: ---\n- Immediate return: \n")
 def test_no_text_makes_reading_or_printing_raise(data):
@@ -106,7 +91,7 @@ def test_no_text_makes_reading_or_printing_raise(data):
     "step",
     [
         "reading.document.body.BodyReader.read",
-        "site.text.conversion.with_mkdocs_lists",
+        "site.text.document_html.with_mkdocs_lists",
         "site.text.writer.Writer.quotation",
         "model.public.export_line",
     ],

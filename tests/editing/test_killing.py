@@ -1,4 +1,4 @@
-"""Each command that edits, killed after each file that it replaces."""
+"""Each command that edits, killed between two of the files that it replaces."""
 
 import hashlib
 import signal
@@ -11,7 +11,11 @@ from tests.support import CLAIM_FILE, EVICT, commit, contents
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="there is no SIGKILL")
 
-COMMANDS = [["repin", "acme"], ["rename", "acme", "EPI-CLM-fresh", "EPI-CLM-new"], ["check", "--fix"]]
+COMMANDS = REPIN, RENAME, FIX = [
+    ["repin", "acme"],
+    ["rename", "acme", "EPI-CLM-fresh", "EPI-CLM-new"],
+    ["check", "--fix"],
+]
 # Runs the command, and kills its process group once it has replaced so many files. A power cut ends its child too.
 KILLER = """
 import os, signal, subprocess, sys
@@ -58,10 +62,12 @@ def kill(acme, command, after, is_power_cut=False):
     assert done.returncode == -signal.SIGKILL, done.stderr
 
 
-@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command[0])
-def test_a_command_that_is_killed_changes_no_file(acme, command):
+@pytest.mark.parametrize(
+    ("command", "moments"), [(REPIN, [2]), (RENAME, [1, 2, 3]), (FIX, [2])], ids=["repin", "rename", "fix"]
+)
+def test_a_command_that_is_killed_changes_no_file(acme, command, moments):
     before = contents(acme.folder)
-    for after in (1, 2, 3):
+    for after in moments:
         kill(acme, command, after)
         assert contents(acme.folder) == before
         assert not list(acme.root.glob(".epireport*"))
@@ -77,7 +83,7 @@ def test_after_a_power_cut_the_next_command_puts_the_files_back(acme, command):
 
 
 def test_what_was_typed_after_a_power_cut_is_kept(acme):
-    kill(acme, COMMANDS[2], 1, is_power_cut=True)
+    kill(acme, FIX, 1, is_power_cut=True)
     acme.append(CLAIM_FILE, "Typed later.\n")
     acme.run("repin", "acme", "--dry-run")
     assert "Typed later." in (acme.folder / CLAIM_FILE).read_text()

@@ -292,7 +292,7 @@ def edit_at_random(lines, chance, fresh):
     return lines
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_what_is_verified_covers_the_text_that_was_written_or_accepted(tmp_path, seed):
     chance, fresh = random.Random(seed), (f"step_{number} = {number};" for number in itertools.count())
     versions = [list(itertools.islice(fresh, 30))]

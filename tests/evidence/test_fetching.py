@@ -13,7 +13,7 @@ from mkdocs_epireport.runtime import cache
 from tests.evidence.test_verification import SOUND, statuses
 from tests.git_server import GitServer, publish
 from tests.serving import eventually, served
-from tests.support import EVICT, Acme, commit, contents, epireport, git, write
+from tests.support import EVICT, Acme, commit, contents, epireport, git, unmeasured, write
 
 CHECK = [sys.executable, "-m", "mkdocs_epireport", "check"]
 
@@ -61,7 +61,7 @@ def test_a_sha256_server(tmp_path, server):
 @pytest.mark.parametrize(("mode", "cause"), [("stall", "stalled"), ("cut", "cut off"), ("credentials", "credentials")])
 def test_a_failure_is_named_and_not_remembered(remote, server, mode, cause):
     server.mode = mode
-    remote.configure({"fetch_timeout": 2 if mode == "stall" else 60})
+    remote.configure({"fetch_timeout": 1 if mode == "stall" else 60})
     records = contents(remote.folder)
     assert cause in remote.only_finding()
     eventually(lambda: not talking_to(server), 10)
@@ -104,7 +104,9 @@ def test_a_killed_run_leaves_no_process_and_no_obstacle(remote, server):
 
 
 def test_eight_runs_share_one_cache(remote, server):
-    runs = [subprocess.Popen(CHECK, cwd=remote.root, stdout=subprocess.PIPE, text=True) for _ in range(8)]
+    runs = [
+        subprocess.Popen(CHECK, cwd=remote.root, env=unmeasured(), stdout=subprocess.PIPE, text=True) for _ in range(8)
+    ]
     assert [run.communicate()[0] for run in runs] == [SOUND] * 8
     assert sum("info/refs" in request for request in server.requests) == 2
 

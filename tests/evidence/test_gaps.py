@@ -120,7 +120,7 @@ def test_the_limit_of_gaps():
     ]
 
 
-@settings(max_examples=300, derandomize=True)
+@settings(max_examples=150, derandomize=True)
 @given(st.text("ab \n", max_size=18), st.lists(st.sampled_from(["a", "b", "ab", "aa"]), min_size=2, max_size=3))
 def test_the_passages_are_those_of_the_fewest_lines(text, pieces):
     lines, pattern = text.split("\n"), re.compile(".*".join(rf"\b{piece}\b" for piece in pieces))

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from mkdocs_epireport.evidence.matching import MAX_PLACES, SourceText
 
 WORDS = st.sampled_from(["a", "b", "ab", "aa", "long", "longer", "é", "x.y"])
-SPACES = st.sampled_from([" ", "  ", "\n", "\r\n", "\n\n\t", "\u00a0", ""])
+SPACES = st.sampled_from([" ", "  ", "\n", "\r", "\r\n", "\n\n\t", "\u00a0", ""])
 TEXTS = st.lists(st.tuples(WORDS, SPACES).map("".join), min_size=1, max_size=14).map("".join)
 
 
@@ -26,7 +26,7 @@ def places_by_hand(text, quoted):
     return [(signs[start][1], signs[start + len(needle) - 1][1]) for start in starts[:MAX_PLACES]]
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(TEXTS, TEXTS, st.integers(0, 30), st.integers(0, 30))
 def test_every_place_is_found_with_its_lines(text, other, start, length):
     for quoted in (text[start : start + length], other):

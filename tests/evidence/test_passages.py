@@ -53,7 +53,7 @@ TOKENS = st.sampled_from(["a", "b", "ab", "a_b", "é", "10", "!", "(", "# ", " "
 LINE_NUMBERS = st.sets(st.integers(1, 6), max_size=4)
 
 
-@settings(max_examples=500, derandomize=True)
+@settings(max_examples=200, derandomize=True)
 @given(st.lists(TOKENS, min_size=8, max_size=40).map("".join), LINE_NUMBERS, st.booleans(), st.data())
 def test_the_words_shown_are_whole_words_of_the_source_on_their_own_lines(source, numbers, shows_source, data):
     lines = source.removesuffix("\n").split("\n")

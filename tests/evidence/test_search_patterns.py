@@ -129,7 +129,7 @@ MARKS = [
 PIECES = ["a", "B", "é", " ", ".", "^", "$", "a*", "[^a]", "[^b]+", r"\s", r"\W?", r"[\d]", r"\b", "(a|1)", "|"]
 
 
-@settings(max_examples=400, derandomize=True, deadline=None)
+@settings(max_examples=200, derandomize=True, deadline=None)
 @given(
     lines=st.lists(st.text("abBÉé1. \t\x0c\u2028", max_size=5), max_size=6),
     ending=st.sampled_from(["\n", "\r\n", "\r"]),

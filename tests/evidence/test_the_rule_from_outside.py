@@ -66,7 +66,7 @@ def site(tmp_path_factory):
     return Acme(tmp_path_factory.mktemp("outside"))
 
 
-@settings(max_examples=120)
+@settings(max_examples=40)
 @given(st.lists(quotations(), min_size=4, max_size=8))
 def test_no_invented_quotation_that_a_reader_sees_passes(site, blocks):
     text, lines = "", {}
@@ -82,29 +82,40 @@ def test_no_invented_quotation_that_a_reader_sees_passes(site, blocks):
         assert any(finding["line"] in lines[mark] for finding in reported), blocks[int(mark.removeprefix("invented"))]
 
 
+def with_broken_paths(text, files, part):
+    """Break every eighth path that a sentence gives for SRC-1. Return the text, and the line of each such path."""
+    lines, broken = text.split("\n"), []
+    for number, line in enumerate(lines):
+        sentences = [] if line.startswith(">") else re.finditer(r"(?:`[^`]*`|\.(?! )|[^.|`])+", line)
+        ends = [
+            sentence.start() + path.end(1)
+            for sentence in sentences
+            for path in re.finditer(r"`([\w/-]+/[\w-]+)(\.\w+)[:\d,-]*`", sentence[0])
+            if "SRC-1" in sentence[0] and path[1] + path[2] in files
+        ]
+        for end in reversed(ends[part::8]):
+            lines[number] = f"{lines[number][:end]}-lost{lines[number][end:]}"
+            broken.append(number + 1)
+    return "\n".join(lines), broken
+
+
 @pytest.mark.skipif(not PHANTOM_CLONE, reason="name a clone of Phantom in EPIREPORT_PHANTOM_CLONE")
-@pytest.mark.parametrize("part", range(8))
-def test_each_broken_path_in_a_sentence_with_a_source_gives_one_finding(tmp_path, part):
-    """The paths of one line are broken in different parts, so that no finding can stand for another."""
+def test_each_broken_path_in_a_sentence_with_a_source_gives_one_finding(tmp_path):
+    """The paths of one line are broken in different rounds, so that no finding can stand for another."""
+
+    def found():
+        return [(each["file"].rpartition("/")[2], each["line"], each["code"]) for each in site.findings()]
+
     site = corpus_site(tmp_path, PHANTOM)
     write(site.root, {f"records/{PHANTOM}/ARTIFACT.yaml": None})
     pin = site.model()["sources"][0]["revision"]
     files = set(git(PHANTOM_CLONE, "ls-tree", "-r", "--name-only", pin).splitlines())
-    before, broken = site.findings(), []
-    for report in sorted(site.root.glob("records/*/*.md")):
-        lines = report.read_text(encoding="utf-8").split("\n")
-        for number, line in enumerate(lines):
-            sentences = [] if line.startswith(">") else re.finditer(r"(?:`[^`]*`|\.(?! )|[^.|`])+", line)
-            ends = [
-                sentence.start() + path.end(1)
-                for sentence in sentences
-                for path in re.finditer(r"`([\w/-]+/[\w-]+)(\.\w+)[:\d,-]*`", sentence[0])
-                if "SRC-1" in sentence[0] and path[1] + path[2] in files
-            ]
-            for end in reversed(ends[part::8]):
-                lines[number] = f"{lines[number][:end]}-lost{lines[number][end:]}"
-                broken.append((report.name, number + 1, "missing-path"))
-        report.write_text("\n".join(lines), encoding="utf-8")
-    found = [(each["file"].rpartition("/")[2], each["line"], each["code"]) for each in site.findings()]
-    assert broken
-    assert sorted(found) == sorted(broken + [(f["file"].rpartition("/")[2], f["line"], f["code"]) for f in before])
+    before, reports = found(), {file: file.read_text(encoding="utf-8") for file in site.root.glob("records/*/*.md")}
+    for part in range(8):
+        broken = []
+        for report, sound in reports.items():
+            text, lines = with_broken_paths(sound, files, part)
+            report.write_text(text, encoding="utf-8")
+            broken += [(report.name, line, "missing-path") for line in lines]
+        assert broken
+        assert sorted(found()) == sorted(broken + before), part

@@ -7,7 +7,7 @@ from tests.support import Acme
 __all__ = ["remote", "server"]
 
 
-@pytest_asyncio.fixture
+@pytest_asyncio.fixture(loop_scope="module")
 async def editor(acme):
     async with started(acme.root, base=acme.folder) as running:
         yield running

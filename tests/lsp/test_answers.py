@@ -7,7 +7,7 @@ from mkdocs_epireport.model.vocabulary import FIELDS, KEYS, LEDGER_COLUMNS, REPO
 from tests.lsp.editor import WIDE
 from tests.support import CLAIM_FILE, COMPACT_LEDGER, EVICT, IDENTITY, INDEX
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.xdist_group("answers")]
 
 HOME, OTHER = "../../docs/index.md", "../other/index.md"
 ROUTE = [("runtime.md", "RT-RTE-evict")]

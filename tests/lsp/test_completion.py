@@ -4,7 +4,7 @@ from mkdocs_epireport.model.vocabulary import ARCHITECTURAL_STATUSES, LAYERS, RO
 from tests.lsp.editor import WIDE
 from tests.support import CLAIM_FILE
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.xdist_group("completion")]
 
 CLAIMS, ROUTES, OBJECTS = ["EPI-CLM-fresh"], ["RT-RTE-evict"], ["RT-OBJ-entry"]
 EVERY_ID = [*CLAIMS, *ROUTES, *OBJECTS, "SRC-1"]

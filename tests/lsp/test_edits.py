@@ -9,7 +9,7 @@ from pygls.exceptions import JsonRpcException
 from tests.lsp.editor import WIDE, started
 from tests.support import CLAIM_FILE, EVICT, Acme, commit, contents, write
 
-pytestmark = pytest.mark.asyncio
+pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.xdist_group("edits")]
 
 
 def as_users_save(acme):
@@ -62,12 +62,12 @@ async def test_rename_covers_unsaved_text_and_writes_nothing(acme, editor):
     assert "See OBJ-item." in editor.text("new.md")
 
 
-async def test_rename_refuses_with_the_reason(editor):
+async def test_rename_refuses_with_the_reason(reader):
     with pytest.raises(JsonRpcException, match="RT-RTE-evict is taken"):
-        await editor.rename(editor.at("runtime.md", "RT-OBJ-en‸try"), "RT-RTE-evict")
-    assert await editor.rename(editor.at("runtime.md", "A val‸ue"), "OBJ-x") is None
-    source = types.PrepareRenameParams(**editor.at("runtime.md", "SRC‸-1"))
-    assert await editor.client.text_document_prepare_rename_async(source) is None
+        await reader.rename(reader.at("runtime.md", "RT-OBJ-en‸try"), "RT-RTE-evict")
+    assert await reader.rename(reader.at("runtime.md", "A val‸ue"), "OBJ-x") is None
+    source = types.PrepareRenameParams(**reader.at("runtime.md", "SRC‸-1"))
+    assert await reader.client.text_document_prepare_rename_async(source) is None
 
 
 async def test_fixes_are_those_of_check(acme, twin, editor):
@@ -115,19 +115,20 @@ async def test_creating_a_record_never_replaces_a_file(acme, editor):
         (CLAIM_FILE, "status:", "anchors: ['src/store.py:2‸-3']\nstatus:", ""),
     ],
 )
-async def test_cited_lines_are_quoted_below_their_block(acme, editor, name, old, new, following):
-    [(title, action)] = (await editor.actions(editor.edit(name, old, new))).items()
+async def test_cited_lines_are_quoted_below_their_block(acme, reader, name, old, new, following):
+    [(title, action)] = (await reader.actions(reader.edit(name, old, new))).items()
     assert title.startswith("Quote these lines")
-    editor.apply(action.edit)
-    rest = editor.text(name).partition("> --- `src/store.py")[2].partition("`\n")[2]
+    [change] = action.edit.document_changes
+    acme.write({name: (text := reader.edited(name, change.edits))})
+    rest = text.partition("> --- `src/store.py")[2].partition("`\n")[2]
     assert rest.startswith(following) if following else rest == ""
     assert acme.codes() == []
     assert [quotation["status"] for quotation in acme.model()["quotations"]] == ["verified"] * 3
 
 
-async def test_a_whole_file_and_blank_lines_are_not_quoted(editor):
-    assert await editor.actions(editor.at("runtime.md", "`src/ev‸ict.py`")) == {}
-    assert await editor.actions(editor.append("runtime.md", "SRC-1 `src/evict.py:2‸-3`")) == {}
+async def test_a_whole_file_and_blank_lines_are_not_quoted(reader):
+    assert await reader.actions(reader.at("runtime.md", "`src/ev‸ict.py`")) == {}
+    assert await reader.actions(reader.append("runtime.md", "SRC-1 `src/evict.py:2‸-3`")) == {}
 
 
 async def test_an_editor_with_no_capabilities_gets_the_plain_forms(acme):

@@ -4,7 +4,7 @@ from lsprotocol import types
 from tests.lsp.editor import CODECS, WIDE, started, until
 from tests.support import CLAIM, CLAIM_FILE, IDENTITY, RUNTIME, write
 
-pytestmark = pytest.mark.asyncio
+pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 HOME = "../../docs/index.md"
 

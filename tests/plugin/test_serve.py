@@ -126,12 +126,12 @@ def test_dirty_keeps_no_old_link(acme):
         assert 'href="records/acme/' not in site.get("")
 
 
-@pytest.mark.parametrize(("directory_urls", "url"), [(True, "a.html/"), (True, "a.html"), (False, "a.html.html")])
-def test_a_report_named_like_an_html_file(acme, directory_urls, url):
+@pytest.mark.parametrize(("directory_urls", "urls"), [(True, ["a.html/", "a.html"]), (False, ["a.html.html"])])
+def test_a_report_named_like_an_html_file(acme, directory_urls, urls):
     acme.write({"a.html.md": "# Odd name"})
     acme.configure(use_directory_urls=directory_urls, site_url="https://example.org/")
     with served(acme.root) as site:
-        assert "Odd name" in site.get(f"records/acme/{url}")
+        assert [url for url in urls if "Odd name" not in site.get(f"records/acme/{url}")] == []
 
 
 def test_other_plugins_act_on_a_served_page(acme):

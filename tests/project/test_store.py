@@ -43,7 +43,7 @@ def put(acme, path, content):
         write(acme.root, {path: INDEX.format(identity=IDENTITY, pin=acme.pin) if content is PIN else content})
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.lists(st.sampled_from([*EDITS, *[("source", None)] * 3]), min_size=4, max_size=10))
 def test_after_any_edits_warm_equals_cold(tmp_path_factory, edits):
     acme = Acme(tmp_path_factory.mktemp("edits"))

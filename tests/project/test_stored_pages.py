@@ -1,11 +1,12 @@
 """A warm build equals a cold one, byte for byte."""
 
+import copy
 import hashlib
 import shutil
 
 import pytest
 
-from tests.support import CLAIM, CLAIM_FILE, IDENTITY, append, commit, contents, edit, git, put, write
+from tests.support import CLAIM, CLAIM_FILE, IDENTITY, Acme, append, commit, contents, edit, git, put, write
 
 
 def configured(options=None, **config):
@@ -57,8 +58,9 @@ EDITS = {
 }
 
 
-@pytest.fixture
-def warm(acme):
+@pytest.fixture(scope="module")
+def built_once(tmp_path_factory):
+    acme = Acme(tmp_path_factory.mktemp("warm"))
     acme.add_analysis("other")
     acme.append(
         "runtime.md",
@@ -73,8 +75,17 @@ def warm(acme):
         {"mirrors": {IDENTITY: str(acme.source), "https://example.org/p": "paper.txt"}},
         theme={"name": "material", "custom_dir": "theme", "static_templates": []},
     )
-    acme.build(strict=True)
-    return acme
+    shutil.rmtree(acme.build(strict=True))
+    return acme, shutil.copytree(acme.root.parent, tmp_path_factory.mktemp("saved") / "warm")
+
+
+@pytest.fixture
+def warm(built_once):
+    """A site with a full cache. It is put back in the same folder for each test, since a cache may know its folder."""
+    acme, saved = built_once
+    shutil.rmtree(acme.root.parent)
+    shutil.copytree(saved, acme.root.parent)
+    return copy.deepcopy(acme)
 
 
 @pytest.mark.parametrize("change", EDITS.values(), ids=EDITS)

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from tests.conftest import MENTISDB, PHANTOM, corpus_site
-from tests.support import CLAIM_FILE, COMPACT_LEDGER, LEDGER, PROJECT
+from tests.support import CLAIM_FILE, COMPACT_LEDGER, LEDGER, PROJECT, unmeasured
 
 PRETTIER = PROJECT / ".tools/node_modules/.bin/prettier"
 MDFORMAT = sys.executable, "-m", "mdformat"
@@ -30,7 +30,9 @@ def reformat(request):
 
     def run(site):
         files = [file.relative_to(site.root) for file in site.root.glob("records/**/*.md")]
-        subprocess.run([*FORMATTERS[request.param], *files], cwd=site.root, check=True, capture_output=True)
+        subprocess.run(
+            [*FORMATTERS[request.param], *files], cwd=site.root, env=unmeasured(), check=True, capture_output=True
+        )
 
     return run
 
@@ -50,35 +52,30 @@ def meaning(model):
     }
 
 
-@pytest.mark.parametrize("ledger", [LEDGER, COMPACT_LEDGER], ids=["table", "compact"])
-def test_records_keep_their_model(acme, reformat, ledger):
-    acme.edit("epistemic.md", LEDGER, ledger)
-    before = meaning(acme.model())
-    reformat(acme)
-    assert meaning(acme.model()) == before
-    assert "2 of 2 quotations" in acme.run("check", "--strict").out
-    acme.edit(CLAIM_FILE, "never", "always")
-    assert acme.codes() == ["quote-not-found"]
+def test_records_keep_their_model_and_their_quotations(acme, reformat):
+    def meanings():
+        return [meaning(model) for model in acme.run("export", "json").json["analyses"]]
 
-
-def test_what_quote_prints_survives(acme, reformat):
     acme.repin({"src/signs.py": SIGNS})
+    acme.add_analysis("compact")
+    acme.edit("../compact/epistemic.md", LEDGER, COMPACT_LEDGER)
     for lines in ("1-4", "2", "3", "4"):
         acme.append("runtime.md", acme.run("quote", "acme", f"src/signs.py:{lines}").out)
+    acme.write({"altered.md": "> def __init__(self, *args, **options):\n> --- `src/signs.py`\n"})
+    before = meanings()
     reformat(acme)
-    assert "6 of 6 quotations" in acme.run("check", "--strict").out
+    assert meanings() == before
 
-
-def test_an_altered_quotation_gets_the_fenced_form_as_its_hint(acme, reformat):
-    acme.repin({"src/signs.py": SIGNS})
-    acme.write({"a.md": "> def __init__(self, *args, **options):\n> --- `src/signs.py`\n"})
-    reformat(acme)
+    # The one quotation that a formatter alters gets the fenced form as its hint, and that form survives.
     [finding] = acme.findings()
     cause, _, fenced = finding["hint"].partition("\n")
-    assert "formatter" in cause
-    acme.write({"a.md": fenced + "\n"})
+    assert (finding["file"], "formatter" in cause) == ("records/acme/altered.md", True)
+    acme.write({"altered.md": fenced + "\n"})
     reformat(acme)
-    assert "3 of 3 quotations" in acme.run("check", "--strict").out
+    run = acme.run("check", "--strict")
+    assert (run.status, "9 of 9 quotations" in run.out) == (0, True)
+    acme.edit(CLAIM_FILE, "never", "always")
+    assert acme.codes() == ["quote-not-found"]
 
 
 @pytest.mark.parametrize("name", [PHANTOM, MENTISDB])

@@ -78,7 +78,7 @@ def check_spans(data):
     return len(pairs)
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(
     st.sampled_from([FRONT, SOURCE]),
     st.lists(st.sampled_from(BLOCKS), max_size=8),

@@ -1,9 +1,8 @@
 """The action, the GitLab job and the hook, run as their hosts run them."""
 
 import json
-import os
 import re
-import subprocess
+import shlex
 from pathlib import Path
 from typing import NamedTuple
 
@@ -148,9 +147,7 @@ def try_to_commit(repo, *arguments):
     hook = Path(repo.root, ".git/hooks/pre-commit")
     write(hook.parent, {hook.name: f"#!/bin/sh\nexec {HOOK['entry']}\n"})
     hook.chmod(0o755)
-    environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
-    command = ["git", "commit", "-qm", "Change", *arguments]
-    return subprocess.run(command, cwd=repo.root, env=environment, capture_output=True, encoding="utf-8")
+    return shell(shlex.join(["git", "commit", "-qm", "Change", *arguments]), repo.root)
 
 
 @pytest.mark.parametrize("arguments", [[], ["-a"], ["records/acme/runtime.md"]])

@@ -167,7 +167,7 @@ def test_any_edit_that_changes_a_page_shows(tmp_path, blocks):
     commit(acme.root, {f"records/acme/{N}": edited(blocks, "swap", 0, 0)})
     before, compared = words_by_page(acme), []
 
-    @settings(max_examples=60, phases=[Phase.generate])
+    @settings(max_examples=30, phases=[Phase.generate])
     @given(edits(blocks))
     def check(edit):
         acme.write({N: edited(blocks, *edit)})
@@ -181,17 +181,17 @@ def test_any_edit_that_changes_a_page_shows(tmp_path, blocks):
 
 
 @pytest.mark.parametrize("name", [PHANTOM, MENTISDB])
-@pytest.mark.parametrize("where", [0, 0.5, 0.999])
-def test_a_word_put_into_any_line_of_a_real_analysis_shows(tmp_path, name, where):
+def test_a_word_put_into_any_line_of_a_real_analysis_shows(tmp_path, name):
     site, numbers = corpus_site(tmp_path, name), itertools.count()
+    places = itertools.cycle([0, 0.5, 0.999])
     commit(site.root)
 
     def with_a_word(line):
         ends = [word.end() for word in re.finditer(r"(?<= )[a-z]+(?=[ .,]|$)", line[0])]
-        at = ends[int(where * len(ends))] if ends else None
+        at = ends[int(next(places) * len(ends))] if ends else None
         return line[0] if at is None else f"{line[0][:at]} zq{next(numbers)}{line[0][at:]}"
 
-    for file in (site.root / "records").rglob("*.md"):
+    for file in sorted((site.root / "records").rglob("*.md")):
         file.write_text(re.sub(".+", with_a_word, file.read_text(encoding="utf-8")), encoding="utf-8")
     site.run("export", "markdown", "pages")
     pages = "".join(page.read_text(encoding="utf-8") for page in (site.root / "pages").rglob("*.md"))

@@ -343,9 +343,8 @@ def outline(element):
     return [(item.get_text().split()[0], *outline(item)) for item in items]
 
 
-@pytest.mark.parametrize(
-    ("written", "shape"),
-    [
+def test_a_list_has_the_shape_that_a_forge_gives_it(acme):
+    cases = [
         ("- a\n  - b\n    - c\n  - d\n- e", [("a", ("b", ("c",)), ("d",)), ("e",)]),
         ("- a\n    - b\n        - c\n- e", [("a", ("b", ("c",))), ("e",)]),
         ("- a\n\n  More.\n  - b", [("a", ("b",))]),
@@ -357,12 +356,13 @@ def outline(element):
             [("a", ("b",), ("c",)), ("d",)],
         ),
         ("- Later read-back: é\n  - b\n- c\n- d", [("Later", ("b",)), ("c",), ("d",)]),
-    ],
-)
-def test_a_list_has_the_shape_that_a_forge_gives_it(acme, written, shape):
-    acme.append("runtime.md", written)
+    ]
+    acme.write(
+        {f"list{number}.md": f"## OBJ-{number}\n\nA value.\n\n{written}" for number, (written, _) in enumerate(cases)}
+    )
     acme.build(strict=True)
-    assert outline(acme.page("records/acme/runtime").select_one(".epi")) == shape
+    for number, (written, shape) in enumerate(cases):
+        assert outline(acme.page(f"records/acme/list{number}").select_one(".epi")) == shape, written
 
 
 def test_a_line_that_opens_with_a_number_sign_stays_prose(acme):

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.conftest import NO_BROWSER
 from tests.site.browser.support import AXE, CHROMIUM, THEME, launch, published
@@ -15,6 +15,7 @@ from tests.support import LEDGER, Acme
 def browser():
     if not (CHROMIUM and AXE.exists()):
         (pytest.fail if os.environ.get("EPIREPORT_REQUIRE_BROWSER") else pytest.skip)(NO_BROWSER)
+    expect.set_options(timeout=30_000)  # other tests keep the processors busy
     with sync_playwright() as playwright:
         yield launch(playwright)
 

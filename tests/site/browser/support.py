@@ -7,6 +7,8 @@ import shutil
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
+
 from tests.support import PROJECT
 
 CHROMIUM = os.environ.get("EPIREPORT_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
@@ -16,6 +18,8 @@ PALETTE = [
     for mode, scheme in (("light", "default"), ("dark", "slate"))
 ]
 THEME = {"name": "material", "font": False, "palette": PALETTE}
+# The colours do not depend on the width, nor the layout on the scheme.
+on_each_screen = pytest.mark.parametrize(("width", "scheme"), [(390, "light"), (1400, "dark")])
 
 
 class _Quiet(SimpleHTTPRequestHandler):
@@ -45,6 +49,10 @@ def published(site):
         yield url
 
 
+def screen(width):
+    return {"viewport": {"width": width, "height": 800}}
+
+
 def first_result(page, query):
     page.locator(".md-search__input").fill("")
     page.locator(".md-search__input").press_sequentially(query)
@@ -54,7 +62,7 @@ def first_result(page, query):
 def violations(page):
     page.evaluate(AXE.read_text(encoding="utf-8"))
     page.evaluate("document.querySelectorAll('.epi details').forEach(fold => fold.open = true)")
-    found = page.evaluate("axe.run('.epi, .epi-card')")["violations"]
+    found = page.evaluate("axe.run('.epi, .epi-card', {resultTypes: ['violations']})")["violations"]
     return [
         (each["id"], each["nodes"][0]["html"], each["nodes"][0]["failureSummary"])
         for each in found

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.site.browser.support import violations
+from tests.site.browser.support import on_each_screen, screen, violations
 from tests.support import QUOTATION, write
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -99,11 +99,9 @@ def test_links_from_elsewhere_have_the_card_of_their_target(acme, visit):
         expect(page.get_by_role("tooltip")).to_contain_text(label)
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_the_pages_fit_the_screen_and_pass_axe(rich, visit, scheme):
-    page = visit(rich.url, color_scheme=scheme)
+@on_each_screen
+def test_the_pages_fit_the_screen_and_pass_axe(rich, visit, width, scheme):
+    page = visit("about:blank", color_scheme=scheme, **screen(width))
     for url in ("", "epireport-claims/", "epireport-ledger/", "epireport-compare/"):
         page.goto(f"{rich.url}records/{url}")
-        for width in (390, 1400):
-            page.set_viewport_size({"width": width, "height": 900})
-            assert (violations(page), page.evaluate("document.documentElement.scrollWidth")) == ([], width), url
+        assert (violations(page), page.evaluate("document.documentElement.scrollWidth")) == ([], width), url

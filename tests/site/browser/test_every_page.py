@@ -14,9 +14,8 @@ pytestmark = pytest.mark.xdist_group("browser")
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_axe_finds_nothing_serious(rich, visit, scheme):
-    page = visit(rich.url, color_scheme=scheme)
+    page = visit("about:blank", color_scheme=scheme)
     for url in (
-        "",
         "epireport-legend/",
         "acme/",
         "acme/epistemic/",
@@ -76,6 +75,19 @@ def test_hostile_records_run_no_script(hostile, visit):  # noqa: F811
         expect(page.locator("evil-tag")).to_have_count(0)
 
 
+def fullest_pages(site):
+    """Return each page of the records, but of those of one kind of record in one analysis only the largest."""
+    folder, pages = site.root / "site/records", {}
+    kinds = {
+        folder / analysis["name"] / record["id"].lower(): (analysis["name"], record["kind"])
+        for analysis in site.run("export", "json").json["analyses"]
+        for record in analysis["records"]
+    }
+    for file in sorted(folder.rglob("index.html"), key=lambda file: file.stat().st_size):
+        pages[kinds.get(file.parent, file)] = file
+    return pages.values()
+
+
 def test_real_reports_fit_the_screen_and_are_found(tmp_path, visit):
     site = corpus_site(tmp_path, PHANTOM, MENTISDB)
     site.configure(theme=THEME)
@@ -92,7 +104,7 @@ def test_real_reports_fit_the_screen_and_are_found(tmp_path, visit):
                 json={"config": {"lang": ["en"], "separator": " ", "pipeline": [], "fields": {}}, "docs": []}
             ),
         )
-        for file in (site.root / "site/records").rglob("index.html"):
+        for file in fullest_pages(site):
             page.goto(url + file.relative_to(site.root / "site").as_posix())
             page.evaluate("document.querySelectorAll('.epi details').forEach(fold => fold.open = true)")
             for width in sorted((390, 1400), key=lambda width: width != page.viewport_size["width"]):

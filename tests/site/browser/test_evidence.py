@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.site.browser.support import THEME, published, violations
+from tests.site.browser.support import THEME, on_each_screen, published, screen, violations
 from tests.site.varied import varied_analysis
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -28,14 +28,9 @@ def acme(tmp_path_factory):
         yield acme
 
 
-def screen(width):
-    return {"viewport": {"width": width, "height": 800}}
-
-
-@WIDTHS
-@pytest.mark.parametrize("scheme", ["light", "dark"])
+@on_each_screen
 def test_each_kind_of_evidence_fits_and_is_accessible(acme, visit, width, scheme):
-    page = visit(acme.url, color_scheme=scheme, **screen(width))
+    page = visit("about:blank", color_scheme=scheme, **screen(width))
     for url in ("", "src-1/", "rt-abs-lock/", "rte-peek/"):
         page.goto(acme.url + url)
         assert violations(page) == [], url
@@ -94,7 +89,7 @@ def test_a_link_opens_what_is_filtered_out_or_folded(acme, visit, width):
     entry = acme.page("records/acme/epistemic").select_one(".epi-entry")["id"]
     quotation = acme.page("records/acme/runtime").select_one("details.note .epi-quote")["id"]
     search = acme.page("records/acme/runtime").select_one(".epi-search")["id"]
-    page = visit(acme.url, **screen(width))
+    page = visit("about:blank", **screen(width))
     for url, name in (("epistemic/?status=doctrine+only", entry), ("runtime/", quotation), ("runtime/", search)):
         page.goto(f"{acme.url}{url}#{name}")
         expect(page.locator(f"#{name}")).to_be_in_viewport()

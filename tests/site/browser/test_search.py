@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.site.browser.support import THEME, first_result, published, violations
+from tests.site.browser.support import THEME, first_result, on_each_screen, published, screen, violations
 from tests.support import Acme
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -98,10 +98,8 @@ def test_the_themes_search_finds_ids_and_hands_on_the_rest(with_pagefind, visit)
     expect(hits.nth(10).get_by_role("link")).to_be_focused()
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_the_page_fits_the_screen_and_passes_axe(with_pagefind, visit, scheme):
-    page = visit(f"{with_pagefind.url}records/epireport-search/?query=zebra", color_scheme=scheme)
+@on_each_screen
+def test_the_page_fits_the_screen_and_passes_axe(with_pagefind, visit, width, scheme):
+    page = visit(f"{with_pagefind.url}records/epireport-search/?query=zebra", color_scheme=scheme, **screen(width))
     expect(page.locator(".epi output")).to_have_text("12 results")
-    for width in (390, 1400):
-        page.set_viewport_size({"width": width, "height": 900})
-        assert (violations(page), page.evaluate("document.documentElement.scrollWidth")) == ([], width)
+    assert (violations(page), page.evaluate("document.documentElement.scrollWidth")) == ([], width)

@@ -3,6 +3,8 @@ import pytest
 from tests.site.browser.support import THEME, published, violations
 from tests.support import EVICT, Acme, commit
 
+pytestmark = pytest.mark.xdist_group("browser")
+
 
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):

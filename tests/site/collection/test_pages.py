@@ -93,21 +93,19 @@ def test_the_pages_hold_for_an_analysis_with_no_claim_or_at_the_root(acme, chang
     assert broken_links(acme.build(strict=True)) == []
 
 
-@pytest.mark.parametrize(
-    ("written", "saved"),
-    [
-        ('=HYPERLINK("x", "é")', '\'=HYPERLINK("x", "é")'),
-        ("+1", "'+1"),
-        ("-2+3", "'-2+3"),
-        ("@SUM(A1)", "'@SUM(A1)"),
-        ("late;=1+1", "late;'=1+1"),
-        ("a = b; c", "a = b; c"),
-    ],
-)
-def test_a_spreadsheet_runs_no_cell(acme, written, saved):
-    acme.edit("epistemic.md", "Runs on a timer", written)
+def test_a_spreadsheet_runs_no_cell(acme):
+    saved = {
+        '=HYPERLINK("x", "é")': '\'=HYPERLINK("x", "é")',
+        "+1": "'+1",
+        "-2+3": "'-2+3",
+        "@SUM(A1)": "'@SUM(A1)",
+        "late;=1+1": "late;'=1+1",
+        "a = b; c": "a = b; c",
+    }
+    entry = LEDGER.splitlines(keepends=True)[-1]
+    acme.edit("epistemic.md", entry, "".join(entry.replace("Runs on a timer", written) for written in saved))
     acme.build()
-    assert spreadsheet(acme, "ledger")[0]["Mismatch"] == saved
+    assert [row["Mismatch"] for row in spreadsheet(acme, "ledger")] == list(saved.values())
 
 
 def test_the_manual_links_to_them(acme):

@@ -7,6 +7,8 @@ import pytest
 
 from tests.support import Acme
 
+pytestmark = pytest.mark.xdist_group("containers")
+
 # How each opens, how far it indents, and what holds its text on the page.
 CONTAINERS = {
     "footnote": ("Noted.[^N]\n\n[^N]: ", 4, ".footnote > ol > li"),
@@ -63,13 +65,13 @@ def test_a_paragraph_after_a_block_stays_in_its_container(built, container):
         for element in page.select(CONTAINERS[container][2])
         if not element.find_parent(class_="epi-fields")
     }
-    faults = []
+    code, faults = " ".join(block.get_text() for block in page.select("pre")), []
     for number, case in enumerate(CASES):
         if case[0] == container:
             holders = [each for each in held.values() if f"After{number}." in each.get_text()]
             words = holders[-1].get_text() if holders else ""
             quoted = len(holders[-1].select(".epi-quote.epi-verified")) if holders else None
-            is_code = any(f"After{number}." in code.get_text() for code in page.select("pre"))
+            is_code = f"After{number}." in code
             if (
                 f"Last{number}." not in words
                 or f"Outside{number}." in words

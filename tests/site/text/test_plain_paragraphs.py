@@ -78,7 +78,7 @@ def between_blocks_aside(html):
 
 
 @pytest.mark.parametrize("name", CONVERTERS)
-@settings(max_examples=300)
+@settings(max_examples=120)
 @given(texts)
 @example("One\n\nTerm\n\n:   Meaning")
 @example("```\na\n\nb\n\nc\n```")

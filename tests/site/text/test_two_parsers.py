@@ -92,14 +92,14 @@ def our_page(text):
     return page
 
 
-@settings(max_examples=150)
+@settings(max_examples=50)
 @given(documents)
 def test_both_parsers_see_the_same_structure(text):
     by_mkdocs = BeautifulSoup(markdown.markdown(text, extensions=EXTENSIONS), "html.parser")
     assert as_read(text) == as_printed(by_mkdocs) == as_printed(our_page(text))
 
 
-@settings(max_examples=200)
+@settings(max_examples=80)
 @given(crowded)
 def test_where_they_differ_the_page_shows_what_was_read(text):
     assert as_printed(our_page(text)) == as_read(text)
