@@ -9,6 +9,7 @@ from typing import Any
 
 from mkdocs_epireport.git.process import require_git
 from mkdocs_epireport.model import paths, public
+from mkdocs_epireport.model.analysis import LoosePages, UnitKey
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import Checked, findings_of
 from mkdocs_epireport.model.vocabulary import MENTIONS
@@ -29,7 +30,9 @@ def load(config_file: str | os.PathLike[str] | None = None, *, offline: bool = F
     project = Project(settings)
     project.require_records()
     loaded = project.get(Product("api", "api", _Loaded, _Loaded.of)).values()
-    pages = project.get(Product("api page", "api page", public.Page, public.Page.of), project.pages).values()
+    pages = project.get(
+        Product("api page", "api page", public.Page, public.Page.of), project.layout.page_units
+    ).values()
     site = project.check()
     project.require_analyses(site.parts)
 
@@ -41,7 +44,7 @@ def load(config_file: str | os.PathLike[str] | None = None, *, offline: bool = F
 
     analyses = {}
     for analysis in filter(None, (each.analysis for each in loaded)):
-        records = whole_records(analysis, site.summaries[analysis.name].findings, links_into)
+        records = whole_records(analysis, site.summaries[UnitKey.of_analysis(analysis.name)].findings, links_into)
         analyses[analysis.name] = replace(analysis, records=records)
     return public.Project(
         analyses=analyses,
@@ -59,8 +62,8 @@ class _Loaded:
 
     @staticmethod
     def of(checked: Checked) -> "_Loaded":
-        analysis = None if checked.analysis.name is None else public.Analysis.of(checked)
-        return _Loaded(analysis, links_out(checked.analysis))
+        analysis = None if isinstance(checked.unit, LoosePages) else public.Analysis.of(checked)
+        return _Loaded(analysis, links_out(checked.unit))
 
 
 def whole_records(

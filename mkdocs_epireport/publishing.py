@@ -6,8 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from mkdocs_epireport.checks import with_conflicts
 from mkdocs_epireport.model import paths, public
-from mkdocs_epireport.model.analysis import AnalysisName, Destination
-from mkdocs_epireport.model.paths import ROOT
+from mkdocs_epireport.model.analysis import Destination, UnitKey
 from mkdocs_epireport.model.results import AnalysisSummary, Checked
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.project.products import MODEL, Product
@@ -17,7 +16,7 @@ from mkdocs_epireport.runtime import cache
 from mkdocs_epireport.site.collection.backlinks import Backlink
 from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages, RenderContext, RenderedAnalysis
 from mkdocs_epireport.site.pages.listed_page import ListedPage
-from mkdocs_epireport.site.pages.site_pages import SitePages, render_context
+from mkdocs_epireport.site.pages.site_pages import TOP_UNITS, SitePages, render_context
 from mkdocs_epireport.site.render_options import RenderOptions
 from mkdocs_epireport.site.text.analysis_texts import RenderCache
 
@@ -25,8 +24,6 @@ T = TypeVar("T")
 
 # The options whose `repr` does not say what they do to a page.
 _OPAQUE = ("extensions", "extension_options", "template_dir", "edit_url")
-# What the list page itself shows: the files outside any analysis, and an analysis at the top of the records.
-_ALWAYS_OPEN = (None, ROOT)
 
 
 def render_all(site_pages: SitePages, project: Project) -> None:
@@ -34,12 +31,12 @@ def render_all(site_pages: SitePages, project: Project) -> None:
     context = site_pages.tools
     render, activity = _Renderer(context, RenderedAnalysis.of), "Checking and rendering analyses"
     rendered = project.get(Product("pages", _key_of_pages(context), RenderedAnalysis, render, activity=activity))
-    summaries = {name: each.contents.summary for name, each in rendered.items()}
-    pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis] = dict(rendered)
-    for name, summary in with_conflicts(summaries, project.layout.docs, project.settings).items():
-        if summary is not summaries[name]:  # its pages must show a conflict with another analysis
-            checked = replace(project.get(MODEL, [name])[name], findings=summary.findings, displaced=summary.displaced)
-            pages[name] = AnalysisPages(checked, context, RenderCache())
+    summaries = {key: each.contents.summary for key, each in rendered.items()}
+    pages: dict[UnitKey, AnalysisPages | RenderedAnalysis] = dict(rendered)
+    for key, summary in with_conflicts(summaries, project.layout.docs, project.settings).items():
+        if summary is not summaries[key]:  # its pages must show a conflict with another analysis
+            checked = replace(project.get(MODEL, [key])[key], findings=summary.findings, displaced=summary.displaced)
+            pages[key] = AnalysisPages(checked, context, RenderCache())
     site_pages.show(pages)
     site_pages.show_listed(_listed_pages(project, context, is_served=False))
 
@@ -50,13 +47,13 @@ def _listed_pages(project: Project, context: RenderContext, *, is_served: bool) 
     A server keeps the model of a page that lacks a source, to ask for that source again.
     """
     render = _Renderer(context, ListedPage.of)
-    key = _key_of_templates(context)
-    product = Product("listed page", key, ListedPage, render, stays_in_memory=is_served, activity="Checking pages")
-    made = project.get(product, project.pages)
+    version = _key_of_templates(context)
+    product = Product("listed page", version, ListedPage, render, stays_in_memory=is_served, activity="Checking pages")
+    made = project.get(product, project.layout.page_units)
     if is_served:
-        lacking = [file for file, page in made.items() if not page.has_every_source]
-        made |= {file: render(checked) for file, checked in project.get(MODEL, lacking).items()}
-    return {file: made[file] for file in project.pages}
+        lacking = [key for key, page in made.items() if not page.has_every_source]
+        made |= {key: render(checked) for key, checked in project.get(MODEL, lacking).items()}
+    return {key.name: page for key, page in made.items()}
 
 
 def _key_of_pages(context: RenderContext) -> str | None:
@@ -98,40 +95,40 @@ def _new_renderer(settings: Settings, options: RenderOptions, make: Callable[[An
     return _Renderer(render_context(settings, options), make)
 
 
-def update(site_pages: SitePages, project: Project, *also_open: AnalysisName) -> None:
+def update(site_pages: SitePages, project: Project, *also_open: UnitKey) -> None:
     """Bring the served pages up to date with the project. Those of an unchanged analysis stay the same object.
 
     An analysis has its model in memory only once one of its pages is asked for. Until then it has only an outline.
     """
-    units, context = project.layout.units, site_pages.tools
-    opened = {*project.models_in_memory(), *_ALWAYS_OPEN, *also_open}
+    units, context = project.layout.record_units, site_pages.tools
+    opened = {*project.models_in_memory(), *TOP_UNITS, *also_open}
     value_type: Any = RenderedAnalysis | None
     product = Product("outline", _key_of_pages(context), value_type, _Renderer(context, _outline), stays_in_memory=True)
-    made = project.get(product, (name for name in units if name not in opened))
-    outlines = {name: outline for name, outline in made.items() if outline}
-    models = project.get(MODEL, (name for name in units if name not in outlines))
-    own: dict[AnalysisName, AnalysisSummary] = {
-        name: models[name] if name in models else outlines[name].contents.summary for name in units
+    made = project.get(product, (key for key in units if key not in opened))
+    outlines = {key: outline for key, outline in made.items() if outline}
+    models = project.get(MODEL, (key for key in units if key not in outlines))
+    own: dict[UnitKey, AnalysisSummary] = {
+        key: models[key] if key in models else outlines[key].contents.summary for key in units
     }
     whole = with_conflicts(own, project.layout.docs, project.settings)
     # A conflict with another analysis changes the pages, so it needs the model.
-    models = project.get(MODEL, (name for name in units if name in models or whole[name] is not own[name]))
-    pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis] = {}
-    for name, summary in whole.items():
-        if (checked := models.get(name)) is None:
-            pages[name] = outlines[name]
+    models = project.get(MODEL, (key for key in units if key in models or whole[key] is not own[key]))
+    pages: dict[UnitKey, AnalysisPages | RenderedAnalysis] = {}
+    for key, summary in whole.items():
+        if (checked := models.get(key)) is None:
+            pages[key] = outlines[key]
             continue
-        if summary is not own[name]:
+        if summary is not own[key]:
             checked = replace(checked, findings=summary.findings, displaced=summary.displaced)
-        pages[name] = site_pages.renewed(name, checked)
+        pages[key] = site_pages.renewed(key, checked)
     site_pages.show(pages)
     site_pages.show_listed(_listed_pages(project, context, is_served=True))
 
 
-def open_analysis(site_pages: SitePages, project: Project, name: AnalysisName) -> None:
+def open_analysis(site_pages: SitePages, project: Project, key: UnitKey) -> None:
     """Load the model of a served analysis, so that its pages can be rendered."""
-    if isinstance(site_pages.analysis_pages.get(name), RenderedAnalysis):
-        update(site_pages, project, name)
+    if isinstance(site_pages.analysis_pages.get(key), RenderedAnalysis):
+        update(site_pages, project, key)
 
 
 def _outline(pages: AnalysisPages) -> RenderedAnalysis | None:
@@ -143,7 +140,7 @@ def doc_links_of(site_pages: SitePages, project: Project) -> DocLinks:
     """Resolve the links from `docs_dir` against the pages that the site has."""
     pages = {owner.path for summary in site_pages.summaries for owner in summary.url_owners}
     opened = (each for each in site_pages.analysis_pages.values() if isinstance(each, AnalysisPages))
-    read = {path: doc for each in opened for path, doc in each.checked.analysis.documents.items()}
+    read = {path: doc for each in opened for path, doc in each.checked.unit.documents.items()}
     return DocLinks(project.layout, {*pages, *project.settings.own_paths}, read)
 
 
@@ -162,13 +159,13 @@ class Exported(NamedTuple):
     json: str
 
 
-def exported(project: Project, names: Iterable[AnalysisName] | None = None) -> dict[AnalysisName, Exported]:
-    return project.get(Product("json", "json", Exported, _export), names)
+def exported(project: Project, keys: Iterable[UnitKey] | None = None) -> dict[UnitKey, Exported]:
+    return project.get(Product("json", "json", Exported, _export), keys)
 
 
 def page_models(project: Project) -> list[str]:
     """Return the JSON of each page that `check_pages` lists."""
-    return [each.json for each in exported(project, project.pages).values()]
+    return [each.json for each in exported(project, project.layout.page_units).values()]
 
 
 def _export(checked: Checked) -> Exported:

@@ -117,7 +117,9 @@ def exercise(data):
     files = _Files({"records/a/any.md": data, "records/a/index.md": _INDEX})
     publishing.render_all(_PAGES, Project(_SETTINGS, files))
     _PAGES.model(), list(_PAGES.search_entries())
-    return {plan.path: _PAGES.render(plan).html for plan in _PAGES.plans() if plan.analysis}
+    return {
+        plan.path: _PAGES.render(plan).html for plan in _PAGES.plans() if plan.unit and plan.unit.kind == "analysis"
+    }
 
 
 def assert_sound_pages(data):

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import TypeVar
 
 from mkdocs_epireport.checks import urls
-from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.analysis import UnitKey
 from mkdocs_epireport.model.findings import Finding, by_position
 from mkdocs_epireport.model.results import AnalysisSummary
 from mkdocs_epireport.model.rules import LEVELS
@@ -16,15 +16,15 @@ from mkdocs_epireport.model.settings import Settings
 B = TypeVar("B", bound=AnalysisSummary)
 
 
-def with_conflicts(results: Mapping[AnalysisName, B], docs: Iterable[str], settings: Settings) -> dict[AnalysisName, B]:
+def with_conflicts(results: Mapping[UnitKey, B], docs: Iterable[str], settings: Settings) -> dict[UnitKey, B]:
     """Add the URL conflicts to the results. A result that has none stays the same object."""
     found = dict(results)
-    every = urls.url_conflicts({name: result.url_owners for name, result in results.items()}, docs, settings)
-    for name, group in groupby(every, attrgetter("analysis")):
+    every = urls.url_conflicts({key: result.url_owners for key, result in results.items()}, docs, settings)
+    for key, group in groupby(every, attrgetter("unit")):
         conflicts = list(group)
-        findings = [*found[name].findings, *(conflict.finding for conflict in conflicts if conflict.finding)]
+        findings = [*found[key].findings, *(conflict.finding for conflict in conflicts if conflict.finding)]
         displaced = frozenset(conflict.displaced for conflict in conflicts if conflict.displaced)
-        found[name] = replace(found[name], findings=with_levels(findings, settings.levels), displaced=displaced)
+        found[key] = replace(found[key], findings=with_levels(findings, settings.levels), displaced=displaced)
     return found
 
 

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from mkdocs_epireport.checks import urls, with_levels
 from mkdocs_epireport.checks.suggestions import IdSuggestions, one_of
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Analysis, LedgerEntry, Link, Target
+from mkdocs_epireport.model.analysis import Analysis, LedgerEntry, Link, LoosePages, Target, Unit
 from mkdocs_epireport.model.documents import Record, Reference, Status
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import Checked, Evidence, counts_of
@@ -48,51 +48,51 @@ _MAX_LAYERS = 50
 
 
 def run_checks(
-    analysis: Analysis,
+    unit: Unit,
     evidence: Evidence,
     settings: Settings,
     fix_reference: FixReference,
     listed: Collection[str] = (),
 ) -> Checked:
-    """Apply every rule to an analysis. `listed` are those of its files that `check_pages` lists."""
-    findings = [*analysis.findings, *evidence.findings, *bad_references(analysis, fix_reference)]
-    if analysis.name is None:
-        findings += [*records_without_source(analysis), *unread_quotations(analysis, listed)]
-    elif not analysis.is_page:
+    """Apply the rules for its kind to a unit. `listed` are those of its files that `check_pages` lists."""
+    findings = [*unit.findings, *evidence.findings, *bad_references(unit, fix_reference)]
+    if isinstance(unit, LoosePages):
+        findings += [*records_without_source(unit), *unread_quotations(unit, listed)]
+    elif isinstance(unit, Analysis):
         findings += [
-            *duplicate_ids(analysis),
-            *bad_statuses(analysis),
-            *missing_fields(analysis, settings.kinds),
-            *missing_sections(analysis),
-            *records_without_evidence(analysis, evidence),
-            *unchecked_absences(analysis, evidence),
-            *bad_ledger_values(analysis),
-            *unassessed_claims(analysis),
-            *empty_conclusions(analysis),
-            *status_conflicts(analysis),
-            *mismatch_conflicts(analysis),
-            *misspelt_layers(analysis),
-            *to_reread(analysis),
-            *relation_cycles(analysis),
-            *superseded_citations(analysis),
+            *duplicate_ids(unit),
+            *bad_statuses(unit),
+            *missing_fields(unit, settings.kinds),
+            *missing_sections(unit),
+            *records_without_evidence(unit, evidence),
+            *unchecked_absences(unit, evidence),
+            *bad_ledger_values(unit),
+            *unassessed_claims(unit),
+            *empty_conclusions(unit),
+            *status_conflicts(unit),
+            *mismatch_conflicts(unit),
+            *misspelt_layers(unit),
+            *to_reread(unit),
+            *relation_cycles(unit),
+            *superseded_citations(unit),
         ]
-    in_order, url_owners = with_levels(findings, settings.levels), urls.url_owners(analysis, settings)
-    return Checked(in_order, counts_of(analysis, evidence), url_owners, frozenset(), analysis, evidence)
+    in_order, url_owners = with_levels(findings, settings.levels), urls.url_owners(unit, settings)
+    return Checked(in_order, counts_of(unit, evidence), url_owners, frozenset(), unit, evidence)
 
 
-def bad_references(analysis: Analysis, fix: FixReference) -> Iterator[Finding]:
+def bad_references(unit: Unit, fix: FixReference) -> Iterator[Finding]:
     """Report each ID that is not declared, and each link that leads nowhere or to the wrong record."""
-    suggestions = IdSuggestions([*analysis.records, *analysis.sources])
-    in_statements = _references_in_statements(analysis)
+    suggestions = IdSuggestions([*unit.records, *unit.sources])
+    in_statements = _references_in_statements(unit)
     # An analysis that cites SRC-1 and lacks it has one fault, which is reported with its evidence.
-    cites = any(document.anchors or document.quotations for document in analysis.documents.values())
-    for reference, target in analysis.targets.items():
+    cites = any(document.anchors or document.quotations for document in unit.documents.values())
+    for reference, target in unit.targets.items():
         at, named = reference.at, target.record
-        is_unknown = named is not None and analysis.name is not None and not analysis.declares(named)
-        if named and is_unknown and not analysis.may_declare_unread(named) and not (cites and named == MAIN_SOURCE):
+        is_unknown = named is not None and unit.kind == "analysis" and not unit.declares(named)
+        if named and is_unknown and not unit.may_declare_unread(named) and not (cites and named == MAIN_SOURCE):
             is_error = reference.formal or reference.href is not None or reference in in_statements
             code = "unknown-id" if is_error else "unknown-mention"
-            hint = f"it is now {now}" if (now := analysis.former_ids.get(named)) else suggestions.hint(named)
+            hint = f"it is now {now}" if (now := unit.former_ids.get(named)) else suggestions.hint(named)
             yield Finding(
                 code, at, f"{shorten(named)} is not declared", hint, reference.record, edits=fix(reference, target)
             )
@@ -106,25 +106,25 @@ def bad_references(analysis: Analysis, fix: FixReference) -> Iterator[Finding]:
             )
 
 
-def _references_in_statements(analysis: Analysis) -> set[Reference]:
+def _references_in_statements(unit: Unit) -> set[Reference]:
     """Collect the IDs that are more than prose: the subjects of annotations, and the ends of relations."""
-    documents = analysis.documents.values()
+    documents = unit.documents.values()
     ends = [end for doc in documents for statement in doc.statements for end in statement[1:]]
     subjects = {reference for doc in documents for reference, _ in doc.annotations}
     return subjects | {end for end in ends if isinstance(end, Reference)}
 
 
-def records_without_source(analysis: Analysis) -> Iterator[Finding]:
+def records_without_source(loose: LoosePages) -> Iterator[Finding]:
     hint = "move it into an analysis, or give its folder an index.md with 'source:' in the front matter"
-    for document in analysis.documents.values():
+    for document in loose.documents.values():
         for record in document.records:
             yield Finding("no-source", record.at, f"{record.id} is outside any analysis", hint, record.id)
 
 
-def unread_quotations(analysis: Analysis, listed: Collection[str]) -> Iterator[Finding]:
+def unread_quotations(loose: LoosePages, listed: Collection[str]) -> Iterator[Finding]:
     """Report the quotations of pages that are neither in an analysis nor listed in `check_pages`."""
     hint = "list the page in check_pages, or move it into an analysis"
-    for document in analysis.documents.values():
+    for document in loose.documents.values():
         if document.records or document.path in listed:
             continue
         for quotation in document.quotations:
@@ -312,7 +312,7 @@ def to_reread(analysis: Analysis) -> Iterator[Finding]:
         if is_there or analysis.may_declare_unread(name):
             since = " and ".join(commit[:7] for commit in commits.values())
             message = f"{shorten(name)} has not been read since what it rests on changed"
-            command = shlex.join(["epireport", "reread", analysis.name or "", name])
+            command = shlex.join(["epireport", "reread", analysis.name, name])
             hint = f"see the changes since {since} with: {command}; if it still holds, add --accept"
             yield Finding("needs-rereading", at, message, hint, name if name in analysis.records else None)
         else:

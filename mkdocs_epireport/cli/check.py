@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from operator import attrgetter
 from pathlib import Path
 
 import click
@@ -17,7 +18,7 @@ from mkdocs_epireport.cli.options import (
 )
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.analysis import UnitKey
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.results import findings_of, skipped_in, summary_line
 from mkdocs_epireport.model.settings import Settings
@@ -68,15 +69,15 @@ def check(
         undo_interrupted(settings)
     project = _staged_project(config_file, settings) if staged else Project(settings)
     project.require_records()
-    names = None
+    keys = None
     if chosen:
-        names = sorted({name for path in chosen for name in _analyses_at(path, project)}, key=lambda name: name or "")
+        keys = sorted({key for path in chosen for key in _units_at(path, project)}, key=attrgetter("order"))
     if fix:
-        _fix(project, names, dry_run)
-    results = project.check(names).parts
+        _fix(project, keys, dry_run)
+    results = project.check(keys).parts
     project.require_analyses(results, ", ".join(chosen))
     findings = findings_of(results)
-    skipped = skipped_in(project.get(VERDICTS, names).values()) if show_skipped else None
+    skipped = skipped_in(project.get(VERDICTS, keys).values()) if show_skipped else None
     if skipped and form != "json":
         click.echo(finding_formats.skipped_as_text(skipped), err=form != "text" or dry_run)
     if dry_run:
@@ -106,34 +107,35 @@ def _staged_project(config_file: Path | None, working: Settings) -> Project:
     return Project(settings, tree, Pins(settings, captures=other_captures(tree, settings)))
 
 
-def _analyses_at(written: str, project: Project) -> list[AnalysisName]:
+def _units_at(written: str, project: Project) -> list[UnitKey]:
     """Find the analyses and pages that an argument stands for: a file, a folder or an analysis's name."""
     layout, settings = project.layout, project.settings
     if not os.path.lexists(written):
-        if paths.join(written) in (*layout.units, *layout.pages):
-            return [paths.join(written)]
+        if named := [key for key in layout.units if key.name == paths.join(written)]:
+            return named
         raise CannotRun(f"there is no file or analysis '{written}': check the path")
     # Only the folder is resolved: a symlink among the records is a finding, not a way out of them.
     given = Path(written).resolve() if Path(written).is_dir() else Path(written).parent.resolve() / Path(written).name
     places = ((page, (settings.root / page).parent.resolve() / Path(page).name) for page in layout.pages)
-    names: list[AnalysisName] = [page for page, place in places if place.is_relative_to(given)]
+    keys: list[UnitKey] = [UnitKey.of_page(page) for page, place in places if place.is_relative_to(given)]
     tree = (settings.root / settings.records_dir).resolve()
     if tree.is_relative_to(given):
-        return [*layout.units, *names]
+        return [*layout.record_units, *keys]
     path = paths.join(settings.records_dir, given.relative_to(tree).as_posix()) if given.is_relative_to(tree) else None
-    names += [name for name, files in layout.units.items() if path and any(paths.under(path, file) for file in files)]
-    if not names:
+    if path:
+        keys += [key for key, files in layout.record_units.items() if any(paths.under(path, file) for file in files)]
+    if not keys:
         remedy = f"give a path in {settings.records_dir}/, or list the page in check_pages"
         raise CannotRun(f"'{written}' holds no records: {remedy}")
-    return names
+    return keys
 
 
-def _fix(project: Project, names: Sequence[AnalysisName] | None, dry_run: bool) -> None:
+def _fix(project: Project, keys: Sequence[UnitKey] | None, dry_run: bool) -> None:
     """Apply every fix, and refresh the project so that it reads the edited files."""
     from mkdocs_epireport.cli.edits import write_or_show
     from mkdocs_epireport.editing.fixing import fix_all
 
-    fixed = fix_all(project, names)
+    fixed = fix_all(project, keys)
     write_or_show(project.settings, fixed.changes, dry_run)
     done = f"{'Would fix' if dry_run else 'Fixed'} {count(fixed.findings, 'finding')}"
     click.echo(f"{done} in {count(len(fixed.changes), 'file')}" if fixed.changes else "Nothing to fix", err=True)

@@ -21,7 +21,7 @@ _Offers = Iterable[tuple[str, str]]
 
 
 def analyses(context: click.Context, _: click.Parameter, prefix: str) -> "list[CompletionItem]":
-    return _offer(context, prefix, lambda project: ((name, "") for name in project.layout.units if name))
+    return _offer(context, prefix, lambda project: ((key.name, "") for key in project.layout.analyses))
 
 
 def analyses_or_paths(context: click.Context, parameter: click.Parameter, prefix: str) -> "list[CompletionItem]":

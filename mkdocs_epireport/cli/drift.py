@@ -39,16 +39,13 @@ def drift(
     """
     project = Project(settings_from(config_file, offline, is_publishing=form in PUBLISHED_FORMATS))
     project.require_records()
-    names = (
-        [project.require_analysis(analysis, or_page=True)]
-        if analysis
-        else [name for name in (*project.layout.units, *project.pages) if name is not None]
-    )
-    if not names:
+    layout = project.layout
+    keys = [project.require_analysis_or_page(analysis)] if analysis else [*layout.analyses, *layout.page_units]
+    if not keys:
         raise CannotRun("there is no analysis: start one with 'epireport init'")
     drifts = [
         measure_drift(checked, project.pins, revision, source, with_branches=True)
-        for checked in project.get(VERDICTS, names).values()
+        for checked in project.get(VERDICTS, keys).values()
     ]
     if form == "json":
         click.echo(dump(drift_formats.as_json(drifts)))

@@ -15,6 +15,7 @@ from mkdocs_epireport.checks.suggestions import one_of
 from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.options import config_option, format_option, no_cache_option, offline_option, settings_from
 from mkdocs_epireport.model import paths, public
+from mkdocs_epireport.model.analysis import UnitKey
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.vocabulary import ARCHITECTURAL_STATUSES, STATUSES, Kind
@@ -90,10 +91,11 @@ def list_records(
     project = Project(settings_from(config_file, offline or not cited, no_cache))
     project.require_records()
     wanted_kinds = {_kind(written, project.settings.kinds) for written in kinds}
-    names = [*dict.fromkeys(map(project.require_analysis, analyses))] or [*filter(None, project.layout.units)]
-    if not names:
+    names = dict.fromkeys(map(project.require_analysis, analyses))
+    keys = [UnitKey.of_analysis(name) for name in names] or project.layout.analyses
+    if not keys:
         raise CannotRun("there is no analysis: start one with 'epireport init'")
-    listings = project.get(Product("listing", "listing", _Listing, _listing), names).values()
+    listings = project.get(Product("listing", "listing", _Listing, _listing), keys).values()
     records = [record for listing in listings for record in listing.records]
     in_use = sorted({status for record in records for status in record.statuses})
     wanted_statuses = {_status(written, in_use) for written in statuses}
@@ -116,7 +118,7 @@ def list_records(
 
 def _listing(checked: Checked) -> _Listing:
     records = whole_records(public.Analysis.of(checked), (), {})
-    unread = [path for path, document in checked.analysis.documents.items() if document.unread_ids != frozenset()]
+    unread = [path for path, document in checked.unit.documents.items() if document.unread_ids != frozenset()]
     return _Listing([_listed(record) for record in records.values()], unread)
 
 

@@ -41,11 +41,11 @@ def repin(
     Example: epireport repin acme --to v2.0
     """
     project = project_to_edit(config_file, offline)
-    name = project.require_analysis(analysis, or_page=True)
-    planned = plan_repin(project, name, revision, source)
+    key = project.require_analysis_or_page(analysis)
+    planned = plan_repin(project, key, revision, source)
     changes = changes_for(project, planned.plan)
     write_or_show(project.settings, changes, dry_run)
-    for line in _report(name, planned, len(changes), dry_run):
+    for line in _report(key.name, planned, len(changes), dry_run):
         click.echo(inert(line), err=dry_run)
     raise SystemExit(bool(planned.staying or planned.failing or planned.to_reread or planned.in_prose))
 

@@ -13,7 +13,7 @@ from mkdocs_epireport.cli.options import config_option, dry_run_option, format_o
 from mkdocs_epireport.editing.accepting import Acceptance, plan_acceptance
 from mkdocs_epireport.editing.plan import require_readable
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Unit
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.wording import count, inert
 from mkdocs_epireport.project.products import VERDICTS
@@ -46,16 +46,16 @@ def reread(
     if dry_run and not accept:
         raise CannotRun("--dry-run shows what --accept would change: give both")
     project = project_to_edit(config_file, offline)
-    name = project.require_analysis(analysis, or_page=True)
-    checked = project.get(VERDICTS, [name])[name]
-    require_readable(checked.analysis)
+    key = project.require_analysis_or_page(analysis)
+    checked = project.get(VERDICTS, [key])[key]
+    require_readable(checked.unit)
     pending = listed(checked)
-    names = [written if written in pending else _name(checked.analysis, written) for written in ids]
+    names = [written if written in pending else _name(checked.unit, written) for written in ids]
     records = to_reread(checked, project.pins, names or pending)
     if form == "json" and not dry_run:
         click.echo(dump(formats.as_json(records)))
     if accept:
-        acceptance = plan_acceptance(project.layout, checked.analysis, records)
+        acceptance = plan_acceptance(project.layout, checked.unit, records)
         files = len(carry_out(project, acceptance.plan, dry_run))
         for line in _report(acceptance, [each for each in names if each not in pending], files, dry_run):
             click.echo(inert(line), err=dry_run or form == "json")
@@ -63,21 +63,19 @@ def reread(
     if form == "text":
         click.echo("\n".join(map(inert, formats.as_text(records))))
         if records:
-            command = shlex.join(["epireport", "reread", name, records[0].name, "--accept"])
+            command = shlex.join(["epireport", "reread", key.name, records[0].name, "--accept"])
             click.echo(inert(f"Accept each that still holds, as in: {command}"))
 
 
-def _name(analysis: Analysis, written: str) -> str:
+def _name(unit: Unit, written: str) -> str:
     """Return a record's ID, or the name of a report, whose path may start at the analysis or at `mkdocs.yml`."""
-    if written in analysis.records:
+    if written in unit.records:
         return written
     path = written.replace("\\", "/")
-    for file in (paths.join(analysis.folder, path), paths.join(path)):
-        if document := analysis.documents.get(file):
-            return document.record_id or analysis.to_reread_for((), document.body.at)[0]
-    raise CannotRun(
-        f"{written} is no record or report of {analysis.name}: {IdSuggestions(analysis.records).hint(written)}"
-    )
+    for file in (paths.join(unit.folder, path), paths.join(path)):
+        if document := unit.documents.get(file):
+            return document.record_id or unit.report_name(file)
+    raise CannotRun(f"{written} is no record or report of {unit.name}: {IdSuggestions(unit.records).hint(written)}")
 
 
 def _report(acceptance: Acceptance, unlisted: Sequence[str], files: int, dry_run: bool) -> Iterator[str]:

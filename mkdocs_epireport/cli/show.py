@@ -12,7 +12,7 @@ from mkdocs_epireport.checks.suggestions import IdSuggestions
 from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.options import config_option, format_option, offline_option, settings_from
 from mkdocs_epireport.model import paths, public
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Unit, UnitKey
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.searches import count_hits
 from mkdocs_epireport.model.vocabulary import MENTIONS, field_label
@@ -38,8 +38,9 @@ def show(analysis: str, record_id: str, config_file: Path | None, offline: bool,
     project = Project(settings_from(config_file, offline))
     project.require_records()
     name = project.require_analysis(analysis)
-    checked = with_conflicts(project.get(MODEL, [name]), project.layout.docs, project.settings)[name]
-    record_id, model = _declared(checked.analysis, record_id), public.Analysis.of(checked)
+    key = UnitKey.of_analysis(name)
+    checked = with_conflicts(project.get(MODEL, [key]), project.layout.docs, project.settings)[key]
+    record_id, model = _declared(checked.unit, record_id), public.Analysis.of(checked)
     if source := model.sources.get(record_id):
         data, lines = {"analysis": name} | public.as_data(source), _source_lines(source, name)
     else:
@@ -49,7 +50,7 @@ def show(analysis: str, record_id: str, config_file: Path | None, offline: bool,
     click.echo("\n".join(map(inert, lines)) if form == "text" else finding_formats.dump({"version": 1} | data))
 
 
-def _declared(analysis: Analysis, written: str) -> str:
+def _declared(analysis: Unit, written: str) -> str:
     """Find the ID that is meant. It may be written in lower case, as in a URL, or be a former one."""
     declared = [*analysis.sources, *analysis.records]
     meant = [name for name in declared if name.lower() == written.lower()]

@@ -10,7 +10,7 @@ from mkdocs_epireport.editing.search_edits import search_count_edits
 from mkdocs_epireport.evidence.citation_edits import citation_edits, unwritable
 from mkdocs_epireport.evidence.drift.outcomes import Change
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Unit
 from mkdocs_epireport.model.citations import Quotation, fence_for
 from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Edit, Span, Written
@@ -28,9 +28,9 @@ class Acceptance(NamedTuple):
     left: dict[str, list[Change]]  # the records that stay listed, each with its evidence that has no proposal
 
 
-def plan_acceptance(layout: Layout, analysis: Analysis, records: Sequence[ToReread]) -> Acceptance:
+def plan_acceptance(layout: Layout, unit: Unit, records: Sequence[ToReread]) -> Acceptance:
     """Plan the acceptance of these records. One with evidence that has no proposal stays in `REREAD.yaml`."""
-    require_readable(analysis)
+    require_readable(unit)
     edits: list[Edit] = []
     left: dict[str, list[Change]] = {}
     staying = unwritable(
@@ -43,17 +43,17 @@ def plan_acceptance(layout: Layout, analysis: Analysis, records: Sequence[ToRere
     )
     for record in records:
         for change in record.changes:
-            found = None if change.item in staying else _proposal_edits(layout, analysis, change)
+            found = None if change.item in staying else _proposal_edits(layout, unit, change)
             if found is None:
                 left.setdefault(record.name, []).append(change)
             else:
                 edits += found
     accepted = [record.name for record in records if record.name not in left]
-    lines = {line.name: line.commits for line in analysis.reread if line.name not in accepted}
-    return Acceptance(Plan(tuple(edits)) + with_lines(layout, analysis, lines), accepted, left)
+    lines = {line.name: line.commits for line in unit.reread if line.name not in accepted}
+    return Acceptance(Plan(tuple(edits)) + with_lines(layout, unit, lines), accepted, left)
 
 
-def _proposal_edits(layout: Layout, analysis: Analysis, change: Change) -> list[Edit] | None:
+def _proposal_edits(layout: Layout, unit: Unit, change: Change) -> list[Edit] | None:
     """Return the edits that write a proposal, or None if there is none that can be written."""
     item, cited, proposal = change.item, change.cited, change.proposal
     if proposal is None:
@@ -61,10 +61,10 @@ def _proposal_edits(layout: Layout, analysis: Analysis, change: Change) -> list[
     file = original(layout, item.at.file)
     if isinstance(item, Search):
         return search_count_edits(item, proposal.hits or 0, file)
-    if not analysis.stamp_of(cited):
+    if not unit.stamp_of(cited):
         return []
-    source = analysis.sources[str(cited.source)]
-    links = Permalinks(source, layout.settings, reads_folders=analysis.is_page)
+    source = unit.sources[str(cited.source)]
+    links = Permalinks(source, layout.settings, reads_folders=unit.cites_folders)
     edits = citation_edits(item, cited, proposal.citation._replace(revision=source.revision), file, links)
     if not isinstance(item, Quotation) or proposal.quoted is None:
         return edits

@@ -5,7 +5,7 @@ from itertools import islice
 
 from mkdocs_epireport.checks.suggestions import IdSuggestions
 from mkdocs_epireport.editing.plan import as_listed, edited
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Unit
 from mkdocs_epireport.model.documents import Document, Record
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.spans import Edit, Span
@@ -18,14 +18,12 @@ _BLOCK_END = re.compile(r"(?<=\S)[ \t]*+(?=\r?\n\s*\n\S|\r?\n#+ |\s*\Z)")
 _MAX_PLACES = 5
 
 
-def append_to_record(layout: Layout, analysis: Analysis, record_id: str, block: str) -> Edit:
+def append_to_record(layout: Layout, unit: Unit, record_id: str, block: str) -> Edit:
     """Return the edit that adds a quotation or a search line at the end of a record's own text."""
-    record = analysis.records.get(record_id)
+    record = unit.records.get(record_id)
     if record is None:
-        raise CannotRun(
-            f"{record_id} is no record of {analysis.name}: {IdSuggestions(analysis.records).hint(record_id)}"
-        )
-    document, data = analysis.documents[record.at.file], as_listed(layout, record.at.file)
+        raise CannotRun(f"{record_id} is no record of {unit.name}: {IdSuggestions(unit.records).hint(record_id)}")
+    document, data = unit.documents[record.at.file], as_listed(layout, record.at.file)
     lines = data.decode("utf-8-sig").split("\n")
     following = _next_heading_line(document, record)
     above = "\n".join(lines[: following - 1] if following else lines).rstrip()
@@ -44,14 +42,14 @@ def append_to_record(layout: Layout, analysis: Analysis, record_id: str, block: 
     return edit
 
 
-def append_to_block(layout: Layout, analysis: Analysis, at: Span, block: str) -> Edit:
+def append_to_block(layout: Layout, unit: Unit, at: Span, block: str) -> Edit:
     """Return the edit that adds a quotation below the paragraph, list or table that holds `at`.
 
     If `at` is in a record's front matter, the quotation goes at the end of that record's text.
     """
-    document, data = analysis.documents[at.file], as_listed(layout, at.file)
+    document, data = unit.documents[at.file], as_listed(layout, at.file)
     if document.record_id and at < document.body.at:
-        return append_to_record(layout, analysis, document.record_id, block)
+        return append_to_record(layout, unit, document.record_id, block)
     lines = data.decode("utf-8-sig").split("\n")
     first = max(at.end_line, document.body.at.line - 1)
     below = "\n".join(lines[first - 1 :])

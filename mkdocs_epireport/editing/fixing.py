@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from mkdocs_epireport.editing.digests import manifest_changes
 from mkdocs_epireport.editing.plan import FileChange, Plan, file_changes, preview
-from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.analysis import UnitKey
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import findings_of
 from mkdocs_epireport.model.rewriting import overlap
@@ -25,12 +24,12 @@ class Fixed(NamedTuple):
     changes: list[FileChange]
 
 
-def fix_all(project: Project, names: Sequence[AnalysisName] | None) -> Fixed:
+def fix_all(project: Project, keys: Sequence[UnitKey] | None) -> Fixed:
     """Work out the fixes for these analyses, round by round, until none is left. Nothing is written."""
     changes: dict[str, FileChange] = {}
     current, total = project, 0
     for _ in range(_MAX_ROUNDS):
-        fixes = compatible(findings_of(current.check(names).parts))
+        fixes = compatible(findings_of(current.check(keys).parts))
         plan = Plan(tuple(edit for finding in fixes for edit in finding.edits))
         if not (made := file_changes(current.layout, plan)):
             break
@@ -39,14 +38,14 @@ def fix_all(project: Project, names: Sequence[AnalysisName] | None) -> Fixed:
             first = changes.get(change.path, change)  # it has the file as it is on disk
             changes[change.path] = first._replace(after=change.after)
         current = preview(project, changes.values())
-        names = _checked_with(project.layout, [each.path for each in made])
+        keys = _checked_with(project.layout, [each.path for each in made])
     return Fixed(total, [*changes.values(), *manifest_changes(project.layout, changes.values())])
 
 
-def _checked_with(layout: Layout, files: Iterable[str]) -> list[AnalysisName]:
+def _checked_with(layout: Layout, files: Iterable[str]) -> list[UnitKey]:
     """Name the analyses and pages in which an edit of these files may bring findings to light."""
     in_reach = (file for file in files if file in layout.pages or file in layout.files)
-    return list(dict.fromkeys(file if file in layout.pages else layout.owner(paths.parent(file)) for file in in_reach))
+    return list(dict.fromkeys(map(layout.unit_of, in_reach)))
 
 
 def compatible(findings: Iterable[Finding]) -> list[Finding]:

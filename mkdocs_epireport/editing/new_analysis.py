@@ -17,6 +17,7 @@ from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.git.process import GitFailed
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import LOOSE_PAGES, UnitKey
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.forges import FORGES, HOSTS
 from mkdocs_epireport.model.identities import OWN_REPOSITORY, is_plain_https, is_under, web_address
@@ -77,7 +78,7 @@ def plan_analysis(layout: Layout, name: str, repo: str, revision: str | None) ->
 def lacking_for_existing(layout: Layout, name: str, repo: str) -> dict[str, Any] | None:
     """Return the option that the configuration lacks, or None unless `init` has made this analysis from `repo`."""
     name = _as_name(name)
-    if name not in layout.units:
+    if UnitKey.of_analysis(name) not in layout.analyses:
         return None
     origin = _find_origin(repo, name, layout.settings)
     identities = {source.identity for source in read_analysis(layout, name).sources.values()}
@@ -99,12 +100,12 @@ def _require_free(layout: Layout, name: str) -> None:
         layout.owner(path) for path in layout.files if paths.under(folder.casefold(), paths.parent(path).casefold())
     }
     # It would take files from an analysis above it, or the URLs of one in another letter case.
-    is_taken = any(paths.under(other.casefold(), name.casefold()) for other in held if other)
+    is_taken = any(paths.under(other.name.casefold(), name.casefold()) for other in held - {LOOSE_PAGES})
     if is_taken or (settings.root / folder / "index.md").exists():
         raise CannotRun(f"{folder} is there already: choose another name")
     page = paths.analysis_page(name)
     owner = UrlOwner(place(page, settings), page, f"the analysis {name}", Span(page))
-    for conflict in url_conflicts({name: [owner]}, layout.docs, settings):
+    for conflict in url_conflicts({UnitKey.of_analysis(name): [owner]}, layout.docs, settings):
         if conflict.displaced and conflict.finding:
             raise CannotRun(f"the name is reserved: {conflict.finding.message}: choose another name")
     if _DEVICE.search(name) or name.casefold().partition("/")[0] in (paths.ASSETS, paths.MODEL_FILE, paths.LIST_PAGE):

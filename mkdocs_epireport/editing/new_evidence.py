@@ -13,7 +13,7 @@ from mkdocs_epireport.evidence.searching.runner import run_searches
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
 from mkdocs_epireport.evidence.symbols.lookup import find_named
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Unit
 from mkdocs_epireport.model.citations import Citation, Lines, Quotation, quotation_block
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.errors import CannotRun
@@ -27,11 +27,11 @@ from mkdocs_epireport.reading.document.reader import read_document
 _LONG_LINE = 1000
 
 
-def sound_source(analysis: Analysis, source_id: str, pins: Pins) -> Source:
-    """Return a source of the analysis, and refuse one that is undeclared, disputed or has a bad pin."""
-    source = analysis.sources.get(source_id)
+def sound_source(unit: Unit, source_id: str, pins: Pins) -> Source:
+    """Return a source of a unit, and refuse one that is undeclared, disputed or has a bad pin."""
+    source = unit.sources.get(source_id)
     if source is None or source.disputed:
-        raise CannotRun(f"{analysis.name} has no sound declaration of {source_id}: run 'epireport check'")
+        raise CannotRun(f"{unit.name} has no sound declaration of {source_id}: run 'epireport check'")
     if fault := pins.declaration_fault(source):
         problem, remedy = fault
         raise CannotRun(f"{source.id} {problem}: {remedy}")

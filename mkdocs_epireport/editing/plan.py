@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from mkdocs_epireport.git.trees import UnsavedTree, read_bytes
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Unit
 from mkdocs_epireport.model.errors import CannotRun, Unreadable
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.rewriting import whole_file
@@ -106,9 +106,9 @@ def original(layout: Layout, path: str) -> Written:
     return whole_file(path, as_listed(layout, path).decode(errors="surrogateescape"))
 
 
-def require_readable(analysis: Analysis) -> None:
+def require_readable(unit: Unit) -> None:
     """Refuse an analysis with text that could not be read, since an edit would pass over that text."""
-    for finding in analysis.findings:
+    for finding in unit.findings:
         if finding.code in _HIDING_CODES:
             raise unreadable(finding)
 

@@ -12,7 +12,7 @@ from mkdocs_epireport.checks.urls import place, url_owners
 from mkdocs_epireport.editing.plan import FileChange, Plan, as_listed, original, require_readable, unreadable
 from mkdocs_epireport.editing.yaml_files import with_quotes, yaml_keys
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import LOOSE_PAGES, Analysis
 from mkdocs_epireport.model.documents import Document, FieldLines, Heading, Record, Reference
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.rewriting import in_same_case, link_target, piece, replaced, text_edits, whole_id, within
@@ -165,7 +165,7 @@ class _Uses:
         if self._layout.relative(path) is None:
             return False
         owner = self._layout.owner(paths.parent(path) if path in self._layout.files else path)
-        return owner not in (None, self._analysis.name)
+        return owner not in (LOOSE_PAGES, self._analysis.key)
 
     def _name_edits(self, path: Written) -> list[Edit]:
         """Replace the last use of the ID in the path of a link."""

@@ -14,7 +14,7 @@ from mkdocs_epireport.evidence.faults import Unavailable
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Page, Unit, UnitKey
 from mkdocs_epireport.model.citations import Anchor, UrlCitation
 from mkdocs_epireport.model.documents import Document, Source
 from mkdocs_epireport.model.errors import CannotRun
@@ -60,34 +60,34 @@ class _SourceMove(NamedTuple):
         return [piece for piece in self.pieces if _keeps_its_commit(piece, self.commit)]
 
 
-def plan_repin(project: Project, name: str, revision: str | None, only: str | None) -> Repin:
-    """Plan the move of an analysis's pins to `revision`, or to the default branch. `only` names one source."""
-    before = project.get(VERDICTS, [name])[name]
-    analysis = before.analysis
-    require_readable(analysis)
-    files = {path: original(project.layout, path) for path in analysis.documents}
-    moves = [_follow(before, source, revision, project.pins) for source in _moving_sources(analysis, revision, only)]
+def plan_repin(project: Project, key: UnitKey, revision: str | None, only: str | None) -> Repin:
+    """Plan the move of a unit's pins to `revision`, or to the default branch. `only` names one source."""
+    before = project.get(VERDICTS, [key])[key]
+    unit = before.unit
+    require_readable(unit)
+    files = {path: original(project.layout, path) for path in unit.documents}
+    moves = [_follow(before, source, revision, project.pins) for source in _moving_sources(unit, revision, only)]
     edits: list[Edit] = []
     for move in moves:
-        links = Permalinks(move.source, project.settings, reads_folders=analysis.is_page)
+        links = Permalinks(move.source, project.settings, reads_folders=unit.cites_folders)
         if move.is_moving:
-            edits += _declaration_edits(analysis, move.source, move.commit, files)
+            edits += _declaration_edits(unit, move.source, move.commit, files)
         for piece in move.pieces:
             edits += _evidence_edits(piece, links, move.commit, files[piece.item.at.file])
     plan, after = Plan(tuple(edits)), before
     if changes := file_changes(project.layout, plan):
-        after = preview(project, changes).get(VERDICTS, [name])[name]
+        after = preview(project, changes).get(VERDICTS, [key])[key]
     moved = [move for move in moves if move.is_moving]
     staying = sorted((piece for move in moved for piece in move.staying), key=lambda piece: piece.item.at)
     _require_stamps(staying, after)
-    if analysis.is_page:
+    if isinstance(unit, Page):
         has_moved_on = any(piece.differs and piece.stands for move in moved for piece in move.pieces)
-        to_reread = [name] if has_moved_on else []
+        to_reread = [key.name] if has_moved_on else []
     else:
-        lines = {line.name: dict(line.commits) for line in analysis.reread}
+        lines = {line.name: dict(line.commits) for line in unit.reread}
         for move in moved:
             lines = lines_after_move(lines, move.source, move.pieces, after, project.pins)
-        plan += with_lines(project.layout, analysis, lines)
+        plan += with_lines(project.layout, unit, lines)
         to_reread = sorted(lines) if moved else []
     return Repin(
         plan,
@@ -96,7 +96,7 @@ def plan_repin(project: Project, name: str, revision: str | None, only: str | No
         staying,
         _failing(after, moved),
         to_reread,
-        None if analysis.is_page else paths.join(analysis.folder, paths.REREAD),
+        None if isinstance(unit, Page) else paths.join(unit.folder, paths.REREAD),
         list(_left_in_prose(before, moved, files, edits)),
     )
 
@@ -108,7 +108,7 @@ def _follow(checked: Checked, source: Source, revision: str | None, pins: Pins) 
     if source.disputed or pins.declaration_fault(source):
         raise CannotRun(f"{refusal}: {state.reason}")
     try:
-        commit = target_commit(checked.analysis, source, revision, pins)
+        commit = target_commit(checked.unit, source, revision, pins)
         pins.snapshot(source.identity, commit, ())
         pieces, _ = follow_evidence(checked, source, commit, pins, evidence_of(checked, source.id))
     except Unavailable as error:
@@ -127,20 +127,20 @@ def _as_they_can_be_written(pieces: list[Piece]) -> list[Piece]:
     return [piece._replace(result=result) if piece.item in staying else piece for piece in pieces]
 
 
-def _moving_sources(analysis: Analysis, revision: str | None, only: str | None) -> list[Source]:
+def _moving_sources(unit: Unit, revision: str | None, only: str | None) -> list[Source]:
     """Choose the sources whose pins move. As for `drift`, a revision belongs to one source."""
-    if only and only not in analysis.sources:
-        raise CannotRun(f"{analysis.name} has no source {only}: it has {', '.join(analysis.sources)}")
-    chosen = [analysis.sources[name] for name in moving_sources(analysis, revision, only)]
+    if only and only not in unit.sources:
+        raise CannotRun(f"{unit.name} has no source {only}: it has {', '.join(unit.sources)}")
+    chosen = [unit.sources[name] for name in moving_sources(unit, revision, only)]
     if not chosen:
-        raise CannotRun(f"{analysis.name} names no commit, so there is no pin to move")
+        raise CannotRun(f"{unit.name} names no commit, so there is no pin to move")
     if not (in_git := [source for source in chosen if source.kind == "git"]):
-        raise CannotRun(f"only a source in git has a pin to move: name one of {analysis.name} with --source")
+        raise CannotRun(f"only a source in git has a pin to move: name one of {unit.name} with --source")
     return in_git
 
 
-def _declaration_edits(analysis: Analysis, source: Source, commit: str, files: Mapping[str, Written]) -> Iterator[Edit]:
-    for path, document in analysis.documents.items():
+def _declaration_edits(unit: Unit, source: Source, commit: str, files: Mapping[str, Written]) -> Iterator[Edit]:
+    for path, document in unit.documents.items():
         for at in _declarations(document, source.id):
             yield from commit_edits(within(files[path], at), source.revision, commit)
 
@@ -196,8 +196,8 @@ def _require_stamps(staying: list[Piece], after: Checked) -> None:
 def _failing(after: Checked, moved: list[_SourceMove]) -> list[Finding]:
     """Return the errors and warnings about the moved sources' evidence, other than that it is stale."""
     names = {move.source.id for move in moved}
-    if names and after.analysis.is_page:  # its sources are named anew after the edit
-        names = set(after.analysis.sources)
+    if names and isinstance(after.unit, Page):  # its sources are named anew after the edit
+        names = set(after.unit.sources)
     places = {item.at for name in names for item in evidence_of(after, name)}
     of_evidence = {(each.code, each.at) for each in after.evidence.findings if each.code != "stale-evidence"}
     serious = (each for each in after.findings if each.level != "notice" and each.at in places)
@@ -208,16 +208,16 @@ def _left_in_prose(
     checked: Checked, moved: list[_SourceMove], files: Mapping[str, Written], edits: list[Edit]
 ) -> Iterator[Written]:
     """Yield each mention of an old pin that is neither evidence nor a declaration, and so is not edited."""
-    analysis = checked.analysis
+    unit = checked.unit
     evidence = [item.at for item, _ in checked.evidence.results() if not isinstance(item, Anchor)]
     evidence += [edit.at for edit in edits]
     for item in (piece.item for move in moved for piece in move.staying):
         evidence.append(item.at)
         if isinstance(item, Anchor) and isinstance(item.citation, UrlCitation):
             evidence += [url.at for url in written_urls(item, files[item.at.file])]
-    for path, document in analysis.documents.items():
+    for path, document in unit.documents.items():
         accounted = [at for at in evidence if at.file == path]
-        accounted += [at for source_id in analysis.sources for at in _declarations(document, source_id)]
+        accounted += [at for source_id in unit.sources for at in _declarations(document, source_id)]
         for old in {move.source.revision for move in moved}:
             for word in mentions_of_commit(files[path], old):
                 if not any(overlap(word.at, at) for at in accounted):

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from mkdocs_epireport.editing.plan import Plan, edited, original
 from mkdocs_epireport.editing.yaml_files import as_yaml, with_quotes, yaml_keys
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Unit
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.spans import Edit, Span, Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
@@ -20,19 +20,17 @@ _END_OF_DOCUMENT = re.compile(r"^\.\.\.(?!\S)", re.MULTILINE)
 _BRACES = re.compile(r"^\{", re.MULTILINE)
 
 
-def with_lines(layout: Layout, analysis: Analysis, lines: Mapping[str, Mapping[str, str]]) -> Plan:
+def with_lines(layout: Layout, unit: Unit, lines: Mapping[str, Mapping[str, str]]) -> Plan:
     """Plan the edits after which `REREAD.yaml` has these lines. The file goes when nothing of the author's is left.
 
     `lines` gives, for each record or report, the commit of each source at which it was last read.
     """
-    path = paths.join(analysis.folder, paths.REREAD)
-    present = {line.name: line.commits for line in analysis.reread}
+    path = paths.join(unit.folder, paths.REREAD)
+    present = {line.name: line.commits for line in unit.reread}
     if lines == present:
         return Plan()
     nodes = yaml_keys(layout, path) if present else {}
-    added = "".join(
-        f"{_scalar(name)}: {_value(analysis, lines[name])}\n" for name in sorted(lines.keys() - nodes.keys())
-    )
+    added = "".join(f"{_scalar(name)}: {_value(unit, lines[name])}\n" for name in sorted(lines.keys() - nodes.keys()))
     if path not in layout.files:
         return Plan(new_files={path: _HEADER + added})
     file = original(layout, path)
@@ -43,7 +41,7 @@ def with_lines(layout: Layout, analysis: Analysis, lines: Mapping[str, Mapping[s
         if name not in lines:
             edits.append(_removal(file, nodes[name]))
         elif lines[name] != commits:
-            edits += _source_edits(analysis, nodes[name], commits, lines[name], file)
+            edits += _source_edits(unit, nodes[name], commits, lines[name], file)
     if added:
         edits += _addition(file, nodes, added)
     rest = edited(file.text.encode(), edits).decode()
@@ -78,22 +76,20 @@ def _key_column(file: Written, node: Node) -> int:
     return len(line) - len(line.lstrip(" "))
 
 
-def _source_edits(
-    analysis: Analysis, node: Node, old: Mapping[str, str], new: Mapping[str, str], file: Written
-) -> list[Edit]:
+def _source_edits(unit: Unit, node: Node, old: Mapping[str, str], new: Mapping[str, str], file: Written) -> list[Edit]:
     """Add sources to a line, and remove others from it."""
     at = node.written.at
     if not isinstance(node.value, dict) or node.written.text.startswith("{"):
-        return [Edit(with_quotes(file, at), _value(analysis, new))]
+        return [Edit(with_quotes(file, at), _value(unit, new))]
     indent = " " * (at.column - 1)
     added = "".join(f"{indent}{source}: {_scalar(commit)}\n" for source, commit in new.items() if source not in old)
     removals = [_removal(file, each) for source, each in node.value.items() if source not in new]
     return [Edit(Span.point(at.file, at.line), added), *removals]
 
 
-def _value(analysis: Analysis, commits: Mapping[str, str]) -> str:
+def _value(unit: Unit, commits: Mapping[str, str]) -> str:
     """Write the value of a line: one commit or, if the analysis has several sources, the commit of each."""
-    if list(analysis.sources) == [MAIN_SOURCE]:
+    if list(unit.sources) == [MAIN_SOURCE]:
         return _scalar(*commits.values())
     return "{" + ", ".join(f"{source}: {_scalar(commit)}" for source, commit in sorted(commits.items())) + "}"
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks, forge_of, under_repository
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Unit
 from mkdocs_epireport.model.citations import Anchor, Quotation, UrlCitation
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.findings import Finding
@@ -25,7 +25,7 @@ _VIEW_ON_ANY_HOST = re.compile(r"/(?:-|blob|tree|src|\w+/commit)/")
 _DECLARE = "attribute it to a file's URL at a full commit, or add 'source:' with 'identity' and 'revision' to the page"
 
 
-def with_linked_sources(page: Analysis, settings: Settings) -> Analysis:
+def with_linked_sources(page: Unit, settings: Settings) -> Unit:
     """Add a page's sources, and drop the items that none can verify. Each that looks like evidence has a notice."""
     [(file, document)] = page.documents.items()
     found = _LinkedSources(page, settings)
@@ -48,7 +48,7 @@ def unread_url(item: Cited, url: str, path: str) -> Finding:
 
 
 class _LinkedSources:
-    def __init__(self, page: Analysis, settings: Settings) -> None:
+    def __init__(self, page: Unit, settings: Settings) -> None:
         self.sources = dict(page.sources)
         self.findings: list[Finding] = []
         self._settings = settings

@@ -16,7 +16,7 @@ from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot
 from mkdocs_epireport.git.diffs import diff_lines
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Unit
 from mkdocs_epireport.model.citations import Citation, Lines
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.results import (
@@ -60,36 +60,36 @@ class _File(NamedTuple):
     hunks: Sequence[Hunk] = ()
 
 
-def source_changes(analysis: Analysis, evidence: Evidence, pins: Pins) -> Iterator[SourceChanges]:
+def source_changes(unit: Unit, evidence: Evidence, pins: Pins) -> Iterator[SourceChanges]:
     """Yield the changes for each line of `REREAD.yaml`, and for each commit that evidence is stamped with."""
-    for (source_id, commit), readers in _last_read(analysis, evidence).items():
-        source = analysis.sources.get(source_id)
+    for (source_id, commit), readers in _last_read(unit, evidence).items():
+        source = unit.sources.get(source_id)
         if source and source.kind == "git" and evidence.sources[source_id].available:
-            yield from _changes_since(commit, source, readers, analysis, pins)
+            yield from _changes_since(commit, source, readers, unit, pins)
 
 
-def _last_read(analysis: Analysis, evidence: Evidence) -> dict[tuple[str, str], dict[str, dict[Cited, Result]]]:
+def _last_read(unit: Unit, evidence: Evidence) -> dict[tuple[str, str], dict[str, dict[Cited, Result]]]:
     """Group evidence by its source and the commit at which it was last read, and then by its record or report."""
-    listed = {entry.name: entry.commits for entry in analysis.reread}
+    listed = {entry.name: entry.commits for entry in unit.reread}
     groups: dict[tuple[str, str], dict[str, dict[Cited, Result]]] = defaultdict(dict)
     for name, commits in listed.items():
         for source_id, commit in commits.items():
             groups[source_id, commit][name] = {}
     for item, result in evidence.results():
         if result.citation and result.citation.source:
-            source_id, stamp = result.citation.source, analysis.stamp_of(result.citation)
-            for name in analysis.to_reread_for(item.records, item.at):
+            source_id, stamp = result.citation.source, unit.stamp_of(result.citation)
+            for name in unit.to_reread_for(item.records, item.at):
                 if read_at := stamp or listed.get(name, {}).get(source_id):
                     groups[source_id, read_at].setdefault(name, {})[item] = result
     return groups
 
 
 def _changes_since(
-    commit: str, source: Source, readers: Mapping[str, Mapping[Cited, Result]], analysis: Analysis, pins: Pins
+    commit: str, source: Source, readers: Mapping[str, Mapping[Cited, Result]], unit: Unit, pins: Pins
 ) -> Iterator[SourceChanges]:
     shows_text = pins.settings.shows_source(source.identity)
     compare_url = Permalinks(source, pins.settings).compare_url(commit)
-    uses = {name: list(_uses(own, analysis)) for name, own in readers.items()}
+    uses = {name: list(_uses(own, unit)) for name, own in readers.items()}
     cited = tuple(sorted({use.cited.path for own in uses.values() for use in own}))
     try:
         files = _changed_files(source.identity, commit, source.revision, cited, pins)
@@ -107,10 +107,10 @@ def _changes_since(
         yield SourceChanges(name, source.id, commit, tuple(filter(None, diffs)), None, searches, compare_url)
 
 
-def _uses(evidence: Mapping[Cited, Result], analysis: Analysis) -> Iterator[_Use]:
+def _uses(evidence: Mapping[Cited, Result], unit: Unit) -> Iterator[_Use]:
     for item, result in evidence.items():
         if result.citation and isinstance(kind := kind_of_evidence(item), FileKind):
-            yield _Use(result.citation, kind, result, bool(analysis.stamp_of(result.citation)))
+            yield _Use(result.citation, kind, result, bool(unit.stamp_of(result.citation)))
 
 
 @functools.lru_cache(maxsize=4)  # a server asks after each save

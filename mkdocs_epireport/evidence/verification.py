@@ -19,7 +19,7 @@ from mkdocs_epireport.evidence.linked_sources import unread_url
 from mkdocs_epireport.evidence.open_source import Needs, OpenSource
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import LoosePages, Page, Unit
 from mkdocs_epireport.model.citations import Citation, Skipped, UrlCitation
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.findings import Finding
@@ -30,14 +30,12 @@ from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, names_commit
 from mkdocs_epireport.model.wording import shorten, squeeze, without_credentials
 
 
-def verify(
-    analysis: Analysis, pins: Pins, read_file: Callable[[str], Written], detail: Detail = "everything"
-) -> Evidence:
+def verify(unit: Unit, pins: Pins, read_file: Callable[[str], Written], detail: Detail = "everything") -> Evidence:
     """Verify each piece of evidence of an analysis at its pin, or at its stamp.
 
     `read_file` gives the text of one of the analysis's own files, in which a fix finds the characters to edit.
     """
-    return _Verification(analysis, pins, read_file, detail).run()
+    return _Verification(unit, pins, read_file, detail).run()
 
 
 class _Bound(NamedTuple, Generic[C]):
@@ -56,16 +54,16 @@ class _Commit(NamedTuple):
 
 
 class _Verification:
-    def __init__(self, analysis: Analysis, pins: Pins, read_file: Callable[[str], Written], detail: Detail) -> None:
-        self.analysis = analysis
+    def __init__(self, unit: Unit, pins: Pins, read_file: Callable[[str], Written], detail: Detail) -> None:
+        self.unit = unit
         self.detail = detail
-        self.documents = analysis.documents.values()
+        self.documents = unit.documents.values()
         self.pins = pins
         self.links = {
-            name: Permalinks(source, pins.settings, reads_folders=analysis.is_page)
-            for name, source in analysis.sources.items()
+            name: Permalinks(source, pins.settings, reads_folders=unit.cites_folders)
+            for name, source in unit.sources.items()
         }
-        self.binder = _Binder(analysis, self.links, pins)
+        self.binder = _Binder(unit, self.links, pins)
         self.sources: dict[str, OpenSource] = {}  # at their pins
         self.stamps: dict[_Commit, OpenSource] = {}
         self.findings: list[Finding] = []
@@ -118,13 +116,13 @@ class _Verification:
         """Find the place that an item names. None if it is no evidence."""
         written = item.citation
         place = written and self.binder.place(written, kind.quoted(item).count("\n") + 1)
-        if self.analysis.name is None:
+        if isinstance(self.unit, LoosePages):
             return _Bound(item, place, Fault("it is outside any analysis")) if kind.is_certain(item) else None
         if (fault := kind.fault_as_written(item)) or written is None:
             return _Bound(item, place, fault)
         if place is None or place.source is None:
             return _Bound(item, None, self.binder.foreign_url(written)) if kind.is_certain(item) else None
-        if (source := self.analysis.sources.get(place.source)) is None:
+        if (source := self.unit.sources.get(place.source)) is None:
             return _Bound(item, place, self.binder.undeclared(place.source, is_mentioned=not kind.is_certain(item)))
         if not kind.applies_to(item, place, source):
             return None
@@ -132,7 +130,7 @@ class _Verification:
         return _Bound(item, place, self.binder.wrong_revision(written, place, source) if has_revision else None)
 
     def _commit_of(self, citation: Citation) -> _Commit:
-        return _Commit(citation.source or "", self.analysis.stamp_of(citation))
+        return _Commit(citation.source or "", self.unit.stamp_of(citation))
 
     def _open(self, name: str, links: Permalinks) -> None:
         self.sources[name] = OpenSource(links, self.pins, self._needs[_Commit(name)], self.detail)
@@ -142,10 +140,10 @@ class _Verification:
 
     def _open_stamp(self, commit: _Commit) -> None:
         """Open a source at a stamp, unless its declaration is in error."""
-        declared = self.analysis.sources[commit.source]
+        declared = self.unit.sources[commit.source]
         if commit.stamp and not (declared.disputed or self.pins.declaration_fault(declared)):
             source = replace(declared, revision=commit.stamp)
-            links = Permalinks(source, self.pins.settings, reads_folders=self.analysis.is_page)
+            links = Permalinks(source, self.pins.settings, reads_folders=self.unit.cites_folders)
             self.stamps[commit] = OpenSource(links, self.pins, self._needs[commit], self.detail)
 
     def _verify_all(self, kind: EvidenceKind[C, R], bound: list[_Bound[C]]) -> dict[C, R]:
@@ -192,13 +190,13 @@ class _Verification:
         return Fault(message, "stale-evidence", self._how_to_reread(item), "stale")
 
     def _how_to_reread(self, item: Cited) -> str:
-        name = self.analysis.to_reread_for(item.records, item.at)[-1]
-        command = shlex.join(["epireport", "reread", self.analysis.name or "", name])
+        name = self.unit.to_reread_for(item.records, item.at)[-1]
+        command = shlex.join(["epireport", "reread", self.unit.name, name])
         return f"see what the pin has in its place, with: {command}"
 
     def _fix(self, kind: EvidenceKind[C, R], item: C, citation: Citation | None, fault: Fault) -> tuple[Edit, ...]:
         """Make the fix for a fault. Stamped evidence gets none, since its path and lines belong to another commit."""
-        if citation is None or fault.corrected is None or self.analysis.stamp_of(citation):
+        if citation is None or fault.corrected is None or self.unit.stamp_of(citation):
             return ()
         file, links = self._read_file(item.at.file), self.links[citation.source or ""]
         return tuple(kind.fix(item, citation, fault.corrected, file, links))
@@ -218,7 +216,7 @@ class _Verification:
             else:
                 place, attribution = cited, f"`{shorten(cited.path)}`"
                 is_file = any(source.has_file(cited.path) for source in self.sources.values())
-                if self.analysis.is_page and MAIN_SOURCE not in self.sources:
+                if isinstance(self.unit, Page) and MAIN_SOURCE not in self.sources:
                     attribution = "<the file's URL at a full commit>"
             if place and is_file:
                 message = f"this block quote names {shorten(place.path)}, but has no attribution and is not checked"
@@ -264,8 +262,8 @@ def _subject(kind: EvidenceKind[C, R], item: C, citation: Citation | None) -> st
 class _Binder:
     """Finds the source of each citation, and says why one has none."""
 
-    def __init__(self, analysis: Analysis, links: Mapping[str, Permalinks], pins: Pins) -> None:
-        self._analysis = analysis
+    def __init__(self, unit: Unit, links: Mapping[str, Permalinks], pins: Pins) -> None:
+        self._unit = unit
         self._links = links
         self._pins = pins
 
@@ -276,7 +274,7 @@ class _Binder:
         """
         if isinstance(written, Citation):
             cited = written if written.source else written._replace(source=MAIN_SOURCE)
-            source = self._analysis.sources.get(cited.source or "")
+            source = self._unit.sources.get(cited.source or "")
             # The folders of a capture are those of its author's machine.
             return cited._replace(path=file_name(cited.path)) if source and source.kind == "capture" else cited
         candidates = [links for name, links in self._links.items() if written.source in (None, name)]
@@ -296,9 +294,9 @@ class _Binder:
 
     def undeclared(self, name: str, *, is_mentioned: bool) -> Fault:
         """Return the fault of citing an undeclared source. An ID in prose is reported with the other IDs."""
-        for cause in self._analysis.faults_hiding(name):
+        for cause in self._unit.faults_hiding(name):
             return Fault(f"{name} cannot be read from {cause.at}: {cause.message}")
-        if self._analysis.may_declare_unread(name) or (is_mentioned and name != MAIN_SOURCE):
+        if self._unit.may_declare_unread(name) or (is_mentioned and name != MAIN_SOURCE):
             return Fault(f"{name} is not declared")
         if name == MAIN_SOURCE:
             hint = "add 'source:' with 'identity' and 'revision' to the front matter of index.md"
@@ -308,7 +306,7 @@ class _Binder:
 
     def wrong_revision(self, written: Citation | UrlCitation, place: Citation, source: Source) -> Fault | None:
         """Return the fault of a citation whose revision is neither the pin nor a stamp, or that names two commits."""
-        stamp = self._analysis.stamp_of(place)
+        stamp = self._unit.stamp_of(place)
         meant = replace(source, revision=stamp) if stamp else source
         for revision in filter(None, (place.revision, written.revision)):
             if not (source.disputed or self._pins.declaration_fault(source) or _names_pin(revision, meant)):

@@ -24,6 +24,7 @@ from mkdocs_epireport.lsp.open_site import OpenSite, uri_of
 from mkdocs_epireport.lsp.pinned_files import cited_text, source_of
 from mkdocs_epireport.lsp.positions import touches
 from mkdocs_epireport.lsp.workspace import Page
+from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.citations import UrlCitation
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import Finding
@@ -83,16 +84,18 @@ def _fixes(page: Page, at: Span) -> Iterator[_Action]:
 
 def _new_records(page: Page, at: Span) -> Iterator[_Action]:
     """Offer to create the record for each undeclared ID at the selection."""
-    site, analysis = page.site, page.checked.analysis
+    site, unit = page.site, page.checked.unit
     unknown = {
         each.at: each
         for each in page.checked.findings
         if each.code in ("unknown-id", "unknown-mention") and touches(each.at, at)
     }
-    wanted = {target.record: unknown[each.at] for each, target in analysis.targets.items() if each.at in unknown}
+    if not isinstance(unit, Analysis):
+        return
+    wanted = {target.record: unknown[each.at] for each, target in unit.targets.items() if each.at in unknown}
     for record_id, finding in wanted.items():
         with contextlib.suppress(CannotRun):
-            path, text = record_to_create(site.project.settings, analysis, record_id or "", "", {})
+            path, text = record_to_create(site.project.settings, unit, record_id or "", "", {})
             if path not in site.project.layout.files and not os.path.lexists(site.root / path):
                 title = f"Create this record: {record_id}"
                 yield _Action(title, CodeActionKind.QuickFix, Plan(new_files={path: text}), [finding])
@@ -109,26 +112,26 @@ def _quotations(page: Page, at: Span) -> Iterator[_Action]:
     for anchor, result in anchors[:_MAX_QUOTATIONS]:
         if (cited := result.citation) and (source := source_of(page, cited.source)) and cited_text(page, cited):
             with contextlib.suppress(CannotRun):
-                if checked.analysis.is_page and isinstance(anchor.citation, UrlCitation):
+                if checked.unit.kind == "page" and isinstance(anchor.citation, UrlCitation):
                     block = quote_at_url(source, project.pins, cited, anchor.citation.url)
                 else:
                     block = quote(source, project.pins, str(cited))
-                edit = append_to_block(project.layout, checked.analysis, anchor.at, block)
+                edit = append_to_block(project.layout, checked.unit, anchor.at, block)
                 yield _Action(f"Quote these lines: {shorten(str(cited), 60)}", CodeActionKind.Refactor, Plan((edit,)))
 
 
 def _acceptances(page: Page, at: Span) -> Iterator[_Action]:
     """Offer to accept a record on its ID, and on its evidence that is stale or has another count."""
-    project, checked, analysis = page.site.project, page.checked, page.checked.analysis
+    project, checked, unit = page.site.project, page.checked, page.checked.unit
     here = [each for each in checked.findings if each.code in _OF_REREADING and touches(each.at, at)]
     reported = {finding.at for finding in here}
-    names = {record.id for record in analysis.records.values() if touches(record.id_at, at)}
+    names = {record.id for record in unit.records.values() if touches(record.id_at, at)}
     for item, _ in checked.evidence.results():
         if item.at in reported:
-            names.update(analysis.to_reread_for(item.records, item.at))
+            names.update(unit.to_reread_for(item.records, item.at))
     for name in sorted(names & listed(checked).keys()):
         with contextlib.suppress(CannotRun):
-            acceptance = plan_acceptance(project.layout, analysis, to_reread(checked, project.pins, [name]))
+            acceptance = plan_acceptance(project.layout, unit, to_reread(checked, project.pins, [name]))
             if acceptance.plan != Plan():
                 title = f"Accept as reread: {name}" + (", except what has no proposal" if acceptance.left else "")
                 yield _Action(title, CodeActionKind.QuickFix, acceptance.plan, here)
@@ -137,7 +140,7 @@ def _acceptances(page: Page, at: Span) -> Iterator[_Action]:
 def prepare_rename(page: Page, cursor: Span) -> types.PrepareRenamePlaceholder | None:
     """Return the ID at the cursor with its range. In the other words of a link, the range is the cursor."""
     named = subject_at(page, cursor)
-    if not isinstance(named, Named) or named.id not in named.analysis.records:
+    if not isinstance(named, Named) or named.id not in named.unit.records:
         return None
     positions = page.site.positions(page.path)
     here, _ = positions.offsets(cursor)
@@ -149,9 +152,9 @@ def prepare_rename(page: Page, cursor: Span) -> types.PrepareRenamePlaceholder |
 def rename_at(page: Page, cursor: Span, new: str) -> Plan | None:
     """Plan the renaming of the record at the cursor, if there is one. Raises CannotRun."""
     named = subject_at(page, cursor)
-    if not isinstance(named, Named) or named.analysis.name is None:
+    if not isinstance(named, Named) or named.unit.kind != "analysis":
         return None
-    return plan_rename(page.site.project, named.analysis.name, named.id, new.strip())
+    return plan_rename(page.site.project, named.unit.name, named.id, new.strip())
 
 
 def workspace_edit(site: OpenSite, plan: Plan, *, has_versions: bool) -> types.WorkspaceEdit:

@@ -15,7 +15,7 @@ from mkdocs_epireport.lsp.diagnostics import Diagnostics
 from mkdocs_epireport.lsp.open_site import OpenSite, Overview
 from mkdocs_epireport.lsp.pinned_files import Fetches
 from mkdocs_epireport.lsp.workspace import Workspace
-from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.analysis import UnitKey
 
 # In seconds.
 _AFTER_KEYSTROKE = 0.015  # in which a request for completion gets ahead of the check
@@ -79,7 +79,7 @@ class Checker:
         return self._woken.is_set()
 
 
-async def overviews(site: OpenSite) -> dict[AnalysisName, Overview]:
+async def overviews(site: OpenSite) -> dict[UnitKey, Overview]:
     """Check every analysis of a site, starting again if it changes. Other requests are answered meanwhile."""
     while True:
         site.refresh()
@@ -87,7 +87,7 @@ async def overviews(site: OpenSite) -> dict[AnalysisName, Overview]:
             return found
 
 
-async def _overviews_unless(site: OpenSite, is_outdated: Callable[[], bool]) -> dict[AnalysisName, Overview] | None:
+async def _overviews_unless(site: OpenSite, is_outdated: Callable[[], bool]) -> dict[UnitKey, Overview] | None:
     """Check every analysis of a site, or return None if it changes meanwhile.
 
     What was checked until then is kept for the next attempt.

@@ -18,6 +18,7 @@ from mkdocs_epireport.lsp.open_site import declarations
 from mkdocs_epireport.lsp.pinned_files import cited_text, tree_at_pin
 from mkdocs_epireport.lsp.slots import Slot, key_within, rest_of_line, slot_at
 from mkdocs_epireport.lsp.workspace import Page
+from mkdocs_epireport.model.analysis import LoosePages
 from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.paths import has_headings
@@ -52,7 +53,7 @@ class _Completion:
         self._page = page
         self._positions = page.site.positions(page.path)
         self._text, self._cursor = self._positions.text, self._positions.offset(position)
-        self._analysis = page.checked.analysis
+        self._unit = page.checked.unit
         self._kinds = page.site.project.settings.kinds
 
     def choices(self, is_asked_for: bool) -> types.CompletionList:
@@ -116,7 +117,7 @@ class _Completion:
                 yield _Choice(label, Icon.Property, slots.definition(slot.keys, key_within(slot.keys, label)), ": ")
 
     def _ids(self, slot: Slot) -> Iterable[_Choice]:
-        if self._analysis.name is None or slot.keys in (("id",), ("formerly",)):
+        if isinstance(self._unit, LoosePages) or slot.keys in (("id",), ("formerly",)):
             return
         documents = self._documents.values()
         labels = {source.id: source.identity for each in documents for source in each.sources}

@@ -10,7 +10,7 @@ from mkdocs_epireport.lsp.open_site import OpenSite
 from mkdocs_epireport.lsp.pinned_files import awaited_sources, is_saved
 from mkdocs_epireport.lsp.positions import Positions
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.analysis import UnitKey
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import AnalysisSummary, findings_of
 
@@ -37,7 +37,7 @@ class Diagnostics:
     def __init__(self, site: OpenSite, send: Callable[[types.PublishDiagnosticsParams], None]) -> None:
         self._site = site
         self._send = send
-        self._summaries: Mapping[AnalysisName, AnalysisSummary] = {}  # as they were last sent in full
+        self._summaries: Mapping[UnitKey, AnalysisSummary] = {}  # as they were last sent in full
         self._sent: dict[str, object] = {}  # for each file, all that its diagnostics were made from
         self._sent_fault: tuple[str, str] | None = None
 
@@ -47,13 +47,13 @@ class Diagnostics:
         if not self._site.uses_plugin:
             return
         project, opened = self._site.project, self._site.opened()
-        units = self._site.units
-        known = {name: each for name in units if (each := opened.get(name) or self._summaries.get(name))}
-        files = {path for name in opened for path in units[name]}
+        units = project.layout.units
+        known = {key: each for key in units if (each := opened.get(key) or self._summaries.get(key))}
+        files = {path for key in opened for path in units[key]}
         summaries = project.with_site_rules(known, doc_links=not files.isdisjoint(project.layout.docs))
         self._send_files(findings_of(summaries.parts), files)
 
-    def send_all(self, summaries: Mapping[AnalysisName, AnalysisSummary]) -> None:
+    def send_all(self, summaries: Mapping[UnitKey, AnalysisSummary]) -> None:
         """Send the findings of the whole site, and clear those that are gone."""
         self._summaries = summaries
         findings = findings_of(self._site.project.with_site_rules(summaries, doc_links=True).parts) if summaries else []

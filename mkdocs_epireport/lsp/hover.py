@@ -46,13 +46,13 @@ def _as_text(words: str) -> str:
 
 def _card(page: Page, named: Named) -> list[str]:
     """Write the paragraphs that sum up a record or a source."""
-    analysis = named.analysis
-    if source := analysis.sources.get(named.id):
+    unit = named.unit
+    if source := unit.sources.get(named.id):
         identity = code_span(without_credentials(source.identity))
         return [f"**{source.id}** · Source", f"{identity} at {code_span(source.revision)}"]
-    record = analysis.records[named.id]
+    record = unit.records[named.id]
     links = [
-        link for link in analysis.declared_links() if link.relation != MENTIONS and record.id in (link.origin, link.to)
+        link for link in unit.declared_links() if link.relation != MENTIONS and record.id in (link.origin, link.to)
     ]
     lines = [
         *(f"{_as_text(layer)}: {_as_text(value)}" for layer, value in record.status.items()),

@@ -11,7 +11,7 @@ from mkdocs_epireport.lsp.positions import Positions, touches
 from mkdocs_epireport.lsp.source_copies import SourceCopies
 from mkdocs_epireport.lsp.workspace import Page
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Analysis, AnalysisName, Destination, Target
+from mkdocs_epireport.model.analysis import Destination, Target, Unit, UnitKey
 from mkdocs_epireport.model.documents import Reference
 from mkdocs_epireport.model.results import AnchorResult, QuotationResult
 from mkdocs_epireport.model.spans import Span
@@ -22,13 +22,13 @@ from mkdocs_epireport.reading.targets import linked_path
 class Named(NamedTuple):
     """A place that names a declared record or source."""
 
-    analysis: Analysis
+    unit: Unit
     id: str
     at: Span  # where it is named
 
     @property
     def declared_at(self) -> Span:
-        return declarations(self.analysis)[self.id].at
+        return declarations(self.unit)[self.id].at
 
 
 class Linked(NamedTuple):
@@ -58,14 +58,14 @@ def _subjects(page: Page, cursor: Span) -> Iterator[Named | Linked | Cited]:
                 yield from _followed(site, reference, target)
     if not page.is_checked:
         return
-    analysis, evidence = page.checked.analysis, page.checked.evidence
-    for name, _, at in declarations(analysis).values():
-        if touches(at, cursor) and not analysis.is_page:  # there a link declares its own source
-            yield Named(analysis, name, at)
-    for reference, target in analysis.targets.items():
+    unit, evidence = page.checked.unit, page.checked.evidence
+    for name, _, at in declarations(unit).values():
+        if touches(at, cursor) and unit.kind != "page":  # there a link declares its own source
+            yield Named(unit, name, at)
+    for reference, target in unit.targets.items():
         if touches(reference.at, cursor):
-            if target.record and analysis.declares(target.record):
-                yield Named(analysis, target.record, reference.at)
+            if target.record and unit.declares(target.record):
+                yield Named(unit, target.record, reference.at)
             else:
                 yield from _followed(site, reference, target)
     yield from (Cited(result, each.at) for each, result in evidence.anchors.items() if touches(each.at, cursor))
@@ -89,15 +89,15 @@ def _at_destination(site: OpenSite, destination: Destination, at: Span) -> Named
     layout = site.project.layout
     if destination.in_docs:
         return Linked(Span(paths.join(layout.settings.docs_dir, destination.path)), at)
-    analysis = site.checked(site.owner(layout.folder(destination.path))).analysis
-    for name in declarations(analysis):
-        if paths.record_page(analysis.name, name) == destination.path:
-            return Named(analysis, name, at)
-    for file, page in analysis.pages.items():
+    unit = site.checked(layout.unit_of(layout.folder(destination.path))).unit
+    for name in declarations(unit):
+        if paths.record_page(unit.name, name) == destination.path:
+            return Named(unit, name, at)
+    for file, page in unit.pages.items():
         if page == destination.path:
-            heading = next((h for h in analysis.documents[file].headings if h.slug == destination.fragment), None)
+            heading = next((h for h in unit.documents[file].headings if h.slug == destination.fragment), None)
             if heading and heading.declares:
-                return Named(analysis, heading.declares, at)
+                return Named(unit, heading.declares, at)
             return Linked(heading.text.at if heading else Span(file), at)
     return None
 
@@ -120,17 +120,17 @@ def definition(page: Page, cursor: Span, copies: SourceCopies) -> list[types.Loc
     return []
 
 
-def uses(site: OpenSite, named: Named, overviews: Mapping[AnalysisName, Overview]) -> list[Span]:
+def uses(site: OpenSite, named: Named, overviews: Mapping[UnitKey, Overview]) -> list[Span]:
     """List the references to a record: in its own analysis, in the others, and in `docs_dir`."""
-    analysis, links = named.analysis, site.doc_links()
-    page = paths.record_page(analysis.name, named.id)
-    found = {reference.at for reference, target in analysis.targets.items() if target.record == named.id}
+    unit, links = named.unit, site.doc_links()
+    page = paths.record_page(unit.name, named.id)
+    found = {reference.at for reference, target in unit.targets.items() if target.record == named.id}
     found |= {at for overview in overviews.values() for to, at in overview.links_out if to == page}
     for origin in filter(paths.is_markdown, site.project.layout.docs):
         for link in links.links_in(origin):
             target = _doc_target(site, link)
             if target and target.destination:
-                is_its_heading = target.record == named.id and target.destination.path in analysis.pages.values()
+                is_its_heading = target.record == named.id and target.destination.path in unit.pages.values()
                 if target.destination.path == page or is_its_heading:
                     found.add(link.at)
     return sorted(found - {named.declared_at})

@@ -15,7 +15,7 @@ from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.git.trees import MAX_FILE_BYTES, DiskTree, UnsavedTree
 from mkdocs_epireport.lsp.positions import BOM, Positions
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Analysis, AnalysisName
+from mkdocs_epireport.model.analysis import Unit, UnitKey
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.results import AnalysisSummary, Checked
@@ -48,19 +48,19 @@ class Overview:
     links_out: tuple[tuple[str, Span], ...]  # each link to a page that is no record of this analysis, with that page
 
 
-def declarations(analysis: Analysis) -> dict[str, Declaration]:
+def declarations(unit: Unit) -> dict[str, Declaration]:
     """Return the sources and records of an analysis, by their IDs."""
-    sources = {name: Declaration(name, source.identity, source.at) for name, source in analysis.sources.items()}
-    return sources | {name: Declaration(name, record.label, record.id_at) for name, record in analysis.records.items()}
+    sources = {name: Declaration(name, source.identity, source.at) for name, source in unit.sources.items()}
+    return sources | {name: Declaration(name, record.label, record.id_at) for name, record in unit.records.items()}
 
 
 def overview_of(checked: Checked) -> Overview:
     links_out = tuple(
         (target.destination.path, reference.at)
-        for reference, target in checked.analysis.targets.items()
+        for reference, target in checked.unit.targets.items()
         if target.record is None and target.destination and not target.destination.in_docs
     )
-    return Overview(checked.summary, tuple(declarations(checked.analysis).values()), links_out)
+    return Overview(checked.summary, tuple(declarations(checked.unit).values()), links_out)
 
 
 OVERVIEW: Product[Overview] = Product("overview", "overview", Overview, overview_of, stays_in_memory=True)
@@ -91,8 +91,8 @@ class OpenSite:
         self._offline = offline
         self._tree = UnsavedTree(DiskTree(root))
         self._edited: set[str] = set()  # since the last refresh
-        self._opened: set[AnalysisName] = set()
-        self._last_parsed: dict[AnalysisName, Analysis] = {}
+        self._opened: set[UnitKey] = set()
+        self._last_parsed: dict[UnitKey, Unit] = {}
         # Nothing is fetched before the configuration could be read, since it may forbid that.
         self.project = self._project(self._read_settings() or replace(make_settings({}, root, {}), offline=True))
 
@@ -106,7 +106,7 @@ class OpenSite:
 
         Another MkDocs site does not, nor does a folder that is only named `records` by chance.
         """
-        if any(name is not None for name in self.project.layout.units):
+        if self.project.layout.analyses:
             return True
         with contextlib.suppress(OSError):
             return (file := self.config_file) is not None and b"epireport" in file.read_bytes()
@@ -128,18 +128,8 @@ class OpenSite:
         is_listed = any(Glob(written).matches(path) for written in settings.check_pages)
         return is_listed or any(paths.under(folder, path) for folder in (settings.records_dir, settings.docs_dir))
 
-    @property
-    def units(self) -> dict[AnalysisName, list[str]]:
-        """The files of each analysis, and each page of `check_pages` as a unit of its own."""
-        return self.project.layout.units | {page: [page] for page in self.project.pages}
-
     def is_checked(self, path: str) -> bool:
         return path in self.project.layout.files or path in self.project.layout.pages
-
-    def owner(self, path: str) -> AnalysisName:
-        """Name the analysis or the page with which a file is checked."""
-        layout = self.project.layout
-        return path if path in layout.pages else layout.owner(paths.parent(path))
 
     def put(self, file: Path, buffer: Buffer) -> None:
         """Use a buffer in place of the file on disk."""
@@ -171,40 +161,40 @@ class OpenSite:
         elif self.project.refresh() or fault != self.config_fault:
             self.changes += 1
         self._edited.clear()
-        self._opened |= {self.owner(path) for path in self.buffers if self.is_checked(path)}
-        self._opened &= self.units.keys()
+        self._opened |= {self.project.layout.unit_of(path) for path in self.buffers if self.is_checked(path)}
+        self._opened &= self.project.layout.units.keys()
 
-    def checked(self, name: AnalysisName) -> Checked:
+    def checked(self, key: UnitKey) -> Checked:
         """Check an analysis, and count it among the opened ones from then on."""
-        self._opened.add(name)
-        checked = self.project.get(VERDICTS, [name])[name]
-        if all(document.unread_ids == frozenset() for document in checked.analysis.documents.values()):
-            self._last_parsed[name] = checked.analysis
+        self._opened.add(key)
+        checked = self.project.get(VERDICTS, [key])[key]
+        if all(document.unread_ids == frozenset() for document in checked.unit.documents.values()):
+            self._last_parsed[key] = checked.unit
         return checked
 
-    def last_parsed(self, name: AnalysisName) -> Analysis:
+    def last_parsed(self, key: UnitKey) -> Unit:
         """Return an analysis as it was when all its files last parsed or, if they never did, as it is."""
-        analysis = self.checked(name).analysis
-        return self._last_parsed.get(name, analysis)
+        unit = self.checked(key).unit
+        return self._last_parsed.get(key, unit)
 
     def doc_links(self) -> DocLinks:
         return DocLinks(self.project.layout, ())
 
-    def opened(self) -> dict[AnalysisName, Checked]:
+    def opened(self) -> dict[UnitKey, Checked]:
         """Check the analyses in which the author has opened a file or followed a link."""
-        return {name: self.checked(name) for name in self.units if name in self._opened}
+        return {key: self.checked(key) for key in self.project.layout.units if key in self._opened}
 
-    def overviews(self) -> Iterator[tuple[AnalysisName, Overview]]:
+    def overviews(self) -> Iterator[tuple[UnitKey, Overview]]:
         """Yield the overview of each analysis, one at a time, so that the caller can pause between two."""
-        for name in self.units:
-            if name in self._opened:
-                yield name, overview_of(self.checked(name))
+        for key in self.project.layout.units:
+            if key in self._opened:
+                yield key, overview_of(self.checked(key))
             else:
-                yield name, self.project.get(OVERVIEW, [name])[name]
+                yield key, self.project.get(OVERVIEW, [key])[key]
 
-    def documents_as_typed(self, name: AnalysisName) -> dict[str, Document]:
+    def documents_as_typed(self, key: UnitKey) -> dict[str, Document]:
         """Return an analysis's documents with the latest typing, without the cost of a check."""
-        documents, vocabulary = dict(self.checked(name).analysis.documents), Vocabulary(self.project.settings.kinds)
+        documents, vocabulary = dict(self.checked(key).unit.documents), Vocabulary(self.project.settings.kinds)
         for path in self._edited & self.buffers.keys() & documents.keys():
             if len(content := self._tree.read(path)) <= MAX_FILE_BYTES:
                 documents[path] = read_document(path, content, vocabulary)
@@ -212,9 +202,9 @@ class OpenSite:
 
     def look_at_sources_again(self) -> None:
         """Forget the results that lacked a commit, since a fetch may have brought it."""
-        for name, checked in self.opened().items():
+        for key, checked in self.opened().items():
             if checked.evidence.lacks_a_commit:
-                self.project.forget(name)
+                self.project.forget(key)
                 self.changes += 1
 
     def uri(self, path: str) -> str:

@@ -27,18 +27,18 @@ class FileBeingFetched(Exception):
 def source_of(page: Page, source_id: str | None) -> Source | None:
     """Return a source of the page's analysis. While its declaration does not parse, use the last that did."""
     site, name = page.site, source_id or MAIN_SOURCE
-    analysis = page.checked.analysis
-    if name not in analysis.sources and analysis.may_declare_unread(name):
-        analysis = site.last_parsed(page.owner)
+    unit = page.checked.unit
+    if name not in unit.sources and unit.may_declare_unread(name):
+        unit = site.last_parsed(page.owner)
     try:
-        return sound_source(analysis, name, site.project.pins)
+        return sound_source(unit, name, site.project.pins)
     except CannotRun:
         return None
 
 
 def cited_source(page: Page, citation: Citation) -> Source | None:
     """Return the source of a citation, at the commit of its stamp if it has one."""
-    source, stamp = source_of(page, citation.source), page.checked.analysis.stamp_of(citation)
+    source, stamp = source_of(page, citation.source), page.checked.unit.stamp_of(citation)
     return replace(source, revision=stamp) if source and stamp else source
 
 
@@ -68,7 +68,7 @@ def cited_text(page: Page, citation: Citation) -> SourceText | None:
 def awaited_sources(site: OpenSite) -> list[Source]:
     """List the sources that are yet to be fetched, at their pins and at the commits of stamps."""
     opened = site.opened().values()
-    sources = [source for checked in opened for source in checked.analysis.sources.values()]
+    sources = [source for checked in opened for source in checked.unit.sources.values()]
     sources += [source for checked in opened for source, _ in checked.evidence.stamps]
     return [source for source in sources if site.project.pins.is_deferred(source)]
 

@@ -7,7 +7,7 @@ from lsprotocol import types
 from mkdocs_epireport.lsp.open_site import OpenSite, Overview
 from mkdocs_epireport.lsp.positions import Positions
 from mkdocs_epireport.lsp.workspace import Page
-from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.analysis import UnitKey
 from mkdocs_epireport.model.documents import Heading, Record
 from mkdocs_epireport.model.vocabulary import CLAIM, ROUTE, SOURCE, kind_of
 
@@ -22,7 +22,7 @@ def _icon(record_id: str) -> types.SymbolKind:
 
 def document_symbols(page: Page) -> list[types.DocumentSymbol]:
     """Return the outline of a file: its headings as a tree, with the records among them."""
-    document, positions = page.checked.analysis.documents[page.path], page.site.positions(page.path)
+    document, positions = page.checked.unit.documents[page.path], page.site.positions(page.path)
     records = {record.at.line: record for record in document.records}
     end = positions.position(len(positions.text))
     symbols = list(_sections(document.headings, end, records, positions))
@@ -68,17 +68,17 @@ def flattened(
 
 
 def workspace_symbols(
-    site: OpenSite, overviews: Mapping[AnalysisName, Overview], query: str
+    site: OpenSite, overviews: Mapping[UnitKey, Overview], query: str
 ) -> list[types.SymbolInformation]:
     """Find the records that have each word of the query in their ID, their label or their analysis's name."""
     words = query.casefold().split()
     found = [
-        (name, declared)
-        for name, overview in overviews.items()
+        (key, declared)
+        for key, overview in overviews.items()
         for declared in overview.declarations
-        if all(word in f"{declared.id} {declared.label} {name}".casefold() for word in words)
+        if all(word in f"{declared.id} {declared.label} {key.name}".casefold() for word in words)
     ][:MAX_SYMBOLS]
     return [
-        types.SymbolInformation(location=location, name=each.id, kind=_icon(each.id), container_name=name)
-        for (name, each), location in zip(found, site.locations([each.at for _, each in found]), strict=True)
+        types.SymbolInformation(location=location, name=each.id, kind=_icon(each.id), container_name=key.name)
+        for (key, each), location in zip(found, site.locations([each.at for _, each in found]), strict=True)
     ]

@@ -13,7 +13,7 @@ from mkdocs_epireport.lsp.open_site import Buffer, OpenSite, config_in
 from mkdocs_epireport.lsp.positions import Positions
 from mkdocs_epireport.lsp.source_copies import SourceCopies
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.analysis import UnitKey
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Span
@@ -35,8 +35,8 @@ class Page(NamedTuple):
         return self.site.is_checked(self.path)
 
     @property
-    def owner(self) -> AnalysisName:
-        return self.site.owner(self.path)
+    def owner(self) -> UnitKey:
+        return self.site.project.layout.unit_of(self.path)
 
     @property
     def checked(self) -> Checked:

@@ -1,11 +1,11 @@
-"""An analysis: the records, sources, links and ledger of all its documents, joined."""
+"""An analysis, with the records, sources, links and ledger of its documents, and the two other kinds of unit."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.citations import Citation
@@ -13,9 +13,6 @@ from mkdocs_epireport.model.documents import Document, Heading, Passage, Prose, 
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import ACTS_ON, ASSESSED_AGAINST, CLAIM, FULL_COMMIT, denies_mismatch, field_key
-
-# The pages outside every analysis are read and published together, as an analysis with no name.
-AnalysisName: TypeAlias = str | None
 
 # The findings that mean that a part of a file was not read.
 _HIDING_CODES = ("bad-front-matter", "malformed-id", "missing-id", "misspelt-key", "unclosed-fence", "unreadable-file")
@@ -98,28 +95,72 @@ class Reread(NamedTuple):
     lines: Span | None  # the whole lines that hold it, or None where another entry may share them
 
 
-@dataclass(frozen=True)
-class Analysis:
-    """All that one folder of records says about one system, before any evidence is checked."""
+UnitKind: TypeAlias = Literal["analysis", "page", "loose pages"]
 
-    name: AnalysisName
+
+class UnitKey(NamedTuple):
+    """The identity of a unit within a site."""
+
+    kind: UnitKind
+    name: str
+
+    @staticmethod
+    def of_analysis(name: str) -> "UnitKey":
+        return UnitKey("analysis", name)
+
+    @staticmethod
+    def of_page(file: str) -> "UnitKey":
+        return UnitKey("page", file)
+
+    @property
+    def order(self) -> tuple[bool, str]:
+        """The sort key that puts the loose pages first, and the others by name."""
+        return self.kind != "loose pages", self.name
+
+
+LOOSE_PAGES = UnitKey("loose pages", paths.ROOT)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unit:
+    """Files that are read, checked and stored together: an `Analysis`, a `Page` or the `LoosePages`.
+
+    It holds all that the files say, before any evidence is checked. What a kind of unit cannot have is empty.
+    """
+
+    kind: ClassVar[UnitKind]
+    cites_folders: ClassVar[bool] = False  # whether the permalink of a folder is an anchor
+
+    name: str
     folder: str
     title: str
     description: str
     documents: Mapping[str, Document]
-    pages: Mapping[str, str]  # file → its page under `site_path`
-    attachments: Mapping[str, str]  # path under `site_path` → file
-    sources: Mapping[str, Source]
-    records: Mapping[str, Record]
-    annotations: Mapping[str, tuple[Passage, ...]]
-    targets: Mapping[Reference, Target]
-    links: tuple[Link, ...]  # also those with an undeclared end
-    ledger: tuple[LedgerEntry, ...]
-    comparison: tuple[Assessment, ...]
-    inventory: tuple[Assessment, ...]
-    reread: tuple[Reread, ...]
     findings: tuple[Finding, ...]  # the faults that were found while its files were read
-    is_page: bool = False  # one of `check_pages`: its name is its file, and it has only evidence
+    sources: Mapping[str, Source] = field(default_factory=dict)
+    # What it publishes under `site_path`.
+    pages: Mapping[str, str] = field(default_factory=dict)  # file → its page
+    attachments: Mapping[str, str] = field(default_factory=dict)  # published path → file
+    targets: Mapping[Reference, Target] = field(default_factory=dict)
+    # Its records, and what is said of them.
+    records: Mapping[str, Record] = field(default_factory=dict)
+    annotations: Mapping[str, tuple[Passage, ...]] = field(default_factory=dict)
+    links: tuple[Link, ...] = ()  # also those with an undeclared end
+    ledger: tuple[LedgerEntry, ...] = ()
+    comparison: tuple[Assessment, ...] = ()
+    inventory: tuple[Assessment, ...] = ()
+    reread: tuple[Reread, ...] = ()
+
+    @property
+    def key(self) -> UnitKey:
+        return UnitKey(self.kind, self.name)
+
+    def report_name(self, file: str) -> str:
+        """Return the name by which `reread` and `REREAD.yaml` know one of its files."""
+        return paths.under(self.folder, file) or file
+
+    def report_named(self, name: str) -> Document | None:
+        return next((document for file, document in self.documents.items() if self.report_name(file) == name), None)
 
     def declares(self, record_id: str | None) -> bool:
         return record_id in self.records or record_id in self.sources
@@ -150,8 +191,7 @@ class Analysis:
         """Return the names that `REREAD.yaml` lists for a piece of evidence: its records, or else its report."""
         if declared := tuple(name for name in records if name in self.records):
             return declared
-        report = None if self.is_page else paths.under(self.folder, at.file)
-        return (report or at.file,)
+        return (self.report_name(at.file),)
 
     @cached_property
     def conclusions(self) -> list[Passage]:
@@ -221,3 +261,25 @@ class Analysis:
         """Return each pair of declared records that is in a relation, once."""
         links = self.declared_links()
         return list(dict.fromkeys((str(link.origin), link.to) for link in links if link.relation == relation))
+
+
+class Analysis(Unit):
+    """The reports and records about one system. Its name is its folder within the records tree."""
+
+    kind = "analysis"
+
+
+class Page(Unit):
+    """A page that `check_pages` lists. It has sources and evidence, and MkDocs publishes it. Its name is its file."""
+
+    kind = "page"
+    cites_folders = True
+
+    def report_name(self, file: str) -> str:
+        return file
+
+
+class LoosePages(Unit):
+    """The files of the records tree that are in no analysis. They are published, but have no sources or records."""
+
+    kind = "loose pages"

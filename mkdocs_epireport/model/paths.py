@@ -58,14 +58,14 @@ def under(folder: str, path: str) -> str | None:
     return path[len(folder) + 1 :] if path.startswith(folder + "/") else None
 
 
-def analysis_page(name: str | None) -> str:
+def analysis_page(name: str) -> str:
     """Return the path of an analysis's own page, under `site_path`."""
-    return join(name or ROOT, "index.md")
+    return join(name, "index.md")
 
 
-def record_page(name: str | None, record_id: str) -> str:
+def record_page(name: str, record_id: str) -> str:
     """Return the path of a record's page, under `site_path`."""
-    return join(name or ROOT, f"{record_id.lower()}.md")
+    return join(name, f"{record_id.lower()}.md")
 
 
 def page_url(page: str, directory_urls: bool) -> str:

@@ -407,8 +407,7 @@ class Analysis(_Value):
 
     @classmethod
     def of(cls, checked: Checked) -> Self:
-        analysis = checked.analysis
-        assert analysis.name is not None, "the files outside every analysis are no part of the public model"
+        analysis = checked.unit
         name, mismatches = analysis.name, _mismatches(analysis)
         # A link that is repeated on one line counts once.
         links = dict.fromkeys(Link.of(link, name) for link in analysis.declared_links())
@@ -443,9 +442,9 @@ class Page(_Value):
 
     @classmethod
     def of(cls, checked: Checked) -> Self:
-        file = checked.analysis.name
+        file = checked.unit.name
         assert file is not None
-        return cls(name=file, file=file, title=checked.analysis.title, **_sources_and_evidence(checked))
+        return cls(name=file, file=file, title=checked.unit.title, **_sources_and_evidence(checked))
 
     def __repr__(self) -> str:
         return f"<Page {self.file}>"
@@ -467,7 +466,7 @@ def _sources_and_evidence(checked: Checked) -> dict[str, Any]:
     """Make the attributes that an analysis and a page have in common, one for each kind of evidence among them."""
     evidence = checked.evidence
     return {
-        "sources": {each.id: Source.of(each, evidence.sources[each.id]) for each in checked.analysis.sources.values()},
+        "sources": {each.id: Source.of(each, evidence.sources[each.id]) for each in checked.unit.sources.values()},
         "anchors": tuple(Anchor.of(each, result, checked) for each, result in evidence.anchors.items()),
         "quotations": tuple(Quotation.of(each, result, checked) for each, result in evidence.quotations.items()),
         "searches": tuple(Search.of(each, result) for each, result in evidence.searches.items()),
@@ -485,7 +484,7 @@ def _citation(result: results.Result, checked: Checked) -> dict[str, Any]:
         "source": citation.source,
         "path": citation.path,
         "symbol": citation.symbol or citation.fragment,
-        "stamp": checked.analysis.stamp_of(citation),
+        "stamp": checked.unit.stamp_of(citation),
     }
 
 
@@ -498,7 +497,7 @@ def _place(at: Span) -> dict[str, Any]:
     return {"file": at.file, "line": at.line}
 
 
-def _mismatches(analysis: read.Analysis) -> defaultdict[str, list[str]]:
+def _mismatches(analysis: read.Unit) -> defaultdict[str, list[str]]:
     """Collect, by ID, the mismatches that the comparison table and the ledger state for each claim and route."""
     stated = [(row.subjects, row.mismatch) for row in analysis.comparison]
     stated += [((*entry.routes, *entry.claims), entry.mismatch) for entry in analysis.ledger]
@@ -534,10 +533,10 @@ def _keys(value_type: Any, with_derived: bool) -> dict[str, Field[Any]]:
 
 
 def export_line(checked: Checked) -> str:
-    """Encode an analysis or a page as its line of `export json`. The files outside every analysis have none."""
-    if checked.analysis.name is None:
+    """Encode an analysis or a page as its line of `export json`. The loose pages have none."""
+    if isinstance(checked.unit, read.LoosePages):
         return ""
-    value = Page.of(checked) if checked.analysis.is_page else Analysis.of(checked)
+    value = Page.of(checked) if isinstance(checked.unit, read.Page) else Analysis.of(checked)
     return json.dumps(as_data(value, with_derived=False), separators=(",", ":"))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import LoosePages, Unit
 from mkdocs_epireport.model.citations import (
     EVIDENCE_KINDS,
     Anchor,
@@ -319,7 +319,7 @@ class AnalysisSummary:
 class Checked(AnalysisSummary):
     """An analysis with the results for its evidence and all its findings."""
 
-    analysis: Analysis
+    unit: Unit
     evidence: Evidence
 
     @property
@@ -327,17 +327,17 @@ class Checked(AnalysisSummary):
         return AnalysisSummary(self.findings, self.counts, self.url_owners, self.displaced)
 
 
-def counts_of(analysis: Analysis, evidence: Evidence) -> Counts:
-    if analysis.name is None:
+def counts_of(unit: Unit, evidence: Evidence) -> Counts:
+    if isinstance(unit, LoosePages):
         return Counts()
     numbers: dict[str, int] = {}
     for kind, plural in EVIDENCE_KINDS.items():
         statuses = [result.status for result in evidence.by_kind[kind].values()]
         numbers |= {plural: len(statuses), f"{plural}_verified": statuses.count("verified")}
     return Counts(
-        analyses=0 if analysis.is_page else 1,
-        records=len(analysis.records),
-        pages=1 if analysis.is_page else 0,
+        analyses=1 if unit.kind == "analysis" else 0,
+        records=len(unit.records),
+        pages=1 if unit.kind == "page" else 0,
         **numbers,
     )
 

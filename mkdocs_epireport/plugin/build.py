@@ -17,6 +17,7 @@ from mkdocs_epireport import publishing
 from mkdocs_epireport.checks import with_levels
 from mkdocs_epireport.checks.urls import place, taken_by_docs
 from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.analysis import LOOSE_PAGES
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import AnalysisSummary, Counts
 from mkdocs_epireport.model.spans import Span
@@ -154,11 +155,11 @@ class Build:
         if self._last_rendered is None or self._last_rendered[0] is not page:
             with as_plugin_error():
                 if self.on_request:
-                    publishing.open_analysis(self.site_pages, self.project, page.info.analysis)
+                    publishing.open_analysis(self.site_pages, self.project, page.info.unit or LOOSE_PAGES)
                 rendered = self.site_pages.render(page.info)
             # Under `strict` a warning would end the server, which must outlive any record.
             level = logging.INFO if self.config.strict and not self.settings.is_publishing else logging.WARNING
-            for warning in self.site_pages.new_warnings(page.info.analysis):
+            for warning in self.site_pages.new_warnings(page.info.unit or LOOSE_PAGES):
                 log.log(level, "%s", warning)
             origin = page.info.file or self.settings.records_dir
             html = self._docs_urls.with_real_urls(rendered.html, page.file.url, origin)

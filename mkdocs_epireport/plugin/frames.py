@@ -26,7 +26,7 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.utils.templates import TemplateContext
 
-from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.analysis import UnitKey
 from mkdocs_epireport.plugin import internals
 from mkdocs_epireport.plugin.nav import NavSection
 from mkdocs_epireport.plugin.other_plugins import AUTOREFS, MATERIAL, is_from
@@ -150,20 +150,20 @@ class FramePrinter:
         self, pages: list[RecordPage], render_theme: ThemeRenderer, context: TemplateContext
     ) -> Iterator[dict[str, Frame]]:
         """Yield the frames of one analysis at a time, by page, and store those that had to be printed."""
-        groups: dict[AnalysisName, list[RecordPage]] = defaultdict(list)
+        groups: dict[UnitKey | None, list[RecordPage]] = defaultdict(list)
         for page in pages:
-            groups[page.info.analysis].append(page)
+            groups[page.info.unit].append(page)
         site_key = _key_of_site(context["config"]) if self._store.is_in_use else None
-        keys = {name: self._key(site_key, group, context) for name, group in groups.items()} if site_key else {}
-        stored = {name: found for name in keys if (found := self._store.load(f"frames {name!r}", keys[name], bytes))}
+        keys = {unit: self._key(site_key, group, context) for unit, group in groups.items()} if site_key else {}
+        stored = {unit: found for unit in keys if (found := self._store.load(f"frames {unit!r}", keys[unit], bytes))}
         maker = FrameMaker(self._section, self._env, render_theme, context)
-        made = in_order(lambda name: _pack(maker.frames_of(groups[name])), [n for n in groups if n not in stored])
-        for name, group in groups.items():
-            packed = stored.pop(name).value if name in stored else None
+        made = in_order(lambda unit: _pack(maker.frames_of(groups[unit])), [n for n in groups if n not in stored])
+        for unit, group in groups.items():
+            packed = stored.pop(unit).value if unit in stored else None
             if packed is None:
                 packed = next(made)
-                if name in keys:
-                    self._store.save(f"frames {name!r}", keys[name], Stored({}, [], packed))
+                if unit in keys:
+                    self._store.save(f"frames {unit!r}", keys[unit], Stored({}, [], packed))
             yield dict(zip((page.info.path for page in group), _unpack(packed), strict=True))
         next(made, None)
 

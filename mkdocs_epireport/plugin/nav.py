@@ -7,7 +7,7 @@ from mkdocs.structure import StructureItem
 from mkdocs.structure.nav import Link, Navigation, Section
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.analysis import UnitKey
 from mkdocs_epireport.plugin.record_pages import RecordPage, RecordPages
 from mkdocs_epireport.site.collection.collection import ACROSS
 from mkdocs_epireport.site.contents import Contents, PageInfo
@@ -64,7 +64,7 @@ class NavSection:
         self.pages = pages
         self.site_pages = site_pages
         self._placed = {page.info.path: page for page in nav.pages if isinstance(page, RecordPage)}
-        self._items: dict[AnalysisName, tuple[Contents, Section, list[StructureItem]]] = {}
+        self._items: dict[UnitKey, tuple[Contents, Section, list[StructureItem]]] = {}
         self._list_page = self._placed.get(paths.LIST_PAGE)
         self._section = _section_around(self._list_page, nav) if self._list_page else None
         if self._list_page:
@@ -86,8 +86,8 @@ class NavSection:
             page.active = True  # again, now that it has its parents
 
     def _lay_out(self, page: RecordPage | None, section: Section) -> None:
-        name = page.info.analysis if page else None
-        own = None if name is None else self.site_pages.analysis_pages[name].contents
+        key = page.info.unit if page else None
+        own = self.site_pages.analysis_pages[key].contents if key and key.kind == "analysis" else None
         if len(self.site_pages.analyses) <= MAX_LISTED:
             self.show_all()
         else:
@@ -110,14 +110,14 @@ class NavSection:
 
     def _section_of(self, analysis: Contents, records_section: Section) -> tuple[Section, list[StructureItem]]:
         """Return the section that holds the pages of an analysis, and the items that it adds to `records_section`."""
-        name = analysis.name
-        if name not in self._items or self._items[name][0] is not analysis:
+        key = analysis.key
+        if key not in self._items or self._items[key][0] is not analysis:
             section = records_section if analysis is self.site_pages.top else Section(as_title(analysis.title), [])
             items = self._pages_of(analysis, section)
             if section is not records_section:
                 section.children, section.parent, items = items, records_section, [section]
-            self._items[name] = analysis, section, items
-        return self._items[name][1:]
+            self._items[key] = analysis, section, items
+        return self._items[key][1:]
 
     def _pages_of(self, analysis: Contents, section: Section) -> list[StructureItem]:
         front = [info for info in analysis.plans.values() if info.kind == "analysis" and info.path != paths.LIST_PAGE]

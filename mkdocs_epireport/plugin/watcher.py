@@ -99,18 +99,18 @@ class Watcher:
         self._check_unavailable_sources()
 
     def _check_unavailable_sources(self) -> None:
-        from mkdocs_epireport.project.pipeline import check_analysis  # a build that has nothing to check never loads it
+        from mkdocs_epireport.project.pipeline import check_unit  # a build that has nothing to check never loads it
 
         with self._lock:
             project = self._build.project
-            waiting = {name: each for name, each in project.models_in_memory().items() if each.evidence.lacks_a_commit}
+            waiting = {key: each for key, each in project.models_in_memory().items() if each.evidence.lacks_a_commit}
         # Without the lock, the project must not change. So this goes past it, to the steps that it would run.
-        now = {name: check_analysis(project.layout, name, project.pins) for name in waiting}
-        changed = [name for name, before in waiting.items() if _outcome(now[name]) != _outcome(before)]
+        now = {key: check_unit(project.layout, key, project.pins) for key in waiting}
+        changed = [key for key, before in waiting.items() if _outcome(now[key]) != _outcome(before)]
         with self._lock:
             if changed and project is self._build.project:
-                for name in changed:
-                    project.forget(name)
+                for key in changed:
+                    project.forget(key)
                 self._update_pages()
 
     def _update_pages(self) -> None:
@@ -121,7 +121,7 @@ class Watcher:
         before, listed = build.site_pages.analysis_pages, build.site_pages.listed
         build.check()
         results = build.site_pages.analysis_pages
-        changed = [each.contents.summary for name, each in results.items() if before.get(name) is not each]
+        changed = [each.contents.summary for key, each in results.items() if before.get(key) is not each]
         changed += [page.summary for file, page in build.site_pages.listed.items() if listed.get(file) != page]
         if changed:
             log_findings(findings_of(changed))

@@ -1,1 +1,1 @@
-"""A site's options, and the results of its analyses. Only this package knows what must be checked again."""
+"""A site's options, and the results of its analyses and pages. Only this package knows what must be checked again."""

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal, TypeAlias
 
 from mkdocs_epireport.git.trees import MAX_FILE_BYTES, Entry
-from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.analysis import UnitKey
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.runtime.cache import digest
 
@@ -18,7 +18,7 @@ Listing: TypeAlias = Literal["files", "docs", "pages"]
 # A file's entry in a listing, a file's content, all names in a listing, or what a method of the layout returns.
 Aspect: TypeAlias = Literal[Listing, "content", "names", "files_of", "owner", "report_page", "is_ours"]
 # One thing that a result depends on, such as ("content", "records/acme/index.md").
-Dependency: TypeAlias = tuple[Aspect, str | None]
+Dependency: TypeAlias = tuple[Aspect, str | UnitKey]
 # The fingerprint that each dependency had when the result was made.
 Inputs: TypeAlias = dict[Dependency, str]
 
@@ -95,11 +95,11 @@ class TracedLayout(Layout):
         self.inputs.update((each, earlier[each]) for each in dependencies)
         return True
 
-    def files_of(self, name: AnalysisName) -> list[str]:
-        self._note(("files_of", name))
-        return self._layout.files_of(name)
+    def files_of(self, key: UnitKey) -> list[str]:
+        self._note(("files_of", key))
+        return self._layout.files_of(key)
 
-    def owner(self, folder: str) -> AnalysisName:
+    def owner(self, folder: str) -> UnitKey:
         self._note(("owner", folder))
         return self._layout.owner(folder)
 

@@ -26,9 +26,9 @@ def states_of(checked: Checked, pins: Pins) -> list[PinState] | None:
     Return None if the result must not be stored, because it could turn out otherwise with the pins in these states.
     """
     states, evidence = [], checked.evidence
-    if evidence.sources.keys() != checked.analysis.sources.keys():  # the loose pages, with a listed page's sources
+    if evidence.sources.keys() != checked.unit.sources.keys():  # the loose pages, with a listed page's sources
         return None
-    pinned = [(source, evidence.sources[name]) for name, source in checked.analysis.sources.items()]
+    pinned = [(source, evidence.sources[name]) for name, source in checked.unit.sources.items()]
     for source, state in (*pinned, *evidence.stamps):
         if state.timed_out:
             return None
@@ -40,7 +40,7 @@ def states_of(checked: Checked, pins: Pins) -> list[PinState] | None:
     if any(changes.problem for changes in evidence.source_changes):
         return None
     for source_id, commit in dict.fromkeys((each.source, each.commit) for each in evidence.source_changes):
-        earlier = replace(checked.analysis.sources[source_id], revision=commit)
+        earlier = replace(checked.unit.sources[source_id], revision=commit)
         states.append(PinState(earlier, (), pins.fingerprint(earlier), None))
     codes = [finding.code for finding in evidence.findings]
     is_explained = codes.count("source-unavailable") <= sum(state.problem is not None for state in states)

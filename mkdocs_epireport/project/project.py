@@ -1,4 +1,4 @@
-"""A site's records and their results. An analysis is checked again only when its inputs change."""
+"""A site's records and their results. A unit is checked again only when its inputs change."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
@@ -11,7 +11,7 @@ from mkdocs_epireport.evidence.sources.clone import is_remote
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.git.trees import DiskTree, Tree
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.analysis import UnitKey
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import AnalysisSummary, Checked, Counts, UrlOwner, findings_of, summarise
@@ -29,7 +29,7 @@ T = TypeVar("T")
 class SiteSummary(NamedTuple):
     """The findings and counts of a run, after the rules that span analyses."""
 
-    summaries: dict[AnalysisName, AnalysisSummary]
+    summaries: dict[UnitKey, AnalysisSummary]
     doc_link_findings: tuple[Finding, ...] = ()
 
     @property
@@ -41,7 +41,7 @@ class SiteSummary(NamedTuple):
 class Project:
     """The records of a site in one tree: on disk, in a commit or in an editor.
 
-    Every result comes from `get`, as in `project.get(MODEL, ["acme"])`.
+    Every result comes from `get`, as in `project.get(MODEL, project.layout.analyses)`.
     """
 
     def __init__(self, settings: Settings, tree: Tree | None = None, pins: Pins | None = None) -> None:
@@ -50,58 +50,51 @@ class Project:
         self.layout = Layout(tree or DiskTree(settings.root), settings)
         self.store = Store(settings)
         self._producer = Producer(InputFingerprints(self.layout), self.pins, self.store)
-        # By the name and the key of a product that stays in memory.
-        self._in_memory: dict[tuple[str, str | None], dict[AnalysisName, Stored[Any]]] = {}
+        # By the name and the version of a product that stays in memory.
+        self._in_memory: dict[tuple[str, str | None], dict[UnitKey, Stored[Any]]] = {}
         # Models that do not hold for this tree, but may have documents that do.
-        self._earlier: dict[AnalysisName, Stored[Checked]] = {}
+        self._earlier: dict[UnitKey, Stored[Checked]] = {}
         self._capture_times = self._times_of_captures()
-
-    @property
-    def pages(self) -> list[str]:
-        """The files that `check_pages` lists. Each can stand for an analysis's name in the methods that take names."""
-        return list(self.layout.pages)
 
     # Results
 
-    def get(self, product: Product[T], names: Iterable[AnalysisName] | None = None) -> dict[AnalysisName, T]:
-        """Return a product of the named analyses, or of all: from memory, from the store, or made anew."""
-        wanted = list(self.layout.units if names is None else names)
-        found = self._in_memory.setdefault((product.name, product.key), {}) if product.stays_in_memory else {}
-        for name in wanted:
-            if name in found:
+    def get(self, product: Product[T], keys: Iterable[UnitKey] | None = None) -> dict[UnitKey, T]:
+        """Return a product of each unit, by default those of the records tree: from memory, the store, or made anew."""
+        wanted = list(self.layout.record_units if keys is None else keys)
+        found = self._in_memory.setdefault((product.name, product.version), {}) if product.stays_in_memory else {}
+        for key in wanted:
+            if key in found:
                 continue
-            if stored := self._producer.load_if_fresh(product, name):
-                found[name] = stored
-            elif product.value_type is Checked and name in self._earlier:
+            if stored := self._producer.load_if_fresh(product, key):
+                found[key] = stored
+            elif product.value_type is Checked and key in self._earlier:
                 # This is done here, since sending the earlier model to a worker would cost what it saves.
-                found[name] = self._producer.produce(product, name, self._earlier.pop(name))
-        if due := [name for name in wanted if name not in found]:
+                found[key] = self._producer.produce(product, key, self._earlier.pop(key))
+        if due := [key for key in wanted if key not in found]:
             found |= self._in_workers(partial(self._producer.produce, product), due, product.activity)
-            if product.key:
+            if product.version:
                 self.store.prune()
-        return {name: found[name].value for name in wanted}
+        return {key: found[key].value for key in wanted}
 
-    def check(self, names: Iterable[AnalysisName] | None = None) -> SiteSummary:
-        """Return what `epireport check` reports. With no names, that covers the listed pages and `docs_dir` too."""
-        wanted = [*self.layout.units, *self.pages] if names is None else names
-        return self.with_site_rules(self.get(SUMMARY, wanted), doc_links=names is None)
+    def check(self, keys: Iterable[UnitKey] | None = None) -> SiteSummary:
+        """Return what `epireport check` reports. With no keys, that covers the listed pages and `docs_dir` too."""
+        wanted = self.layout.units if keys is None else keys
+        return self.with_site_rules(self.get(SUMMARY, wanted), doc_links=keys is None)
 
-    def with_site_rules(self, summaries: Mapping[AnalysisName, AnalysisSummary], *, doc_links: bool) -> SiteSummary:
-        """Add the findings that no analysis can make alone: shared URLs and, if asked, bad links from `docs_dir`."""
-        analyses = {name: summary for name, summary in summaries.items() if name not in self.layout.pages}
-        whole = {**summaries, **with_conflicts(analyses, self.layout.docs, self.settings)}
+    def with_site_rules(self, summaries: Mapping[UnitKey, AnalysisSummary], *, doc_links: bool) -> SiteSummary:
+        """Add the findings that no unit can make alone: shared URLs and, if asked, bad links from `docs_dir`."""
+        published = {key: summary for key, summary in summaries.items() if key.kind != "page"}
+        whole = {**summaries, **with_conflicts(published, self.layout.docs, self.settings)}
         if not doc_links:
             return SiteSummary(whole)
         pages = (owner.path for summary in whole.values() for owner in summary.url_owners)
         return SiteSummary(whole, self._producer.doc_link_findings(pages))
 
-    def _in_workers(
-        self, work: Callable[[AnalysisName], T], names: Sequence[AnalysisName], activity: str
-    ) -> dict[AnalysisName, T]:
-        results, outcomes = {}, in_order(partial(_with_failures, work, self.pins), names)
-        with progress(activity, len(names)) as advance:
-            for name, (result, failures) in zip(names, outcomes, strict=True):
-                results[name] = result
+    def _in_workers(self, work: Callable[[UnitKey], T], keys: Sequence[UnitKey], activity: str) -> dict[UnitKey, T]:
+        results, outcomes = {}, in_order(partial(_with_failures, work, self.pins), keys)
+        with progress(activity, len(keys)) as advance:
+            for key, (result, failures) in zip(keys, outcomes, strict=True):
+                results[key] = result
                 self.pins.failures |= failures
                 advance()
         return results
@@ -119,27 +112,27 @@ class Project:
         self.layout, self._capture_times = new, capture_times
         self._producer = Producer(fingerprints, self.pins, self.store)
         for kept in self._in_memory.values():
-            for name in [name for name in kept if has_other_captures or not fingerprints.match(kept[name].inputs)]:
-                self._keep_as_earlier(name, kept.pop(name))
-        self._earlier = {name: model for name, model in self._earlier.items() if name in new.units}
+            for key in [key for key in kept if has_other_captures or not fingerprints.match(kept[key].inputs)]:
+                self._keep_as_earlier(key, kept.pop(key))
+        self._earlier = {key: model for key, model in self._earlier.items() if key in new.record_units}
         return True
 
-    def forget(self, name: AnalysisName) -> None:
-        """Have an analysis checked again although its files are the same, as when a source of it has arrived."""
+    def forget(self, key: UnitKey) -> None:
+        """Have a unit checked again although its files are the same, as when a source of it has arrived."""
         for kept in self._in_memory.values():
-            if name in kept:
-                self._keep_as_earlier(name, kept.pop(name))
+            if key in kept:
+                self._keep_as_earlier(key, kept.pop(key))
 
-    def models_in_memory(self) -> dict[AnalysisName, Checked]:
+    def models_in_memory(self) -> dict[UnitKey, Checked]:
         """Return the models that have been asked for, without checking anything. Some may be outdated."""
-        return {name: model.value for name, model in self._stored_models().items()}
+        return {key: model.value for key, model in self._stored_models().items()}
 
     def reuse_documents_of(self, other: "Project") -> None:
         """Spare parsing the files that a project with the same settings has parsed in another state of the tree."""
         self._earlier |= other._stored_models()
 
-    def unaffected_since(self, before: Layout, changed: Collection[str]) -> dict[AnalysisName, tuple[UrlOwner, ...]]:
-        """Find the analyses that have the same inputs in `before`, each with the URLs that it wants.
+    def unaffected_since(self, before: Layout, changed: Collection[str]) -> dict[UnitKey, tuple[UrlOwner, ...]]:
+        """Find the units that have the same inputs in `before`, each with the URLs that it wants.
 
         `changed` has the files whose content differs. No pin is opened.
         """
@@ -151,20 +144,20 @@ class Project:
             return subject not in changed if aspect == "content" else fingerprints.of(dependency) == fingerprint
 
         unedited = [
-            name
-            for name, files in self.layout.units.items()
-            if files == before.units.get(name) and not any(file in changed for file in files)
+            key
+            for key, files in self.layout.record_units.items()
+            if files == before.record_units.get(key) and not any(file in changed for file in files)
         ]
         urls = self._in_workers(self._producer.wanted_urls, unedited, "Reading analyses")
-        return {name: each.value for name, each in urls.items() if all(is_same(*pair) for pair in each.inputs.items())}
+        return {key: each.value for key, each in urls.items() if all(is_same(*pair) for pair in each.inputs.items())}
 
-    def _keep_as_earlier(self, name: AnalysisName, outdated: Stored[Any]) -> None:
-        if isinstance(outdated.value, Checked) and name in self.layout.units:
-            self._earlier[name] = outdated
+    def _keep_as_earlier(self, key: UnitKey, outdated: Stored[Any]) -> None:
+        if isinstance(outdated.value, Checked) and key in self.layout.record_units:
+            self._earlier[key] = outdated
 
-    def _stored_models(self) -> dict[AnalysisName, Stored[Checked]]:
+    def _stored_models(self) -> dict[UnitKey, Stored[Checked]]:
         kept = (pair for products in self._in_memory.values() for pair in products.items())
-        return self._earlier | {name: stored for name, stored in kept if isinstance(stored.value, Checked)}
+        return self._earlier | {key: stored for key, stored in kept if isinstance(stored.value, Checked)}
 
     def _times_of_captures(self) -> list[int]:
         """Return the time of each capture's last change. Unlike a commit, a capture can be edited."""
@@ -210,23 +203,31 @@ class Project:
             remedy = "give its folder an index.md with 'source:' in the front matter, or run 'epireport init'"
             raise CannotRun(f"there is no analysis to check in {place or self.settings.records_dir}: {remedy}")
 
-    def require_analysis(self, name: str, *, or_page: bool = False) -> str:
-        """Return the analysis or page that a user means by its name, or by a path from here or from `mkdocs.yml`."""
-        names = [*(known for known in self.layout.units if known is not None), *(self.pages if or_page else ())]
+    def require_analysis(self, name: str) -> str:
+        """Return the name of the analysis that a user means."""
+        return self._require_one_of(self.layout.analyses, name, "analysis").name
+
+    def require_analysis_or_page(self, name: str) -> UnitKey:
+        """Return the analysis, or the page of `check_pages`, that a user means."""
+        wanted = "analysis or page of check_pages" if self.layout.pages else "analysis"
+        return self._require_one_of([*self.layout.analyses, *self.layout.page_units], name, wanted)
+
+    def _require_one_of(self, keys: Sequence[UnitKey], name: str, wanted: str) -> UnitKey:
+        """Find a unit by its name, or by its path from the current folder or from that of `mkdocs.yml`."""
+        by_name = {key.name: key for key in keys}
         written, here = paths.join(name.replace("\\", "/")), Path(name).resolve()
         root = self.settings.root.resolve()
         from_here = here.relative_to(root).as_posix() if here.is_relative_to(root) else written
         page = from_here if from_here in self.layout.pages else None
         for candidate in (written, self.layout.relative(written), page, self.layout.relative(from_here)):
-            if candidate is not None and candidate in names:
-                return candidate
-        wanted = "analysis or page of check_pages" if or_page and self.pages else "analysis"
-        known = f"there is {', '.join(names[:10])}" if names else "start one with 'epireport init'"
+            if candidate is not None and candidate in by_name:
+                return by_name[candidate]
+        known = f"there is {', '.join(list(by_name)[:10])}" if keys else "start one with 'epireport init'"
         raise CannotRun(f"no {wanted} is named '{name}': {known}")
 
 
 def _with_failures(
-    work: Callable[[AnalysisName], T], pins: Pins, name: AnalysisName
+    work: Callable[[UnitKey], T], pins: Pins, key: UnitKey
 ) -> tuple[T, dict[tuple[str, str], Unavailable]]:
     """Do the work, and return the failed fetches with it, so that the parent does not wait for that server again."""
-    return work(name), pins.failures
+    return work(key), pins.failures

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from mkdocs_epireport.git.trees import read_bytes
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import AnalysisName, Destination, Target
+from mkdocs_epireport.model.analysis import LOOSE_PAGES, Destination, Target
 from mkdocs_epireport.model.documents import Document, Reference
 from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.findings import Finding
@@ -36,7 +36,7 @@ class DocLinks:
         self._layout = layout
         self._pages = pages
         self._vocabulary = Vocabulary(layout.settings.kinds, layout.settings.slug_style)
-        self._resolver = Resolver(layout, self._vocabulary, None, read or {}, ())
+        self._resolver = Resolver(layout, self._vocabulary, LOOSE_PAGES, read or {}, ())
         self._pages_folder = paths.join(layout.settings.docs_dir, layout.settings.site_path)
         self._written: dict[str, _Page] = {}
 
@@ -61,11 +61,12 @@ class DocLinks:
         named = (self._vocabulary.as_id(name) for name in (posixpath.basename(page).removesuffix(".md"), fragment))
         return Target(next(filter(None, named), None), Destination(page, fragment))
 
-    def analysis_of(self, target: Target) -> AnalysisName:
-        """Name the analysis that has the page to which a link leads."""
+    def analysis_of(self, target: Target) -> str | None:
+        """Name the analysis that has the page to which a link leads, if one has it."""
         if target.destination is None:
             return None
-        return self._layout.owner(paths.join(self._layout.settings.records_dir, paths.parent(target.destination.path)))
+        owner = self._layout.owner(self._layout.folder(paths.parent(target.destination.path)))
+        return owner.name if owner.kind == "analysis" else None
 
     def title_of(self, origin: str) -> str:
         return self._read(origin).title

@@ -7,10 +7,11 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
+from operator import attrgetter
 
 from mkdocs_epireport.git.trees import Entry, Tree, read_bytes
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.analysis import LOOSE_PAGES, UnitKey
 from mkdocs_epireport.model.errors import Unreadable
 from mkdocs_epireport.model.paths import ROOT
 from mkdocs_epireport.model.rewriting import whole_file
@@ -42,7 +43,7 @@ class Layout:
         for path in self.files:
             if paths.is_markdown(path):
                 self._markdown[paths.parent(path)].append(path)
-        self._owners: dict[str, AnalysisName] = {}
+        self._owners: dict[str, UnitKey] = {}
         self._pins: dict[tuple[str, Entry], bool] = {}
         if previous:
             self._pins = {key: pins for key, pins in previous._pins.items() if self.files.get(key[0]) == key[1]}
@@ -60,7 +61,7 @@ class Layout:
         return {
             path: listed[path]
             for path in sorted(listed)
-            if path not in self.files or self.owner(paths.parent(path)) is None
+            if path not in self.files or self.owner(paths.parent(path)) == LOOSE_PAGES
         }
 
     @cached_property
@@ -110,18 +111,36 @@ class Layout:
             return set()
 
     @cached_property
-    def units(self) -> dict[AnalysisName, list[str]]:
-        """The files of each analysis by its name. Those outside any analysis are under None."""
-        units: dict[AnalysisName, list[str]] = defaultdict(list)
+    def record_units(self) -> dict[UnitKey, list[str]]:
+        """The files of each unit of the records tree: the loose pages, if there are any, and the analyses."""
+        units: dict[UnitKey, list[str]] = defaultdict(list)
         for path in self.files:
             units[self.owner(paths.parent(path))].append(path)
-        return dict(sorted(units.items(), key=lambda unit: unit[0] or ""))
+        return {key: units[key] for key in sorted(units, key=attrgetter("order"))}
 
-    def files_of(self, name: AnalysisName) -> list[str]:
-        if "units" in self.__dict__:
-            return self.units.get(name, [])
-        inside = (path for path in self.files if paths.under(self.folder(name), path))
-        return [path for path in inside if self.owner(paths.parent(path)) == name]
+    @property
+    def analyses(self) -> list[UnitKey]:
+        return [key for key in self.record_units if key.kind == "analysis"]
+
+    @property
+    def page_units(self) -> list[UnitKey]:
+        return [UnitKey.of_page(file) for file in self.pages]
+
+    @property
+    def units(self) -> dict[UnitKey, list[str]]:
+        """The files of every unit. A listed page of the records tree is one of the loose pages too."""
+        return self.record_units | {key: [key.name] for key in self.page_units}
+
+    def unit_of(self, file: str) -> UnitKey:
+        """Return the unit with which a listed page, or a file of the records tree, is checked."""
+        return UnitKey.of_page(file) if file in self.pages else self.owner(paths.parent(file))
+
+    def files_of(self, key: UnitKey) -> list[str]:
+        """List the files of an analysis or of the loose pages, reading no more front matter than that takes."""
+        if "record_units" in self.__dict__:
+            return self.record_units.get(key, [])
+        inside = (path for path in self.files if paths.under(self.folder(key.name), path))
+        return [path for path in inside if self.owner(paths.parent(path)) == key]
 
     def text_of(self, path: str) -> str | None:
         """Return a file's text, with U+FFFD for bytes that are not UTF-8. None if it cannot be read."""
@@ -139,17 +158,17 @@ class Layout:
         """Return a path as it is within the records tree. None if it is outside."""
         return paths.under(self.settings.records_dir, path)
 
-    def folder(self, name: AnalysisName) -> str:
-        return paths.join(self.settings.records_dir, name or ROOT)
+    def folder(self, name: str) -> str:
+        return paths.join(self.settings.records_dir, name)
 
-    def owner(self, folder: str) -> AnalysisName:
-        """Name the nearest analysis at or above a folder of the records tree."""
+    def owner(self, folder: str) -> UnitKey:
+        """Return the nearest analysis at or above a folder of the records tree, or else the loose pages."""
         if folder not in self._owners:
             name = self.relative(folder) or ROOT
             if any(self._declares_pin(path) for path in self._markdown.get(folder, ())):
-                self._owners[folder] = name
+                self._owners[folder] = UnitKey.of_analysis(name)
             else:
-                self._owners[folder] = None if name == ROOT else self.owner(paths.parent(folder))
+                self._owners[folder] = LOOSE_PAGES if name == ROOT else self.owner(paths.parent(folder))
         return self._owners[folder]
 
     def report_page(self, path: str) -> str:

@@ -6,23 +6,23 @@ from functools import cache
 from urllib.parse import quote, unquote
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Analysis, AnalysisName, Target
+from mkdocs_epireport.model.analysis import Target, Unit, UnitKey
 from mkdocs_epireport.model.documents import Record, Reference
 from mkdocs_epireport.model.rewriting import link_target, replaced, text_edits
 from mkdocs_epireport.model.spans import Edit
 from mkdocs_epireport.reading.layout import Layout
-from mkdocs_epireport.reading.loader import read_analysis
+from mkdocs_epireport.reading.loader import read_unit
 from mkdocs_epireport.reading.targets import linked_path
 
 
 class LinkFixer:
     """Makes the fixes for faulty references. `own` is the analysis that holds them, or None for `docs_dir`."""
 
-    def __init__(self, layout: Layout, own: Analysis | None = None) -> None:
+    def __init__(self, layout: Layout, own: Unit | None = None) -> None:
         self._layout = layout
         self._own = own
         self._file = cache(layout.as_written)
-        self._corrections: dict[AnalysisName, _Corrections] = {}
+        self._corrections: dict[UnitKey, _Corrections] = {}
 
     def fix(self, reference: Reference, target: Target) -> tuple[Edit, ...]:
         """Return the edits that correct a reference's ID and its link, where there is one right answer."""
@@ -43,29 +43,29 @@ class LinkFixer:
         layout, own = self._layout, self._own
         path = linked_path(reference.at.file, (reference.href or "").replace("\\", "/"))
         if path and layout.relative(path) is not None:
-            name = layout.owner(paths.parent(path))
+            key = layout.owner(paths.parent(path))
         elif own:
-            name = own.name
+            key = own.key
         else:
             return None
-        if name not in self._corrections:
-            analysis = own if own and own.name == name else read_analysis(layout, name)
-            self._corrections[name] = _Corrections(analysis, layout)
-        return self._corrections[name]
+        if key not in self._corrections:
+            unit = own if own and own.key == key else read_unit(layout, key)
+            self._corrections[key] = _Corrections(unit, layout)
+        return self._corrections[key]
 
 
 class _Corrections:
     """Finds what the faulty references into one analysis were meant to name."""
 
-    def __init__(self, analysis: Analysis, layout: Layout) -> None:
-        self._analysis = analysis
+    def __init__(self, unit: Unit, layout: Layout) -> None:
+        self._unit = unit
         self._layout = layout
-        self.former_ids = analysis.former_ids
-        records = analysis.records
+        self.former_ids = unit.former_ids
+        records = unit.records
         self._by_name = {old.lower(): records[new] for old, new in self.former_ids.items()}
         self._by_name |= {name.lower(): record for name, record in records.items()}
         self._by_folded_path: dict[str, list[str]] = defaultdict(list)
-        for path in layout.files_of(analysis.name):
+        for path in layout.files_of(unit.key):
             self._by_folded_path[path.casefold()].append(path)
 
     def href(self, reference: Reference, written: str) -> str | None:
@@ -87,7 +87,7 @@ class _Corrections:
         written, _, fragment = href.partition("#")
         origin = reference.at.file
         path = paths.join(paths.parent(origin), unquote(written)) if written else origin
-        if not (paths.is_markdown(path) and self._is_in_analysis(path)):
+        if not (paths.is_markdown(path) and self._is_in_unit(path)):
             return None
         stem = posixpath.splitext(posixpath.basename(path))[0] if written else ""
         named = (self._by_name.get(name.lower()) for name in (reference.id or "", stem, fragment))
@@ -96,16 +96,16 @@ class _Corrections:
             return None
         [record] = meant.values()
         if fragment and fragment.lower() not in self._by_name:  # a section of the record's file, perhaps
-            is_moved = path not in self._analysis.documents and stem.lower() in self._by_name
+            is_moved = path not in self._unit.documents and stem.lower() in self._by_name
             return f"{_path_to(record, origin)}#{fragment}" if is_moved else None
-        is_own_file = self._analysis.documents[record.at.file].record_id == record.id
+        is_own_file = self._unit.documents[record.at.file].record_id == record.id
         if is_own_file:
             return _path_to(record, origin)
         return f"{_path_to(record, origin) if record.at.file != origin else ''}#{record.text.slug}"
 
-    def _is_in_analysis(self, path: str) -> bool:
-        is_below = paths.under(self._analysis.folder, path) is not None
-        return is_below and self._layout.owner(paths.parent(path)) == self._analysis.name
+    def _is_in_unit(self, path: str) -> bool:
+        is_below = paths.under(self._unit.folder, path) is not None
+        return is_below and self._layout.owner(paths.parent(path)) == self._unit.key
 
 
 def _path_to(record: Record, origin: str) -> str:

@@ -1,4 +1,4 @@
-"""A page of `check_pages`, as an analysis of one document that has evidence and no records."""
+"""Reads a page that `check_pages` lists: its sources and its evidence."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import replace
 from html import unescape
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Page
 from mkdocs_epireport.model.citations import Anchor, CitationParts, UrlCitation
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.spans import Written
@@ -21,7 +21,7 @@ _OF_ANY_PAGE = ("unreadable-file", "unclosed-fence", "bad-attribution", "unread-
 _HTML_LINK = re.compile(r"""<a\s[^<>]*?\bhref=(["'])(https?://[^<>\s]+?)\1""")
 
 
-def read_page(layout: Layout, file: str) -> Analysis:
+def read_page(layout: Layout, file: str) -> Page:
     document = load_document(
         layout.tree, file, layout.pages[file], Vocabulary(layout.settings.kinds, layout.settings.slug_style)
     )
@@ -31,27 +31,16 @@ def read_page(layout: Layout, file: str) -> Analysis:
     sources, conflicts = merge_sources([replace(document, sources=declared)])
     has_source = bool(sources) or MAIN_SOURCE in (document.unread_ids or ())
     codes = (*_OF_ANY_PAGE, "bad-front-matter") if has_source else _OF_ANY_PAGE
-    # In the records tree, these are reported with the other pages that are outside any analysis.
+    # In the records tree, these are reported with the loose pages.
     findings = [] if file in layout.files else [finding for finding in document.findings if finding.code in codes]
-    return Analysis(
+    return Page(
         name=file,
         folder=paths.parent(file),
         title=document.title,
         description=document.front_text("description"),
         documents={file: document},
-        pages={},
-        attachments={},
-        sources=sources,
-        records={},
-        annotations={},
-        targets={},
-        links=(),
-        ledger=(),
-        comparison=(),
-        inventory=(),
-        reread=(),
         findings=(*findings, *conflicts),
-        is_page=True,
+        sources=sources,
     )
 
 

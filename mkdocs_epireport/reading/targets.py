@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from urllib.parse import unquote
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import AnalysisName, Destination, Target
+from mkdocs_epireport.model.analysis import Destination, Target, UnitKey
 from mkdocs_epireport.model.documents import Document, Reference
 from mkdocs_epireport.model.vocabulary import Vocabulary
 from mkdocs_epireport.model.wording import shorten
@@ -31,13 +31,13 @@ class Resolver:
         self,
         layout: Layout,
         vocabulary: Vocabulary,
-        name: AnalysisName,
+        key: UnitKey,
         documents: Mapping[str, Document],
         ids: Iterable[str],
     ) -> None:
         self.layout = layout
         self.vocabulary = vocabulary
-        self.name = name
+        self.key = key
         self.own = documents
         self.ids = {record_id.lower(): record_id for record_id in ids}
         self.attachments: dict[str, str] = {}
@@ -53,7 +53,7 @@ class Resolver:
 
     def _resolve(self, origin: str, named: str | None, href: str | None) -> Target:
         is_declared = named is not None and self.ids.get(named.lower()) == named
-        own_page = Destination(paths.record_page(self.name, named)) if named and is_declared else None
+        own_page = Destination(paths.record_page(self.key.name, named)) if named and is_declared else None
         if href is None:
             return Target(named, own_page)
         if not is_relative(href):
@@ -81,7 +81,7 @@ class Resolver:
         if path in self.layout.docs and not why_unpublished(self.layout, path):
             return self._in_docs(path, fragment), True
         name = self.layout.relative(path)
-        if name and (name == "." or self.layout.owner(path) == name):
+        if name and (name == "." or self.layout.owner(path) == UnitKey.of_analysis(name)):
             return Target(destination=Destination(paths.analysis_page(name))), True
         meant = self.ids.get(fragment.lower()) if name else None
         return self._no_file(origin, written, path, meant), False
@@ -102,25 +102,25 @@ class Resolver:
 
     def _in_records(self, path: str, fragment: str) -> tuple[Target, bool]:
         owner = self.layout.owner(paths.parent(path))
-        is_foreign = owner != self.name
+        is_foreign = owner != self.key
         if not paths.is_markdown(path):
             if self.layout.files[path].symlink:  # reported where it stands
                 return Target(), is_foreign
             self.attachments[self.layout.attachment(path)] = path
             return Target(destination=Destination(self.layout.attachment(path), fragment)), is_foreign
         document = self._document(path)
-        own_id = document.record_id if owner is not None else None
-        page = paths.record_page(owner, own_id) if own_id else self.layout.report_page(path)
+        own_id = document.record_id if owner.kind == "analysis" else None
+        page = paths.record_page(owner.name, own_id) if own_id else self.layout.report_page(path)
         slug = document.fragments.get(fragment, document.fragments.get(fragment.lower()))
-        declared = document.declared_at(slug) if owner is not None else None
+        declared = document.declared_at(slug) if owner.kind == "analysis" else None
         if declared:
-            target = Target(declared, Destination(paths.record_page(owner, declared)))
+            target = Target(declared, Destination(paths.record_page(owner.name, declared)))
         elif slug is not None:
             target = Target(own_id, Destination(page, slug))
         elif not fragment or fragment.lower() == (own_id or "").lower() or not document.readable:
             target = Target(own_id, Destination(page))
         elif fragment.upper() in [source.id for source in document.sources]:
-            target = Target(fragment.upper(), Destination(paths.record_page(owner, fragment)))
+            target = Target(fragment.upper(), Destination(paths.record_page(owner.name, fragment)))
         else:
             return self._no_heading(document, fragment, is_foreign), is_foreign
         return target, is_foreign

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from mkdocs_epireport.evidence.kinds.base import Described
 from mkdocs_epireport.git.repository import blob_id
 from mkdocs_epireport.git.trees import Overlay
+from mkdocs_epireport.model.analysis import LoosePages, UnitKey
 from mkdocs_epireport.model.documents import Record
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.model.wording import shorten
@@ -37,9 +38,12 @@ class RecordSummary(NamedTuple):
 
 @dataclass(frozen=True)
 class AnalysisDiff:
-    """The changes to one analysis. A renamed record is listed under its new ID, and is neither added nor removed."""
+    """The changes to one analysis, or to the loose pages.
 
-    name: str | None  # None: the pages outside every analysis
+    A renamed record is listed under its new ID, and is neither added nor removed.
+    """
+
+    key: UnitKey
     state: Literal["added", "removed", "renamed", "changed"]
     records: Mapping[str, Record]  # as they are now, or were last
     pins: Sequence[MovedPin]
@@ -55,6 +59,10 @@ class AnalysisDiff:
     reports: Mapping[str, list[Change]] = field(default_factory=dict)  # changes outside any record
 
     @property
+    def name(self) -> str:
+        return self.key.name
+
+    @property
     def is_empty(self) -> bool:
         parts = self.pins, self.risks, self.added, self.removed, self.renamed, self.moved, self.changed, self.reports
         return self.state == "changed" and not any(parts)
@@ -63,20 +71,20 @@ class AnalysisDiff:
 def added_or_removed(before: Checked | None, after: Checked | None, revisions: Revisions) -> AnalysisDiff:
     """Describe an analysis that only one side of the change has."""
     [checked] = filter(None, (before, after))
-    content = Content(checked, Wording(checked.analysis, {}))
+    content = Content(checked, Wording(checked.unit, {}))
     summaries = _summaries(content, without={})
     state: Literal["added", "removed"] = "added" if after else "removed"
     return AnalysisDiff(
-        name=checked.analysis.name,
+        key=checked.unit.key,
         state=state,
         records=content.records,
         pins=list(moved_pins(before, after, revisions.after.pins)),
         risks=list(removed_records(content, None)) if before else [],
-        affected_claims=affected_claims([checked.analysis], dict.fromkeys(summaries, f"was {state}")),
+        affected_claims=affected_claims([checked.unit], dict.fromkeys(summaries, f"was {state}")),
         unverified=_unverified(after) if after else Counter(),
         added=summaries if after else {},
         removed=summaries if before else {},
-        reports={} if checked.analysis.name else _whole_pages(content, is_added=bool(after)),
+        reports=_whole_pages(content, is_added=bool(after)) if isinstance(checked.unit, LoosePages) else {},
     )
 
 
@@ -88,14 +96,14 @@ def compare_analysis(
     `ids` has the new ID of each of its renamed records. `pages` has the new page of each renamed record of the site.
     """
     pins = list(moved_pins(before, after, revisions.after.pins))
-    files = renamed_reports(before.analysis, after.analysis)
+    files = renamed_reports(before.unit, after.unit)
     followed = followed_evidence(before, after, pins, ids)
     commits = {
         pin.old.sha256 or pin.old.revision: pin.new.sha256 or pin.new.revision for pin in pins if pin.old and pin.new
     }
-    phrases = followed.phrases | dict(followed_links(before.analysis, after.analysis, pages))
-    new = Content(after, Wording(after.analysis, ids))
-    wording = Wording(before.analysis, ids, Replacements(files, commits, phrases), new.wording.texts)
+    phrases = followed.phrases | dict(followed_links(before.unit, after.unit, pages))
+    new = Content(after, Wording(after.unit, ids))
+    wording = Wording(before.unit, ids, Replacements(files, commits, phrases), new.wording.texts)
     old = Content(before, wording, followed.moved)
     sides = Sides(old, new)
 
@@ -112,9 +120,9 @@ def compare_analysis(
         "was removed": removed,
         "changed": changed,
     }
-    is_renamed = before.analysis.name != after.analysis.name
+    is_renamed = before.unit.name != after.unit.name
     return AnalysisDiff(
-        name=after.analysis.name,
+        key=after.unit.key,
         state="renamed" if is_renamed else "changed",
         records=old.records | new.records,
         pins=pins,
@@ -123,7 +131,7 @@ def compare_analysis(
         unverified=_unverified(after),
         added=added,
         removed=removed,
-        renamed_from=before.analysis.name if is_renamed else None,
+        renamed_from=before.unit.name if is_renamed else None,
         renamed=ids,
         moved=dict(_moved_records(old, new)),
         changed=changed,
@@ -137,21 +145,21 @@ def without_unreadable_files(before: Checked, after: Checked, revisions: Revisio
     Such a file gets an error. Its records must not also be reported as removed.
     """
     old, new = revisions.before, revisions.after.layout
-    readable = {path for path, document in before.analysis.documents.items() if document.readable}
-    lost = {path: new.files[path] for path, document in after.analysis.documents.items() if not document.readable}
+    readable = {path for path, document in before.unit.documents.items() if document.readable}
+    lost = {path: new.files[path] for path, document in after.unit.documents.items() if not document.readable}
     if readable.isdisjoint(lost):
         return before
     project = Project(old.settings, Overlay(old.layout.tree, new.tree, lost), old.pins)
-    return project.get(VERDICTS, [before.analysis.name])[before.analysis.name]
+    return project.get(VERDICTS, [before.unit.key])[before.unit.key]
 
 
 def _affected_claims(old: Content, new: Content, events: Mapping[str, str]) -> dict[str, list[str]]:
     """Find the claims that rest on a changed record by the links of either side."""
     new_id = old.wording.id
     records = {name: replace(record, id=name) for name, record in old.records.items()}
-    links = (link for link in old.analysis.links if isinstance(link.origin, str))
+    links = (link for link in old.unit.links if isinstance(link.origin, str))
     renamed = tuple(link._replace(origin=new_id(str(link.origin)), to=new_id(link.to)) for link in links)
-    return affected_claims([replace(old.analysis, records=records, links=renamed), new.analysis], events)
+    return affected_claims([replace(old.unit, records=records, links=renamed), new.unit], events)
 
 
 def _summaries(content: Content, without: Mapping[str, Record]) -> dict[str, RecordSummary]:
@@ -166,13 +174,13 @@ def _summaries(content: Content, without: Mapping[str, Record]) -> dict[str, Rec
 def _moved_records(old: Content, new: Content) -> Iterator[tuple[str, tuple[str, str]]]:
     """Yield each record that is in another file, with both files. A file renamed with its record is no move."""
     for name in sorted(old.records.keys() & new.records.keys()):
-        was, now = (file_name(side.analysis, side.records[name].at.file) for side in (old, new))
+        was, now = (file_name(side.unit, side.records[name].at.file) for side in (old, new))
         if now not in (was, old.wording.address(was)):
             yield name, (was, now)
 
 
 def _whole_pages(content: Content, *, is_added: bool) -> dict[str, list[Change]]:
-    names = map(content.wording.file, content.analysis.documents)
+    names = map(content.wording.file, content.unit.documents)
     return {name: [Change("file", "name", *((None, name) if is_added else (name, None)))] for name in names}
 
 
@@ -187,9 +195,9 @@ def _renamed_files(files: Mapping[str, str]) -> Iterator[tuple[str, Change]]:
 
 def _replaced_files(before: Checked, after: Checked, revisions: Revisions) -> Iterator[tuple[str, Change]]:
     """Yield a change for each edited image or other attachment, with the IDs that git gives its two contents."""
-    kept = set(before.analysis.attachments.values()) & set(after.analysis.attachments.values())
+    kept = set(before.unit.attachments.values()) & set(after.unit.attachments.values())
     for path in sorted(kept & revisions.changed_files):
         with contextlib.suppress(OSError):
             contents = (project.layout.tree.read(path) for project in (revisions.before, revisions.after))
             was, now = (blob_id(data, len(revisions.base))[:7] for data in contents)
-            yield file_name(after.analysis, path), Change("file", "", was, now)
+            yield file_name(after.unit, path), Change("file", "", was, now)

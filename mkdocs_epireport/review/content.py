@@ -54,9 +54,9 @@ class Content:
     def __init__(self, checked: Checked, wording: Wording, moved: Mapping[Cited, Described] | None = None) -> None:
         """Collect the content. `moved` has the evidence that was only corrected to follow a pin, as it is now."""
         self.checked = checked
-        self.analysis = analysis = checked.analysis
+        self.unit = unit = checked.unit
         self.wording = wording
-        self.records = {wording.id(name): record for name, record in analysis.records.items()}
+        self.records = {wording.id(name): record for name, record in unit.records.items()}
         self.sections = Sections(wording)
         self.values = {name: self._values(record) for name, record in self.records.items()} | self._front_matter()
         self.rows: dict[tuple[str, str], list[RowContent]] = defaultdict(list)  # by owner and kind
@@ -64,7 +64,7 @@ class Content:
         self.backing: dict[str, list[Backing]] = defaultdict(list)  # by record
         self.links = {
             (wording.id(link.origin), link.relation, wording.id(link.to)): wording.id(str(link.written_in))
-            for link in analysis.links
+            for link in unit.links
             if isinstance(link.origin, str)
         }
         self._add_rows()
@@ -75,11 +75,11 @@ class Content:
         return list(dict.fromkeys(each.what for each in self.backing[record]))
 
     def _owner(self, record: str | None, at: Span) -> str:
-        return self.wording.id(record) if record and record in self.analysis.records else self.wording.file(at.file)
+        return self.wording.id(record) if record and record in self.unit.records else self.wording.file(at.file)
 
     def _values(self, record: Record) -> dict[tuple[str, str], str]:
         """Return a record's statuses, label and fields. In a report, a status's remark is a part of the text."""
-        remarks = record.remarks if self.analysis.documents[record.at.file].record_id == record.id else {}
+        remarks = record.remarks if self.unit.documents[record.at.file].record_id == record.id else {}
         formerly = {name for name in record.formerly if self.wording.id(name) != self.wording.id(record.id)}
         return {
             **{("status", layer): value for layer, value in record.status.items()},
@@ -97,7 +97,7 @@ class Content:
                 for key, field in document.front.items()
                 if key != "reviewed-boundary"
             }
-            for document in self.analysis.documents.values()
+            for document in self.unit.documents.values()
             if document.record_id is None
         }
 
@@ -108,10 +108,10 @@ class Content:
         return self.wording.text(text)
 
     def _add_rows(self) -> None:
-        for entry in self.analysis.ledger:
+        for entry in self.unit.ledger:
             nothing = {key: "" for key in ("claims", "mismatch") if entry.row.plain(key).lower().strip(".") == "none"}
             self._add_row("ledger", entry.routes, entry.row, function=entry.function, status=entry.status, **nothing)
-        for kind, assessments in (("comparison", self.analysis.comparison), ("inventory", self.analysis.inventory)):
+        for kind, assessments in (("comparison", self.unit.comparison), ("inventory", self.unit.inventory)):
             for assessment in assessments:
                 self._add_row(kind, assessment.subjects, assessment.row)
 
@@ -140,24 +140,24 @@ class Content:
                 self.citing[self._owner(item.record, item.at), what.kind].append(Citing(what, item.at, backs))
 
     def _lines_of_rows(self) -> Iterator[tuple[str, int]]:
-        assessments = *self.analysis.comparison, *self.analysis.inventory
-        for row in [entry.row for entry in self.analysis.ledger] + [each.row for each in assessments]:
+        assessments = *self.unit.comparison, *self.unit.inventory
+        for row in [entry.row for entry in self.unit.ledger] + [each.row for each in assessments]:
             for cell in row.cells.values():
                 yield from ((cell.at.file, line) for line in range(cell.at.line, cell.at.end_line + 1))
 
     def _add_urls(self) -> None:
         """Collect the links that are neither evidence nor a mention of a record."""
         of_anchors = {anchor.at for anchor in self.checked.evidence.anchors}
-        for reference, target in self.analysis.targets.items():
+        for reference, target in self.unit.targets.items():
             is_mention = target.record and (reference.id or reference.record)
             if reference.href and not is_mention and reference.at not in of_anchors:
-                place = self.wording.address(target.record or address(self.analysis.folder, reference))
+                place = self.wording.address(target.record or address(self.unit.folder, reference))
                 url = Citing(Described("url", place, reference.title or None, place.partition(":")[0]), reference.at)
                 self.citing[self._owner(reference.record, reference.at), "url"].append(url)
 
     def written_paths(self) -> set[tuple[str, str]]:
         """Return the owner and the path of each anchor, and of each code span that the pin showed to be none."""
-        documents = self.analysis.documents.values()
+        documents = self.unit.documents.values()
         anchors = (anchor for document in documents for anchor in (*document.anchors, *document.possible_anchors))
         return {(self._owner(anchor.record, anchor.at), place_of(anchor.citation)) for anchor in anchors}
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Analysis, AnalysisName
+from mkdocs_epireport.model.analysis import LOOSE_PAGES, Unit, UnitKey
 from mkdocs_epireport.model.findings import Finding, by_position, errors_first
 from mkdocs_epireport.model.identities import identity_key
 from mkdocs_epireport.model.results import Checked
@@ -47,20 +47,21 @@ def compare(revisions: Revisions, config_file: str) -> Diff:
     """Compare the two sides of a change."""
     pairs = list(_counterparts(*revisions.affected))
     kept = [(without_unreadable_files(old, new, revisions), new) for old, new in pairs if old and new]
-    ids = {new.analysis.name: renamed_records(old, new) for old, new in kept}
+    ids = {new.unit.key: renamed_records(old, new) for old, new in kept}
     pages = {
-        paths.record_page(old.analysis.name, was): paths.record_page(new.analysis.name, now)
+        paths.record_page(old.unit.name, was): paths.record_page(new.unit.name, now)
         for old, new in kept
-        for was, now in ids[new.analysis.name].items()
+        for was, now in ids[new.unit.key].items()
     }
-    compared = [compare_analysis(old, new, ids[new.analysis.name], pages, revisions) for old, new in kept]
+    compared = [compare_analysis(old, new, ids[new.unit.key], pages, revisions) for old, new in kept]
     compared += [added_or_removed(old, new, revisions) for old, new in pairs if not (old and new)]
-    analyses = sorted((each for each in compared if each.name and not each.is_empty), key=lambda each: each.name or "")
+    analyses = [each for each in compared if each.key.kind == "analysis" and not each.is_empty]
+    analyses.sort(key=lambda each: each.name)
     risks = [*changed_options(revisions, config_file), *(risk for each in analyses for risk in each.risks)]
 
     new_findings, fixed_findings = finding_changes.of_doc_links(revisions)
     for old, new in (*pairs, *_changed_pages(revisions)):
-        brought, fixed = finding_changes.of_analysis(old, new, ids.get(new.analysis.name, {}) if new else {}, revisions)
+        brought, fixed = finding_changes.of_analysis(old, new, ids.get(new.unit.key, {}) if new else {}, revisions)
         new_findings += brought
         fixed_findings += fixed
     return Diff(
@@ -68,24 +69,24 @@ def compare(revisions: Revisions, config_file: str) -> Diff:
         revisions.head,
         sorted(risks, key=lambda risk: get_args(RiskKind).index(risk.kind)),
         analyses,
-        next((each.reports for each in compared if each.name is None), {}),
+        next((each.reports for each in compared if each.key == LOOSE_PAGES), {}),
         *(errors_first(sorted(each, key=by_position)) for each in (new_findings, fixed_findings)),
     )
 
 
 def _counterparts(
-    old: dict[AnalysisName, Checked], new: dict[AnalysisName, Checked]
+    old: dict[UnitKey, Checked], new: dict[UnitKey, Checked]
 ) -> Iterator[tuple[Checked | None, Checked | None]]:
     """Pair each analysis of the base with that of the head, which may have another name."""
-    added = {name: checked for name, checked in new.items() if name not in old}
-    for name, checked in old.items():
-        shares = {other: _shared_records(checked.analysis, added[other].analysis) for other in added if name not in new}
+    added = {key: checked for key, checked in new.items() if key not in old}
+    for key, checked in old.items():
+        shares = {other: _shared_records(checked.unit, added[other].unit) for other in added if key not in new}
         renamed = max(shares, key=shares.__getitem__, default=None)
-        yield checked, added.pop(renamed) if renamed is not None and shares[renamed] >= 0.5 else new.get(name)
+        yield checked, added.pop(renamed) if renamed is not None and shares[renamed] >= 0.5 else new.get(key)
     yield from ((None, checked) for checked in added.values())
 
 
-def _shared_records(old: Analysis, new: Analysis) -> float:
+def _shared_records(old: Unit, new: Unit) -> float:
     """Return the share of records that two analyses have in common, or 0 if they have no source in common."""
     sources = [{identity_key(source.identity) for source in each.sources.values()} for each in (old, new)]
     if sources[0].isdisjoint(sources[1]):
@@ -101,15 +102,16 @@ def _changed_pages(revisions: Revisions) -> Iterator[tuple[Checked | None, Check
     """
     sides = revisions.before, revisions.after
     edited = [
-        [file for file in side.pages if revisions.is_reconfigured or file in revisions.changed_files] for side in sides
+        [key for key in side.layout.page_units if revisions.is_reconfigured or key.name in revisions.changed_files]
+        for side in sides
     ]
-    old, new = (side.get(VERDICTS, files) for side, files in zip(sides, edited, strict=True))
-    added = {file: page for file, page in new.items() if file not in old}
-    for file, page in old.items():
-        similarity = {other: _shared_citations(page, added[other]) for other in added if file not in new}
+    old, new = (side.get(VERDICTS, keys) for side, keys in zip(sides, edited, strict=True))
+    added = {key: page for key, page in new.items() if key not in old}
+    for key, page in old.items():
+        similarity = {other: _shared_citations(page, added[other]) for other in added if key not in new}
         moved = max(similarity, key=similarity.__getitem__, default=None)
-        now = added.pop(moved) if moved is not None and similarity[moved] >= 0.5 else new.get(file)
-        if now or not _is_there(str(file), revisions.after):  # to take a page off the list fixes nothing
+        now = added.pop(moved) if moved is not None and similarity[moved] >= 0.5 else new.get(key)
+        if now or not _is_there(key.name, revisions.after):  # to take a page off the list fixes nothing
             yield page, now
     yield from ((None, page) for page in added.values())
 

@@ -37,7 +37,7 @@ def as_outline(diff: Diff, url_of: UrlOf, *, is_brief: bool) -> Outline:
         risks,
         *claims,
         Part("New errors and warnings", [_finding(f, url_of(f.at, False), f.hint) for f in problems]),
-        Part("Analyses and pins", [item for found in diff.analyses for item in _analysis(found)]),
+        Part("Analyses and pins", [item for found in diff.analyses for item in _unit(found)]),
         *(part for found in diff.analyses for part in _records(found, url_of)),
         risks_in_detail,
         *claims_in_detail,
@@ -142,7 +142,7 @@ def _url(found: AnalysisDiff, name: str, url_of: UrlOf) -> str | None:
     return url_of(found.records[name].at, name in found.removed)
 
 
-def _analysis(found: AnalysisDiff) -> Iterator[Item]:
+def _unit(found: AnalysisDiff) -> Iterator[Item]:
     name = code(str(found.name))
     if found.renamed_from:
         yield Item([name, " was renamed from ", code(found.renamed_from)])

@@ -10,7 +10,7 @@ from mkdocs_epireport.evidence.drift.outcomes import FAILING, DriftResult
 from mkdocs_epireport.evidence.faults import Unavailable
 from mkdocs_epireport.evidence.kinds.registry import kind_of_evidence
 from mkdocs_epireport.evidence.sources.pins import Pins
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Page, Unit
 from mkdocs_epireport.model.citations import Anchor, Citation
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.errors import CannotRun
@@ -59,7 +59,7 @@ class Move(NamedTuple):
 class AnalysisDrift:
     """What becomes of all the evidence of an analysis when its pins move."""
 
-    analysis: Analysis
+    unit: Unit
     moves: list[Move]
     pieces: list[Piece]
     edited_files: list[str]
@@ -72,17 +72,17 @@ class AnalysisDrift:
     @property
     def affected_claims(self) -> dict[str, list[str]]:
         return affected_claims(
-            [self.analysis], dict.fromkeys(self.affected_records, "has evidence that is changed or gone")
+            [self.unit], dict.fromkeys(self.affected_records, "has evidence that is changed or gone")
         )
 
     @property
     def unread_files(self) -> list[str]:
         """The files of which some part, and so perhaps some evidence, could not be read."""
-        return sorted({finding.at.file for finding in self.analysis.findings if finding.code in _HIDING_EVIDENCE})
+        return sorted({finding.at.file for finding in self.unit.findings if finding.code in _HIDING_EVIDENCE})
 
     @property
     def fails(self) -> bool:
-        has_no_source = not self.moves and not self.analysis.is_page
+        has_no_source = not self.moves and not isinstance(self.unit, Page)
         is_unread = has_no_source or bool(self.unread_files) or any(move.problem for move in self.moves)
         return is_unread or any(piece.result.state in FAILING for piece in self.pieces)
 
@@ -95,20 +95,20 @@ def measure_drift(
     A revision belongs to one source: the first, unless `only` names another. The others keep their pins.
     `with_branches` also asks whether each pin is on a branch or a tag, which may take the source's history.
     """
-    analysis = checked.analysis
-    if only and only not in analysis.sources:
-        raise CannotRun(f"{analysis.name} has no source {only}: it has {', '.join(analysis.sources)}")
-    moving = moving_sources(analysis, revision, only)
-    pieces = {item: _at_own_commit(analysis, item, result) for item, result in checked.evidence.results()}
+    unit = checked.unit
+    if only and only not in unit.sources:
+        raise CannotRun(f"{unit.name} has no source {only}: it has {', '.join(unit.sources)}")
+    moving = moving_sources(unit, revision, only)
+    pieces = {item: _at_own_commit(unit, item, result) for item, result in checked.evidence.results()}
     moves, edited_files = [], []
-    for source in analysis.sources.values():
+    for source in unit.sources.values():
         state, move = checked.evidence.sources[source.id], Move(source.id, source.revision, source.revision)
         if not state.available:
             move = move._replace(new=None, problem=state.reason)
         elif source.kind == "git":
             evidence = evidence_of(checked, source.id)
             try:
-                commit = target_commit(analysis, source, revision, pins) if source.id in moving else source.revision
+                commit = target_commit(unit, source, revision, pins) if source.id in moving else source.revision
                 followed, edited = follow_evidence(checked, source, commit, pins, evidence)
                 move = move._replace(new=commit)
             except Unavailable as error:
@@ -120,24 +120,24 @@ def measure_drift(
         if with_branches and source.kind == "git" and not move.problem:
             move = move._replace(is_unreachable=pins.is_unreachable(source.identity, source.revision))
         moves.append(move)
-    return AnalysisDrift(analysis, moves, list(pieces.values()), edited_files)
+    return AnalysisDrift(unit, moves, list(pieces.values()), edited_files)
 
 
-def affected_claims(analyses: Iterable[Analysis], events: Mapping[str, str]) -> dict[str, list[str]]:
+def affected_claims(analyses: Iterable[Unit], events: Mapping[str, str]) -> dict[str, list[str]]:
     """Return each claim that rests on a record of `events`, with the reasons.
 
     `events` says what became of each record, in words such as "was removed".
     """
     reasons: dict[str, dict[str, None]] = defaultdict(dict)
-    for analysis in analyses:
-        for record in analysis.records.values():
+    for unit in analyses:
+        for record in unit.records.values():
             if record.kind == CLAIM and record.id in events:
                 reasons[record.id][f"it {events[record.id]}"] = None
         objects: dict[str, list[str]] = defaultdict(list)
-        for route, acted_on in analysis.pairs(ACTS_ON):
+        for route, acted_on in unit.pairs(ACTS_ON):
             if acted_on in events:
                 objects[route].append(acted_on)
-        for claim, behind in analysis.pairs(ASSESSED_AGAINST):
+        for claim, behind in unit.pairs(ASSESSED_AGAINST):
             if behind in events:
                 noun = "absence" if kind_of(behind) == ABSENCE else "route"
                 reasons[claim][f"its {noun} {behind} {events[behind]}"] = None
@@ -146,22 +146,22 @@ def affected_claims(analyses: Iterable[Analysis], events: Mapping[str, str]) -> 
     return {claim: list(reasons[claim]) for claim in sorted(reasons)}
 
 
-def moving_sources(analysis: Analysis, revision: str | None, only: str | None) -> list[str]:
+def moving_sources(unit: Unit, revision: str | None, only: str | None) -> list[str]:
     """List the sources whose pins are to move, as `--to` and `--source` select them."""
     if only or not revision:
-        return [only] if only else list(analysis.sources)
+        return [only] if only else list(unit.sources)
     # A page may link to its repository at several commits.
-    keys = [identity_key(source.identity) for source in analysis.sources.values()]
-    alike = [name for name, key in zip(analysis.sources, keys, strict=True) if key == keys[0]]
-    return alike if analysis.is_page else alike[:1]
+    keys = [identity_key(source.identity) for source in unit.sources.values()]
+    alike = [name for name, key in zip(unit.sources, keys, strict=True) if key == keys[0]]
+    return alike if isinstance(unit, Page) else alike[:1]
 
 
-def target_commit(analysis: Analysis, source: Source, revision: str | None, pins: Pins) -> str:
+def target_commit(unit: Unit, source: Source, revision: str | None, pins: Pins) -> str:
     """Return the commit that `--to` names, or the tip of the default branch. Raises Unavailable."""
     commit = pins.commit_of(source.identity, revision)
     if commit is None:
         remedy = "give --to a branch, tag or commit of it, and run 'git fetch' if it is a local clone"
-        raise CannotRun(f"{source.id} of {analysis.name} has no revision '{revision or 'HEAD'}': {remedy}")
+        raise CannotRun(f"{source.id} of {unit.name} has no revision '{revision or 'HEAD'}': {remedy}")
     return commit
 
 
@@ -183,36 +183,34 @@ def follow_evidence(
 
     Raises Unavailable.
     """
-    analysis, lost = checked.analysis, lost_commits(checked, source)
+    unit, lost = checked.unit, lost_commits(checked, source)
     by_commit: dict[str | None, list[Piece]] = defaultdict(list)
     for item, result in evidence.items():
-        piece = _at_own_commit(analysis, item, result)
+        piece = _at_own_commit(unit, item, result)
         by_commit[piece.commit].append(piece)
     pieces, edited_files = [], set[str]()
     for own, group in by_commit.items():
         if own is None or own == commit:
             pieces += group
         elif own in lost:
-            pieces += _from_lost_commit(analysis, replace(source, revision=commit), pins, group)
+            pieces += _from_lost_commit(unit, replace(source, revision=commit), pins, group)
         else:
             sound = {each.item: evidence[each.item] for each in group if _can_be_followed(evidence[each.item])}
             followed, edited = follow_to_commit(sound, replace(source, revision=own), commit, pins)
             edited_files |= edited
-            pieces += [
-                _followed(analysis, each, evidence[each.item], followed.get(each.item), edited) for each in group
-            ]
+            pieces += [_followed(unit, each, evidence[each.item], followed.get(each.item), edited) for each in group]
     return pieces, sorted(edited_files)
 
 
-def _at_own_commit(analysis: Analysis, item: Cited, result: Result) -> Piece:
-    cited, stamp = result.citation, analysis.stamp_of(result.citation)
-    source = analysis.sources.get(cited.source or "") if cited else None
+def _at_own_commit(unit: Unit, item: Cited, result: Result) -> Piece:
+    cited, stamp = result.citation, unit.stamp_of(result.citation)
+    source = unit.sources.get(cited.source or "") if cited else None
     is_at_pin = cited and source and (cited.revision is None or names_commit(cited.revision, source.revision))
     if result.status in ("verified", "stale"):
         state = DriftResult("unchanged")
     else:
         state = DriftResult("unverified", note=f"at {'its stamp' if stamp else 'the pin'}: {result.reason}")
-    records = tuple(filter(analysis.records.__contains__, item.records))
+    records = tuple(filter(unit.records.__contains__, item.records))
     return Piece(item, cited, state, records, source.revision if source and is_at_pin else stamp)
 
 
@@ -221,14 +219,12 @@ def _can_be_followed(result: Result) -> bool:
     return result.status in ("verified", "stale", "mismatch")
 
 
-def _followed(
-    analysis: Analysis, piece: Piece, result: Result, followed: DriftResult | None, edited_files: set[str]
-) -> Piece:
+def _followed(unit: Unit, piece: Piece, result: Result, followed: DriftResult | None, edited_files: set[str]) -> Piece:
     """Give a piece its state at the other commit. `followed` is None if it was not found at its own."""
     item, cited = piece.item, piece.cited
     # A search has no stamp. Its line of REREAD.yaml is the sign that it held at an earlier commit.
-    listed = set() if isinstance(item, CitesFile) else {line.name for line in analysis.reread}
-    held_earlier = not listed.isdisjoint(analysis.to_reread_for(item.records, item.at))
+    listed = set() if isinstance(item, CitesFile) else {line.name for line in unit.reread}
+    held_earlier = not listed.isdisjoint(unit.to_reread_for(item.records, item.at))
     if followed is None:
         return piece._replace(differs=held_earlier and result.status == "missing-path")
     is_edited_whole = not result.lines and cited is not None and cited.path in edited_files
@@ -240,9 +236,9 @@ def _followed(
     return piece._replace(result=followed, differs=differs)
 
 
-def _from_lost_commit(analysis: Analysis, target: Source, pins: Pins, pieces: list[Piece]) -> Iterator[Piece]:
+def _from_lost_commit(unit: Unit, target: Source, pins: Pins, pieces: list[Piece]) -> Iterator[Piece]:
     cited = {piece.item: piece.cited for piece in pieces if piece.cited}
-    results = follow_from_lost_commit(cited, target, pins, reads_folders=analysis.is_page)
+    results = follow_from_lost_commit(cited, target, pins, reads_folders=unit.cites_folders)
     for piece in pieces:
         result = results[piece.item]
         # A whole file is still there, but nothing tells whether it was edited.

@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from mkdocs_epireport.evidence.drift.outcomes import State
 from mkdocs_epireport.evidence.kinds.registry import kind_of_evidence
+from mkdocs_epireport.model.analysis import Page
 from mkdocs_epireport.model.citations import EVIDENCE_KINDS, Anchor, count_evidence, kinds_to_name
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.review.drift import AnalysisDrift, Move, Piece
@@ -20,7 +21,7 @@ def as_json(drifts: Sequence[AnalysisDrift]) -> dict[str, Any]:
 
 def analysis_json(drift: AnalysisDrift) -> dict[str, Any]:
     return {
-        "name": drift.analysis.name,
+        "name": drift.unit.name,
         "from": next((move.old for move in drift.moves), None),
         "to": next((move.new for move in drift.moves), None),
         "sources": [
@@ -71,11 +72,11 @@ def drift_summary(drifts: Sequence[AnalysisDrift]) -> str:
 
 def _pins(drift: AnalysisDrift) -> Part:
     moves = list(map(_move, drift.moves))
-    if not moves and not drift.analysis.is_page:
+    if not moves and not isinstance(drift.unit, Page):
         moves = [Item(["no source is declared: run 'epireport check'"])]
     unread = [Item([code(file), " cannot be read in full: run 'epireport check'"]) for file in drift.unread_files]
     is_moving = any(move.new not in (None, move.old) for move in drift.moves)
-    return Part(f"{'Pins' if is_moving else 'Sources'} of {drift.analysis.name}", [*moves, *unread])
+    return Part(f"{'Pins' if is_moving else 'Sources'} of {drift.unit.name}", [*moves, *unread])
 
 
 def _move(move: Move) -> Item:
@@ -90,7 +91,7 @@ def _move(move: Move) -> Item:
 
 def evidence_parts(drift: AnalysisDrift) -> Iterator[Part]:
     """Yield the parts on the affected claims and records, on the evidence, and on the edited files."""
-    labels = {record.id: record.title for record in drift.analysis.records.values() if record.label}
+    labels = {record.id: record.title for record in drift.unit.records.values() if record.label}
     claims = drift.affected_claims.items()
     yield Part("Affected claims", [Item(named(c, labels.get(c)), [[reason] for reason in why]) for c, why in claims])
     affected = [Item(named(record, labels.get(record))) for record in drift.affected_records]

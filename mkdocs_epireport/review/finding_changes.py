@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mkdocs_epireport.checks import with_levels
 from mkdocs_epireport.evidence.kinds.registry import describe
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import LoosePages, Unit
 from mkdocs_epireport.model.citations import EVIDENCE_KINDS
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.identities import identity_key
@@ -48,7 +48,7 @@ def of_analysis(
     """Compare the findings on both sides of an analysis. `ids` has the new ID of each renamed record."""
     before, after = _keyed(revisions.before, old, ids), _keyed(revisions.after, new, ids)
     if old:
-        before = [each for each in before if not _is_reached_differently(each.finding, old.analysis, revisions)]
+        before = [each for each in before if not _is_reached_differently(each.finding, old.unit, revisions)]
     brought, gone = _unmatched(before, after)
     if new:
         brought += with_levels(_unverifiable(old, new, brought), revisions.after.settings.levels)
@@ -60,14 +60,14 @@ def _keyed(project: Project, checked: Checked | None, ids: Mapping[str, str]) ->
     def lines(file: str) -> list[str]:
         return (project.layout.text_of(file) or "").split("\n")
 
-    def keyed(finding: Finding, analysis: Analysis) -> _Keyed:
+    def keyed(finding: Finding, unit: Unit) -> _Keyed:
         file, line, *_ = finding.at
-        name, text = file_name(analysis, file), squeeze("".join(lines(file)[line - 1 : line]))
+        name, text = file_name(unit, file), squeeze("".join(lines(file)[line - 1 : line]))
         own_file = name if finding.code in _OF_A_WHOLE_FILE else None
         subject = with_new_ids(f"{finding.record} {finding.subject or finding.message}", ids)
         return _Keyed(finding, (finding.code, subject, own_file), (name, with_new_ids(text, ids)))
 
-    return [keyed(finding, checked.analysis) for finding in checked.findings] if checked else []
+    return [keyed(finding, checked.unit) for finding in checked.findings] if checked else []
 
 
 def _unmatched(old: list[_Keyed], new: list[_Keyed]) -> FindingChanges:
@@ -90,27 +90,27 @@ def _unmatched(old: list[_Keyed], new: list[_Keyed]) -> FindingChanges:
     return FindingChanges([each.finding for each in (*new, *raised)], [each.finding for each in old])
 
 
-def _is_reached_differently(finding: Finding, analysis: Analysis, revisions: Revisions) -> bool:
+def _is_reached_differently(finding: Finding, unit: Unit, revisions: Revisions) -> bool:
     """Tell whether a finding is about an unavailable source that the change reaches in another way.
 
     The base's failure to get the source does not excuse that of the change.
     """
     if finding.code != "source-unavailable":
         return False
-    identities = (source.identity for source in analysis.sources.values() if source.at == finding.at)
+    identities = (source.identity for source in unit.sources.values() if source.at == finding.at)
     return any(len({access_to(identity, side) for side in revisions.configured}) > 1 for identity in identities)
 
 
 def _is_out_of_sight(finding: Finding, old: Checked, new: Checked, revisions: Revisions) -> bool:
     """Tell whether a finding is gone only because its fault is not looked for, or cannot be, after the change."""
-    document = new.analysis.documents.get(finding.at.file)
+    document = new.unit.documents.get(finding.at.file)
     is_unchecked = not all(state.available for state in new.evidence.sources.values())
     is_of_evidence = finding.code not in ("bad-pin", "source-unavailable") and any(
         (finding.code, finding.at) == (other.code, other.at) for other in old.evidence.findings
     )
     is_still_unavailable = finding.code == "source-unavailable" and any(
         source.at == finding.at and name in new.evidence.sources and not new.evidence.sources[name].available
-        for name, source in old.analysis.sources.items()
+        for name, source in old.unit.sources.items()
     )
     is_ignored = revisions.after.settings.levels.get(finding.code) == "ignore"
     is_unread = document is not None and not document.readable
@@ -122,7 +122,7 @@ def _unverifiable(old: Checked | None, new: Checked, brought: list[Finding]) -> 
 
     `check` reports such a source once, and the base may have that finding already.
     """
-    if new.analysis.name is None:
+    if isinstance(new.unit, LoosePages):
         return
     known = Counter(_claimed(old, *piece) for piece in old.evidence.results()) if old else Counter()
     by_source: dict[str, list[tuple[Cited, Result]]] = defaultdict(list)
@@ -134,7 +134,7 @@ def _unverifiable(old: Checked | None, new: Checked, brought: list[Finding]) -> 
                 by_source[_source_of(result)].append((item, result))
     failing = {(finding.at.file, finding.at.line) for finding in brought if finding.level == "error"}
     for name, pieces in by_source.items():
-        source = new.analysis.sources.get(name)
+        source = new.unit.sources.get(name)
         places = [item.at for item, _ in pieces] + ([source.at] if source else [])
         if not failing.isdisjoint((at.file, at.line) for at in places):
             continue
@@ -151,7 +151,7 @@ def _unverifiable(old: Checked | None, new: Checked, brought: list[Finding]) -> 
 
 def _claimed(checked: Checked, item: Cited, result: Result) -> object:
     """Return what a piece of evidence states: its pin, its place and its text."""
-    source = checked.analysis.sources.get(_source_of(result))
+    source = checked.unit.sources.get(_source_of(result))
     return source and (identity_key(source.identity), source.revision, source.sha256), describe(item, result)
 
 

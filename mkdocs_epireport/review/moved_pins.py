@@ -41,7 +41,7 @@ class MovedPin(NamedTuple):
 
 def moved_pins(before: Checked | None, after: Checked | None, pins: Pins) -> Iterator[MovedPin]:
     """Yield the pins that differ between two sides of an analysis, and those that only one side has."""
-    old, new = (checked.analysis.sources if checked else {} for checked in (before, after))
+    old, new = (checked.unit.sources if checked else {} for checked in (before, after))
     for name in {**old, **new}:
         pin = MovedPin(name, old.get(name), new.get(name))
         if pin.described[0] != pin.described[1]:

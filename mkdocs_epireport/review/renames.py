@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from mkdocs_epireport.evidence.kinds.registry import describe
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Unit
 from mkdocs_epireport.model.documents import Document, Record
 from mkdocs_epireport.model.results import Checked
 from mkdocs_epireport.reading.document.ids import ID_WORD
@@ -34,8 +34,8 @@ _WEIGHTS = (0.3, 0.35, 0.25, 0.1)
 
 def renamed_records(before: Checked, after: Checked) -> dict[str, str]:
     """Map old IDs to new ones: by `formerly`, or else where two records of a kind are clearly the most similar."""
-    gone = {name: record for name, record in before.analysis.records.items() if name not in after.analysis.records}
-    come = {name: record for name, record in after.analysis.records.items() if name not in before.analysis.records}
+    gone = {name: record for name, record in before.unit.records.items() if name not in after.unit.records}
+    come = {name: record for name, record in after.unit.records.items() if name not in before.unit.records}
     stated = {(old, name): 1.0 for name, record in come.items() for old in record.formerly if old in gone}
     renamed = _clear_pairs(stated)
     if not (gone and come):
@@ -100,9 +100,9 @@ def _similarity(a: _Traits, b: _Traits) -> float:
     return sum(weight * share for weight, share in present) / sum(weight for weight, _ in present) if present else 0
 
 
-def renamed_reports(before: Analysis, after: Analysis) -> dict[str, str]:
+def renamed_reports(before: Unit, after: Unit) -> dict[str, str]:
     """Map the old path of each renamed report to its new one. A renamed report has kept half of its paragraphs."""
-    old, new = (dict(_reports(analysis)) for analysis in (before, after))
+    old, new = (dict(_reports(unit)) for unit in (before, after))
     gone, come = [name for name in old if name not in new], [name for name in new if name not in old]
 
     def similarity(a: str, b: str) -> float:
@@ -112,15 +112,15 @@ def renamed_reports(before: Analysis, after: Analysis) -> dict[str, str]:
     return {a: b for a, b in matched(gone, come, [], similarity) if a and b}
 
 
-def _reports(analysis: Analysis) -> Iterator[tuple[str, Document]]:
-    return ((file_name(analysis, path), each) for path, each in analysis.documents.items() if each.record_id is None)
+def _reports(unit: Unit) -> Iterator[tuple[str, Document]]:
+    return ((file_name(unit, path), each) for path, each in unit.documents.items() if each.record_id is None)
 
 
 def _paragraphs(document: Document) -> set[str]:
     return set(document.body.text.split("\n\n")) - {""}
 
 
-def followed_links(before: Analysis, after: Analysis, pages: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+def followed_links(before: Unit, after: Unit, pages: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """Yield the old and the new address and text of each link to another analysis's renamed record.
 
     `pages` gives the new page of each such record by its old one.

@@ -14,8 +14,7 @@ from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.evidence.source_changes import part_around
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.git.diffs import diff_lines
-from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Unit
 from mkdocs_epireport.model.citations import Lines
 from mkdocs_epireport.model.documents import Document, Passage, Source
 from mkdocs_epireport.model.errors import CannotRun
@@ -43,13 +42,13 @@ def lines_after_move(lines: Listing, source: Source, followed: Iterable[Piece], 
     A record is listed for as long as anything that it rests on differs between its commit and the new pin. The commit
     of a record with no line is the old pin.
     """
-    analysis = after.analysis
-    moved = analysis.sources[source.id]
+    unit = after.unit
+    moved = unit.sources[source.id]
     lost = lost_commits(after, moved)
     stale = [
         item
         for item, result in evidence_of(after, source.id).items()
-        if result.status == "stale" or analysis.stamp_of(result.citation) in lost
+        if result.status == "stale" or unit.stamp_of(result.citation) in lost
     ]
 
     @cache
@@ -60,69 +59,65 @@ def lines_after_move(lines: Listing, source: Source, followed: Iterable[Piece], 
             pieces = followed if commit == source.revision else _followed_back(after, moved, commit, pins)
         except Unavailable:
             return set(lines)
-        names = _names(analysis, [*stale, *(piece.item for piece in pieces if piece.differs)])
-        return names | analysis.resting_on(names).keys()
+        names = _names(unit, [*stale, *(piece.item for piece in pieces if piece.differs)])
+        return names | unit.resting_on(names).keys()
 
     result = {name: dict(commits) for name, commits in lines.items()}
     for name in affected(source.revision):
         result.setdefault(name, {}).setdefault(source.id, source.revision)
     for name, commits in result.items():
-        if source.id in commits and _is_known(analysis, name) and name not in affected(commits[source.id]):
+        if source.id in commits and _is_known(unit, name) and name not in affected(commits[source.id]):
             del commits[source.id]
     return {name: commits for name, commits in result.items() if commits}
 
 
 def listed(checked: Checked) -> Listing:
     """Return what is to be reread: each line of `REREAD.yaml`, and whatever holds stamped evidence."""
-    analysis = checked.analysis
-    lines = {line.name: dict(line.commits) for line in analysis.reread}
+    unit = checked.unit
+    lines = {line.name: dict(line.commits) for line in unit.reread}
     for item, result in checked.evidence.results():
-        if (stamp := analysis.stamp_of(result.citation)) and result.citation:
-            for name in _names(analysis, [item]):
+        if (stamp := unit.stamp_of(result.citation)) and result.citation:
+            for name in _names(unit, [item]):
                 lines.setdefault(name, {}).setdefault(str(result.citation.source), stamp)
     return lines
 
 
 def to_reread(checked: Checked, pins: Pins, names: Collection[str]) -> list[ToReread]:
     """Say what has changed for those of the names that are listed, in the order of their files."""
-    analysis, every = checked.analysis, listed(checked)
+    unit, every = checked.unit, listed(checked)
     lines = {name: commits for name, commits in every.items() if name in names}
     changes: dict[str, list[Change]] = defaultdict(list)
-    for source in analysis.sources.values():
+    for source in unit.sources.values():
         commits = {name: each[source.id] for name, each in lines.items() if source.id in each}
         if commits and source.kind == "git":
             for name, change in _Changes(checked, source, pins).of(commits):
                 changes[name].append(change)
-    causes, found = analysis.resting_on(every), []
+    causes, found = unit.resting_on(every), []
     for name, since in lines.items():
         own = sorted(changes[name], key=lambda change: change.item.at)
-        at, text = _own_text(analysis, name, own, name in causes)
+        at, text = _own_text(unit, name, own, name in causes)
         found.append(ToReread(name, at, since, text, causes.get(name, ()), own))
     # What others rest on is read first.
-    return sorted(found, key=lambda each: (bool(each.causes), each.name not in analysis.records, each.at))
+    return sorted(found, key=lambda each: (bool(each.causes), each.name not in unit.records, each.at))
 
 
-def _names(analysis: Analysis, items: Iterable[Cited]) -> set[str]:
-    return {name for item in items for name in analysis.to_reread_for(item.records, item.at)}
+def _names(unit: Unit, items: Iterable[Cited]) -> set[str]:
+    return {name for item in items for name in unit.to_reread_for(item.records, item.at)}
 
 
-def _is_known(analysis: Analysis, name: str) -> bool:
-    return name in analysis.records or _report(analysis, name) is not None
-
-
-def _report(analysis: Analysis, name: str) -> Document | None:
-    return analysis.documents.get(name if analysis.is_page else paths.join(analysis.folder, name))
+def _is_known(unit: Unit, name: str) -> bool:
+    return name in unit.records or unit.report_named(name) is not None
 
 
 def _followed_back(
     checked: Checked, source: Source, commit: str, pins: Pins, names: Collection[str] | None = None
 ) -> list[Piece]:
     """Follow the evidence that is at the pin to a commit at which it was read. Raises Unavailable."""
-    analysis = checked.analysis
+    unit = checked.unit
     at_pin = {
         item: result
         for item, result in evidence_of(checked, source.id).items()
-        if not analysis.stamp_of(result.citation) and (names is None or not _names(analysis, [item]).isdisjoint(names))
+        if not unit.stamp_of(result.citation) and (names is None or not _names(unit, [item]).isdisjoint(names))
     }
     pieces, _ = follow_evidence(checked, source, commit, pins, at_pin)
     # A search has no stamp, so a folder that it names and the pin lacks may have been there when it was read.
@@ -132,21 +127,21 @@ def _followed_back(
     return [piece._replace(differs=True) if piece.item in lost else piece for piece in pieces]
 
 
-def _own_text(analysis: Analysis, name: str, changes: Sequence[Change], has_causes: bool) -> tuple[Span, str]:
+def _own_text(unit: Unit, name: str, changes: Sequence[Change], has_causes: bool) -> tuple[Span, str]:
     """Return where a record is, and its text. Of a report, that is its conclusion and the lines that cite a change."""
-    if record := analysis.records.get(name):
-        document = analysis.documents[record.at.file]
+    if record := unit.records.get(name):
+        document = unit.documents[record.at.file]
         fields = document.front.values() if document.record_id == name else ()
         front = [f"{field.label}: {field.value.text}" for field in fields]
         return record.at, "\n".join([*front, _passage(document, record.text)]).strip()
-    report = _report(analysis, name)
+    report = unit.report_named(name)
     if report is None:
-        return next(line.at for line in analysis.reread if line.name == name), ""
+        return next(line.at for line in unit.reread if line.name == name), ""
     body, first = report.body.text.split("\n"), report.body.at.line
     spans = dict.fromkeys((each.item.at.line - first, each.item.at.end_line - first) for each in changes)
     parts = ["\n".join(body[start : end + 1]) for start, end in spans if start >= 0]
     if has_causes:
-        parts += [_passage(report, each) for each in analysis.conclusions if each.at.file == report.path]
+        parts += [_passage(report, each) for each in unit.conclusions if each.at.file == report.path]
     return Span(report.path), "\n\n".join(parts)
 
 
@@ -166,7 +161,7 @@ class _Changes:
 
     def of(self, commits: Mapping[str, str]) -> Iterator[tuple[str, Change]]:
         """Yield each change with a name that it is listed under. `commits` has the commit of each name."""
-        analysis, source = self._checked.analysis, self._source
+        unit, source = self._checked.unit, self._source
         if not (state := self._checked.evidence.sources[source.id]).available:
             raise CannotRun(f"nothing can be reread without the pin: {state.reason}")
         for commit in (*lost_commits(self._checked, source), *commits.values()):
@@ -175,7 +170,7 @@ class _Changes:
         stamped = {
             item: result
             for item, result in self._results.items()
-            if analysis.stamp_of(result.citation) and _names(analysis, [item]) & commits.keys()
+            if unit.stamp_of(result.citation) and _names(unit, [item]) & commits.keys()
         }
         try:
             pieces, _ = follow_evidence(self._checked, source, source.revision, self._pins, stamped)
@@ -183,11 +178,11 @@ class _Changes:
             raise CannotRun(f"{source.id} cannot be had: {error}") from error
         for piece in pieces:
             change = self._stamped(piece)
-            yield from ((name, change) for name in _names(analysis, [piece.item]) & commits.keys())
+            yield from ((name, change) for name in _names(unit, [piece.item]) & commits.keys())
         for commit in dict.fromkeys(commits.values()):
             names = {name for name, own in commits.items() if own == commit}
             for change in self._at_pin(commit, names):
-                yield from ((name, change) for name in _names(analysis, [change.item]) & names)
+                yield from ((name, change) for name in _names(unit, [change.item]) & names)
 
     def _at_pin(self, commit: str, names: set[str]) -> Iterator[Change]:
         """Yield the changes to evidence that has no stamp: searches, whole files, and what the author has corrected."""
@@ -197,7 +192,7 @@ class _Changes:
             back = []
         differing = {piece.item: piece.result for piece in back if piece.differs}
         for item, result in self._results.items():
-            if _names(self._checked.analysis, [item]) & names:
+            if _names(self._checked.unit, [item]) & names:
                 kind = kind_of_evidence(item)
                 if change := kind.change_since(item, result, commit, differing.get(item), self._history):
                     yield change

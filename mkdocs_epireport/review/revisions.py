@@ -14,7 +14,7 @@ from mkdocs_epireport.git.process import GitFailed
 from mkdocs_epireport.git.repository import Repository, blob_id
 from mkdocs_epireport.git.trees import Entry, GitTree, read_bytes
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.analysis import UnitKey
 from mkdocs_epireport.model.errors import CannotRun, Unreadable
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.identities import common_sources
@@ -30,7 +30,7 @@ _DEEPEN = "run 'git fetch --unshallow'; in GitHub Actions set 'fetch-depth: 0', 
 # Up to this many affected analyses, parsing only their edited files saves more than worker processes would.
 _FEW_ANALYSES = 3
 
-_Results: TypeAlias = dict[AnalysisName, Checked]
+_Results: TypeAlias = dict[UnitKey, Checked]
 
 
 class Revisions(NamedTuple):
@@ -72,7 +72,8 @@ def check_both(today: Settings, settings_in: SettingsIn, base: str, head: str | 
         old_pins = Pins(old_settings, captures=old_captures) if is_reconfigured else after.pins
         before = Project(old_settings, old_tree, old_pins)
         after.require_pages()
-        if not any(map(paths.is_markdown, [*before.layout.files, *after.layout.files, *before.pages, *after.pages])):
+        files = (file for side in (before.layout, after.layout) for file in (*side.files, *side.pages))
+        if not any(map(paths.is_markdown, files)):
             raise CannotRun(f"neither revision has records in {today.records_dir}/: correct records_dir")
         changed = _changed_files(before.layout, after.layout)
         is_reconfigured |= (old.fetch, old.mirrors) != (new.fetch, new.mirrors)
@@ -133,21 +134,21 @@ def _check_affected(
         return ({}, {}), ((), ())
     _find_analyses(before.layout, after.layout, changed)
     unaffected = {} if is_reconfigured else after.unaffected_since(before.layout, changed)
-    old = before.get(VERDICTS, (name for name in before.layout.units if name not in unaffected))
+    old = before.get(VERDICTS, (key for key in before.layout.record_units if key not in unaffected))
     if not is_reconfigured and len(old) <= _FEW_ANALYSES:
         after.reuse_documents_of(before)
-    new = after.get(VERDICTS, (name for name in after.layout.units if name not in unaffected))
+    new = after.get(VERDICTS, (key for key in after.layout.record_units if key not in unaffected))
 
     # An analysis is affected too where a page that comes or goes wants one of its URLs.
     old_docs, new_docs = (taken_by_docs(side.layout.docs, side.settings) for side in (before, after))
     contested = {owner.place for checked in (*old.values(), *new.values()) for owner in checked.url_owners}
     contested |= old_docs.keys() ^ new_docs.keys()
     is_list_contested = place(paths.LIST_PAGE, after.settings) in old_docs.keys() | new_docs.keys()
-    apart = {name for name, urls in unaffected.items() if contested.isdisjoint(owner.place for owner in urls)}
+    apart = {key for key, urls in unaffected.items() if contested.isdisjoint(owner.place for owner in urls)}
 
     def results_of(side: Project) -> _Results:
-        names = (name for name in side.layout.units if is_list_contested or name not in apart)
-        return with_conflicts(side.get(VERDICTS, names), side.layout.docs, side.settings)
+        keys = (key for key in side.layout.record_units if is_list_contested or key not in apart)
+        return with_conflicts(side.get(VERDICTS, keys), side.layout.docs, side.settings)
 
     def doc_links_of(side: Project, checked: _Results) -> Sequence[Finding]:
         urls = [*(each.url_owners for each in checked.values()), *unaffected.values()]

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Unit
 from mkdocs_epireport.model.vocabulary import names_commit
 from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.reading.document.ids import ID_WORD
@@ -24,8 +24,8 @@ class Replacements(NamedTuple):
     phrases: Mapping[str, str] = {}
 
 
-def file_name(analysis: Analysis, file: str) -> str:
-    return paths.under(analysis.folder, file) or file
+def file_name(unit: Unit, file: str) -> str:
+    return paths.under(unit.folder, file) or file
 
 
 def with_new_ids(text: str, ids: Mapping[str, str]) -> str:
@@ -40,12 +40,12 @@ class Wording:
 
     def __init__(
         self,
-        analysis: Analysis,
+        unit: Unit,
         ids: Mapping[str, str],
         replacements: Replacements | None = None,
         new_texts: Collection[str] = (),
     ) -> None:
-        self.analysis = analysis
+        self.unit = unit
         self.texts: set[str] = set()  # all that `text` has given
         self._ids = ids
         self._lower_ids = {old.lower(): new.lower() for old, new in ids.items()}
@@ -60,7 +60,7 @@ class Wording:
         return self._ids.get(record_id, record_id)
 
     def file(self, file: str) -> str:
-        return self.report(file_name(self.analysis, file))
+        return self.report(file_name(self.unit, file))
 
     def report(self, name: str) -> str:
         """Return the new path of a report within the analysis, given its old one."""

@@ -76,7 +76,7 @@ def _risk_of(
     now = at or (after.records[owner].at if owner in after.records else None)
     place = now or was
     assert place
-    return Risk(kind, after.analysis.name, record, message, place, is_in_base=now is None)
+    return Risk(kind, after.unit.name, record, message, place, is_in_base=now is None)
 
 
 def _raised_statuses(sides: Sides) -> Iterator[Risk]:
@@ -130,7 +130,7 @@ def _strength(value: str | None, scale: Sequence[str]) -> int:
 
 def _strongest(content: Content) -> dict[str, dict[str, Status]]:
     """Return the strongest status of each record in each layer. An annotation can state one too."""
-    statuses = (status for document in content.analysis.documents.values() for status in document.statuses)
+    statuses = (status for document in content.unit.documents.values() for status in document.statuses)
     found: dict[str, dict[str, Status]] = defaultdict(dict)
     for status in sorted(statuses, key=lambda status: _strength(status.value, _STATUSES)):
         found[content.wording.id(status.record or "")][status.layer] = status
@@ -238,7 +238,7 @@ def removed_records(before: Content, after: Content | None) -> Iterator[Risk]:
         if record.kind in (CLAIM, ROUTE, ABSENCE) and name not in staying and name not in succeeded:
             label = f" ({record.title})" if record.label else ""
             message = f"it was removed{label}, and has no successor"
-            yield Risk("record-removed", (after or before).analysis.name, name, message, record.at, is_in_base=True)
+            yield Risk("record-removed", (after or before).unit.name, name, message, record.at, is_in_base=True)
 
 
 def _unread_records(sides: Sides, pin: MovedPin, edited: Container[str]) -> Iterator[Risk]:
@@ -270,4 +270,4 @@ def _cleared_rereading(sides: Sides) -> Iterator[Risk]:
 
 def _listed(content: Content) -> dict[str, Reread]:
     wording = content.wording
-    return {wording.report(wording.id(each.name)): each for each in content.analysis.reread}
+    return {wording.report(wording.id(each.name)): each for each in content.unit.reread}

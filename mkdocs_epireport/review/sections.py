@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from mkdocs_epireport.model.analysis import LoosePages
 from mkdocs_epireport.model.citations import Quotation
 from mkdocs_epireport.model.documents import Document, FieldLines, Heading, Mark, Passage, Record, Table
 from mkdocs_epireport.model.spans import Span
@@ -57,8 +58,8 @@ class Sections:
         self.before_quotation: dict[Span, str] = {}  # the words that each one backs
         self.sentences: dict[str, set[str]] = defaultdict(set)  # by owner
         self._wording = wording
-        self._analysis = wording.analysis
-        for document in self._analysis.documents.values():
+        self._unit = wording.unit
+        for document in self._unit.documents.values():
             self._read(document)
 
     def _read(self, document: Document) -> None:
@@ -105,7 +106,7 @@ class Sections:
         return self.all[-1]
 
     def _of_record(self, record: Record, heading: str, parent: Section | None) -> Section:
-        if self._analysis.records.get(record.id) is not record:  # a source, or a second declaration
+        if self._unit.records.get(record.id) is not record:  # a source, or a second declaration
             values = {"label": record.label, **record.status, **{k: f.value.plain for k, f in record.fields.items()}}
             words = [f"{key}: {value}" for key, value in values.items() if value]
             passage = record.text._replace(plain="\n".join([*words, record.text.plain]))
@@ -123,7 +124,7 @@ class Sections:
             yield self._wording.text(label)
 
     def _of_annotation(self, passage: Passage, heading: str, parent: Section | None) -> Section:
-        if passage.owner in self._analysis.records:
+        if passage.owner in self._unit.records:
             return self._add("annotation", self._wording.id(passage.owner), heading, passage, parent)
         return self._add("section", None, heading, passage, parent)
 
@@ -149,7 +150,7 @@ class Sections:
                 section.headers.append(text(" | ".join(cell.plain for cell in item.headers.values())))
             for row in item.rows:
                 self.of_row[row.at] = section
-                if row.broken or self._analysis.name is None:
+                if row.broken or isinstance(self._unit, LoosePages):
                     section.other_words.append(text(" | ".join(cell.plain for cell in row.cells.values())))
 
     def _place_quotations(self, section: Section, items: list[_Sentence | Quotation]) -> None:

@@ -65,7 +65,7 @@ class AnalysisIndex:
     """The relations, ledger entries, evidence and findings of an analysis. Templates know it as `analysis_index`."""
 
     def __init__(self, checked: Checked) -> None:
-        self.analysis = analysis = checked.analysis
+        self.analysis = analysis = checked.unit
         self.evidence = checked.evidence
         self.findings = checked.findings
         self.conclusions = analysis.conclusions

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from html import escape
 
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Unit
 from mkdocs_epireport.model.citations import Anchor, Citation, Quotation
 from mkdocs_epireport.model.paths import file_name
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
@@ -16,7 +16,7 @@ _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]|file:")
 class CapturePaths:
     """The absolute paths by which one analysis cites its captures."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Unit) -> None:
         paths = sorted({path for path in _written_paths(analysis) if _ABSOLUTE.match(path)}, key=len, reverse=True)
         spellings = (str, escape, lambda text: escape(text, quote=False), lambda text: json.dumps(text)[1:-1])
         self._names = {spelt(path): spelt(file_name(path)) for path in paths for spelt in spellings}
@@ -28,7 +28,7 @@ class CapturePaths:
         return text
 
 
-def _written_paths(analysis: Analysis) -> Iterator[str]:
+def _written_paths(analysis: Unit) -> Iterator[str]:
     captures = {source.id for source in analysis.sources.values() if source.kind == "capture"}
     for document in analysis.documents.values() if captures else ():
         cited: list[Anchor | Quotation] = [*document.anchors, *document.quotations]

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.analysis import LOOSE_PAGES, UnitKey
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.results import AnalysisSummary, Checked
 from mkdocs_epireport.model.vocabulary import kind_of
@@ -21,7 +21,7 @@ class PageInfo(NamedTuple):
     path: str
     kind: OwnPageKind | Literal["analysis", "report", "record", "source", "former"]
     title: str
-    analysis: str | None = None
+    unit: UnitKey | None = None  # None: one of the plugin's own pages
     subject: str = ""  # the ID, or the file of a report
     file: str | None = None  # where an edit link leads
 
@@ -43,15 +43,19 @@ class Rendered(NamedTuple):
 
 @dataclass(frozen=True)
 class Contents:
-    """The title, sources, pages and attachments of one analysis."""
+    """The title, sources, pages and attachments of one analysis, or of the loose pages."""
 
-    name: AnalysisName
+    key: UnitKey
     title: str
     description: str
     sources: list[Source]
     plans: dict[str, PageInfo]
     attachments: dict[str, str]
     summary: AnalysisSummary
+
+    @property
+    def name(self) -> str:
+        return self.key.name
 
     @cached_property
     def counts(self) -> Counter[str]:
@@ -71,25 +75,25 @@ class Contents:
 
 
 def contents_of(checked: Checked) -> Contents:
-    analysis, name = checked.analysis, checked.analysis.name
-    reports = [doc for doc in analysis.documents.values() if doc.record_id is None or name is None]
+    unit, key, name = checked.unit, checked.unit.key, checked.unit.name
+    reports = [doc for doc in unit.documents.values() if doc.record_id is None or key == LOOSE_PAGES]
     plans = []
-    if name is not None:
+    if key.kind == "analysis":
         front_page = paths.analysis_page(name)
-        index = next((doc.path for doc in reports if analysis.pages[doc.path] == front_page), None)
-        plans.append(PageInfo(front_page, "analysis", analysis.title, name, index or "", index))
-    for source in analysis.sources.values():
-        plans.append(PageInfo(paths.record_page(name, source.id), "source", source.id, name, source.id, source.at.file))
-    for record in analysis.records.values():
+        index = next((doc.path for doc in reports if unit.pages[doc.path] == front_page), None)
+        plans.append(PageInfo(front_page, "analysis", unit.title, key, index or "", index))
+    for source in unit.sources.values():
+        plans.append(PageInfo(paths.record_page(name, source.id), "source", source.id, key, source.id, source.at.file))
+    for record in unit.records.values():
         plans.append(
-            PageInfo(paths.record_page(name, record.id), "record", record.title, name, record.id, record.at.file)
+            PageInfo(paths.record_page(name, record.id), "record", record.title, key, record.id, record.at.file)
         )
-    plans += [PageInfo(analysis.pages[doc.path], "report", doc.title, name, doc.path, doc.path) for doc in reports]
-    plans += [PageInfo(url.path, "former", url.name, name, url.name) for url in checked.url_owners if url.is_former]
+    plans += [PageInfo(unit.pages[doc.path], "report", doc.title, key, doc.path, doc.path) for doc in reports]
+    plans += [PageInfo(url.path, "former", url.name, key, url.name) for url in checked.url_owners if url.is_former]
     kept: dict[str, PageInfo] = {}
     for plan in plans:
         if plan.path not in checked.displaced:
             kept.setdefault(plan.path, plan)
-    attachments = {path: file for path, file in analysis.attachments.items() if path not in checked.displaced}
-    sources = list(analysis.sources.values())
-    return Contents(name, analysis.title, analysis.description, sources, kept, attachments, checked.summary)
+    attachments = {path: file for path, file in unit.attachments.items() if path not in checked.displaced}
+    sources = list(unit.sources.values())
+    return Contents(key, unit.title, unit.description, sources, kept, attachments, checked.summary)

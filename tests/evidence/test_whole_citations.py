@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import pytest
 
+from mkdocs_epireport.model.analysis import UnitKey
 from mkdocs_epireport.model.citations import Anchor
 from mkdocs_epireport.project.options import load_settings
 from mkdocs_epireport.project.products import MODEL
@@ -100,7 +101,9 @@ def results(tmp_path_factory):
     for finding in acme.findings(notices=True):
         codes[finding["file"]].append(finding["code"])
     project = Project(load_settings(acme.root / "mkdocs.yml"))
-    for item, result in sorted(project.get(MODEL, ["acme"])["acme"].evidence.results(), key=lambda pair: pair[0].at):
+    for item, result in sorted(
+        project.get(MODEL)[UnitKey.of_analysis("acme")].evidence.results(), key=lambda pair: pair[0].at
+    ):
         if result.status == "verified":
             lines = [result.lines] if result.lines and isinstance(item, Anchor) else []
             places[item.at.file].append(str(result.citation.with_lines(*lines)))

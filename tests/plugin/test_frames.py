@@ -82,13 +82,13 @@ def test_frames_are_stored_for_as_long_as_the_theme_would_print_the_same(acme, c
     made, frames_of = [], frames.FrameMaker.frames_of
 
     def noting(maker, pages):
-        made.append(pages[0].info.analysis)
+        made.append(pages[0].info.unit)
         return frames_of(maker, pages)
 
     def made_again(**config):
         made.clear()
         assert "rt-rte-evict" in compare(**config)
-        return set(made) - {None}
+        return {unit.name for unit in made if unit}
 
     monkeypatch.setattr(frames.FrameMaker, "frames_of", noting)
     assert made_again() == {"acme", "other"}

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from mkdocs_epireport import publishing
 from mkdocs_epireport.git.trees import DiskTree, Overlay, UnsavedTree
+from mkdocs_epireport.model.analysis import UnitKey
 from mkdocs_epireport.project.options import load_settings
 from mkdocs_epireport.project.products import MODEL
 from mkdocs_epireport.project.project import Project
@@ -149,7 +150,9 @@ def test_unsaved_text_is_checked_whether_or_not_its_file_exists(acme, checked, p
     tree.put(path, b"See OBJ-none.")
     tree.put("records/.hidden/a.md", b"See OBJ-none.")
     assert project.refresh()
-    assert [f.at.file for f in project.get(MODEL)["acme"].findings if "OBJ-none" in f.message] == [path]
+    assert [f.at.file for f in project.get(MODEL)[UnitKey.of_analysis("acme")].findings if "OBJ-none" in f.message] == [
+        path
+    ]
     tree.drop(path)
     assert (project.refresh(), project.get(MODEL), project.refresh()) == (True, saved, False)
     assert checked == ["acme", "other", "acme", "acme"]
@@ -209,7 +212,7 @@ def test_a_server_takes_from_the_store_all_but_what_is_opened(acme, checked):
     checked.clear()
     pages, project = start()
     assert (pages.summaries, pages.model(), checked) == (cold.summaries, cold.model(), [])
-    publishing.open_analysis(pages, project, "other")
+    publishing.open_analysis(pages, project, UnitKey.of_analysis("other"))
     assert "sweeps" in pages.render(pages.find("other/runtime.md")).html
     acme.append("../other/runtime.md", "See OBJ-none.")
     project.refresh()

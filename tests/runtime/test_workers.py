@@ -20,8 +20,8 @@ from mkdocs_epireport.runtime import workers
 multiprocessing.set_start_method("spawn" if sys.argv[1] == "spawn" else None, force=True)
 workers.processors = lambda: 1 if sys.argv[1] == "alone" else 2
 workers.MIN_NAMES = {"fork": 2, "spawn": 2}
-checked_here, check_analysis = [], pipeline.check_analysis
-pipeline.check_analysis = lambda *arguments: checked_here.append(1) or check_analysis(*arguments)
+checked_here, check_unit = [], pipeline.check_unit
+pipeline.check_unit = lambda *arguments: checked_here.append(1) or check_unit(*arguments)
 for command in (["check"], ["export", "json"]):
     try:
         main(command)

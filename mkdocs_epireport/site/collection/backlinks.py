@@ -6,7 +6,7 @@ The stored pages of an analysis do not depend on any other, so these are added e
 from typing import NamedTuple
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import AnalysisName, Destination
+from mkdocs_epireport.model.analysis import Destination
 from mkdocs_epireport.site.analysis_index import AnalysisIndex
 from mkdocs_epireport.site.contents import Rendered, Section
 
@@ -21,13 +21,14 @@ class Backlink(NamedTuple):
     to: str  # the page of a record or a source
     origin: Destination
     title: str
-    analysis: AnalysisName = None
+    analysis: str | None = None  # None: it starts on a loose page, or on one of `docs_dir`
     record: str | None = None
 
 
 def links_out_of(index: AnalysisIndex) -> list[Backlink]:
     """List the links to other analyses' records. Each starts at the record that holds it, or else at its section."""
     analysis, links = index.analysis, []
+    name = analysis.name if analysis.kind == "analysis" else None
     for reference, target in analysis.targets.items():
         if not (target.foreign_record and target.destination):
             continue
@@ -37,7 +38,7 @@ def links_out_of(index: AnalysisIndex) -> list[Backlink]:
             heading, document = index.heading_above(reference.at), analysis.documents[reference.at.file]
             origin = Destination(analysis.pages[document.path], heading.slug if heading else "")
             title = " › ".join(dict.fromkeys([document.title, index.section_title(reference.at)]))
-        links.append(Backlink(target.destination.path, origin, title, analysis.name, record.id if record else None))
+        links.append(Backlink(target.destination.path, origin, title, name, record.id if record else None))
     return list(dict.fromkeys(links))
 
 

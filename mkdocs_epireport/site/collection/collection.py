@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.vocabulary import ARCHITECTURAL_STATUSES, ROUTE_FUNCTIONS
 from mkdocs_epireport.site.analysis_index import grouped
 from mkdocs_epireport.site.collection.backlinks import Backlink
@@ -26,12 +25,12 @@ class Collection:
     """What the pages about all analyses show, worked out when it is first needed."""
 
     def __init__(self, all_members: Sequence[Member], links_from_docs: Callable[[], Iterable[Backlink]]) -> None:
-        self.members = [member for member in all_members if member.contents.name is not None]
+        self.members = [member for member in all_members if member.contents.key.kind == "analysis"]
         self._all_members = all_members
         self._links_from_docs = links_from_docs
 
     @cached_property
-    def titles(self) -> dict[AnalysisName, str]:
+    def titles(self) -> dict[str, str]:
         """The title of each analysis. Where two share a title, their folders are added."""
         titles = {contents.name: contents.title for contents, _ in self.members}
         uses = Counter(titles.values())
@@ -56,7 +55,7 @@ class Collection:
             "titles": self.titles,
         }
 
-    def _by_function(self) -> dict[str, dict[AnalysisName, list[Entry]]]:
+    def _by_function(self) -> dict[str, dict[str, list[Entry]]]:
         """Group the ledger entries by function and then by analysis. Those that state no function come last."""
         found = grouped(
             (each.function, (contents.name, each)) for contents, facts in self.members for each in facts.entries

@@ -40,7 +40,7 @@ def joined(theirs: bytes, ours: bytes) -> bytes:
 def _lines(contents: Contents, settings: Settings) -> Iterator[str]:
     for plan in contents.plans.values():
         if plan.kind != "report":
-            name = paths.join(contents.name or paths.ROOT, "" if plan.kind == "analysis" else plan.subject)
+            name = paths.join(contents.name, "" if plan.kind == "analysis" else plan.subject)
             url = paths.page_url(plan.path, settings.use_directory_urls)
             if name != paths.ROOT:
                 yield f"{squeeze(name)}{_ROLE}{url} {squeeze(plan.title) or '-'}\n"

@@ -42,13 +42,13 @@ class AnalysisPages:
 
     def __init__(self, checked: Checked, tools: RenderContext, render_cache: RenderCache) -> None:
         self.checked = checked
-        self.analysis = checked.analysis
+        self.analysis = checked.unit
         self.tools = tools
         self.render_cache = render_cache
         self._toc = tools.render_options.toc
         self.texts = AnalysisTexts(self.analysis.documents, tools.converter, render_cache, self._toc.marker)
         self.warnings = self.texts.warnings
-        self.hide_paths = CapturePaths(checked.analysis).hide
+        self.hide_paths = CapturePaths(checked.unit).hide
 
     @cached_property
     def analysis_index(self) -> AnalysisIndex:
@@ -72,7 +72,8 @@ class AnalysisPages:
     def search_entries(self) -> str:
         title, as_html = self.analysis.title, self.tools.render_options.search_takes_html
         texts = texts_of(self.analysis_index, self.contents)
-        return theme_index.entries(texts, self.analysis.name and title, self.tools.settings, as_html=as_html)
+        above = title if self.analysis.kind == "analysis" else None
+        return theme_index.entries(texts, above, self.tools.settings, as_html=as_html)
 
     def full_text(self) -> str:
         """Return the documents for Pagefind to index, or nothing if the site does not use it."""
@@ -104,7 +105,8 @@ class AnalysisPages:
         context["write"] = Writer(links, self.texts, render, headings)
         html = urls.with_bare_fragments(self.hide_paths(render(f"{plan.kind}.html", **self._subject_of(plan))))
         context.clear()  # it holds the writer, which holds it: the page's objects would wait for the garbage collector
-        cards = f' data-epi-cards="{urls.to(cards_path(self.analysis.name))}"' if self.analysis.name is not None else ""
+        has_cards = self.analysis.kind == "analysis"
+        cards = f' data-epi-cards="{urls.to(cards_path(self.analysis.name))}"' if has_cards else ""
         return Rendered(f'<div class="epi" id="epi-page"{cards}>{html}{self._pins}</div>', headings.sections)
 
     @cached_property

@@ -4,16 +4,15 @@ import json
 from collections.abc import Callable
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import AnalysisName
 from mkdocs_epireport.model.documents import Record, Source
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import shorten, squeeze, without_credentials
 from mkdocs_epireport.site.analysis_index import AnalysisIndex
 
 
-def cards_path(name: AnalysisName) -> str:
+def cards_path(name: str) -> str:
     """Return the path of an analysis's cards under `site_path`. A link finds it in the nearest `data-epi-cards`."""
-    return paths.join(paths.ASSETS, "cards", name or paths.ROOT, "cards.js")
+    return paths.join(paths.ASSETS, "cards", name, "cards.js")
 
 
 def cards_script(index: AnalysisIndex, settings: Settings, hide_paths: Callable[[str], str]) -> str:

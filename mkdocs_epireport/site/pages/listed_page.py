@@ -49,7 +49,7 @@ class ListedPage:
     @classmethod
     def of(cls, pages: AnalysisPages) -> "ListedPage":
         checked = pages.checked
-        [document] = checked.analysis.documents.values()
+        [document] = checked.unit.documents.values()
         anchors = {
             anchor: _shown(anchor, result, pages.analysis_index) for anchor, result in checked.evidence.anchors.items()
         }

@@ -3,10 +3,9 @@
 import base64
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import get_args
 
 from mkdocs_epireport.model import paths, public
-from mkdocs_epireport.model.analysis import AnalysisName
+from mkdocs_epireport.model.analysis import LOOSE_PAGES, UnitKey
 from mkdocs_epireport.model.paths import ROOT
 from mkdocs_epireport.model.results import AnalysisSummary, Checked
 from mkdocs_epireport.model.settings import Settings
@@ -14,7 +13,7 @@ from mkdocs_epireport.site.collection import backlinks, objects_inv, spreadsheet
 from mkdocs_epireport.site.collection.backlinks import Backlink
 from mkdocs_epireport.site.collection.collection import ACROSS, Collection
 from mkdocs_epireport.site.collection.facts import Member
-from mkdocs_epireport.site.contents import Contents, OwnPageKind, PageInfo, Rendered, Section
+from mkdocs_epireport.site.contents import Contents, PageInfo, Rendered, Section
 from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages, RenderContext, RenderedAnalysis
 from mkdocs_epireport.site.pages.cards import cards_path
 from mkdocs_epireport.site.pages.listed_page import ListedPage
@@ -29,11 +28,12 @@ from mkdocs_epireport.site.text.page_links import Urls
 _ROOT_TAG = re.compile(rb"<svg\b[^>]{0,4000}>")
 _SIZE = re.compile(rb"""\s(width|height|viewBox)\s*=\s*["']([\w\s.,%+-]{1,100})["']""")
 
+# What the list page shows above the list: an analysis at the top of the records tree, or else the loose pages.
+TOP_UNITS = (UnitKey.of_analysis(ROOT), LOOSE_PAGES)
 LOOKUP_SCRIPT = f"{paths.ASSETS}/lookup.js"
 
 _LEGEND = PageInfo(paths.LEGEND_PAGE, "legend", "How to read these pages")
 _SEARCH = PageInfo(paths.SEARCH_PAGE, "full-text", "Search all text")
-_OWN_KINDS = get_args(OwnPageKind)
 
 
 class SitePages:
@@ -50,7 +50,7 @@ class SitePages:
             full_text.program()  # if it is missing, say so at once, and not at the end of the build
         self._views = [*ACROSS, _SEARCH] if settings.full_text else list(ACROSS)
         self.tools = render_context(settings, render_options)
-        self.analysis_pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis] = {}
+        self.analysis_pages: dict[UnitKey, AnalysisPages | RenderedAnalysis] = {}
         self.analyses: list[Contents] = []  # those that are listed
         self.listed: dict[str, ListedPage] = {}  # those of `check_pages`, by their files
         self.top: Contents | None = None  # the records tree's own, which stands above the list
@@ -58,9 +58,9 @@ class SitePages:
         self._links_from_docs = links_from_docs
         self._collection = Collection([], links_from_docs)
 
-    def renewed(self, name: AnalysisName, checked: Checked) -> AnalysisPages:
+    def renewed(self, key: UnitKey, checked: Checked) -> AnalysisPages:
         """Return the pages of an analysis that was just checked. If it has not changed, they are the earlier ones."""
-        old = self.analysis_pages.get(name)
+        old = self.analysis_pages.get(key)
         if not isinstance(old, AnalysisPages):
             return AnalysisPages(checked, self.tools, RenderCache())
         if old.checked is checked:
@@ -68,10 +68,10 @@ class SitePages:
         old.render_cache.start_version()
         return AnalysisPages(checked, self.tools, old.render_cache)
 
-    def show(self, analysis_pages: dict[AnalysisName, AnalysisPages | RenderedAnalysis]) -> None:
+    def show(self, analysis_pages: dict[UnitKey, AnalysisPages | RenderedAnalysis]) -> None:
         self.analysis_pages = analysis_pages
-        self.analyses = [pages.contents for name, pages in analysis_pages.items() if name not in (None, ROOT)]
-        self.top = next((analysis_pages[name].contents for name in (ROOT, None) if name in analysis_pages), None)
+        self.analyses = [pages.contents for key, pages in analysis_pages.items() if key not in TOP_UNITS]
+        self.top = next((analysis_pages[key].contents for key in TOP_UNITS if key in analysis_pages), None)
         members = [Member(each.contents, each.facts) for each in analysis_pages.values()]
         self._collection = Collection(members, self._links_from_docs)
 
@@ -83,9 +83,9 @@ class SitePages:
         analyses = (pages.contents.summary for pages in self.analysis_pages.values())
         return [*analyses, *(page.summary for page in self.listed.values())]
 
-    def new_warnings(self, *names: AnalysisName) -> list[str]:
+    def new_warnings(self, *keys: UnitKey) -> list[str]:
         """Return what went wrong in converting the pages of some analyses, less what an earlier call returned."""
-        known = (self.analysis_pages[name] for name in names if name in self.analysis_pages)
+        known = (self.analysis_pages[key] for key in keys if key in self.analysis_pages)
         warnings = [text for pages in known for text in pages.warnings if text not in self._warned]
         self._warned.update(warnings)
         return warnings
@@ -109,8 +109,8 @@ class SitePages:
         return next(own, None) or next(filter(None, others), None)
 
     def render(self, plan: PageInfo) -> Rendered:
-        if plan.kind not in _OWN_KINDS:
-            return self._with_backlinks(plan, self.analysis_pages[plan.analysis].render(plan))
+        if plan.unit is not None:
+            return self._with_backlinks(plan, self.analysis_pages[plan.unit].render(plan))
         heading = self._heading_of_list() if plan.kind == "list" else None
         above = self.render(heading) if heading else Rendered("", [])
         context = {"page": plan, "urls": Urls(self.settings, plan.path), "analyses": self.analyses, "heading": heading}
@@ -124,7 +124,7 @@ class SitePages:
         """Return the headings of a page, or None if the page would have to be rendered to tell them."""
         if plan in ACROSS:
             return []
-        stored = self.analysis_pages.get(plan.analysis)
+        stored = self.analysis_pages.get(plan.unit) if plan.unit else None
         if not isinstance(stored, RenderedAnalysis) or plan.path not in stored.sections:
             return None
         sections = stored.sections[plan.path]
@@ -165,7 +165,7 @@ class SitePages:
 
     def data_files(self) -> dict[str, Callable[[], str]]:
         """Return what makes each file that the pages load or offer for download, by its path under `site_path`."""
-        cards = {cards_path(name): each.cards for name, each in self.analysis_pages.items() if name is not None}
+        cards = {cards_path(key.name): each.cards for key, each in self.analysis_pages.items() if key != LOOSE_PAGES}
         return cards | spreadsheets.files(self._collection.members)
 
     def inventory(self) -> bytes:

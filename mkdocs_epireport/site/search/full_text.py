@@ -36,7 +36,7 @@ def _document(text: Text, settings: Settings) -> str:
     page = text.page
     url = paths.page_url(page.path, settings.use_directory_urls) + paths.url_fragment(text.fragment)
     kind = kind_of(page.subject) if page.kind in ("record", "source") else _REPORT
-    filters = {} if page.analysis is None else {"analysis": page.analysis, "kind": kind}
+    filters = {"analysis": page.unit.name, "kind": kind} if page.unit and page.unit.kind == "analysis" else {}
     title = f"{page.title} › {text.title}" if text.fragment else text.title
     head = "".join(
         f'<meta data-pagefind-{use}="{key}[content]" content="{escape(value)}">'
