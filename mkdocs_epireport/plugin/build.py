@@ -184,7 +184,7 @@ class Build:
             Finding("broken-link", Span(origin), f"a link leads to {file}, which is not published", "remove the link")
             for origin, file in self._docs_urls.dead
         )
-        return with_levels([*self.doc_links.findings(), *unpublished], self.settings.levels)
+        return with_levels([*self.doc_links.findings(with_fixes=False), *unpublished], self.settings.levels)
 
     def summaries(self) -> list[AnalysisSummary]:
         """Return the summaries of the analyses and listed pages, and one for the links from `docs_dir`."""

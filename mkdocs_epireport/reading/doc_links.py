@@ -88,15 +88,21 @@ class DocLinks:
                 if target := self.target(origin, link.href or ""):
                     yield link, target
 
-    def findings(self) -> Iterator[Finding]:
-        """Report each link that leads nowhere, or to another record than its text names."""
-        fix = LinkFixer(self._layout).fix
+    def findings(self, *, with_fixes: bool = True) -> Iterator[Finding]:
+        """Report each link that leads nowhere, or to another record than its text names.
+
+        A fix needs the whole analysis that its link leads into, so a caller that shows none can do without them.
+        """
+        fixer = LinkFixer(self._layout)
         for link, target in self.links():
             if target.broken:
-                yield Finding("broken-link", link.at, target.broken, target.remedy, edits=fix(link, target))
+                code, message, hint = "broken-link", target.broken, target.remedy
             elif link.id and target.record and target.record.lower() != link.id.lower():
-                message = f"the link says {link.id} but leads to {target.record}"
-                yield Finding("wrong-link", link.at, message, "correct the text or the target", edits=fix(link, target))
+                code, message = "wrong-link", f"the link says {link.id} but leads to {target.record}"
+                hint = "correct the text or the target"
+            else:
+                continue
+            yield Finding(code, link.at, message, hint, edits=fixer.fix(link, target) if with_fixes else ())
 
     def links_in(self, origin: str) -> list[Reference]:
         return self._read(origin).links
