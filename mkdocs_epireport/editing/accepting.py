@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from mkdocs_epireport.editing.plan import Plan, edited, original, require_readable
 from mkdocs_epireport.editing.reread_file import with_lines
-from mkdocs_epireport.editing.search_edits import search_count_edits
 from mkdocs_epireport.evidence.citation_edits import citation_edits, unwritable
 from mkdocs_epireport.evidence.drift.outcomes import Change
+from mkdocs_epireport.evidence.kinds.registry import kind_of_evidence
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.model.analysis import Unit
 from mkdocs_epireport.model.citations import Quotation, fence_for
-from mkdocs_epireport.model.searches import Search
+from mkdocs_epireport.model.results import CitesFile
 from mkdocs_epireport.model.spans import Edit, Span, Written
 from mkdocs_epireport.model.vocabulary import Vocabulary
 from mkdocs_epireport.reading.document.reader import read_document
@@ -38,7 +38,7 @@ def plan_acceptance(layout: Layout, unit: Unit, records: Sequence[ToReread]) -> 
             change.item: (change.cited, change.proposal.citation if change.proposal else change.cited)
             for record in records
             for change in record.changes
-            if not isinstance(change.item, Search)
+            if isinstance(change.item, CitesFile)
         }
     )
     for record in records:
@@ -59,8 +59,8 @@ def _proposal_edits(layout: Layout, unit: Unit, change: Change) -> list[Edit] | 
     if proposal is None:
         return None
     file = original(layout, item.at.file)
-    if isinstance(item, Search):
-        return search_count_edits(item, proposal.hits or 0, file)
+    if not isinstance(item, CitesFile):
+        return kind_of_evidence(item).proposal_edits(item, proposal, file)
     if not unit.stamp_of(cited):
         return []
     source = unit.sources[str(cited.source)]

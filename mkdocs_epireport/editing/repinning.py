@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from mkdocs_epireport.editing.plan import Plan, file_changes, original, preview, require_readable
 from mkdocs_epireport.editing.reread_file import with_lines
-from mkdocs_epireport.editing.search_edits import search_path_edits
 from mkdocs_epireport.evidence.citation_edits import citation_edits, stamp_edits, unwritable, written_urls
 from mkdocs_epireport.evidence.drift.outcomes import DriftResult
 from mkdocs_epireport.evidence.faults import Unavailable
+from mkdocs_epireport.evidence.kinds.registry import kind_of_evidence
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.model import paths
@@ -19,9 +19,8 @@ from mkdocs_epireport.model.citations import Anchor, UrlCitation
 from mkdocs_epireport.model.documents import Document, Source
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.results import Checked
+from mkdocs_epireport.model.results import Checked, CitesFile
 from mkdocs_epireport.model.rewriting import commit_edits, mentions_of_commit, overlap, within
-from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Edit, Span, Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.project.products import VERDICTS
@@ -121,7 +120,7 @@ def _as_they_can_be_written(pieces: list[Piece]) -> list[Piece]:
     places = {
         piece.item: (piece.cited, piece.as_followed)
         for piece in pieces
-        if not isinstance(piece.item, Search) and piece.cited and piece.as_followed
+        if isinstance(piece.item, CitesFile) and piece.cited and piece.as_followed
     }
     staying, result = unwritable(places), DriftResult("unverified", note="its new path cannot be written there")
     return [piece._replace(result=result) if piece.item in staying else piece for piece in pieces]
@@ -157,14 +156,14 @@ def _declarations(document: Document, source_id: str) -> Iterator[Span]:
 
 def _keeps_its_commit(piece: Piece, commit: str) -> bool:
     """Tell whether a piece of evidence stays at the commit where it was read. A search never does."""
-    return not (piece.stands or isinstance(piece.item, Search) or piece.commit in (None, commit))
+    return isinstance(piece.item, CitesFile) and not piece.stands and piece.commit not in (None, commit)
 
 
 def _evidence_edits(piece: Piece, links: Permalinks, commit: str, file: Written) -> list[Edit]:
     """Return the edits that stamp a piece of evidence, or make it cite its place at the new pin."""
     item, cited, followed = piece.item, piece.cited, piece.as_followed
-    if isinstance(item, Search):
-        return search_path_edits(item, piece.result.query, file) if piece.result.query else []
+    if not isinstance(item, CitesFile):
+        return kind_of_evidence(item).correction_edits(item, piece.result, file)
     if cited is None or followed is None or piece.commit is None or piece.commit == commit == links.source.revision:
         return []
     if _keeps_its_commit(piece, commit):

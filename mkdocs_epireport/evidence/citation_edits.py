@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from urllib.parse import quote
 
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
-from mkdocs_epireport.model.citations import Anchor, Citation, Lines, Quotation, UrlCitation
+from mkdocs_epireport.model.citations import Anchor, Citation, Lines, UrlCitation
+from mkdocs_epireport.model.results import CitesFile
 from mkdocs_epireport.model.rewriting import link_target, mentions_of_commit, overlap, piece, replaced
 from mkdocs_epireport.model.spans import Edit, Written
 from mkdocs_epireport.model.vocabulary import names_commit
@@ -22,9 +23,7 @@ _ENDS_CODE = set("`|\n")  # a code span, or the table cell around it
 _ENDS_YAML = set("'\"\\,[]{}#:")
 
 
-def citation_edits(
-    item: Anchor | Quotation, old: Citation, new: Citation, file: Written, links: Permalinks
-) -> list[Edit]:
+def citation_edits(item: CitesFile, old: Citation, new: Citation, file: Written, links: Permalinks) -> list[Edit]:
     """Rewrite the path, the lines and the revision of a citation. A stamp goes if `new` has a revision.
 
     A path that cannot stand where the old one does is left.
@@ -46,12 +45,12 @@ def citation_edits(
     return edits
 
 
-def unwritable(new_paths: Mapping[Anchor | Quotation, tuple[Citation, Citation]]) -> set[Anchor | Quotation]:
+def unwritable(new_paths: Mapping[CitesFile, tuple[Citation, Citation]]) -> set[CitesFile]:
     """Find the citations that cannot be given their new path. Each comes with its old place and its new one.
 
     Ranges such as `a.py:3`, `:8` have one path between them, so it can only change for all of them.
     """
-    sharing: list[list[Anchor | Quotation]] = []
+    sharing: list[list[CitesFile]] = []
     for item in sorted(new_paths, key=lambda item: item.at):
         if sharing and item.parts.path is None and isinstance(item.citation, Citation):
             sharing[-1].append(item)
@@ -67,13 +66,13 @@ def unwritable(new_paths: Mapping[Anchor | Quotation, tuple[Citation, Citation]]
     return found
 
 
-def _can_write_path(item: Anchor | Quotation, old: Citation, new: Citation) -> bool:
+def _can_write_path(item: CitesFile, old: Citation, new: Citation) -> bool:
     """Tell whether the new path has no sign that would end the code span, the table cell or the YAML value."""
     unsafe = _ENDS_CODE | _ENDS_YAML if _is_anchors_value(item) else _ENDS_CODE
     return not (set(new.path) - set(old.path)) & unsafe
 
 
-def stamp_edits(item: Anchor | Quotation, commit: str, file: Written) -> list[Edit]:
+def stamp_edits(item: CitesFile, commit: str, file: Written) -> list[Edit]:
     """Make a citation name in full the commit that it is at."""
     written = item.written
     places = [piece(written, *item.parts.revision)] if item.parts.revision else []
@@ -88,7 +87,7 @@ def stamp_edits(item: Anchor | Quotation, commit: str, file: Written) -> list[Ed
     return [Edit(written.span(end, end), stamp)]
 
 
-def written_urls(item: Anchor | Quotation, file: Written) -> list[Written]:
+def written_urls(item: CitesFile, file: Written) -> list[Written]:
     """Find where the URL of a citation is written: in the link or its definition, and again in the text of the link."""
     written, url = item.written, str(item.citation)
     address = re.escape(url.partition("://")[2])
@@ -99,7 +98,7 @@ def written_urls(item: Anchor | Quotation, file: Written) -> list[Written]:
     return found
 
 
-def _is_anchors_value(item: Anchor | Quotation) -> bool:
+def _is_anchors_value(item: CitesFile) -> bool:
     return isinstance(item, Anchor) and item.standing == "anchors-key"
 
 
@@ -111,7 +110,7 @@ def _revision_edits(citation: Written, revision: Written, commit: str, pin: str)
     return replaced(revision, commit[: len(revision.text)])
 
 
-def _url_edits(item: Anchor | Quotation, old: Citation, new: Citation, file: Written, links: Permalinks) -> list[Edit]:
+def _url_edits(item: CitesFile, old: Citation, new: Citation, file: Written, links: Permalinks) -> list[Edit]:
     urls, edits = written_urls(item, file), []
     for url in urls:
         scheme = "" if "://" in url.text else "https://"

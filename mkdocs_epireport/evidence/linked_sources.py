@@ -4,15 +4,16 @@ import functools
 import re
 from dataclasses import replace
 from itertools import takewhile
+from typing import Any
 
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks, forge_of, under_repository
 from mkdocs_epireport.model.analysis import Unit
-from mkdocs_epireport.model.citations import Anchor, Quotation, UrlCitation
+from mkdocs_epireport.model.citations import EVIDENCE_KINDS, Anchor, Quotation, UrlCitation
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.forges import HOSTS
 from mkdocs_epireport.model.identities import identity_key, web_address
-from mkdocs_epireport.model.results import Cited
+from mkdocs_epireport.model.results import Cited, evidence_in
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import FULL_COMMIT, MAIN_SOURCE, names_commit
@@ -29,14 +30,11 @@ def with_linked_sources(page: Unit, settings: Settings) -> Unit:
     """Add a page's sources, and drop the items that none can verify. Each that looks like evidence has a notice."""
     [(file, document)] = page.documents.items()
     found = _LinkedSources(page, settings)
-    items: list[Cited] = [*document.anchors, *document.quotations, *document.searches]
-    kept = {item for item in sorted(items, key=lambda item: item.at) if found.takes(item)}
-    document = replace(
-        document,
-        anchors=tuple(filter(kept.__contains__, document.anchors)),
-        quotations=tuple(filter(kept.__contains__, document.quotations)),
-        searches=tuple(filter(kept.__contains__, document.searches)),
-    )
+    kept = {item for item in sorted(evidence_in(document), key=lambda item: item.at) if found.takes(item)}
+    fields: dict[str, Any] = {
+        plural: tuple(filter(kept.__contains__, getattr(document, plural))) for plural in EVIDENCE_KINDS.values()
+    }
+    document = replace(document, **fields)
     return replace(page, documents={file: document}, sources=found.sources, findings=(*page.findings, *found.findings))
 
 

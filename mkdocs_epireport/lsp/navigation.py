@@ -13,7 +13,7 @@ from mkdocs_epireport.lsp.workspace import Page
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Destination, Target, Unit, UnitKey
 from mkdocs_epireport.model.documents import Reference
-from mkdocs_epireport.model.results import AnchorResult, QuotationResult
+from mkdocs_epireport.model.results import CitesFile, Result
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.reading.doc_links import DocLinks
 from mkdocs_epireport.reading.targets import linked_path
@@ -41,7 +41,7 @@ class Linked(NamedTuple):
 class Cited(NamedTuple):
     """An anchor or a quotation, with its result."""
 
-    result: AnchorResult | QuotationResult
+    result: Result
     at: Span
 
 
@@ -68,8 +68,9 @@ def _subjects(page: Page, cursor: Span) -> Iterator[Named | Linked | Cited]:
                 yield Named(unit, target.record, reference.at)
             else:
                 yield from _followed(site, reference, target)
-    yield from (Cited(result, each.at) for each, result in evidence.anchors.items() if touches(each.at, cursor))
-    yield from (Cited(result, each.at) for each, result in evidence.quotations.items() if touches(each.at, cursor))
+    for item, result in evidence.results():
+        if isinstance(item, CitesFile) and touches(item.at, cursor):
+            yield Cited(result, item.at)
 
 
 def _doc_target(site: OpenSite, link: Reference) -> Target | None:

@@ -149,6 +149,11 @@ class Quotation(NamedTuple):
         """The quoted text, without any fence around it."""
         return self.fenced or self.text
 
+    @property
+    def identity(self) -> list[str]:
+        """What tells it from others in its record: not its lines or spacing, which a pin or a formatter may change."""
+        return [self.citation.path if isinstance(self.citation, Citation) else "", *self.content.split()]
+
 
 class PossibleQuotation(NamedTuple):
     """A block quote whose ending may be prose, or may be meant as an attribution to `cited`."""

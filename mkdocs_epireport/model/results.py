@@ -15,7 +15,7 @@ from mkdocs_epireport.model.citations import (
     count_evidence,
     kinds_to_name,
 )
-from mkdocs_epireport.model.documents import Source
+from mkdocs_epireport.model.documents import Document, Source
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.searches import Hit, Matches, Search
 from mkdocs_epireport.model.spans import Span
@@ -201,8 +201,15 @@ class SearchResult(NamedTuple):
 CitesFile: TypeAlias = Anchor | Quotation
 # Evidence of any kind has `kind`, `citation`, `at`, `record` and `records`.
 Cited: TypeAlias = CitesFile | Search
-# Its result has `citation`, `status`, `url`, `reason` and `lines`.
+# Evidence that the site shows with a template of its own, which is named for its kind. It has `identity`.
+Displayed: TypeAlias = Quotation | Search
+# The result of any kind has `citation`, `status`, `url`, `reason` and `lines`.
 Result: TypeAlias = AnchorResult | QuotationResult | SearchResult
+
+
+def evidence_in(document: Document) -> list[Cited]:
+    """List the evidence of every kind in a document, which has a field for each, named by its plural."""
+    return [item for plural in EVIDENCE_KINDS.values() for item in getattr(document, plural)]
 
 
 class SourceState(NamedTuple):

@@ -50,6 +50,11 @@ class Search(NamedTuple):
         """A citation of the source's root, which binds the search to its source as other evidence is bound."""
         return Citation(self.source, ".")
 
+    @property
+    def identity(self) -> list[str]:
+        """What tells it from others in its record: not its number of hits, which a new pin may change."""
+        return [self.source, str(self.query)]
+
 
 class Hit(NamedTuple):
     """A line of a source that a search matches."""

@@ -199,6 +199,8 @@ def follow_evidence(
             followed, edited = follow_to_commit(sound, replace(source, revision=own), commit, pins)
             edited_files |= edited
             pieces += [_followed(unit, each, evidence[each.item], followed.get(each.item), edited) for each in group]
+    if commit != source.revision:
+        pieces = [_with_lost_paths(unit, piece, evidence[piece.item], source, commit, pins) for piece in pieces]
     return pieces, sorted(edited_files)
 
 
@@ -234,6 +236,23 @@ def _followed(unit: Unit, piece: Piece, result: Result, followed: DriftResult | 
     elif result.status == "mismatch":
         followed = piece.result._replace(query=followed.query)
     return piece._replace(result=followed, differs=differs)
+
+
+def _with_lost_paths(unit: Unit, piece: Piece, result: Result, source: Source, commit: str, pins: Pins) -> Piece:
+    """Follow the paths of a search that the pin lacks from the commit at which its record was last read."""
+    item = piece.item
+    if isinstance(item, CitesFile) or result.status != "missing-path":
+        return piece
+    names = unit.to_reread_for(item.records, item.at)
+    commits = (line.commits.get(source.id) for line in unit.reread if line.name in names)
+    read_at = next(filter(None, commits), commit)
+    if read_at == commit:
+        return piece
+    try:
+        followed, _ = follow_to_commit({item: result}, replace(source, revision=read_at), commit, pins)
+    except Unavailable:
+        return piece
+    return piece._replace(result=piece.result._replace(query=followed[item].query))
 
 
 def _from_lost_commit(unit: Unit, target: Source, pins: Pins, pieces: list[Piece]) -> Iterator[Piece]:

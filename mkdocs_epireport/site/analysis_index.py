@@ -12,7 +12,7 @@ from mkdocs_epireport.model.analysis import Assessment, LedgerEntry, ReportSecti
 from mkdocs_epireport.model.citations import Quotation, UrlCitation
 from mkdocs_epireport.model.documents import Heading, Prose, Record, Row, Table
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.results import Checked, Cited, SourceChanges
+from mkdocs_epireport.model.results import Checked, Cited, Displayed, SourceChanges
 from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import (
@@ -86,9 +86,9 @@ class AnalysisIndex:
         self._findings_in = grouped((finding.at.file, finding) for finding in self.findings)
         self._evidence_of = grouped((name, use) for use in self.evidence.results() for name in use[0].records)
         self._quotations_in = grouped((quotation.record, quotation) for quotation in self.evidence.quotations)
-        self.quotation_ids = element_ids.quotation_ids(self.evidence.quotations)
+        self.displayed = [item for item, _ in self.evidence.results() if isinstance(item, Displayed)]
+        self.evidence_ids = element_ids.evidence_ids(self.displayed)
         self.entry_ids = element_ids.entry_ids(analysis.ledger)
-        self.search_ids = element_ids.search_ids(self.evidence.searches)
 
     def _relate(self, origin: str, relation: str, to: str, at: Span) -> None:
         self._ends[origin, relation, False].setdefault(to, at)

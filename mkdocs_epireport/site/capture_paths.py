@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from html import escape
 
 from mkdocs_epireport.model.analysis import Unit
-from mkdocs_epireport.model.citations import Anchor, Citation, Quotation
+from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.paths import file_name
+from mkdocs_epireport.model.results import CitesFile, evidence_in
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 
 _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:[/\\]|file:")
@@ -31,8 +32,7 @@ class CapturePaths:
 def _written_paths(analysis: Unit) -> Iterator[str]:
     captures = {source.id for source in analysis.sources.values() if source.kind == "capture"}
     for document in analysis.documents.values() if captures else ():
-        cited: list[Anchor | Quotation] = [*document.anchors, *document.quotations]
-        for item in cited:
+        for item in (each for each in evidence_in(document) if isinstance(each, CitesFile)):
             if isinstance(item.citation, Citation) and (item.citation.source or MAIN_SOURCE) in captures:
                 yield item.citation.path
         if document.record_id in captures:

@@ -4,24 +4,23 @@ Each is made of the thing's own content, so that an edit elsewhere leaves it as 
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from mkdocs_epireport.model.analysis import LedgerEntry
-from mkdocs_epireport.model.citations import Citation, Quotation
-from mkdocs_epireport.model.searches import Search
+from mkdocs_epireport.model.citations import EVIDENCE_KINDS
+from mkdocs_epireport.model.results import Displayed
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.runtime.cache import digest
 
 
-def quotation_ids(quotations: Iterable[Quotation]) -> dict[Span, str]:
-    """Make the ID of each quotation. It ignores cited lines and spacing, which a new pin or a formatter may change."""
-    return _ids("quote", ((each.at, [each.record or "", _path(each), *each.content.split()]) for each in quotations))
-
-
-def search_ids(searches: Iterable[Search]) -> dict[Span, str]:
-    """Make the ID of each search. It ignores the number of hits, which a new pin may change."""
-    return _ids("search", ((each.at, [each.record or "", each.source, str(each.query)]) for each in searches))
+def evidence_ids(evidence: Sequence[Displayed]) -> dict[Span, str]:
+    """Make the ID of each piece of evidence that is shown with a template of its own."""
+    ids: dict[Span, str] = {}
+    for kind in EVIDENCE_KINDS:
+        contents = ((item.at, [item.record or "", *item.identity]) for item in evidence if item.kind == kind)
+        ids |= _ids("quote" if kind == "quotation" else kind, contents)
+    return ids
 
 
 def entry_ids(entries: Iterable[LedgerEntry]) -> dict[Span, str]:
@@ -35,10 +34,6 @@ def field_id(key: str) -> str:
 @lru_cache(maxsize=1024)
 def file_id(path: str) -> str:
     return _id("file", [path])
-
-
-def _path(quotation: Quotation) -> str:
-    return quotation.citation.path if isinstance(quotation.citation, Citation) else ""
 
 
 def _id(kind: str, content: list[str]) -> str:

@@ -130,6 +130,23 @@ def test_a_search_keeps_its_count(acme):
     assert acme.codes() == [*["needs-rereading"] * 3, "search-mismatch"]
 
 
+@pytest.mark.parametrize("way_back", [(0,), (1, 0)])
+def test_a_searched_folder_that_is_renamed_and_then_deleted_comes_back(acme, way_back):
+    job = "def run():\n    retry()\n"
+    acme.repin({"jobs/run.py": job})
+    acme.append("runtime.md", "- Searched: `retry` in `jobs/`: 1 hit\n")
+    before = contents(acme.folder)
+    renamed = commit(acme.source, {"jobs/run.py": None, "tasks/run.py": job})
+    acme.run("repin", "acme")
+    assert "`retry` in `tasks/`" in text(acme, "runtime.md")
+    commit(acme.source, {"tasks/run.py": None})
+    acme.run("repin", "acme")
+    assert "missing-path" in acme.codes()
+    for step in way_back:
+        acme.run("repin", "acme", "--to", (acme.pin, renamed)[step])
+    assert contents(acme.folder) == before
+
+
 def test_a_whole_file_that_was_edited_is_to_be_reread_but_not_a_quotation_that_stands(acme):
     acme.write({"more/notes.md": "SRC-1 `README.md`.\n"})
     commit(acme.source, {"README.md": SOURCE["README.md"] + "\nMore.\n"})

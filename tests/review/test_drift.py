@@ -152,6 +152,15 @@ def test_markdown_has_no_source_text_that_may_not_be_shown(acme):
     assert "src/evict.py:6-7" in shown and "src/evict.py:14" in shown and "secret" not in shown
 
 
+@pytest.mark.parametrize(("form", "is_named"), [("text", True), ("markdown", False)])
+def test_the_closest_heading_is_named_where_the_source_may_be_shown(acme, form, is_named):
+    acme.repin({"guide.md": "# Guide\n\n## Eviction\n\nText.\n"})
+    acme.append("runtime.md", "\nSRC-1 `guide.md#eviction`.\n")
+    commit(acme.source, {"guide.md": "# Guide\n\n## Evictions\n\nText.\n"})
+    shown = acme.run("drift", "acme", "--format", form).out
+    assert ("no heading eviction" in shown, "evictions" in shown) == (True, is_named)
+
+
 def test_the_default_branch_and_an_older_commit(acme):
     first = acme.pin
     acme.repin({"src/evict.py": "# New.\n" + EVICT})

@@ -147,6 +147,10 @@ class EvidenceKind(ABC, Generic[C, R]):
             return DriftResult("gone" if is_gone else "unverified", note=f"{LOST_COMMIT}; {found.message}")
         return DriftResult("unchanged", cited)
 
+    def correction_edits(self, item: C, followed: DriftResult, file: Written) -> list[Edit]:
+        """Return the edits with which `repin` corrects an item that cites no file. Citations are all edited alike."""
+        return []
+
     @abstractmethod
     def short_name(self, item: C, cited: Citation | None) -> str:
         """Name an item as `drift` lists it."""
@@ -183,6 +187,10 @@ class EvidenceKind(ABC, Generic[C, R]):
 
         `back` is the result of following the item back to that commit, or None if it is the same there.
         """
+
+    def proposal_edits(self, item: C, proposal: Proposal, file: Written) -> list[Edit]:
+        """Return the edits with which `reread --accept` takes the proposal for an item that cites no file."""
+        return []
 
 
 class FileKind(EvidenceKind[F, R]):

@@ -19,11 +19,15 @@ from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.documents import Document, Source
 from mkdocs_epireport.model.results import Cited, SearchDiff, SearchResult, Verdict
+from mkdocs_epireport.model.rewriting import piece, replaced, within
 from mkdocs_epireport.model.searches import Hit, Matches, Query, Search, count_hits
+from mkdocs_epireport.model.spans import Edit, Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.model.wording import shorten, squeeze
 
 _HITS_IN_HINT = 10
+_CODE_SPAN = re.compile(r"(?<!`)(`++)(.+?)(?<!`)\1(?!`)", re.DOTALL)
+_COUNT = re.compile(r"(no|\d[\d,]*+)[\s>]++(hits?)(?=[^`]*+\Z)", re.IGNORECASE)
 
 
 class Searches(EvidenceKind[Search, SearchResult]):
@@ -76,7 +80,6 @@ class Searches(EvidenceKind[Search, SearchResult]):
         followed = {}
         for item, query in queries.items():
             old = evidence[item].matches
-            assert old, "it was run"
             followed[item] = _followed(old, outcomes[query], query if query != item.query else None, commits.renames)
         return followed
 
@@ -93,6 +96,19 @@ class Searches(EvidenceKind[Search, SearchResult]):
         if found.matches:
             return DriftResult("changed", note=f"now {count_hits(found.matches.total)}", matches=found.matches)
         return super().without_own_commit(cited, found)
+
+    def correction_edits(self, item: Search, followed: DriftResult, file: Written) -> list[Edit]:
+        """Give a search line the new names of its paths, after `in` and after `except`."""
+        if followed.query is None:
+            return []
+        line = within(file, item.at)
+        old_paths, new_paths = ((*query.roots, *query.excluded) for query in (item.query, followed.query))
+        spans = list(_CODE_SPAN.finditer(line.text))[-len(old_paths) :]
+        edits = []
+        for span, old, new in zip(spans, old_paths, new_paths, strict=False):
+            if (start := line.text.find(old, *span.span(2))) >= 0:
+                edits += replaced(piece(line, start, start + len(old)), new)
+        return edits
 
     def short_name(self, item: Search, cited: Citation | None) -> str:
         return item.query.text
@@ -137,6 +153,15 @@ class Searches(EvidenceKind[Search, SearchResult]):
         proposal = Proposal(item.citation, hits=total)
         return Change(item, item.citation, commit, "changed", note, proposal, hits=result.matches.hits)
 
+    def proposal_edits(self, item: Search, proposal: Proposal, file: Written) -> list[Edit]:
+        """Make a search line state the proposed number of hits."""
+        line, hits = within(file, item.at), proposal.hits or 0
+        stated = _COUNT.search(line.text)
+        if stated is None or hits == item.expected:
+            return []
+        number, noun = count_hits(hits).split()
+        return replaced(piece(line, *stated.span(1)), number) + replaced(piece(line, *stated.span(2)), noun)
+
 
 def _hint(found: Matches) -> str:
     advice = "see whether the finding still holds, then correct the count"
@@ -149,11 +174,15 @@ def _hint(found: Matches) -> str:
     return "\n".join([f"{advice}; the hits are:", *lines]) if lines else advice
 
 
-def _followed(old: Matches, new: SearchOutcome, correction: Query | None, renames: Mapping[str, str]) -> DriftResult:
+def _followed(
+    old: Matches | None, new: SearchOutcome, correction: Query | None, renames: Mapping[str, str]
+) -> DriftResult:
     """Compare the hits of a search at two commits. `correction` is the search as it was run, if its paths moved."""
     if not isinstance(new, Matches):
         is_gone = isinstance(new, SearchFailed) and new.code == "missing-path"
         return DriftResult("gone" if is_gone else "unverified", note=str(new), query=correction)
+    if old is None:
+        return DriftResult("unverified", query=correction)
     if old.total != new.total:
         return DriftResult("changed", note=f"now {count_hits(new.total)}", matches=new, query=correction)
     if {renames.get(path, path) for path in old.files} != set(new.files):

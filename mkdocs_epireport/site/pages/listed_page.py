@@ -97,9 +97,7 @@ def _blocks(pages: AnalysisPages) -> dict[Span, str]:
         return fill(tools.templates, template, context | values | {"write": writer})
 
     writer = Writer(links, pages.texts, render, Headings(pages.tools.render_options.toc))
-    blocks = {each.at: str(writer.quotation(each)) for each in index.evidence.quotations}
-    for search, result in index.evidence.searches.items():
-        blocks[search.at] = render("search.html", search=search, result=result, element_id=index.search_ids[search.at])
+    blocks = {item.at: str(writer.evidence(item)) for item in index.displayed}
     return {at: f'<div class="epi">{pages.hide_paths(html)}</div>' for at, html in blocks.items()}
 
 

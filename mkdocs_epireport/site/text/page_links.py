@@ -11,10 +11,9 @@ from markupsafe import Markup
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Destination, LedgerEntry
-from mkdocs_epireport.model.citations import Quotation
 from mkdocs_epireport.model.documents import CodeSpan, Reference
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.searches import Search
+from mkdocs_epireport.model.results import Displayed
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.wording import without_credentials
@@ -117,11 +116,9 @@ class Links:
         """Return the URL of a ledger entry in its report."""
         return self.urls.to(self.analysis.pages[entry.row.at.file], self.analysis_index.entry_ids[entry.row.at])
 
-    def quotation_url(self, quotation: Quotation) -> str:
-        return self.urls.to(self.analysis.pages[quotation.at.file], self.analysis_index.quotation_ids[quotation.at])
-
-    def search_url(self, search: Search) -> str:
-        return self.urls.to(self.analysis.pages[search.at.file], self.analysis_index.search_ids[search.at])
+    def evidence_url(self, item: Displayed) -> str:
+        """Return the URL of a piece of evidence in its report."""
+        return self.urls.to(self.analysis.pages[item.at.file], self.analysis_index.evidence_ids[item.at])
 
     def place_url(self, at: Span) -> str | None:
         """Return the URL of the section that holds a line of a file, or None if the file has no page."""

@@ -23,7 +23,7 @@ from mkdocs_epireport.model.documents import (
     Table,
 )
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.searches import Search
+from mkdocs_epireport.model.results import Displayed
 from mkdocs_epireport.model.vocabulary import SEE_RECORD, field_key
 from mkdocs_epireport.site import element_ids
 from mkdocs_epireport.site.contents import Section
@@ -139,7 +139,7 @@ class Writer:
             return known
         conversion = self._texts.conversion(prose.at.file)
         html = conversion.inline(prose)
-        if not has_own_ids(html) and not any(isinstance(mark.item, Search) for mark in prose.marks):
+        if not has_own_ids(html) and not any(isinstance(mark.item, Displayed) for mark in prose.marks):
             return self._pieces.setdefault(key, self._expand(html, conversion))
         is_home = self.analysis_index.analysis.pages[prose.at.file] == self.links.urls.path
         return self._expand(html if is_home else self._copied(html, prose.at.file), conversion)
@@ -163,9 +163,17 @@ class Writer:
     def _record(self) -> Record | None:
         return self.analysis_index.record_of_page.get(self.links.urls.path)
 
+    def evidence(self, item: Displayed) -> Markup:
+        """Write a piece of evidence with the template of its kind, which gets it under the name of that kind."""
+        if isinstance(item, Quotation):
+            return self.quotation(item)
+        index = self.analysis_index
+        values = {item.kind: item, "result": index.evidence.by_kind[item.kind][item]}
+        return Markup(self._render(f"{item.kind}.html", element_id=index.evidence_ids[item.at], **values))
+
     def quotation(self, quotation: Quotation, *, brief: bool = False) -> Markup:
         """Write a quotation with its caption. A `brief` one lacks its surrounding lines."""
-        element_id = self.analysis_index.quotation_ids[quotation.at]
+        element_id = self.analysis_index.evidence_ids[quotation.at]
         if (key := ("quotation", quotation.at, brief)) not in self._pieces:
             outcome = self.analysis_index.evidence.quotations[quotation]
             values = {"quotation": quotation, "outcome": outcome, "element_id": element_id, "brief": brief}
@@ -210,10 +218,8 @@ class Writer:
         item = mark.item
         if isinstance(item, (CodeSpan, Reference)):
             return self._pieces.get(item) or self._pieces.setdefault(item, Markup(self._word(item, written)))
-        if isinstance(item, Quotation):
-            return self.quotation(item)
-        if isinstance(item, Search):
-            return self._search(item)
+        if isinstance(item, Displayed):
+            return self.evidence(item)
         if isinstance(item, FieldLines):
             fields = [field for field in item.fields if not self._is_page_title(field)]
             return self._render("fields.html", fields=fields) if fields else ""
@@ -225,10 +231,6 @@ class Writer:
         if isinstance(item, CodeSpan):
             return self.links.code(item)
         return escape(written) if item.form in ("link", "image") else self.links.word(item, written)
-
-    def _search(self, search: Search) -> str:
-        result, element_id = self.analysis_index.evidence.searches[search], self.analysis_index.search_ids[search.at]
-        return self._render("search.html", search=search, result=result, element_id=element_id)
 
     def _is_page_title(self, field: Field) -> bool:
         return field.key == "label" and self._lift is not None
