@@ -1,4 +1,4 @@
-"""One source at one commit, with the files that an analysis needs of it."""
+"""One source at one commit, with the files that a unit needs of it."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ _MAX_PATH_HINTS = 50
 
 @dataclass
 class Needs:
-    """What an analysis asks of one source. The paths are the keys of dictionaries, to keep their order."""
+    """What a unit asks of one source. The paths are the keys of dictionaries, to keep their order."""
 
     cited: dict[str, None] = field(default_factory=dict)
     to_read: dict[str, None] = field(default_factory=dict)

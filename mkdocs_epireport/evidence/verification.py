@@ -1,4 +1,4 @@
-"""Verifies the evidence of an analysis.
+"""Verifies the evidence of a unit.
 
 Each citation is first bound to its source. Each source is then opened once at each commit that is cited, with all the
 files that are needed of it. Last, each piece of evidence is verified by its kind.
@@ -31,7 +31,7 @@ from mkdocs_epireport.model.wording import shorten, squeeze, without_credentials
 
 
 def verify(unit: Unit, pins: Pins, read_file: Callable[[str], Written], detail: Detail = "everything") -> Evidence:
-    """Verify each piece of evidence of an analysis at its pin, or at its stamp.
+    """Verify each piece of evidence of a unit at its pin, or at its stamp.
 
     `read_file` gives the text of one of the analysis's own files, in which a fix finds the characters to edit.
     """

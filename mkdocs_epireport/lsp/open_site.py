@@ -49,7 +49,7 @@ class Overview:
 
 
 def declarations(unit: Unit) -> dict[str, Declaration]:
-    """Return the sources and records of an analysis, by their IDs."""
+    """Return the sources and records of a unit, by their IDs."""
     sources = {name: Declaration(name, source.identity, source.at) for name, source in unit.sources.items()}
     return sources | {name: Declaration(name, record.label, record.id_at) for name, record in unit.records.items()}
 
@@ -165,7 +165,7 @@ class OpenSite:
         self._opened &= self.project.layout.units.keys()
 
     def checked(self, key: UnitKey) -> Checked:
-        """Check an analysis, and count it among the opened ones from then on."""
+        """Check a unit, and count it among the opened ones from then on."""
         self._opened.add(key)
         checked = self.project.get(VERDICTS, [key])[key]
         if all(document.unread_ids == frozenset() for document in checked.unit.documents.values()):
@@ -173,7 +173,7 @@ class OpenSite:
         return checked
 
     def last_parsed(self, key: UnitKey) -> Unit:
-        """Return an analysis as it was when all its files last parsed or, if they never did, as it is."""
+        """Return a unit as it was when all its files last parsed or, if they never did, as it is."""
         unit = self.checked(key).unit
         return self._last_parsed.get(key, unit)
 
@@ -193,7 +193,7 @@ class OpenSite:
                 yield key, self.project.get(OVERVIEW, [key])[key]
 
     def documents_as_typed(self, key: UnitKey) -> dict[str, Document]:
-        """Return an analysis's documents with the latest typing, without the cost of a check."""
+        """Return a unit's documents with the latest typing, without the cost of a check."""
         documents, vocabulary = dict(self.checked(key).unit.documents), Vocabulary(self.project.settings.kinds)
         for path in self._edited & self.buffers.keys() & documents.keys():
             if len(content := self._tree.read(path)) <= MAX_FILE_BYTES:

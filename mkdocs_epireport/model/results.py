@@ -1,4 +1,4 @@
-"""The results of checking an analysis: the verdict on each piece of evidence, the findings and the counts."""
+"""The results of checking a unit: the verdict on each piece of evidence, the findings and the counts."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -311,7 +311,7 @@ class UrlOwner(NamedTuple):
 
 @dataclass(frozen=True)
 class AnalysisSummary:
-    """The findings and counts of an analysis, without its model.
+    """The findings and counts of a unit, without its model.
 
     It is small enough to keep, and to pass between processes, for every analysis.
     """
@@ -324,7 +324,7 @@ class AnalysisSummary:
 
 @dataclass(frozen=True)
 class Checked(AnalysisSummary):
-    """An analysis with the results for its evidence and all its findings."""
+    """A unit with the results for its evidence and all its findings."""
 
     unit: Unit
     evidence: Evidence

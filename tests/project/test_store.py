@@ -120,7 +120,8 @@ def modules_of_a_check(site):
 def test_a_check_with_nothing_to_do_loads_nothing_heavy(acme):
     heavy = {"mkdocs", "jinja2", "markdown", "pathspec", "pyromark", "multiprocessing", "rich", "mkdocs_epireport.site"}
     heavy |= {"difflib", "html", "tempfile"}
-    assert "pyromark" in modules_of_a_check(acme)
+    cold = modules_of_a_check(acme)
+    assert "pyromark" in cold and "git" not in cold
     assert modules_of_a_check(acme) & heavy == set()
 
 

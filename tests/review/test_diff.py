@@ -6,6 +6,7 @@ import shutil
 import pytest
 from markdown_it import MarkdownIt
 
+from mkdocs_epireport.git.trees import GitTree
 from mkdocs_epireport.reading import loader
 from tests.review.support import C, O, R, diff, gist
 from tests.support import (
@@ -216,6 +217,23 @@ def test_an_untouched_analysis_is_read_again_only_if_it_links_to_the_change(repo
     repo.edit("runtime.md", "## Records", "## Others")
     assert [finding["file"] for finding in diff(repo, "HEAD")["new_findings"]] == ["records/linked/runtime.md"]
     assert parsed == {"acme", "linked"}
+
+
+def test_one_edit_costs_one_more_parse_and_no_reading_of_the_other_analyses_in_the_base(repo, monkeypatch):
+    repo.add_analysis("apart")
+    commit(repo.root)
+    repo.run("check")
+    parsed, load = [], loader.load_document
+    monkeypatch.setattr(
+        loader, "load_document", lambda tree, path, *rest: parsed.append(path) or load(tree, path, *rest)
+    )
+    from_base, read = [], GitTree.read
+    monkeypatch.setattr(GitTree, "read", lambda tree, path: from_base.append(path) or read(tree, path))
+    STATUS(repo)
+    assert gist(diff(repo, "HEAD")["analyses"][0]) == changed(R, "status")
+    assert [path for path in set(parsed) if parsed.count(path) > 1] == ["records/acme/runtime.md"]
+    assert "records/acme/runtime.md" in from_base
+    assert not any(path.startswith("records/apart/") for path in from_base)
 
 
 def test_a_site_below_the_root_of_a_sha256_repository(acme):
