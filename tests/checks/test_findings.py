@@ -248,10 +248,10 @@ def test_a_site_shows_every_kind_of_fault(acme):
             acme.folder = acme.root / f"records/a{number}"
             plant(acme)
     acme.build()
-    analyses = acme.run("export", "json").json["analyses"]  # with the messages as they are published
-    for finding in (finding for analysis in analyses for finding in analysis["findings"]):
+    for finding in acme.findings(notices=True):
         name = finding["file"].split("/")[1].removesuffix(".md")
-        assert finding["message"] in acme.page(f"records/{name}").select_one(".epi").get_text()
+        published = finding["message"].replace(f"the mirror {acme.source}", "the mirror")
+        assert published in acme.page(f"records/{name}").select_one(".epi").get_text()
 
 
 def test_a_finding_has_its_position_and_record(acme):

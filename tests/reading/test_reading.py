@@ -46,6 +46,8 @@ def test_the_model(acme):
     [entry] = model["ledger"]
     assert (entry["function"], entry["status"], entry["mismatch"]) == ("retention", "implemented", "Runs on a timer")
     assert model["quotations"][1] == {
+        "source_text": "        if entry.expired(now):\n            del self.items[key]",
+        "stamp": None,
         "source": "SRC-1",
         "path": "src/evict.py",
         "status": "verified",
