@@ -31,6 +31,7 @@ _GAP = r"(?:[\s*_>\\]++|<br ?/?>|<!--[^<>]*+>)*+"
 _AFTER_SOURCE = re.compile(rf"{_GAP}[:,]?{_GAP}")
 _BETWEEN_PATHS = re.compile(rf"{_GAP}[,;]?{_GAP}(?:and)?{_GAP}")
 _NAMED_PLACE = re.compile(r"\w\.\w{1,8}(?:#|::)\w")  # which is a path even with no folder
+_SIGNS_OF_A_PLACE = re.compile("[/:#]")
 _ABBREVIATIONS = "".join(rf"(?<!\b{word}\.)" for word in (r"[Ee]\.g", r"[Ii]\.e", "[Cc]f", "vs", "viz", "incl", "esp"))
 # A source's ID in brackets of its own belongs to the sentence before it.
 _SENTENCE_END = re.compile(
@@ -285,6 +286,8 @@ def _standing_in_sentence(text: str) -> Standing | None:
     """Tell how far a code span in running text looks like a file. None if it cannot be one."""
     if _NAMED_PLACE.search(text):
         return "sentence"
+    if "(" in text and not _SIGNS_OF_A_PLACE.search(text):  # a call, which is not worth parsing
+        return None
     citation = parse_citation(text, None).citation
     if not isinstance(citation, Citation):
         return None
