@@ -1,13 +1,12 @@
 """A verified quotation as it is shown: the source's own lines, with marks where the quotation leaves text out."""
 
-import re
 from collections.abc import Iterator
-from functools import cache
 from itertools import pairwise
 
 import regex
 
 from mkdocs_epireport.evidence.matching import WORD_EDGE, Place, SourceText
+from mkdocs_epireport.evidence.scanning import closed_text
 from mkdocs_epireport.model.citations import Position
 from mkdocs_epireport.model.results import Gap, LeadIn, Part, Passage
 
@@ -20,29 +19,9 @@ _WORDS = (
 )
 
 
-# The limits of a lead-in, and the patterns by which it is kept short.
+# The limits of a lead-in.
 _MAX_CHARACTERS = 8000
 _MAX_OF_LINE = 400
-
-_ONE_LINE = r""" "(?:[^"\\\n]++|\\.)*+" | '(?:[^'\\\n]++|\\.)*+' """
-_TRIPLE = r""" \"\"\"(?:[^"\\]++|\\.|"(?!""))*+\"\"\" """
-_COMMENT = r"//[^\n]*+ | /\*(?:[^*]++|\*(?!/))*+\*/"
-_INNER_TEMPLATE = r"`(?:[^`\\]++|\\.)*+`"
-_TEMPLATE = rf"`(?:[^`\\$]++ | \\. | \$(?!\{{) | \$\{{(?:[^`{{}}]++|{_INNER_TEMPLATE}|\{{[^`{{}}]*+\}})*+\}} | \$)*+`"
-_REGEX = r"(?:(?<=[(,=:\[!&|?])|(?<=[,=:&|?n>]\ ))/(?![*/])(?:[^/\\\n\[]++|\\.|\[(?:[^\]\\\n]|\\.){0,99}+\]){1,99}+/"
-# By file extension: a pattern for one piece of a file that leaves no string, comment or fence open.
-_CLOSED = {
-    "js jsx mjs cjs ts tsx mts cts": rf"""[^"'`/]++ | {_ONE_LINE} | {_COMMENT} | {_TEMPLATE} | {_REGEX}
-        | /(?!\*) | ["']""",
-    "py pyi toml": rf"""[^"'\#]++ | \#[^\n]*+ | {_TRIPLE} | {_TRIPLE.replace('"', "'")}
-        | (?!\"\"\"|''')(?:{_ONE_LINE}|["'])""",
-    "c cc cpp cs css dart h hpp java kt scala scss swift": rf"""[^"'/]++ | {_COMMENT} | {_TRIPLE} | /(?!\*)
-        | (?!\"\"\")(?:{_ONE_LINE}|["'])""",
-    "go": rf"""[^"'`/]++ | {_ONE_LINE} | {_COMMENT} | `[^`]*+` | /(?!\*) | ["']""",
-    "rs": rf"""[^"'/r]++ | {_COMMENT} | \bb?r"[^"]*+" | r\#".*?"\# | r\#\#".*?"\#\# | \Br | r(?!\#*+")
-        | "(?:[^"\\]++|\\.)*+" | '(?:\\?.')? | /(?!\*)""",
-    "md markdown": r"(?![ \t]*+```)[^\n]*+\n | [ \t]*+```[^\n]*+\n(?:(?![ \t]*+```)[^\n]*+\n)*+[ \t]*+```[^\n]*+\n",
-}
 
 
 def passage_at(place: Place, text: SourceText, path: str, *, shows_source: bool) -> Passage:
@@ -153,7 +132,7 @@ def lead_in(lines: list[str], path: str, start: Position, end: Position) -> Lead
 
     That is the text from the start of any string or comment that is open there, and the rest of the last line.
     """
-    closed = _closed_text(path.rpartition(".")[2].lower())
+    closed = closed_text(path)
     above = "\n".join([*lines[: start.line - 1], ""])
     if closed and (skipped := closed.match(above)):
         above = above[skipped.end() :]
@@ -161,10 +140,3 @@ def lead_in(lines: list[str], path: str, start: Position, end: Position) -> Lead
         above = above[:_MAX_OF_LINE].partition("\n")[0] + "\n" if closed else ""
     before, after = lines[start.line - 1][: start.column], lines[end.line - 1][end.column :]
     return LeadIn(above + before[-_MAX_OF_LINE:], after[:_MAX_OF_LINE])
-
-
-@cache
-def _closed_text(extension: str) -> re.Pattern[str] | None:
-    """Return a pattern for the longest start of a file that leaves nothing open, if its language is known."""
-    piece = next((piece for names, piece in _CLOSED.items() if extension in names.split()), None)
-    return re.compile(f"(?:{piece})*+", re.VERBOSE | re.DOTALL) if piece else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import pickle
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from mkdocs_epireport.evidence.symbols.languages import Language
@@ -37,23 +37,16 @@ class _Scope(NamedTuple):
     is_local: bool
 
 
-def outline_of_code(text: str, language: Language, with_variables: bool = True) -> Outline | NoOutline:
-    """Parse a file and list its definitions. Leaving out variables and fields makes that much quicker."""
+def outline_of_code(text: str, language: Language) -> Outline | NoOutline:
     from ast_grep_py import SgRoot
 
     root = SgRoot(_INLINE_IMPORT.sub(lambda found: "_" * len(found[0]), text), language.name).root()
-    nodes: Iterable[SgNode]  # each comes before those that it holds
-    if with_variables:
-        nodes = _find_kinds(root, language.functions | language.types | language.minor)
-    elif major := _find_kinds(root, language.functions | language.types):
-        nodes = _with_holders(major, language)
-    else:
-        return Outline([])
+    kinds = sorted(language.functions | language.types | language.minor | {"ERROR"})
     definitions = []
     # The parser makes up a bracket that is missing, as a node with no text.
     broken_lines = [node.range().start.line + 1 for node in root.find_all(regex="^$") if node.kind() in _BRACKETS]
     scopes = [_Scope(len(text) + 1, (), False)]
-    for node in nodes:
+    for node in root.find_all(any=[{"kind": kind} for kind in kinds]):  # each before those that it holds
         kind, place = node.kind(), node.range()
         while scopes[-1].end <= place.start.index:
             scopes.pop()
@@ -77,26 +70,8 @@ def outline_of_code(text: str, language: Language, with_variables: bool = True) 
 
 
 def serve_parent() -> None:
-    """Read the pickled arguments of `outline_of_code` from standard input, and write its result to standard output."""
+    """Read a pickled text and its language from standard input, and write its outline to standard output."""
     pickle.dump(outline_of_code(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
-
-
-def _find_kinds(root: SgNode, kinds: frozenset[str]) -> list[SgNode]:
-    """Find the nodes of some kinds, and those that do not parse."""
-    return root.find_all(any=[{"kind": kind} for kind in sorted({*kinds, "ERROR"})])
-
-
-def _with_holders(nodes: list[SgNode], language: Language) -> Iterator[SgNode]:
-    """Yield each node after the variables and fields that hold it, since their names are part of its own."""
-    seen: set[SgNode] = set()
-    for node in nodes:
-        holders, parent = [], node.parent()
-        while parent and parent not in seen:
-            holders.append(parent)
-            parent = parent.parent()
-        seen.update(holders)
-        yield from (each for each in reversed(holders) if each.kind() in language.minor)
-        yield node
 
 
 def _holds_function(node: SgNode, language: Language) -> bool:

@@ -9,10 +9,11 @@ from weakref import WeakSet
 
 from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.matching import Place, SourceText
+from mkdocs_epireport.evidence.scanning import statements_around
 from mkdocs_epireport.evidence.symbols import definitions, languages
 from mkdocs_epireport.evidence.symbols.languages import language_of
 from mkdocs_epireport.evidence.symbols.outline import NoOutline, Outline, Symbol, name_parts
-from mkdocs_epireport.model.citations import Citation
+from mkdocs_epireport.model.citations import Citation, Lines
 from mkdocs_epireport.model.paths import has_headings
 from mkdocs_epireport.model.wording import shorten
 
@@ -24,10 +25,9 @@ _MAX_IN_PROCESS = 50_000
 _MAX_KNOWN = 256
 _IN_CHILD = f"import sys; sys.path[:] = sys.argv[1:]; from {definitions.__name__} import serve_parent; serve_parent()"
 
-# A text, its language (None for Markdown), and whether its variables are listed.
-_Request: TypeAlias = tuple[str, languages.Language | None, bool]
+_File: TypeAlias = tuple[str, languages.Language | None]  # its text, and no language for Markdown
 
-_known: dict[_Request, Outline | NoOutline] = {}  # a file is cited many times, and again on each save
+_known: dict[_File, Outline | NoOutline] = {}  # a file is cited many times, and again on each save
 # A busy machine may be the cause, so a time-out holds only until the file is read again.
 _timed_out: WeakSet[SourceText] = WeakSet()
 
@@ -78,31 +78,47 @@ def _may_define(name: str, text: SourceText) -> bool:
 
 def enclosing_definition(path: str, text: SourceText, place: Place) -> str | None:
     """Name the function or the type that a quotation lies in, if the parser can tell."""
-    outline = outline_of(path, text, with_variables=False) if language_of(path) else None
-    if not isinstance(outline, Outline):
+    language = language_of(path)
+    if language is None:
         return None
     positions = place.positions()
-    return outline.around(positions[0][0], positions[-1][1])
+    start, end = positions[0][0], positions[-1][1]
+    outline = _outline_of_statements(path, text, language, (start.line, end.line)) or outline_of(path, text)
+    return outline.around(start, end) if isinstance(outline, Outline) else None
 
 
-def outline_of(path: str, source: SourceText, *, with_variables: bool = True) -> Outline | NoOutline:
+def _outline_of_statements(path: str, source: SourceText, language: languages.Language, lines: Lines) -> Outline | None:
+    """Parse only the top-level statements that hold some lines. Return None if they do not parse by themselves.
+
+    Parsing the whole of each quoted file would take a fifth of a build.
+    """
+    is_small = len("\n".join(source.lines)) <= _MAX_IN_PROCESS
+    statements = statements_around(path, source.lines, lines) if is_small else None
+    if statements is None:
+        return None
+    first, last = statements
+    part = "\n" * (first - 1) + "\n".join(source.lines[first - 1 : last]), language
+    outline = _known.get(part) or _remember(part, definitions.outline_of_code(*part))
+    return outline if isinstance(outline, Outline) and not outline.broken_lines else None
+
+
+def outline_of(path: str, source: SourceText) -> Outline | NoOutline:
     """Return the definitions of a source file or the sections of a Markdown file, or else why it has none."""
-    text, language = "\n".join(source.lines), language_of(path)
-    request = text, language, with_variables
+    text, language = file = "\n".join(source.lines), languages.language_of(path)
     if language is None and not has_headings(path):
         return NoOutline(f"is not {languages.NAMES}")
     if len(text) > MAX_CHARACTERS:
         return NoOutline("is larger than the limit of 8 MB for parsing")
-    if known := _known.get((text, language, True)) or _known.get(request):
+    if known := _known.get(file):
         return known
     if language is None:
         from mkdocs_epireport.evidence.symbols.sections import outline_of_markdown
 
-        return _remember(request, outline_of_markdown(text))
+        return _remember(file, outline_of_markdown(text))
     if len(text) <= _MAX_IN_PROCESS:
-        return _remember(request, definitions.outline_of_code(text, language, with_variables))
-    if not has_timed_out(source) and (outline := _outline_in_child(request)):
-        return _remember(request, outline)
+        return _remember(file, definitions.outline_of_code(text, language))
+    if not has_timed_out(source) and (outline := _outline_in_child(text, language)):
+        return _remember(file, outline)
     _timed_out.add(source)
     return NoOutline(f"does not parse within the limit of {MAX_SECONDS} seconds")
 
@@ -111,19 +127,19 @@ def has_timed_out(source: SourceText) -> bool:
     return source in _timed_out
 
 
-def _remember(request: _Request, outline: Outline | NoOutline) -> Outline | NoOutline:
+def _remember(file: _File, outline: Outline | NoOutline) -> Outline | NoOutline:
     for oldest in list(_known)[:-_MAX_KNOWN]:
         _known.pop(oldest, None)
-    _known[request] = outline
+    _known[file] = outline
     return outline
 
 
-def _outline_in_child(request: _Request) -> Outline | NoOutline | None:
+def _outline_in_child(text: str, language: languages.Language) -> Outline | NoOutline | None:
     """Parse a file in another process, which is ended when its time is up. Return None if it gave no answer."""
     command = [sys.executable, "-I", "-S", "-c", _IN_CHILD, *sys.path]
-    pickled = pickle.dumps(request)
+    request = pickle.dumps((text, language))
     try:
-        child = subprocess.run(command, input=pickled, capture_output=True, timeout=MAX_SECONDS, check=True)
+        child = subprocess.run(command, input=request, capture_output=True, timeout=MAX_SECONDS, check=True)
     except subprocess.SubprocessError:
         return None
     outline: Outline | NoOutline = pickle.loads(child.stdout)
