@@ -214,7 +214,7 @@ def test_the_rest_of_the_page_is_mkdocs_own(notes):
     assert page.select_one(".epi-verified > a.md-button").find_next("a")["href"] == "../../"
     assert "del self.items[key]" in page.select_one("article > .epi > .epi-quote.epi-verified pre").text
     assert page.select_one(".admonition .epi-quote.epi-not-found")
-    assert "import time" in page.select_one("li .epi-search.epi-verified").text
+    assert page.select_one("li .epi-search.epi-verified .epi-hits").text.split() == ["src/evict.py:1"]
     assert page.blockquote.text.strip() == "A saying."
     assert "wbr" not in str(page)
     legend = page.select_one("a.epi-verdict")["href"].partition("#")[0]
