@@ -16,8 +16,8 @@ def browser():
     if not (CHROMIUM and AXE.exists()):
         (pytest.fail if os.environ.get("EPIREPORT_REQUIRE_BROWSER") else pytest.skip)(NO_BROWSER)
     expect.set_options(timeout=30_000)  # other tests keep the processors busy
-    with sync_playwright() as playwright:
-        yield launch(playwright)
+    with sync_playwright() as playwright, launch(playwright) as chromium:
+        yield chromium
 
 
 @pytest.fixture

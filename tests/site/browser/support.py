@@ -11,7 +11,9 @@ import pytest
 
 from tests.support import PROJECT
 
-CHROMIUM = os.environ.get("EPIREPORT_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+# The headless shell draws no window around a page, and so opens one in a third of the time.
+_ON_PATH = filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser")))
+CHROMIUM = os.environ.get("EPIREPORT_CHROMIUM") or next(_ON_PATH, None)
 AXE = PROJECT / ".tools/node_modules/axe-core/axe.min.js"
 PALETTE = [
     {"media": f"(prefers-color-scheme: {mode})", "scheme": scheme}
