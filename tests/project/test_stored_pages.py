@@ -102,7 +102,7 @@ def test_only_a_changed_analysis_is_rendered_again(warm, checked):
     checked.clear()
     warm.build()
     assert checked == ["acme"]
-    assert (warm.run("check").status, checked) == (0, ["acme"])
+    assert (warm.run("check", "--format", "github").status, checked) == (0, ["acme"])
 
 
 def test_committed_pages_are_not_used(warm, checked):
