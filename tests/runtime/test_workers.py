@@ -16,7 +16,9 @@ from mkdocs.config import load_config
 from mkdocs_epireport.cli import main
 from mkdocs_epireport.project import pipeline
 from mkdocs_epireport.runtime import workers
+from tests import template_cache
 
+template_cache.install()
 multiprocessing.set_start_method("spawn" if sys.argv[1] == "spawn" else None, force=True)
 workers.processors = lambda: 1 if sys.argv[1] == "alone" else 2
 workers.MIN_NAMES = {"fork": 2, "spawn": 2}
