@@ -21,7 +21,7 @@ def lsp(config_file: Path | None, offline: bool) -> None:
     Example: epireport lsp --offline
     """
     if find_spec("pygls") is None:
-        raise CannotRun("the language server is an extra: pip install 'mkdocs-epireport[lsp]'")
+        raise CannotRun("the language server needs pygls: run pip install 'pygls>=2.1'")
     if config_file and not config_file.is_file():
         raise CannotRun(f"there is no file {config_file}: correct -f, or leave it out")
     require_git()

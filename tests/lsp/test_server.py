@@ -15,7 +15,7 @@ def test_without_the_extra_the_command_says_what_to_install(acme, monkeypatch):
     monkeypatch.setattr(command, "find_spec", lambda _name: None)
     run = acme.run("lsp")
     assert (run.status, run.out) == (2, "")
-    assert "pip install 'mkdocs-epireport[lsp]'" in run.err
+    assert "pip install 'pygls>=2.1'" in run.err
 
 
 def test_a_mistyped_configuration_stops_the_command(acme):

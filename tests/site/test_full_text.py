@@ -39,7 +39,7 @@ def test_without_pagefind_the_build_says_what_to_install(acme, monkeypatch, capl
     acme.configure({"full_text": "pagefind"})
     with pytest.raises(Abort):
         acme.build()
-    assert "mkdocs-epireport[search]" in caplog.text
+    assert "pip install 'pagefind[bin]" in caplog.text
     assert acme.run("check").status == 0
 
 

@@ -17,6 +17,7 @@ from mkdocs_epireport.site.search.texts import Text
 # Pagefind's own search boxes, which no page of ours loads.
 _UNUSED = ("-ui.js", "-ui.css", "-highlight.js")
 
+INSTALL_COMMAND = "pip install 'pagefind[bin]>=1.6,<2'"
 FOLDER = f"{paths.ASSETS}/pagefind"
 
 _REPORT = "report"
@@ -58,7 +59,7 @@ def program() -> Path:
     else:
         found = get_executable()
     if found is None:
-        raise CannotRun("full_text: pagefind needs Pagefind: run pip install 'mkdocs-epireport[search]'")
+        raise CannotRun(f"full_text: pagefind needs Pagefind: run {INSTALL_COMMAND}")
     return found
 
 
