@@ -10,17 +10,19 @@ import yaml
 
 from mkdocs_epireport.cli.edits import write_or_show
 from mkdocs_epireport.cli.options import config_option, dry_run_option, offline_option, settings_from
+from mkdocs_epireport.editing import zensical_toml
 from mkdocs_epireport.editing.mkdocs_yml import as_configuration, configuration_edit, plugin_entry
 from mkdocs_epireport.editing.new_analysis import lacking_for_existing, plan_analysis
 from mkdocs_epireport.editing.plan import FileChange, edited
 from mkdocs_epireport.git.trees import relative_path
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.wording import inert
-from mkdocs_epireport.project.config_file import find_file, plugin_options, read_file
+from mkdocs_epireport.project.config_file import FILE_NAMES, find_file, is_toml, plugin_options, read_file
 from mkdocs_epireport.project.options import make_settings
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.layout import printable
 
+_SITE_NAME = "Epistemic reports"
 _THEME = {"name": "material", "features": ["navigation.indexes", "navigation.prune"]}
 _HOME_PAGE = "# Epistemic reports\n\nStart at [the list of analyses](../records/).\n"
 
@@ -51,6 +53,7 @@ def init(
     Example: epireport init cache --repo ../cache --configure
     """
     file = config_file or _configuration_file()
+    _refuse_to_shadow(file)
     root = file.absolute().parent
     settings = settings_from(file, offline) if file.exists() else replace(make_settings({}, root, {}), offline=offline)
     layout = Project(settings).layout
@@ -61,7 +64,7 @@ def init(
         lacking = analysis.lacking
         changes.append(_new_file(analysis.path, analysis.text))
         messages += [f"Created {relative_path(root / analysis.path)}, pinned at {analysis.commit}", analysis.advice]
-    addition = _addition(read_file(file), lacking) if file.exists() else None
+    addition = _addition(file, lacking) if file.exists() else None
     if not file.exists():
         site = _new_site(file, lacking)
         changes += site
@@ -80,7 +83,7 @@ def init(
         click.echo(inert(message))
     if addition and not configure:
         click.echo(inert(f"{file} is left as it is. Run this again with --configure, or add {addition[0]}:"))
-        click.echo(f"\n{as_configuration(addition[1])}")
+        click.echo(f"\n{addition[1]}")
 
 
 def _configuration_file() -> Path:
@@ -91,18 +94,35 @@ def _configuration_file() -> Path:
     return Path("mkdocs.yml")
 
 
+def _refuse_to_shadow(file: Path) -> None:
+    """Refuse a new configuration that the commands would read in place of the one that its folder has."""
+    if file.name in FILE_NAMES and not file.exists():
+        for other in map(file.with_name, FILE_NAMES[FILE_NAMES.index(file.name) :]):
+            if other.exists():
+                raise CannotRun(f"a new {file} would be read in place of {other}: give -f {other}")
+
+
 def _new_file(path: str, text: str) -> FileChange:
     return FileChange(path, None, printable(text).encode())
 
 
 def _new_site(file: Path, lacking: Mapping[str, Any]) -> list[FileChange]:
-    site = {"site_name": "Epistemic reports", "theme": _THEME, "plugins": ["search", plugin_entry(lacking)]}
+    site = {"site_name": _SITE_NAME, "theme": _THEME, "plugins": ["search", plugin_entry(lacking)]}
+    text = zensical_toml.new_site(_SITE_NAME, lacking) if is_toml(file) else as_configuration(site)
     home = [] if (file.parent / "docs").exists() else [_new_file("docs/index.md", _HOME_PAGE)]
-    return [_new_file(file.name, as_configuration(site)), *home]
+    return [_new_file(file.name, text), *home]
 
 
-def _addition(site: Mapping[str, Any], lacking: Mapping[str, Any]) -> tuple[str, Any] | None:
-    """Tell where in the configuration to add what it lacks, and what to add. None if it lacks nothing."""
+def _addition(file: Path, lacking: Mapping[str, Any]) -> tuple[str, str] | None:
+    """Tell where in the configuration to add what it lacks, and the text to add. None if it lacks nothing."""
+    site = read_file(file)
+    if is_toml(file):
+        return zensical_toml.addition(file.read_bytes(), plugin_options(site), lacking)
+    found = _yaml_addition(site, lacking)
+    return found and (found[0], as_configuration(found[1]))
+
+
+def _yaml_addition(site: Mapping[str, Any], lacking: Mapping[str, Any]) -> tuple[str, Any] | None:
     options = plugin_options(site)
     if options is None and not site.get("plugins"):
         return "these lines", {"plugins": ["search", plugin_entry(lacking)]}
@@ -117,17 +137,25 @@ def _addition(site: Mapping[str, Any], lacking: Mapping[str, Any]) -> tuple[str,
 
 
 def _configured(file: Path, lacking: Mapping[str, Any]) -> FileChange:
-    """Add what is lacking to the configuration, and read the result back to make sure that it took effect."""
+    """Add what is lacking to the configuration, and keep the rest as it is written."""
     before = file.read_bytes()
-    try:
-        edit = configuration_edit(file.name, before.decode("utf-8-sig"), lacking)
-        after = edited(before, [edit] if edit else [])
-        options = plugin_options(yaml.load(after, _IgnoringTags))
-    except (UnicodeDecodeError, yaml.YAMLError):
-        edit = options = None
-    if edit is None or options is None or any(set(lacking[name]) - set(options.get(name) or ()) for name in lacking):
+    after = zensical_toml.configured(before, lacking) if is_toml(file) else _configured_yaml(file.name, before, lacking)
+    if after is None:
         remedy = "run this without --configure, and add what it prints by hand"
         raise CannotRun(
             f"{file} is written so that no one place is right for the edit, so nothing was changed: {remedy}"
         )
     return FileChange(file.name, before, after)
+
+
+def _configured_yaml(name: str, before: bytes, lacking: Mapping[str, Any]) -> bytes | None:
+    """Edit `mkdocs.yml`, and read the result back. Return None if the edit does not take effect."""
+    try:
+        edit = configuration_edit(name, before.decode("utf-8-sig"), lacking)
+        after = edited(before, [edit] if edit else [])
+        options = plugin_options(yaml.load(after, _IgnoringTags))
+    except (UnicodeDecodeError, yaml.YAMLError):
+        return None
+    if edit is None or options is None or any(set(lacking[key]) - set(options.get(key) or ()) for key in lacking):
+        return None
+    return after

@@ -20,7 +20,7 @@ config_option = click.option(
     "-f",
     "--config-file",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="The site's configuration.  [default: mkdocs.yml or properdocs.yml]",
+    help="The site's configuration.  [default: mkdocs.yml, properdocs.yml or zensical.toml]",
 )
 
 offline_option = click.option("--offline", is_flag=True, help="Use only the cache and local mirrors.")

@@ -13,7 +13,7 @@ from mkdocs_epireport.editing.yaml_files import as_yaml
 from mkdocs_epireport.model.spans import Edit, Span, Written
 
 _PLUGIN = "epireport"
-_SHOW_SOURCE_ADVICE = "true also publishes code that no record quotes: turn it on if every source is public"
+SHOW_SOURCE_ADVICE = "true also publishes code that no record quotes: turn it on if every source is public"
 
 
 class _Insertion(NamedTuple):
@@ -31,7 +31,7 @@ def plugin_entry(lacking: Mapping[str, Any]) -> dict[str, Any]:
 
 def as_configuration(data: Any) -> str:
     """Write a part of `mkdocs.yml`, with the advice on `show_source` beside that option."""
-    return re.sub(r"(?m)^ *show_source: false$", lambda line: f"{line[0]}  # {_SHOW_SOURCE_ADVICE}", as_yaml(data))
+    return re.sub(r"(?m)^ *show_source: false$", lambda line: f"{line[0]}  # {SHOW_SOURCE_ADVICE}", as_yaml(data))
 
 
 def configuration_edit(file: str, text: str, lacking: Mapping[str, Any]) -> Edit | None:

@@ -1,6 +1,7 @@
-"""Finding `mkdocs.yml`, and reading it as MkDocs does, with `!ENV` and `INHERIT`."""
+"""Finding the site's configuration, and reading it: `mkdocs.yml` with `!ENV` and `INHERIT`, or `zensical.toml`."""
 
 import os
+import pkgutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import squeeze, without_credentials
 
-FILE_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
+FILE_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml", "zensical.toml")
 
 _GROUP = ("group", "material/group")
 
@@ -48,6 +49,11 @@ def _is_part_of(folder: Path, file: Path) -> bool:
     return any(folder.resolve().is_relative_to((file.parent / str(each)).resolve()) for each in own)
 
 
+def is_toml(file: Path) -> bool:
+    """Tell whether a configuration is Zensical's. As for Zensical, the end of its name decides."""
+    return file.suffix.lower() == ".toml"
+
+
 def read_file(file: Path | None, tree: Tree | None = None, *, import_tags: bool = False) -> dict[str, Any]:
     """Read a configuration file, with all that it inherits. Raises CannotRun.
 
@@ -56,6 +62,33 @@ def read_file(file: Path | None, tree: Tree | None = None, *, import_tags: bool 
     """
     if file is None:
         return {}
+    files = tree or DiskTree(file.parent)
+    try:
+        if is_toml(file):
+            from mkdocs_epireport.project.zensical_config import read_zensical_config
+
+            return read_zensical_config(files.read(file.name), _imported if import_tags else _named)
+        return _read(files, [file.name], _yaml_loader(file, import_tags=import_tags))
+    except OSError as error:
+        if tree and isinstance(error, FileNotFoundError):
+            return {}
+        raise CannotRun(f"{file} cannot be read: {error.strerror}") from error
+    except (yaml.YAMLError, AttributeError, ImportError, RecursionError, TypeError, ValueError) as error:
+        problem = without_credentials(squeeze(str(error).replace('in "<byte string>",', "at")))
+        raise CannotRun(f"{file} is not a valid configuration: {problem}") from error
+
+
+def _named(name: str, keywords: dict[str, Any] | None) -> PythonTag:
+    return PythonTag(name, keywords or {})
+
+
+def _imported(name: str, keywords: dict[str, Any] | None) -> Any:
+    """Import a function. If there are keywords, it is a factory, which is called with them."""
+    function = pkgutil.resolve_name(name)
+    return function if keywords is None else function(**keywords)
+
+
+def _yaml_loader(file: Path, *, import_tags: bool) -> Any:
     base = yaml.Loader if import_tags else getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     loader: Any = type("Loader", (base,), {})
     loader.add_constructor(None, lambda _loader, _node: None)
@@ -64,15 +97,7 @@ def read_file(file: Path | None, tree: Tree | None = None, *, import_tags: bool 
             loader.add_multi_constructor(f"tag:yaml.org,2002:python/{tag}:", _python_tag)
     loader.add_constructor("!ENV", construct_env_tag)
     loader.add_constructor("!relative", lambda _loader, _node: str(file.absolute().parent))
-    try:
-        return _read(tree or DiskTree(file.parent), [file.name], loader)
-    except OSError as error:
-        if tree and isinstance(error, FileNotFoundError):
-            return {}
-        raise CannotRun(f"{file} cannot be read: {error.strerror}") from error
-    except (yaml.YAMLError, AttributeError, RecursionError, TypeError, ValueError) as error:
-        problem = without_credentials(squeeze(str(error).replace('in "<byte string>",', "at")))
-        raise CannotRun(f"{file} is not a valid configuration: {problem}") from error
+    return loader
 
 
 def _python_tag(loader: Any, name: str, node: yaml.Node) -> PythonTag:
