@@ -141,7 +141,7 @@ def doc_links_of(site_pages: SitePages, project: Project) -> DocLinks:
     pages = {owner.path for summary in site_pages.summaries for owner in summary.url_owners}
     opened = (each for each in site_pages.analysis_pages.values() if isinstance(each, AnalysisPages))
     read = {path: doc for each in opened for path, doc in each.checked.unit.documents.items()}
-    return DocLinks(project.layout, {*pages, *project.settings.own_paths}, read)
+    return DocLinks(project.layout, project.settings.with_own_paths(pages), read)
 
 
 def backlinks_in(doc_links: DocLinks, docs_dir: str) -> Iterator[Backlink]:

@@ -1,6 +1,6 @@
 """The options as the rest of the package reads them: validated, and free of MkDocs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -46,7 +46,7 @@ class Settings:
 
     @property
     def own_paths(self) -> tuple[str, ...]:
-        """The paths under `site_path` that the plugin publishes whatever the records are."""
+        """The paths under `site_path` that the plugin publishes whatever its records are."""
         own = [
             paths.LIST_PAGE,
             paths.LEGEND_PAGE,
@@ -58,3 +58,8 @@ class Settings:
         if self.full_text:
             own.append(paths.SEARCH_PAGE)
         return tuple(own)
+
+    def with_own_paths(self, pages: Iterable[str]) -> set[str]:
+        """Add the plugin's own paths to those of the records. A site that only checks pages has just the model."""
+        of_records = set(pages)
+        return {*of_records, *self.own_paths} if of_records or not self.check_pages else {paths.MODEL_FILE}

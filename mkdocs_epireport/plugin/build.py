@@ -134,15 +134,8 @@ class Build:
         taken = taken_by_docs(self.project.layout.docs, self.settings)
         return (info for info in self.site_pages.plans() if not taken or place(info.path, self.settings) not in taken)
 
-    @property
-    def _has_records(self) -> bool:
-        """False for a site that uses only `check_pages`, whose navigation gets no entry for the records."""
-        return bool(self.project.layout.files) or not self.settings.check_pages
-
     def _make_page(self, info: PageInfo) -> RecordPage:
         file = page_file(info, self.config, self.settings, self.languages.folder)
-        if not self._has_records:
-            file.inclusion = InclusionLevel.NOT_IN_NAV
         edit_url = self._edit_url(info.file) if info.file else None
         return RecordPage(info, file, self.config, edit_url, self._render, self._sections)
 
@@ -194,7 +187,7 @@ class Build:
         """Describe what the pages of `docs_dir` show of the records in their navigation, to tell when that changes."""
         nav = with_our_pages(self._written_nav, self.site_pages) if self._written_nav else None
         named = filter(None, (paths.under(self.settings.site_path, path) for path in named_pages(nav)))
-        return self._has_records, outline(self.site_pages), nav, list(map(self.site_pages.find, named))
+        return outline(self.site_pages), nav, list(map(self.site_pages.find, named))
 
     def other_files(self) -> dict[str, Callable[[], bytes]]:
         """Map the path under `site_path` of each file that is no page to its maker, which may raise OSError."""
@@ -208,7 +201,7 @@ class Build:
 
         attached = self.doc_links.attachments | site_pages.attachments()
         return {
-            paths.INVENTORY: self._inventory,
+            **({paths.INVENTORY: self._inventory} if site_pages.has_pages else {}),
             **{path: partial(attachment, path, file) for path, file in attached.items()},
             **{path: partial(encoded, script) for path, script in site_pages.data_files().items()},
             paths.MODEL_FILE: lambda: site_pages.model().encode(),
@@ -264,7 +257,7 @@ def _advise_on_index_size(size: int) -> None:
     if size > LARGE_INDEX_BYTES:
         log.info(
             f"the search index has {size / 1e6:.0f} MB, which every reader's browser downloads: "
-            "set 'full_text: pagefind' under epireport, and run pip install 'mkdocs-epireport[search]'"
+            f"set 'full_text: pagefind' under epireport, and run {full_text.INSTALL_COMMAND}"
         )
 
 

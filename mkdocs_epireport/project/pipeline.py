@@ -52,5 +52,5 @@ def _with_results_of(page: Checked, loose: Evidence) -> Evidence:
 
 def check_doc_links(layout: Layout, pages: Iterable[str]) -> tuple[Finding, ...]:
     """Check the links from `docs_dir` into the records. `pages` are those of all analyses, under `site_path`."""
-    links = DocLinks(layout, {*pages, *layout.settings.own_paths})
+    links = DocLinks(layout, layout.settings.with_own_paths(pages))
     return with_levels(links.findings(), layout.settings.levels)

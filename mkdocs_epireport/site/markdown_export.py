@@ -57,7 +57,8 @@ def _files(pages: site_pages.SitePages, read: Callable[[str], bytes]) -> Iterato
     yield paths.MODEL_FILE, pages.model().encode()
     yield site_pages.LOOKUP_SCRIPT, pages.lookup_script().encode()
     yield from ((path, make().encode(errors="replace")) for path, make in pages.data_files().items())
-    yield paths.INVENTORY, pages.inventory()
+    if pages.has_pages:
+        yield paths.INVENTORY, pages.inventory()
     yield from pages.full_text_index().items()
     yield from ((path, asset(path)) for path in (STYLESHEET, SCRIPT))
     for path, file in pages.attachments().items():

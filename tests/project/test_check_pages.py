@@ -5,10 +5,11 @@ import re
 
 import pytest
 
+from tests.crawling import broken_links
 from tests.git_server import GitServer, publish
 from tests.recipes import manual, recipe
 from tests.serving import served
-from tests.support import EVICT, IDENTITY, QUOTATION, Site, commit, git, make_source, write
+from tests.support import EVICT, IDENTITY, QUOTATION, Site, commit, contents, git, make_source, write
 
 PAGE = "docs/design/note.md"
 QUOTED = "> if entry.expired(now):\n>     del self.items[key]\n> --- {blob}/src/evict.py\n"
@@ -51,6 +52,25 @@ def test_a_site_needs_no_records(notes):
     assert [each["lines"] for key in ("anchors", "quotations") for each in model["pages"][0][key]] == [[4, 8], [6, 7]]
     assert json.loads((notes.build(strict=True) / "records/index.json").read_text()) == model
     assert "records" not in str(notes.page("").select_one(".md-nav--primary")).lower()
+
+
+def test_a_site_with_no_records_gets_no_pages_for_them(notes):
+    notes.configure({"full_text": "pagefind"}, site_url="https://example.org/")
+    notes.write(f"# Note\n\n{QUOTED}\n[The sweep]({{blob}}/src/evict.py#L4)\n\n```\ndef evict(self, now):\n```\n")
+    site = notes.build(strict=True)
+    assert {name.partition("/")[0] for name in contents(site / "records")} == {"epireport-assets", "index.json"}
+    assert notes.page("design/note").select_one(".epi-verdict").text == "verified"
+    assert broken_links(site) == []
+    for listing in ("sitemap.xml", "search/search_index.json", "records/epireport-assets/lookup.js"):
+        assert not re.search("records/|epireport-search", (site / listing).read_text()), listing
+    assert notes.run("export", "markdown", "docs/records").status == 0
+    assert not list(notes.root.glob("docs/records/**/*.md"))
+
+
+def test_a_link_to_the_list_of_analyses_is_reported_while_there_is_none(notes, caplog):
+    notes.write("[All analyses](../records/index.md)\n")
+    notes.build()
+    assert "'records/index.md' is not found" in caplog.text
 
 
 def test_the_example_of_the_manual(notes):

@@ -1,7 +1,7 @@
 """The evidence of a page of `check_pages`, as HTML. MkDocs renders the rest of that page."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -19,6 +19,7 @@ from mkdocs_epireport.site.text.writer import Writer
 
 # Stands for the way up to the site's root. Other plugins can move a page, so only the build knows it.
 SITE_ROOT = "epireport-root:"
+_LEGEND_LINK = re.compile(rf' href="{SITE_ROOT}[^"]*{paths.LEGEND_PAGE.removesuffix(".md")}[^"]*"')
 _DAMAGED_COMMIT = re.compile(r"\b[0-9a-f]{20,}\b")  # longer than anyone abbreviates one
 
 
@@ -67,6 +68,10 @@ class ListedPage:
             | {a.citation.url: shown for a, shown in anchors.items() if isinstance(a.citation, UrlCitation)},
             [each.at for each in document.references if each.form == "url" and each.at in bare],
         )
+
+    def without_legend(self) -> "ListedPage":
+        """Return the page for a site that has no legend, to which its verdicts would link."""
+        return replace(self, blocks={at: _LEGEND_LINK.sub("", html) for at, html in self.blocks.items()})
 
 
 def _shown(anchor: Anchor, result: AnchorResult, index: AnalysisIndex) -> ShownAnchor:

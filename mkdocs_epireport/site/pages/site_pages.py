@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from mkdocs_epireport.model import paths, public
 from mkdocs_epireport.model.analysis import LOOSE_PAGES, UnitKey
@@ -76,7 +77,13 @@ class SitePages:
         self._collection = Collection(members, self._links_from_docs)
 
     def show_listed(self, listed: dict[str, ListedPage]) -> None:
-        self.listed = listed
+        """Take the pages of `check_pages`. Call it after `show`, which settles whether there is a legend."""
+        self.listed = listed if self.has_pages else {file: page.without_legend() for file, page in listed.items()}
+
+    @property
+    def has_pages(self) -> bool:
+        """Whether there is any page under `site_path`. A site that has only `check_pages` gets none."""
+        return bool(self.analysis_pages) or not self.settings.check_pages
 
     @property
     def summaries(self) -> list[AnalysisSummary]:
@@ -94,6 +101,8 @@ class SitePages:
         return self.top.plans.get(paths.LIST_PAGE) if self.top else None
 
     def own_plans(self) -> list[PageInfo]:
+        if not self.has_pages:
+            return []
         heading = self._heading_of_list()
         title, file = (heading.title, heading.file) if heading else ("Analyses", None)
         return [PageInfo(paths.LIST_PAGE, "list", title, file=file), *self._views, _LEGEND]
@@ -148,6 +157,8 @@ class SitePages:
         return public.export_document(analyses, (page.model for page in self.listed.values()))
 
     def search_entries(self) -> Iterator[str]:
+        if not self.has_pages:
+            return
         yield from (pages.search_entries() for pages in self.analysis_pages.values())
         texts = [*(Text(plan, "", plan.title) for plan in self._views), *self._legend_texts()]
         yield theme_index.entries(texts, None, self.settings, as_html=self.tools.render_options.search_takes_html)
@@ -157,7 +168,7 @@ class SitePages:
 
     def full_text_index(self) -> dict[str, bytes]:
         """Run Pagefind, if the site uses it, and return its files by their paths under `site_path`."""
-        if not self.settings.full_text:
+        if not (self.settings.full_text and self.has_pages):
             return {}
         documents = (pages.full_text() for pages in self.analysis_pages.values())
         files = full_text.index(*documents, full_text.documents(self._legend_texts(), self.settings))
@@ -166,13 +177,14 @@ class SitePages:
     def data_files(self) -> dict[str, Callable[[], str]]:
         """Return what makes each file that the pages load or offer for download, by its path under `site_path`."""
         cards = {cards_path(key.name): each.cards for key, each in self.analysis_pages.items() if key != LOOSE_PAGES}
-        return cards | spreadsheets.files(self._collection.members)
+        return cards | spreadsheets.files(self._collection.members) if self.has_pages else {}
 
     def inventory(self) -> bytes:
         return objects_inv.inventory((member.contents for member in self._collection.members), self.settings)
 
     def lookup_script(self) -> str:
-        return theme_index.lookup_script((pages.contents for pages in self.analysis_pages.values()), self.settings)
+        settings = self.settings if self.has_pages else replace(self.settings, full_text=None)  # no page to offer
+        return theme_index.lookup_script((pages.contents for pages in self.analysis_pages.values()), settings)
 
 
 def render_context(settings: Settings, render_options: RenderOptions) -> RenderContext:
