@@ -24,6 +24,7 @@ _COMMANDS = (
     "list",
     "lsp",
     "new",
+    "pin",
     "quote",
     "rename",
     "repin",

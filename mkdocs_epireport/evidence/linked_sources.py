@@ -38,6 +38,14 @@ def with_linked_sources(page: Unit, settings: Settings) -> Unit:
     return replace(page, documents={file: document}, sources=found.sources, findings=(*page.findings, *found.findings))
 
 
+def unpinned_links(page: Unit, settings: Settings) -> list[tuple[Cited, Permalinks]]:
+    """List the items of a page that get `unpinned-link`, each with the URLs of its repository."""
+    found = _LinkedSources(page, settings)
+    for item in sorted(evidence_in(page.documents[page.name]), key=lambda item: item.at):
+        found.takes(item)
+    return found.unpinned
+
+
 def unread_url(item: Cited, url: str, path: str) -> Finding:
     """Make the finding for a URL that names a file at a commit in a form that is not known."""
     message = f"this link to {shorten(path)} has a form that cannot be read, so it is not checked"
@@ -49,6 +57,7 @@ class _LinkedSources:
     def __init__(self, page: Unit, settings: Settings) -> None:
         self.sources = dict(page.sources)
         self.findings: list[Finding] = []
+        self.unpinned: list[tuple[Cited, Permalinks]] = []
         self._settings = settings
         self._declared = [Permalinks(source, settings, reads_folders=True) for source in page.sources.values()]
         self._has_source = bool(page.sources) or page.may_declare_unread(MAIN_SOURCE)
@@ -84,7 +93,8 @@ class _LinkedSources:
             if _LIKE_A_FORGE.search(url) or self._is_known(identity):
                 shown = without_credentials(url)
                 message = f"{shorten(shown)} is at '{shorten(revision)}', not at a full commit, and is not checked"
-                hint = "link to it at a full commit; on GitHub and GitLab, press y on the file's page"
+                hint = "run 'epireport pin', with --all for a link to a whole file on a branch"
+                self.unpinned.append((item, self._links_of(identity)))
                 self.findings.append(Finding("unpinned-link", item.at, message, hint, subject=shown))
                 return False
         known = [self._links_of(each) for each in _repositories(url) if self._is_known(each)]

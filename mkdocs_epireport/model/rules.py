@@ -196,7 +196,7 @@ RULES = {
     "unpinned-link": Rule(
         "notice",
         "A page of check_pages links to a file at a branch, a tag or an abbreviated commit, so it is not checked.",
-        "Link to the file at a full commit.",
+        "Run `epireport pin`, or link to the file at a full commit.",
     ),
     "superseded-citation": Rule(
         "notice",

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from mkdocs_epireport.evidence.faults import ASK_CHECK, Unavailable
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot, read_snapshot
+from mkdocs_epireport.evidence.sources.source_history import UNSHALLOW, SourceHistory
 from mkdocs_epireport.git import history
 from mkdocs_epireport.git.objects import TreeMissing
 from mkdocs_epireport.git.process import GitFailed
@@ -50,8 +51,7 @@ class Clone:
         try:
             snapshot = self._read(commit, wanted)
             if snapshot is None and self.repository.is_shallow():
-                remedy = "run 'git fetch --unshallow' there; in GitHub Actions set 'fetch-depth: 0'"
-                raise Unavailable(f"{self.name} is a shallow clone that lacks the commit", remedy)
+                raise Unavailable(f"{self.name} is a shallow clone that lacks the commit", UNSHALLOW)
         except GitFailed as error:
             if isinstance(error, TreeMissing) and self.repository.is_partial():
                 raise Unavailable(f"{self.name} is a treeless clone that lacks the pin's folders", _REFETCH) from error
@@ -70,6 +70,14 @@ class Clone:
         try:
             revision = revision or history.default_branch(self.repository)
             return self.repository.commit_of(revision) or self.repository.commit_of(f"origin/{revision}")
+        except GitFailed as error:
+            raise unreadable_clone(error, self.name, is_publishing=self._is_publishing) from error
+
+    @contextlib.contextmanager
+    def history(self) -> Iterator[SourceHistory]:
+        """Open the clone's branches and tags, and explain git's failures."""
+        try:
+            yield SourceHistory(self.name, history.refs(self.repository), lambda: self.repository)
         except GitFailed as error:
             raise unreadable_clone(error, self.name, is_publishing=self._is_publishing) from error
 

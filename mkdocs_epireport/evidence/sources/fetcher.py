@@ -10,6 +10,7 @@ from pathlib import Path
 from mkdocs_epireport.evidence.faults import BeingFetched, Unavailable
 from mkdocs_epireport.evidence.sources.remote import UNKNOWN_COMMIT, Remote
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot, read_snapshot
+from mkdocs_epireport.evidence.sources.source_history import SourceHistory
 from mkdocs_epireport.git.process import GitFailed
 from mkdocs_epireport.git.repository import is_committed
 from mkdocs_epireport.git.scratch import scratch_repository
@@ -204,6 +205,12 @@ class Fetcher:
             return revision.lower()
         with self._asking(identity) as scratch:
             return self._remote(identity).commit_of(scratch, revision or "HEAD")
+
+    @contextlib.contextmanager
+    def history(self, identity: str) -> Iterator[SourceHistory]:
+        """Open the server's branches and tags, and explain git's failures."""
+        with self._asking(identity) as scratch:
+            yield self._remote(identity).history(scratch)
 
     def is_unreachable(self, identity: str, commit: str) -> bool:
         """Ask the server whether a commit is on no branch or tag."""

@@ -4,6 +4,7 @@ import functools
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from urllib.parse import quote, unquote
 
 from mkdocs_epireport.model.citations import Citation, Lines, extent
@@ -39,6 +40,13 @@ _COMMIT_OR_ARCHIVE = re.compile(
 _PATH_IN_QUERY = re.compile(r"[?&;](?:path|f|file)=/?([^&;]+)")
 _PLACEHOLDERS = {"revision": r"[^/?#&;]{1,255}", "path": r"[^?#]+", "first": r"\d{1,9}", "last": r"\d{1,9}"}
 _MAX_URL = 4096
+_REF_KINDS = ("heads", "tags")
+# How a URL says that its revision is a branch or a tag: before the name, or in GitLab's query.
+_KIND_OF_REF = re.compile(
+    r"/(?:(?:-/)?(?:blob|blame|raw|tree)/refs/(heads|tags)|(?:src|blame|raw|media)/(branch|tag))/"
+    r"|[^#]*?[?&]ref_type=(heads|tags)"
+)
+_REF_TYPE = re.compile(r"\?ref_type=\w+(?![\w&])|(?<=\?)ref_type=\w+&(?:amp;)?|&(?:amp;)?ref_type=\w+")
 
 
 class Permalinks:
@@ -89,6 +97,31 @@ class Permalinks:
             # A browser's link to some text names no element.
             return Citation(self.source.id, page, fragment=fragment.partition(":~:")[0] or None) if is_same else None
         return self._read_template(url, length) or self._read_forge_url(url)
+
+    def possible_refs(self, url: str) -> list[str]:
+        """List the full names of the branches and tags that a URL may be at, since such a name may have slashes."""
+        place = self.read(url)
+        if place is None or place.revision is None:
+            return []
+        names = list(accumulate([unquote(place.revision), *place.path.split("/")], "{}/{}".format))
+        stated = _KIND_OF_REF.match(self._after_repository(url) or "")
+        if stated is None:
+            return ["HEAD"] if names[0] == "HEAD" else [f"refs/{kind}/{name}" for name in names for kind in _REF_KINDS]
+        kind = "tags" if stated[stated.lastindex or 0].startswith("tag") else "heads"
+        return [f"refs/{kind}/{name}" for name in names]
+
+    def at_commit(self, url: str, name: str, commit: str) -> str | None:
+        """Put a commit in the place of the branch, tag or short commit `name`. None if the URL is not at that name."""
+        written = "".join(f"(?:{re.escape(sign)}|(?i:{_percent_encoded(sign)}))" for sign in name)
+        # An owner or a folder may have the same name, so each place is tried.
+        for found in re.finditer(
+            rf"(?<=[/=])(?=((?:(branch/|tag/)|refs/heads/|refs/tags/)?{written})(?![^/?#&;]))", url
+        ):
+            start, end = found.span(1)
+            changed = url[:start] + ("commit/" if found[2] else "") + commit + _REF_TYPE.sub("", url[end:], count=1)
+            if (place := self.read(changed)) and place.revision == commit:
+                return changed
+        return None
 
     def path_in_other_form(self, url: str) -> str | None:
         """Find the path in a URL that has this source's address and a full commit, but that `read` does not know."""
@@ -230,6 +263,10 @@ def under_repository(url: str) -> str:
     """Rewrite the URL of a raw file on GitHub's other host as the same file's URL under its repository."""
     found = _RAW_HOST.match(url)
     return f"https://github.com/{found[1]}/raw/{url[found.end() :]}" if found else url
+
+
+def _percent_encoded(text: str) -> str:
+    return "".join(f"%{byte:02X}" for byte in text.encode(errors="surrogateescape"))
 
 
 def _https_key(address: str) -> str:

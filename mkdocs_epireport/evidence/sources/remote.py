@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
 from mkdocs_epireport.evidence.faults import ASK_CHECK, Unavailable
+from mkdocs_epireport.evidence.sources.source_history import SourceHistory
 from mkdocs_epireport.git.process import Environment, GitFailed, GitTimedOut
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.git.scratch import create_bare
@@ -115,6 +116,12 @@ class Remote:
             return None
         history = self._fetch_history(folder, len(next(iter(refs.values()))), "blob:none")
         return history.commit_of(re.sub(r"^HEAD(?=[~^])", refs.get("HEAD", "HEAD"), revision))
+
+    def history(self, folder: Path) -> SourceHistory:
+        """Ask for the branches and tags. Their commits are fetched, without any folder or file, if they are needed."""
+        listed = self._refs(folder)
+        refs = {name: listed.get(f"{name}^{{}}", oid) for name, oid in listed.items()}
+        return SourceHistory("the server", refs, lambda: self._fetch_history(folder, len(min(refs.values())), "tree:0"))
 
     def is_unreachable(self, folder: Path, commit: str) -> bool:
         """Tell whether the commit is on no branch or tag. Unless it is the tip of one, that takes the history."""

@@ -1,0 +1,71 @@
+"""`epireport pin`: turn the links of pages into permalinks."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from mkdocs_epireport.cli.edits import changes_for, project_to_edit, write_or_show
+from mkdocs_epireport.cli.options import config_option, dry_run_option, offline_option
+from mkdocs_epireport.editing.pinning import Pinning, plan_pin
+from mkdocs_epireport.model.analysis import UnitKey
+from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.wording import count, inert, without_credentials
+from mkdocs_epireport.project.project import Project
+
+
+@click.command()
+@click.argument("chosen", metavar="[PATH]...", nargs=-1, type=click.Path())
+@click.option("--all", "whole_files", is_flag=True, help="Also pin the links to a whole file or a folder on a branch.")
+@dry_run_option
+@config_option
+@offline_option
+def pin(chosen: tuple[str, ...], whole_files: bool, dry_run: bool, config_file: Path | None, offline: bool) -> None:
+    """Turn the links of check_pages that are at a branch, a tag or a short commit into permalinks.
+
+    A branch gives the commit that it had when the link was first committed. The exit status is 1 when a link is left.
+
+    \b
+    Example: epireport pin docs/design --dry-run
+    """
+    project = project_to_edit(config_file, offline)
+    planned = plan_pin(project, _pages(chosen, project), whole_files=whole_files)
+    changes = changes_for(project, planned.plan)
+    write_or_show(project.settings, changes, dry_run)
+    for line in _report(planned, len(changes), dry_run):
+        click.echo(inert(line), err=dry_run)
+    raise SystemExit(bool(planned.left or planned.unread))
+
+
+def _pages(chosen: Sequence[str], project: Project) -> list[UnitKey]:
+    """Find the pages of `check_pages` at the paths, or all of them."""
+    pages = project.layout.page_units
+    if not pages:
+        raise CannotRun("there is no page to pin: list your pages in check_pages; 'epireport repin' moves an analysis")
+    wanted, files = set(), {page: (project.settings.root / page.name).resolve() for page in pages}
+    for path in chosen:
+        given = Path(path).resolve() if os.path.lexists(path) else (project.settings.root / path).resolve()
+        if not (here := {page for page in pages if files[page].is_relative_to(given)}):
+            raise CannotRun(f"'{path}' holds no page of check_pages: check the path, or list the page there")
+        wanted |= here
+    return [page for page in pages if page in wanted or not chosen]
+
+
+def _report(planned: Pinning, files: int, dry_run: bool) -> Iterator[str]:
+    for each in planned.pinned:
+        yield f"{each.link.at}: {each.link.place(each.permalink)}: {each.revision} → {each.commit[:7]}"
+    if planned.left:
+        yield from ("", "Links that are left:") if planned.pinned else ("Links that are left:",)
+    for link, reason, remedy in planned.left:
+        yield f"  {link.at}: {without_credentials(link.url)}"
+        yield f"    {reason}; {remedy}" if remedy else f"    {reason}"
+    if planned.unread:
+        yield from ("", "Pages that cannot be read in full:")
+        yield from (f"  {each.at}: {each.message}; {each.hint}" for each in planned.unread)
+    if planned.pinned or planned.left or planned.unread:
+        yield ""
+    done = f"{'Would pin' if dry_run else 'Pinned'} {count(len(planned.pinned), 'link')} in {count(files, 'file')}"
+    yield f"{done}, {len(planned.left)} left"
+    if planned.live:
+        yield f"--all would also pin {count(len(planned.live), 'link')} to a whole file or a folder on a branch"
