@@ -7,7 +7,7 @@ inputs:
   base:
     description: >-
       The revision to compare with. The checkout must have its history. By default, the commit into which
-      the pull request was merged for this run.
+      the pull request was merged for this run, or the base of the merge group.
     default: ${{ github.event.pull_request.base.sha }}
   fail-on:
     description: >-
@@ -40,6 +40,7 @@ runs:
         FAIL_ON: ${{ inputs.fail-on }}
         PULL_BASE: ${{ github.event.pull_request.base.sha }}
         PULL_HEAD: ${{ github.event.pull_request.head.sha }}
+        MERGE_GROUP_BASE: ${{ github.event.merge_group.base_sha }}
       run: |
         scripts="$RUNNER_TEMP/epireport/bin"
         [[ -d $scripts ]] || scripts="$RUNNER_TEMP/epireport/Scripts" # on Windows
@@ -51,6 +52,7 @@ runs:
           warnings) check+=(--strict) ;;
           *) echo "::error::fail-on must be new-errors, new-warnings, risks, errors or warnings" && exit 2 ;;
         esac
+        BASE=${BASE:-$MERGE_GROUP_BASE}
         if [[ -z $BASE ]]; then exec "$scripts/epireport" "${check[@]}"; fi
 
         # GitHub merges a pull request into the tip of its base, which can be newer than base.sha.

@@ -312,9 +312,10 @@ def to_reread(analysis: Analysis) -> Iterator[Finding]:
         if is_there or analysis.may_declare_unread(name):
             since = " and ".join(commit[:7] for commit in commits.values())
             message = f"{shorten(name)} has not been read since what it rests on changed"
-            command = shlex.join(["epireport", "reread", analysis.name, name])
-            hint = f"see the changes since {since} with: {command}; if it still holds, add --accept"
-            yield Finding("needs-rereading", at, message, hint, name if name in analysis.records else None)
+            command = shlex.join(["epireport", "reread", analysis.name])
+            hint = f"see the changes since {since} with: {command} {shlex.quote(name)}; if it still holds, add --accept"
+            record = name if name in analysis.records else None
+            yield Finding("needs-rereading", at, message, hint, record, command=command)
         else:
             message = f"{shorten(name)} is neither a record nor a report of this analysis"
             now = analysis.former_ids.get(name)

@@ -10,6 +10,7 @@ import click
 from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.options import (
     PUBLISHED_FORMATS,
+    all_option,
     config_option,
     format_option,
     no_cache_option,
@@ -25,7 +26,7 @@ from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import count
 from mkdocs_epireport.project.products import VERDICTS
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.review import finding_formats
+from mkdocs_epireport.review import finding_formats, sarif
 
 
 @click.command()
@@ -38,6 +39,7 @@ from mkdocs_epireport.review import finding_formats
 @click.option(
     "--show-skipped", is_flag=True, help="List the code spans in evidence positions that were judged no path."
 )
+@all_option
 @offline_option
 @no_cache_option
 @format_option("text", "json", "github", "sarif", "gitlab")
@@ -49,6 +51,7 @@ def check(
     fix: bool,
     dry_run: bool,
     show_skipped: bool,
+    shows_all: bool,
     offline: bool,
     no_cache: bool,
     form: str,
@@ -83,12 +86,14 @@ def check(
     if dry_run:
         click.echo(summary_line(results), err=True)
     elif form == "text":
-        click.echo(finding_formats.as_text(results, project.layout.text_of))
+        click.echo(finding_formats.as_text(results, project.layout.text_of, shows_all=shows_all))
     elif form == "json":
         click.echo(finding_formats.as_json(results, skipped))
     else:
         prefix = Repository.around(project.settings.root).prefix()
         click.echo(finding_formats.for_forge(form, findings, prefix, project.layout.text_of), nl=False)
+        if form == "sarif" and (note := sarif.left_out_note(findings)):
+            click.echo(note, err=True)
     if form != "text" and not dry_run:
         click.echo(summary_line(results), err=form != "github")
     failing = ("error", "warning") if strict else ("error",)

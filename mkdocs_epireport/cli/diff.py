@@ -8,6 +8,7 @@ import click
 
 from mkdocs_epireport.cli.options import (
     PUBLISHED_FORMATS,
+    all_option,
     config_option,
     format_option,
     no_cache_option,
@@ -28,6 +29,7 @@ from mkdocs_epireport.review.revisions import check_both
 @click.argument("base")
 @click.argument("head", required=False)
 @config_option
+@all_option
 @offline_option
 @no_cache_option
 @click.option(
@@ -39,7 +41,14 @@ from mkdocs_epireport.review.revisions import check_both
 )
 @format_option("text", "markdown", "json", "github")
 def diff(
-    base: str, head: str | None, config_file: Path | None, offline: bool, no_cache: bool, fail_on: FailOn, form: str
+    base: str,
+    head: str | None,
+    config_file: Path | None,
+    shows_all: bool,
+    offline: bool,
+    no_cache: bool,
+    fail_on: FailOn,
+    form: str,
 ) -> None:
     """Say where a reviewer should look, and what changed since the merge base. HEAD defaults to the working tree.
 
@@ -60,5 +69,7 @@ def diff(
         links = Links(settings, found.base, found.head)
         click.echo(output.as_markdown(diff_formats.as_outline(found, links.url, is_brief=True)))
     else:
-        click.echo(output.as_text(diff_formats.as_outline(found, lambda *_: None, is_brief=False)))
+        click.echo(
+            output.as_text(diff_formats.as_outline(found, lambda *_: None, is_brief=False, is_grouped=not shows_all))
+        )
     raise SystemExit(found.fails(fail_on))

@@ -32,6 +32,10 @@ always_offline_option = click.option(
 
 no_cache_option = click.option("--no-cache", is_flag=True, help="Neither use nor store results. Fetched pins are used.")
 
+all_option = click.option(
+    "--all", "shows_all", is_flag=True, help="In the text format, print each finding, not the first three of a cause."
+)
+
 dry_run_option = click.option("--dry-run", is_flag=True, help="Print the edits as a unified diff, and change nothing.")
 
 # For `quote` and `search`.

@@ -22,6 +22,7 @@ _NAMES_LANGUAGE = re.compile(r"\s*[`~]+ ?(?!text\b)\w")
 _MAX_SOURCE_LINES = 20_000
 _MAX_SHOWN_LINES = 40
 _COMPARED_PATHS = 3000
+_CLOSE_NAME = 0.7  # the least similarity, of 1, of a name that was probably meant
 
 # Gives a place in the form in which an attribution has to name it.
 Cite: TypeAlias = Callable[[Citation], Citation | UrlCitation]
@@ -39,9 +40,20 @@ def closest_path(path: str, snapshot: Snapshot) -> str:
     # A file that has moved is most often still under the folders that it was in.
     folders = set(folder.lower().split("/"))
     namesakes = [other for other in namesakes if folders.issubset(other.lower().split("/"))] or namesakes
-    candidates = namesakes or sorted(snapshot.entries, key=lambda other: not other.startswith(folder))
+    candidates = namesakes or _with_close_names(name, sorted(snapshot.entries, key=lambda p: not p.startswith(folder)))
     closest = difflib.get_close_matches(path[:200], candidates[:_COMPARED_PATHS], 1, 0 if namesakes else 0.6)
     return f"closest is {closest[0]}" if closest else "give the path from the root of the source, as it is at the pin"
+
+
+def _with_close_names(name: str, paths: list[str]) -> list[str]:
+    """Keep the paths that end in nearly this name. A shared folder or extension does not make two paths close."""
+
+    def stem(path: str) -> str:
+        return posixpath.splitext(posixpath.basename(path))[0].lower()
+
+    stems = {path: stem(path) for path in paths[:_COMPARED_PATHS]}
+    close = difflib.get_close_matches(stem(name)[:200], set(stems.values()), _COMPARED_PATHS, _CLOSE_NAME)
+    return [path for path in stems if stems[path] in close]
 
 
 def closest_passage(

@@ -26,6 +26,8 @@ _BINARY_TEST_LENGTH = 8000  # git looks that far for a NUL
 _PROBES = 8
 _HITS_PER_PROBE = 12
 _COMPARED_CHARACTERS = 240
+_CLOSE = 0.6  # the least share of a text that a close line has
+_SHORTEST_RUN = 3  # of characters that two lines do not share by chance
 _MAX_WORD = 60
 
 # Chinese, Japanese, Thai and the like have no spaces, so a word may end at any of their characters.
@@ -208,14 +210,16 @@ class SourceText:
         return self.whole
 
     def closest(self, quoted: str) -> int | None:
-        """Find the line that is most like the first line of the quotation that departs from the file."""
+        """Find the line that is most like the first line of the quotation that departs from the file.
+
+        Return None if no line is close to it.
+        """
         lines = [line for line in map(squeeze, quoted.split("\n")) if line]
         # The longest run of whole lines from the top that the file has.
         kept = bisect_right(range(1, len(lines)), False, key=lambda n: " ".join(lines[:n]) not in self.whole.text)
         wanted = lines[kept][:_COMPARED_CHARACTERS]
         candidates: dict[int, None] = {}
-        if kept:
-            head = " ".join(lines[:kept])
+        if head := " ".join(lines[:kept]):
             following = (offset + len(head) + 1 for offset in islice(self.whole.offsets(head), _HITS_PER_PROBE))
             candidates = {self.whole.line_at(offset): None for offset in following if offset < len(self.whole.text)}
         if not candidates:
@@ -224,15 +228,21 @@ class SourceText:
             for probe in [wanted[:half], wanted[half:], *words][:_PROBES]:
                 hits = islice(self.whole.offsets(probe), _HITS_PER_PROBE)
                 candidates |= dict.fromkeys(map(self.whole.line_at, hits))
-        return self._most_alike(wanted, list(candidates))
+        return self._most_alike(wanted, list(candidates), found_before=len(head))
 
-    def _most_alike(self, wanted: str, numbers: list[int]) -> int | None:
+    def _most_alike(self, wanted: str, numbers: list[int], found_before: int) -> int | None:
+        """Choose the most similar line that is close. `found_before` counts the quoted characters above `wanted`."""
         matcher = difflib.SequenceMatcher(None, "", wanted, autojunk=False)
         best, best_score = None, 0.0
         for number in numbers:
-            matcher.set_seq1(squeeze(self.lines[number - 1][: 4 * _COMPARED_CHARACTERS])[:_COMPARED_CHARACTERS])
+            line = squeeze(self.lines[number - 1][: 4 * _COMPARED_CHARACTERS])[:_COMPARED_CHARACTERS]
+            matcher.set_seq1(line)
             if matcher.quick_ratio() > best_score and (score := matcher.ratio()) > best_score:
-                best, best_score = number, score
+                shared = sum(run.size for run in matcher.get_matching_blocks() if run.size >= _SHORTEST_RUN)
+                # A rewrapped quotation may have two lines of the source on one of its own.
+                compared = min(len(wanted), max(len(line), len(wanted) // 2))
+                if found_before + shared >= _CLOSE * (found_before + compared):
+                    best, best_score = number, score
         return best
 
 

@@ -191,8 +191,10 @@ class _Verification:
 
     def _how_to_reread(self, item: Cited) -> str:
         name = self.unit.to_reread_for(item.records, item.at)[-1]
-        command = shlex.join(["epireport", "reread", self.unit.name, name])
-        return f"see what the pin has in its place, with: {command}"
+        return f"see what the pin has in its place, with: {self._reread_command()} {shlex.quote(name)}"
+
+    def _reread_command(self) -> str:
+        return shlex.join(["epireport", "reread", self.unit.name])
 
     def _fix(self, kind: EvidenceKind[C, R], item: C, citation: Citation | None, fault: Fault) -> tuple[Edit, ...]:
         """Make the fix for a fault. Stamped evidence gets none, since its path and lines belong to another commit."""
@@ -205,7 +207,10 @@ class _Verification:
         if fault.code and not (fault.is_shared and fault.message in self._reported):
             self._reported.add(fault.message)
             subject = "" if fault.is_shared else subject
-            finding = Finding(fault.code, item.at, fault.message, fault.hint, item.record, subject, edits=edits)
+            command = self._reread_command() if fault.status == "stale" else None
+            finding = Finding(
+                fault.code, item.at, fault.message, fault.hint, item.record, subject, edits=edits, command=command
+            )
             self.findings.append(finding)
 
     def _report_possible_quotations(self) -> None:

@@ -1,12 +1,13 @@
 """A diff as an outline, as annotations for GitHub, and as JSON."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any, TypeAlias
 
 from mkdocs_epireport.model import paths, public
 from mkdocs_epireport.model.citations import EVIDENCE_KINDS, kinds_to_name
-from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.findings import Finding, LeftOut, grouped
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.wording import and_list, count, shorten
 from mkdocs_epireport.review.analysis_diff import AnalysisDiff, RecordSummary
@@ -27,24 +28,39 @@ _BRIEF_REASONS = 2
 _UNFOLDED = 6  # changes that fit on a screen are shown at once
 
 
-def as_outline(diff: Diff, url_of: UrlOf, *, is_brief: bool) -> Outline:
-    """Lay out a diff for a reader. A brief outline keeps the risks and the affected claims to one screen."""
+def as_outline(diff: Diff, url_of: UrlOf, *, is_brief: bool, is_grouped: bool = False) -> Outline:
+    """Lay out a diff for a reader. A brief outline keeps the risks and the affected claims to one screen.
+
+    A grouped one shows only the first few findings of each cause.
+    """
+
+    def listed(findings: list[Finding], item_of: Callable[[Finding], Item]) -> list[Item]:
+        shown = grouped(findings) if is_grouped else findings
+        return [Item([each.describe()]) if isinstance(each, LeftOut) else item_of(each) for each in shown]
+
     problems = [finding for finding in diff.new_findings if finding.level != "notice"]
-    notices, fixed = diff.new_findings[len(problems) :], diff.fixed_findings
+    notices = diff.new_findings[len(problems) :]
+    fixed = [replace(finding, edits=(), command=None) for finding in diff.fixed_findings]  # they need no remedy
     risks, risks_in_detail = _risk_parts(diff.risks, url_of, is_brief=is_brief)
     claims, claims_in_detail = _claim_parts(diff.analyses, url_of, is_brief=is_brief)
     parts = [
         risks,
         *claims,
-        Part("New errors and warnings", [_finding(f, url_of(f.at, False), f.hint) for f in problems]),
+        Part("New errors and warnings", listed(problems, lambda f: _finding(f, url_of(f.at, False), f.hint))),
         Part("Analyses and pins", [item for found in diff.analyses for item in _unit(found)]),
         *(part for found in diff.analyses for part in _records(found, url_of)),
         risks_in_detail,
         *claims_in_detail,
         *(part for found in diff.analyses for part in _drift(found)),
         Part(f"Pages outside any analysis ({len(diff.pages)})", _files(diff.pages), is_folded=True),
-        Part(f"New notices ({len(notices)})", [_finding(f, url_of(f.at, False)) for f in notices], is_folded=True),
-        Part(f"Fixed findings ({len(fixed)})", [_finding(f, None) for f in fixed], is_folded=True),
+        Part(
+            f"New notices ({len(notices)})", listed(notices, lambda f: _finding(f, url_of(f.at, False))), is_folded=True
+        ),
+        Part(
+            f"Fixed findings ({len(fixed)})",
+            listed(fixed, lambda f: _finding(f, None)),
+            is_folded=True,
+        ),
     ]
     return Outline("Changes to the records", _summary(diff), parts)
 

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.citations import Skipped
-from mkdocs_epireport.model.findings import Finding, errors_first, fingerprints
+from mkdocs_epireport.model.findings import FIX_COMMAND, Finding, LeftOut, errors_first, fingerprints, grouped
 from mkdocs_epireport.model.results import AnalysisSummary, findings_of, summarise, summary_line
 from mkdocs_epireport.model.spans import Edit, Span
 from mkdocs_epireport.model.wording import count, inert, without_credentials
@@ -25,7 +25,7 @@ _LEAD = 30  # of those, how many stand before the span in a line that is cut
 _MAX_LINES = 3
 
 
-def as_text(results: Collection[AnalysisSummary], text_of: TextOf) -> str:
+def as_text(results: Collection[AnalysisSummary], text_of: TextOf, *, shows_all: bool = False) -> str:
     """Write the findings for a terminal. Notices come first, so that what needs fixing stays on the screen."""
 
     @cache
@@ -34,10 +34,14 @@ def as_text(results: Collection[AnalysisSummary], text_of: TextOf) -> str:
         return text.removeprefix("\ufeff").split("\n") if text else []
 
     lines: list[str] = []
-    for finding in sorted(findings_of(results), key=lambda finding: finding.level != "notice"):
-        lines += [*finding.lines(), *underlined(finding.at, lines_of(finding.at.file))]
-    if fixable := sum(bool(finding.edits) for finding in findings_of(results)):
-        lines.append(f"'epireport check --fix' mends {count(fixable, 'finding')}")
+    findings = sorted(findings_of(results), key=lambda finding: finding.level != "notice")
+    for each in findings if shows_all else grouped(findings):
+        if isinstance(each, LeftOut):
+            lines.append(each.describe())
+        else:
+            lines += [*each.lines(), *underlined(each.at, lines_of(each.at.file))]
+    if fixable := sum(bool(finding.edits) for finding in findings):
+        lines.append(f"'{FIX_COMMAND}' mends {count(fixable, 'finding')}")
     return "\n".join([*lines, summary_line(results)])
 
 

@@ -8,31 +8,46 @@ from typing import Any
 from urllib.parse import quote
 
 from mkdocs_epireport import __version__
-from mkdocs_epireport.model.findings import Finding, fingerprints
+from mkdocs_epireport.model.findings import Finding, errors_first, fingerprints
 from mkdocs_epireport.model.rules import RULES
 from mkdocs_epireport.model.spans import Span
-from mkdocs_epireport.model.wording import inert
+from mkdocs_epireport.model.wording import count, inert
 
 _LEVELS = {"error": "error", "warning": "warning", "notice": "note"}
 # In a message, square brackets would make a link, and braces a placeholder.
 _ESCAPES = str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 _HASHED_UNITS = 100
+_MAX_RESULTS = 25_000  # GitHub rejects a run that has more
 
 
 def as_sarif(findings: list[Finding], text_of: Callable[[str], str | None]) -> dict[str, Any]:
+    """Write findings as one SARIF run. Where they are too many, it has the most severe, and says so."""
+
     @cache
     def hashes(file: str) -> dict[int, str]:
         text = text_of(file)
         return {} if text is None else dict(enumerate(line_hashes(text), 1))
 
-    names = fingerprints((finding.at.file, finding) for finding in findings)
+    kept = errors_first(findings)[:_MAX_RESULTS]
+    names = fingerprints((finding.at.file, finding) for finding in kept)
     results = [
         _result(finding, name, hashes(finding.at.file).get(finding.at.line))
-        for finding, name in zip(findings, names, strict=True)
+        for finding, name in zip(kept, names, strict=True)
     ]
     driver = {"name": "epireport", "version": __version__, "rules": list(_rules())}
-    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+    run: dict[str, Any] = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+    if note := left_out_note(findings):
+        notification = {"level": "warning", "message": {"text": note}}
+        run["invocations"] = [{"executionSuccessful": True, "toolExecutionNotifications": [notification]}]
     return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+
+def left_out_note(findings: list[Finding]) -> str | None:
+    """Say how many findings a run has no room for, if there are any."""
+    if len(findings) <= _MAX_RESULTS:
+        return None
+    left_out = count(len(findings) - _MAX_RESULTS, "finding")
+    return f"{left_out} left out, since GitHub takes at most {_MAX_RESULTS:,} results"
 
 
 def _rules() -> Iterator[dict[str, Any]]:

@@ -28,12 +28,13 @@ def run_step(name, folder, temp, context, **env):
     return shell(step["run"], folder, RUNNER_TEMP=str(temp), **values, **env)
 
 
-def run_action(folder, temp, *, pull=("", ""), scripts="bin", inputs=None, **env):
+def run_action(folder, temp, *, pull=("", ""), group_base="", scripts="bin", inputs=None, **env):
     """`pull` has the base.sha and the head.sha of the pull request."""
     if not (temp / "epireport").exists():
         (temp / "epireport").mkdir()
         (temp / "epireport" / scripts).symlink_to(BIN)
     context = dict(zip((f"github.event.pull_request.{side}.sha" for side in ("base", "head")), pull, strict=True))
+    context["github.event.merge_group.base_sha"] = group_base
     for name, declared in ACTION["inputs"].items():
         default = context.get(declared["default"].strip("${} "), declared["default"])
         context[f"inputs.{name}"] = (inputs or {}).get(name, default)
@@ -70,6 +71,11 @@ def test_what_fails_the_action(with_an_old_error, tmp_path, fail_on, base, plant
     assert job.status == status
     assert any(line.startswith("::error file=records/acme/runtime.md") for line in job.annotations)
     assert ("EPI-CLM-fresh" in job.summary) == (base == "main")
+
+
+def test_a_merge_group_is_compared_with_its_base(with_an_old_error, tmp_path):
+    job = run_action(with_an_old_error.root, tmp_path, group_base=with_an_old_error.base)
+    assert (job.status, "status-raised" in job.summary) == (0, True)
 
 
 def test_the_action_refuses_an_unknown_level(acme, tmp_path):

@@ -2,15 +2,18 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import jsonschema
 import pytest
 
-from mkdocs_epireport.model.spans import Span
+from mkdocs_epireport.model.findings import Finding, LeftOut, grouped
+from mkdocs_epireport.model.spans import Edit, Span
+from mkdocs_epireport.review import sarif
 from mkdocs_epireport.review.finding_formats import underlined
 from mkdocs_epireport.review.sarif import line_hashes
-from tests.support import CLAIM_FILE, commit
+from tests.support import CLAIM_FILE, PROJECT, commit
 
 
 @pytest.fixture
@@ -80,9 +83,9 @@ def test_a_line_hash_is_of_100_utf16_units_without_blanks():
 @pytest.mark.skipif("EPIREPORT_SARIF_SCHEMA" not in os.environ, reason="name the schema in EPIREPORT_SARIF_SCHEMA")
 def test_sarif_validates(below):
     below.append("runtime.md", "#### OBJ-bare")
-    sarif = below.run("check", "--format", "sarif").json
-    jsonschema.validate(sarif, json.loads(Path(os.environ["EPIREPORT_SARIF_SCHEMA"]).read_bytes()))
-    assert {result["level"] for result in sarif["runs"][0]["results"]} == {"error", "warning", "note"}
+    report = below.run("check", "--format", "sarif").json
+    jsonschema.validate(report, json.loads(Path(os.environ["EPIREPORT_SARIF_SCHEMA"]).read_bytes()))
+    assert {result["level"] for result in report["runs"][0]["results"]} == {"error", "warning", "note"}
 
 
 @pytest.mark.parametrize(
@@ -114,3 +117,48 @@ def test_a_file_behind_a_symlink_is_not_shown(acme, tmp_path):
     (tmp_path / "private").write_text("private words")
     (acme.folder / "link.md").symlink_to(tmp_path / "private")
     assert (acme.codes(), "private words" in acme.run("check").out) == (["unreadable-file"], False)
+
+
+def finding(message, code="missing-path", **more):
+    return Finding(code, Span("a.md"), message, "", **more)
+
+
+@pytest.mark.parametrize(
+    ("findings", "shown"),
+    [
+        ([finding(f"no file {name}.py") for name in "abc"], [1, 1, 1]),
+        ([finding(f"no file {name}.py") for name in "abcde"], [1, 1, 1, -2]),
+        ([finding(f"RTE-{name} lacks '{field}'") for name in "abcd" for field in "xy"], [1] * 5 + [-1, 1, -1]),
+        ([finding("no file", code) for code in ("missing-path", "bad-range") * 3], [1] * 6),
+        ([finding("no file", command=f"reread {name}") for name in "aaab"], [1] * 4),
+        ([finding(name, edits=(Edit(Span("a.md"), ""),)) for name in "abcd"] + [finding("a")], [1, 1, 1, -1, 1]),
+    ],
+    ids=["three", "other paths", "two causes", "two codes", "two commands", "one fix"],
+)
+def test_findings_are_grouped_by_code_and_cause(findings, shown):
+    assert [-len(each.findings) if isinstance(each, LeftOut) else 1 for each in grouped(findings)] == shown
+
+
+def test_the_text_formats_group_findings_and_the_others_keep_each(repo):
+    names = [f"OBJ-{number}" for number in range(35)]
+    listed = "".join(f"{name}: {repo.pin}\n" for name in names)
+    repo.write({"many.md": "".join(f"## {name}\n\n" for name in names), "REREAD.yaml": listed})
+    [line] = re.findall(r"(?m)^and 32 more .*", (PROJECT / "docs/commands.md").read_text(encoding="utf-8"))
+    for command in (["check"], ["diff", "main"]):
+        short, whole, annotated = (repo.run(*command, *more).out for more in ([], ["--all"], ["--format", "github"]))
+        assert [text.count("has not been read") for text in (short, whole, annotated)] == [3, 35, 35]
+        assert (line in short, " more " in whole, short.splitlines()[-1]) == (True, False, whole.splitlines()[-1])
+
+
+def test_sarif_keeps_the_most_severe_results_that_github_takes():
+    findings = [finding("none", "no-evidence")] * 25_001 + [finding("no file")]
+    [run] = sarif.as_sarif(findings, lambda _: None)["runs"]
+    [note] = run["invocations"][0]["toolExecutionNotifications"]
+    assert (len(run["results"]), run["results"][0]["level"]) == (25_000, "error")
+    assert note["message"]["text"] == "2 findings left out, since GitHub takes at most 25,000 results"
+
+
+def test_check_says_what_sarif_leaves_out(below, monkeypatch):
+    monkeypatch.setattr(sarif, "_MAX_RESULTS", 1)
+    run = below.run("check", "--format", "sarif")
+    assert (len(run.json["runs"][0]["results"]), "2 findings left out" in run.err) == (1, True)
