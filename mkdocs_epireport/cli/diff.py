@@ -21,7 +21,7 @@ from mkdocs_epireport.project.options import settings_in
 from mkdocs_epireport.review import diff_formats, output
 from mkdocs_epireport.review.diff import FailOn, compare
 from mkdocs_epireport.review.finding_formats import dump, for_forge
-from mkdocs_epireport.review.forge_links import Links
+from mkdocs_epireport.review.forge_links import ForgeLinks
 from mkdocs_epireport.review.revisions import check_both
 
 
@@ -39,7 +39,7 @@ from mkdocs_epireport.review.revisions import check_both
     show_default=True,
     help="What gives exit status 1. Each includes those before it.",
 )
-@format_option("text", "markdown", "json", "github")
+@format_option("text", "markdown", "html", "json", "github")
 def diff(
     base: str,
     head: str | None,
@@ -66,10 +66,12 @@ def diff(
     elif form == "json":
         click.echo(dump(diff_formats.as_json(found)))
     elif form == "markdown":
-        links = Links(settings, found.base, found.head)
-        click.echo(output.as_markdown(diff_formats.as_outline(found, links.url, is_brief=True)))
+        click.echo(output.as_markdown(diff_formats.as_outline(found, ForgeLinks(settings, revisions))))
+    elif form == "html":
+        from mkdocs_epireport.review_page.page import review_page
+
+        # As bytes, since the page declares UTF-8 whatever the terminal's encoding is.
+        click.echo(review_page(found, revisions, ForgeLinks(settings, revisions)).encode(errors="replace"))
     else:
-        click.echo(
-            output.as_text(diff_formats.as_outline(found, lambda *_: None, is_brief=False, is_grouped=not shows_all))
-        )
+        click.echo(output.as_text(diff_formats.as_outline(found, is_grouped=not shows_all)))
     raise SystemExit(found.fails(fail_on))

@@ -14,7 +14,7 @@ from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.project.options import load_settings
 
 # The formats that are made for a forge to show, and so hold only the source text that `show_source` allows.
-PUBLISHED_FORMATS = ("markdown", "github", "sarif", "gitlab")
+PUBLISHED_FORMATS = ("markdown", "html", "github", "sarif", "gitlab")
 
 config_option = click.option(
     "-f",

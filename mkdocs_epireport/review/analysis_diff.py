@@ -63,6 +63,10 @@ class AnalysisDiff:
         return self.key.name
 
     @property
+    def key_in_base(self) -> UnitKey:
+        return self.key._replace(name=self.renamed_from or self.name)
+
+    @property
     def is_empty(self) -> bool:
         parts = self.pins, self.risks, self.added, self.removed, self.renamed, self.moved, self.changed, self.reports
         return self.state == "changed" and not any(parts)

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from typing import Any, TypeAlias
 
+from mkdocs_epireport.evidence.kinds.base import Described
 from mkdocs_epireport.model import paths, public
 from mkdocs_epireport.model.citations import EVIDENCE_KINDS, kinds_to_name
 from mkdocs_epireport.model.findings import Finding, LeftOut, grouped
@@ -13,13 +15,17 @@ from mkdocs_epireport.model.wording import and_list, count, shorten
 from mkdocs_epireport.review.analysis_diff import AnalysisDiff, RecordSummary
 from mkdocs_epireport.review.changes import Change
 from mkdocs_epireport.review.diff import Diff
-from mkdocs_epireport.review.drift_formats import analysis_json, drift_summary, evidence_parts
+from mkdocs_epireport.review.drift_formats import analysis_json, drift_summary, evidence_items, evidence_parts
 from mkdocs_epireport.review.finding_formats import annotation
+from mkdocs_epireport.review.forge_links import ForgeLinks
 from mkdocs_epireport.review.output import Item, Line, Outline, Part, Styled, code, named, word_diff
+from mkdocs_epireport.review.pin_changes import PinChanges
 from mkdocs_epireport.review.risks import Risk
 
 # The URL of a place, given whether it is in the base.
 UrlOf: TypeAlias = Callable[[Span, bool], str | None]
+# The permalink of a piece of evidence, given how `diff` describes it and whether it is in the base.
+PermalinkOf: TypeAlias = Callable[[str, bool], str | None]
 
 _ON_A_SCREEN = 12
 _OF_A_KIND = 3  # more of these share a line, where there is not room for all
@@ -28,11 +34,14 @@ _BRIEF_REASONS = 2
 _UNFOLDED = 6  # changes that fit on a screen are shown at once
 
 
-def as_outline(diff: Diff, url_of: UrlOf, *, is_brief: bool, is_grouped: bool = False) -> Outline:
-    """Lay out a diff for a reader. A brief outline keeps the risks and the affected claims to one screen.
+def as_outline(diff: Diff, forge: ForgeLinks | None = None, *, is_grouped: bool = False) -> Outline:
+    """Lay out a diff for a reader.
 
-    A grouped one shows only the first few findings of each cause.
+    For a forge, it has links and is brief: the risks and the affected claims keep to one screen, and a moved pin
+    lists only what needs a reader. A grouped outline shows only the first few findings of each cause.
     """
+    url_of: UrlOf = forge.url_or_path if forge else lambda *_: None
+    is_brief = forge is not None
 
     def listed(findings: list[Finding], item_of: Callable[[Finding], Item]) -> list[Item]:
         shown = grouped(findings) if is_grouped else findings
@@ -47,12 +56,15 @@ def as_outline(diff: Diff, url_of: UrlOf, *, is_brief: bool, is_grouped: bool = 
         risks,
         *claims,
         Part("New errors and warnings", listed(problems, lambda f: _finding(f, url_of(f.at, False), f.hint))),
-        Part("Analyses and pins", [item for found in diff.analyses for item in _unit(found)]),
-        *(part for found in diff.analyses for part in _records(found, url_of)),
+        Part(
+            "Analyses and pins",
+            [item for found in diff.analyses for item in (*analysis_items(found), *_pins(found, forge))],
+        ),
+        *(part for found in diff.analyses for part in _records(found, url_of, forge)),
         risks_in_detail,
         *claims_in_detail,
-        *(part for found in diff.analyses for part in _drift(found)),
-        Part(f"Pages outside any analysis ({len(diff.pages)})", _files(diff.pages), is_folded=True),
+        *(part for found in diff.analyses for part in (_to_read(found, forge) if forge else _drift(found))),
+        Part(f"Pages outside any analysis ({len(diff.pages)})", _files(diff.pages, lambda *_: None), is_folded=True),
         Part(
             f"New notices ({len(notices)})", listed(notices, lambda f: _finding(f, url_of(f.at, False))), is_folded=True
         ),
@@ -62,10 +74,10 @@ def as_outline(diff: Diff, url_of: UrlOf, *, is_brief: bool, is_grouped: bool = 
             is_folded=True,
         ),
     ]
-    return Outline("Changes to the records", _summary(diff), parts)
+    return Outline("Changes to the records", summary(diff), parts)
 
 
-def _summary(diff: Diff) -> str:
+def summary(diff: Diff) -> str:
     if not (diff.risks or diff.analyses or diff.pages or diff.new_findings or diff.fixed_findings):
         return f"No change to the records since {diff.base[:7]}."
 
@@ -158,23 +170,47 @@ def _url(found: AnalysisDiff, name: str, url_of: UrlOf) -> str | None:
     return url_of(found.records[name].at, name in found.removed)
 
 
-def _unit(found: AnalysisDiff) -> Iterator[Item]:
+def analysis_items(found: AnalysisDiff) -> Iterator[Item]:
+    """Say what became of an analysis as a whole, and how much of its evidence could not be checked."""
     name = code(str(found.name))
     if found.renamed_from:
         yield Item([name, " was renamed from ", code(found.renamed_from)])
     elif found.state != "changed":
         yield Item([name, f" was {found.state}"])
-    for pin in found.pins:
-        old, new = pin.described
-        if old and new:
-            tally = [[drift_summary([pin.drift])]] if pin.drift else []
-            yield Item([name, f": the pin of {pin.source} moved from ", code(old), " to ", code(new)], tally)
-        else:
-            yield Item([name, f": {pin.source} is {'' if new else 'no longer '}pinned at ", code(new or old or "")])
     if found.unverified:
         kinds = and_list(sorted(EVIDENCE_KINDS[kind] for kind in kinds_to_name(found.unverified)))
         warning = f"{found.unverified.total()} of its {kinds} could not be checked"
         yield Item([name, ": ", Styled("strong", warning)])
+
+
+def _pins(found: AnalysisDiff, forge: ForgeLinks | None) -> Iterator[Item]:
+    name = code(str(found.name))
+    for pin in found.pins:
+        old, new = pin.described
+        if old and new:
+            tally = [[drift_summary([pin.drift])]] if pin.drift else []
+            link = _links({"compare": forge and PinChanges(pin, forge.revisions).compare_url})
+            yield Item([name, f": the pin of {pin.source} moved from ", code(old), " to ", code(new), *link], tally)
+        else:
+            yield Item([name, f": {pin.source} is {'' if new else 'no longer '}pinned at ", code(new or old or "")])
+
+
+def _links(urls: Mapping[str, str | None]) -> Line:
+    """Write in brackets each word that has a URL, as a link to it."""
+    links = [span for word, url in urls.items() if url for span in (", ", Styled("plain", word, url))]
+    return [" (", *links[1:], ")"] if links else []
+
+
+def _to_read(found: AnalysisDiff, forge: ForgeLinks) -> Iterator[Part]:
+    """Yield the evidence that each moved pin has changed, with its permalinks at both commits."""
+    for pin in found.pins:
+        items = [
+            item._replace(line=[*item.line, *_links({"before": each.old_url, "after": each.new_url})])
+            for each in PinChanges(pin, forge.revisions).evidence
+            for item in evidence_items(each.pieces)
+        ]
+        title = f"At the new pin of {pin.source} in {found.name}: Changed or gone ({len(items)})"
+        yield Part(title, items, is_folded=len(items) > _UNFOLDED)
 
 
 def _drift(found: AnalysisDiff) -> Iterator[Part]:
@@ -184,46 +220,62 @@ def _drift(found: AnalysisDiff) -> Iterator[Part]:
             yield part._replace(title=f"At the new pin of {pin.source} in {found.name}: {part.title}")
 
 
-def _records(found: AnalysisDiff, url_of: UrlOf) -> Iterator[Part]:
+def _records(found: AnalysisDiff, url_of: UrlOf, forge: ForgeLinks | None) -> Iterator[Part]:
+    permalink: PermalinkOf = partial(forge.permalink, found) if forge else lambda *_: None
+
     def part(title: str, items: Sequence[Item], size: int = _UNFOLDED + 1) -> Part:
         return Part(f"{title} in {found.name} ({len(items)})", items, is_folded=size > _UNFOLDED)
 
-    changed = [Item(_linked_record(found, name, url_of), _lines(changes)) for name, changes in found.changed.items()]
+    changed = [
+        Item(_linked_record(found, name, url_of), _lines(changes, permalink)) for name, changes in found.changed.items()
+    ]
     yield part("Changed records", changed, sum(map(len, found.changed.values())))
     for title, summaries in (("Removed records", found.removed), ("Added records", found.added)):
-        items = [Item(_linked_record(found, name, url_of), list(_about(each))) for name, each in summaries.items()]
+        items = [
+            Item(_linked_record(found, name, url_of), list(_about(each, permalink, name in found.removed)))
+            for name, each in summaries.items()
+        ]
         yield part(title, items, 2 * len(items))
-    yield part("Other text", _files(found.reports))
+    yield part("Other text", _files(found.reports, permalink))
     renamed = [Item([code(old), " → ", *_linked_record(found, new, url_of)]) for old, new in found.renamed.items()]
     yield part("Renamed records", renamed, len(renamed))
     moves = found.moved.items()
     yield part("Moved records", [Item([code(name), ": ", code(old), " → ", code(new)]) for name, (old, new) in moves])
 
 
-def _about(summary: RecordSummary) -> Iterator[Line]:
+def _about(summary: RecordSummary, permalink: PermalinkOf, is_in_base: bool) -> Iterator[Line]:
+    def place(evidence: Described) -> Styled:
+        return code(evidence.place, permalink(str(evidence), is_in_base))
+
     if summary.record.status:
         yield ["status: ", ", ".join(f"{value} ({layer})" for layer, value in summary.record.status.items())]
     if summary.opening:
         yield ["text: ", summary.opening]
-    anchors = [span for each in summary.evidence if each.kind == "anchor" for span in (", ", code(each.place))]
+    anchors = [span for each in summary.evidence if each.kind == "anchor" for span in (", ", place(each))]
     if anchors:
         yield ["anchors: ", *anchors[1:]]
     for each in summary.evidence:
         if each.kind != "anchor":
-            yield [f"{each.kind} (", code(each.place), "): ", shorten(each.text or "")]
+            yield [f"{each.kind} (", place(each), "): ", shorten(each.text or "")]
     if not summary.evidence:
         yield ["no evidence"]
 
 
-def _files(changes: Mapping[str, list[Change]]) -> list[Item]:
-    return [Item([code(name)], _lines(each)) for name, each in changes.items()]
+def _files(changes: Mapping[str, list[Change]], permalink: PermalinkOf) -> list[Item]:
+    return [Item([code(name)], _lines(each, permalink)) for name, each in changes.items()]
 
 
-def _lines(changes: list[Change]) -> list[Line]:
-    return list(map(_change, changes))
+def _lines(changes: list[Change], permalink: PermalinkOf) -> list[Line]:
+    def links(change: Change) -> Line:
+        if change.kind not in EVIDENCE_KINDS:
+            return []
+        old, new = (text and f"{change.name} {text}".strip() for text in (change.old, change.new))
+        return _links({"before": old and permalink(old, True), "after": new and permalink(new, False)})
+
+    return [[*change_line(change), *links(change)] for change in changes]
 
 
-def _change(change: Change) -> Line:
+def change_line(change: Change) -> Line:
     kind, name, old, new = change
     what = f"{kind} ({name})" if name else kind
     if old is None or new is None:

@@ -107,12 +107,12 @@ def evidence_parts(drift: AnalysisDrift) -> Iterator[Part]:
             for piece in drift.pieces
             if piece.result.state in states and not (piece.cited and piece.cited.source in explained)
         ]
-        yield Part(f"{title} ({len(pieces)})", list(_items(pieces)), is_folded=True)
+        yield Part(f"{title} ({len(pieces)})", list(evidence_items(pieces)), is_folded=True)
     files = [Item([code(path)]) for path in drift.edited_files]
     yield Part(f"Edited files, worth rereading ({len(files)})", files, is_folded=True)
 
 
-def _items(pieces: list[Piece]) -> Iterator[Item]:
+def evidence_items(pieces: list[Piece]) -> Iterator[Item]:
     """Yield an item for each piece of evidence. A path that is cited in many places is listed once."""
     alike = defaultdict(list)
     for piece in pieces:

@@ -17,7 +17,7 @@ _COMPARED_WORDS = 4000
 
 
 class Styled(NamedTuple):
-    style: Literal["code", "strong", "old", "new"]
+    style: Literal["code", "strong", "old", "new", "plain"]
     text: str
     url: str | None = None  # where it leads in Markdown
 
@@ -81,7 +81,8 @@ def word_diff(old: str, new: str) -> list[str | Styled]:
     return [part for span in spans for part in (" ", span)][1:]
 
 
-def _spans(line: Line) -> Iterator[tuple[str, str, str | None]]:
+def spans_of(line: Line) -> Iterator[tuple[str, str, str | None]]:
+    """Yield the style, the text and the URL of each span, with the text made fit to be shown."""
     for span in line:
         style, text, url = ("", span, None) if isinstance(span, str) else span
         yield style, inert(shorten(without_credentials(text), _SPAN_CHARACTERS)), url
@@ -91,7 +92,7 @@ def as_text(outline: Outline) -> str:
     marks = {"old": "[-{}-]", "new": "{{+{}+}}"}
 
     def show(indent: int, line: Line) -> str:
-        return inert(" " * indent + "".join(marks.get(style, "{}").format(text) for style, text, _ in _spans(line)))
+        return inert(" " * indent + "".join(marks.get(style, "{}").format(text) for style, text, _ in spans_of(line)))
 
     lines = []
     for part in outline.parts:
@@ -121,7 +122,7 @@ def _markdown_span(style: str, text: str, url: str | None) -> str:
 
 
 def _markdown_line(line: Line) -> str:
-    shown = "".join(_markdown_span(*span) for span in _spans(line))
+    shown = "".join(_markdown_span(*span) for span in spans_of(line))
     return re.sub(r"^(\d*)([-+#.)=\s])", lambda sign: f"{sign[1]}&#{ord(sign[2])};", shown)
 
 

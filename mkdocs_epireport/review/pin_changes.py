@@ -1,0 +1,106 @@
+"""What a reviewer has to read of a moved pin: the evidence that the move changed, before and after."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from mkdocs_epireport.evidence.kinds.registry import kind_of_evidence
+from mkdocs_epireport.evidence.source_changes import changes_around
+from mkdocs_epireport.evidence.sources.permalinks import Permalinks
+from mkdocs_epireport.model.citations import Lines
+from mkdocs_epireport.model.identities import identity_key
+from mkdocs_epireport.model.results import Cited, DiffLine, FileDiff, Result
+from mkdocs_epireport.project.products import MODEL
+from mkdocs_epireport.review.drift import Piece
+from mkdocs_epireport.review.moved_pins import MovedPin
+from mkdocs_epireport.review.revisions import Revisions
+
+
+class ChangedEvidence(NamedTuple):
+    """Evidence that is changed or gone at the new pin, with each place at which the base cites it."""
+
+    name: str
+    pieces: list[Piece]
+    lines: Lines | None  # that it covered before
+    old_url: str | None
+    new_url: str | None
+
+    def covers(self, line: DiffLine) -> bool:
+        """Tell whether a line of the source's diff was cited, or takes the place of one that was."""
+        if line.old is not None:
+            return self.lines is not None and self.lines[0] <= line.old <= self.lines[1]
+        return any(first <= (line.new or 0) <= last for first, last in self.pieces[0].result.lines)
+
+
+class PinChanges:
+    """The links and the passages of one moved pin. All are empty if its two commits cannot be compared."""
+
+    def __init__(self, pin: MovedPin, revisions: Revisions) -> None:
+        self.pin = pin
+        self.records = pin.drift.affected_records if pin.drift else []
+        self._revisions = revisions
+        self._settings = revisions.after.settings
+
+    @cached_property
+    def _links(self) -> Permalinks:
+        """The links at the new commit, in the repository in which the evidence was followed."""
+        assert self.pin.old and self.pin.new
+        return Permalinks(replace(self.pin.old, revision=self.pin.new.revision), self._settings)
+
+    @property
+    def compare_url(self) -> str | None:
+        old, new = self.pin.old, self.pin.new
+        if old and new and old.kind == new.kind == "git" and identity_key(old.identity) == identity_key(new.identity):
+            return self._links.compare_url(old.revision)
+        return None
+
+    @property
+    def shows_source(self) -> bool:
+        return self._settings.shows_source(self._links.source.identity)
+
+    @property
+    def edited_files(self) -> dict[str, str | None]:
+        """The cited files that have other content at the new pin, each with its permalink there."""
+        drift = self.pin.drift
+        if drift is None:
+            return {}
+        now = {piece.cited.path: piece.result.now for piece in drift.pieces if piece.cited and piece.result.now}
+        return {path: self._links.url(now[path].path) if path in now else None for path in drift.edited_files}
+
+    @cached_property
+    def _results(self) -> dict[Cited, Result]:
+        """The results of the base, with their lines and permalinks."""
+        assert self.pin.drift
+        key = self.pin.drift.unit.key
+        return dict(self._revisions.before.get(MODEL, [key])[key].evidence.results())
+
+    @cached_property
+    def evidence(self) -> list[ChangedEvidence]:
+        alike: dict[Hashable, list[Piece]] = defaultdict(list)
+        for piece in self.pin.drift.pieces if self.pin.drift else ():
+            if piece.result.state in ("changed", "gone"):
+                alike[piece.item.kind, _name(piece), piece.commit, self._results[piece.item].lines].append(piece)
+        return [self._changed(pieces) for pieces in alike.values()]
+
+    def _changed(self, pieces: list[Piece]) -> ChangedEvidence:
+        before, now = self._results[pieces[0].item], pieces[0].result.now
+        new_url = self._links.url(now.path, *now.ranges) if now else None
+        return ChangedEvidence(_name(pieces[0]), pieces, before.lines, before.url, new_url)
+
+    @cached_property
+    def diffs(self) -> dict[Cited, FileDiff]:
+        """The source's diff around each changed quotation and range, by the first of its pieces."""
+        by_commit: dict[str, dict[Cited, Result]] = defaultdict(dict)
+        for piece in (each.pieces[0] for each in self.evidence if each.lines and self.shows_source):
+            by_commit[str(piece.commit)][piece.item] = self._results[piece.item]
+        return {
+            item: diff
+            for commit, evidence in by_commit.items()
+            for item, diff in changes_around(evidence, commit, self._links.source, self._revisions.before.pins)
+        }
+
+
+def _name(piece: Piece) -> str:
+    return kind_of_evidence(piece.item).short_name(piece.item, piece.cited and piece.cited._replace(revision=None))
