@@ -30,6 +30,7 @@ nav:
   - Tasks:
       - pages.md
       - editors.md
+      - scripts.md
       - reviewing.md
       - upkeep.md
       - publishing.md

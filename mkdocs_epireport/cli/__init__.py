@@ -32,6 +32,7 @@ _COMMANDS = (
     "schema",
     "search",
     "show",
+    "source",
 )
 
 

@@ -5,8 +5,9 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -16,12 +17,13 @@ from mkdocs_epireport.editing.applying import apply_changes, undo_interrupted_ed
 from mkdocs_epireport.editing.digests import manifest_changes
 from mkdocs_epireport.editing.plan import FileChange, Plan, file_changes, unified_diff
 from mkdocs_epireport.git.trees import relative_path
-from mkdocs_epireport.model.analysis import Analysis
+from mkdocs_epireport.model.analysis import Page, Unit
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import inert
 from mkdocs_epireport.project.project import Project
-from mkdocs_epireport.reading.loader import read_analysis
+from mkdocs_epireport.reading.loader import read_unit
+from mkdocs_epireport.review.finding_formats import dump
 
 
 def undo_interrupted(settings: Settings) -> None:
@@ -62,21 +64,38 @@ def write_or_show(settings: Settings, changes: Sequence[FileChange], dry_run: bo
         click.echo(unified_diff(changes), nl=False)
 
 
-def open_analysis(name: str, config_file: Path | None, offline: bool, *, is_editing: bool) -> tuple[Project, Analysis]:
-    """Open the project, and read one analysis without checking it."""
+def deliver(project: Project, changes: Sequence[FileChange], dry_run: bool, form: str) -> dict[str, Any]:
+    """Write the changes or show them, and describe them for a command's JSON, in which a dry run has its diff."""
+    if form == "text" or not dry_run:
+        write_or_show(project.settings, changes, dry_run)
+    files = [{"file": change.path, "moved_to": change.moved_to} for change in changes]
+    diff = unified_diff(changes).decode(errors="replace") if dry_run else None
+    return {"dry_run": dry_run, "files": files, "diff": diff}
+
+
+def open_unit(name: str, config_file: Path | None, offline: bool, *, is_editing: bool) -> tuple[Project, Unit]:
+    """Open the project, and read one analysis or page without checking it."""
     project = project_to_edit(config_file, offline) if is_editing else Project(settings_from(config_file, offline))
-    return project, read_analysis(project.layout, project.require_analysis(name))
+    unit = read_unit(project.layout, project.require_analysis_or_page(name))
+    if is_editing and isinstance(unit, Page):
+        raise CannotRun(f"{unit.name} is a page, which has no records: leave out --append-to, and add what is printed")
+    return project, unit
 
 
-def print_or_append(text: str, project: Project, analysis: Analysis, record_id: str | None, dry_run: bool) -> None:
-    """Print a quotation or a search line or, given a record, add it to that record's text."""
-    if record_id is None:
+def print_or_append(
+    data: Mapping[str, Any], text: str, project: Project, unit: Unit, record_id: str | None, dry_run: bool, form: str
+) -> None:
+    """Print a quotation or a search line or, given a record, add it to that record's text. `data` is its JSON."""
+    edited = {}
+    if record_id:
+        edit = append_to_record(project.layout, unit, record_id, text)
+        edited = deliver(project, changes_for(project, Plan((edit,))), dry_run, form)
+        if form == "text" and not dry_run:
+            click.echo(inert(f"Added to {record_id} in {relative_path(project.settings.root / edit.at.file)}"))
+    elif form == "text":
         _print(text)
-        return
-    edit = append_to_record(project.layout, analysis, record_id, text)
-    carry_out(project, Plan((edit,)), dry_run)
-    if not dry_run:
-        click.echo(inert(f"Added to {record_id} in {relative_path(project.settings.root / edit.at.file)}"))
+    if form == "json":
+        click.echo(dump({"version": 1, **data, "markdown": text, **edited}))
 
 
 def _print(text: str) -> None:

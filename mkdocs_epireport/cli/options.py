@@ -38,15 +38,13 @@ all_option = click.option(
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Print the edits as a unified diff, and change nothing.")
 
-# For `quote` and `search`.
+# For `source`, `quote` and `search`.
 source_option = click.option(
     "--source",
     "source_id",
     metavar="ID",
     shell_complete=completion.sources,
-    default=MAIN_SOURCE,
-    show_default=True,
-    help="The source to read.",
+    help=f"The source to read.  [default: {MAIN_SOURCE}, or the first repository that a page links to]",
 )
 revision_option = click.option(
     "--rev", "revision", metavar="REV", help="Another commit, to which the pin is about to move."

@@ -5,11 +5,12 @@ from pathlib import Path
 import click
 
 from mkdocs_epireport.cli import completion
-from mkdocs_epireport.cli.edits import changes_for, project_to_edit, write_or_show
-from mkdocs_epireport.cli.options import always_offline_option, config_option, dry_run_option
+from mkdocs_epireport.cli.edits import changes_for, deliver, project_to_edit
+from mkdocs_epireport.cli.options import always_offline_option, config_option, dry_run_option, format_option
 from mkdocs_epireport.editing.renaming import plan_rename, renamed_in_configuration
 from mkdocs_epireport.model.wording import count, inert
 from mkdocs_epireport.project.config_file import find_file
+from mkdocs_epireport.review.finding_formats import dump
 
 
 @click.command()
@@ -19,7 +20,8 @@ from mkdocs_epireport.project.config_file import find_file
 @dry_run_option
 @config_option
 @always_offline_option
-def rename(analysis: str, old: str, new: str, dry_run: bool, config_file: Path | None) -> None:
+@format_option("text", "json")
+def rename(analysis: str, old: str, new: str, dry_run: bool, config_file: Path | None, form: str) -> None:
     """Give a record another ID, wherever it is declared, named or linked. Its old URL still leads to it.
 
     \b
@@ -31,7 +33,10 @@ def rename(analysis: str, old: str, new: str, dry_run: bool, config_file: Path |
     changes = changes_for(project, plan)
     if configuration := find_file(config_file):
         changes += renamed_in_configuration(configuration, project.layout, name, old, new, plan)
-    write_or_show(project.settings, changes, dry_run)
+    edited = deliver(project, changes, dry_run, form)
+    if form == "json":
+        click.echo(dump({"version": 1, "analysis": name, "old": old, "new": new, **edited}))
+        return
     done = "Would rename" if dry_run else "Renamed"
     click.echo(f"{done} {old} to {new} in {count(len(changes), 'file')}", err=dry_run)
     for change in changes:

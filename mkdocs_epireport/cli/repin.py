@@ -3,22 +3,26 @@
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
 from mkdocs_epireport.cli import completion
-from mkdocs_epireport.cli.edits import changes_for, project_to_edit, write_or_show
+from mkdocs_epireport.cli.edits import changes_for, deliver, project_to_edit
 from mkdocs_epireport.cli.options import (
     config_option,
     dry_run_option,
+    format_option,
     moving_source_option,
     offline_option,
     target_option,
 )
 from mkdocs_epireport.editing.repinning import Repin, plan_repin
+from mkdocs_epireport.model import public
 from mkdocs_epireport.model.findings import Finding, errors_first
 from mkdocs_epireport.model.wording import count, inert, shorten
 from mkdocs_epireport.review.drift import Piece
+from mkdocs_epireport.review.finding_formats import dump
 
 _MAX_SHOWN = 25
 
@@ -30,8 +34,15 @@ _MAX_SHOWN = 25
 @dry_run_option
 @config_option
 @offline_option
+@format_option("text", "json")
 def repin(
-    analysis: str, revision: str | None, source: str | None, dry_run: bool, config_file: Path | None, offline: bool
+    analysis: str,
+    revision: str | None,
+    source: str | None,
+    dry_run: bool,
+    config_file: Path | None,
+    offline: bool,
+    form: str,
 ) -> None:
     """Move the pin, correct what moved, stamp what changed with its commit, and list the records to reread.
 
@@ -44,10 +55,30 @@ def repin(
     key = project.require_analysis_or_page(analysis)
     planned = plan_repin(project, key, revision, source)
     changes = changes_for(project, planned.plan)
-    write_or_show(project.settings, changes, dry_run)
-    for line in _report(key.name, planned, len(changes), dry_run):
-        click.echo(inert(line), err=dry_run)
+    edited = deliver(project, changes, dry_run, form)
+    if form == "json":
+        click.echo(dump({"version": 1, "analysis": key.name, **_as_json(planned), **edited}))
+    else:
+        for line in _report(key.name, planned, len(changes), dry_run):
+            click.echo(inert(line), err=dry_run)
     raise SystemExit(bool(planned.staying or planned.failing or planned.to_reread or planned.in_prose))
+
+
+def _as_json(planned: Repin) -> dict[str, Any]:
+    return {
+        "sources": [{"id": move.source, "from": move.old, "to": move.new} for move in planned.moves],
+        "corrected": planned.corrected,
+        "kept": [_kept_json(piece) for piece in planned.staying],
+        "findings": [public.as_data(public.Finding.of(finding)) for finding in errors_first(planned.failing)],
+        "to_reread": planned.to_reread,
+        "in_prose": [{"file": word.at.file, "line": word.at.line, "text": word.text} for word in planned.in_prose],
+    }
+
+
+def _kept_json(piece: Piece) -> dict[str, Any]:
+    item, result = piece.item, piece.result
+    place = {"file": item.at.file, "line": item.at.line, "record": item.record, "cited": str(piece.cited)}
+    return place | {"commit": piece.commit, "state": result.state, "note": result.note}
 
 
 def _report(name: str, planned: Repin, files: int, dry_run: bool) -> Iterator[str]:

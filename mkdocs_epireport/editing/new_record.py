@@ -124,10 +124,11 @@ def record_to_create(
     required = ("identity", "revision") if kind == SOURCE else settings.kinds[kind].required
     for key in required:
         front.setdefault(key, {"implementation": "uninspected"} if key == "status" else "")
-    return paths.join(analysis.folder, _FOLDERS.get(kind, kind.lower()), f"{record_id}.md"), _record_text(kind, front)
+    path = paths.join(analysis.folder, _FOLDERS.get(kind, kind.lower()), f"{record_id}.md")
+    return path, _record_text(kind, front, links)
 
 
-def _record_text(kind: str, front: Mapping[str, object]) -> str:
+def _record_text(kind: str, front: Mapping[str, object], links: Mapping[str, Sequence[str]]) -> str:
     """Write the front matter of a new record, with a comment above each key that says what it means."""
     lines = []
     for key, value in front.items():
@@ -137,21 +138,23 @@ def _record_text(kind: str, front: Mapping[str, object]) -> str:
             lines.append(f"# {definition}{choices}\n")
         lines.append(as_yaml({key: value}))
     if kind == ROUTE:
-        lines += _table_keys("ledger", _LEDGER_KEYS, LEDGER_COLUMNS, is_list=True)
+        lines += _table_keys("ledger", _LEDGER_KEYS, LEDGER_COLUMNS, links, is_list=True)
     elif kind == CLAIM:
-        lines += _table_keys("comparison", _COMPARISON_KEYS, COMPARISON_COLUMNS, is_list=False)
+        lines += _table_keys("comparison", _COMPARISON_KEYS, COMPARISON_COLUMNS, {}, is_list=False)
     return f"---\n{''.join(lines)}---\n"
 
 
-def _table_keys(name: str, keys: Mapping[str, str], columns: Mapping[str, str], *, is_list: bool) -> Iterator[str]:
-    """Write a blank `ledger` or `comparison` for the front matter, with a comment above each key."""
+def _table_keys(
+    name: str, keys: Mapping[str, str], columns: Mapping[str, str], known: Mapping[str, Sequence[str]], *, is_list: bool
+) -> Iterator[str]:
+    """Write a `ledger` or `comparison` with a comment above each key. Its lists of IDs come from `known`."""
     yield f"# {KEYS[name]}\n{name}:\n"
     indent = "    " if is_list else "  "
     for index, (key, column) in enumerate(keys.items()):
         choices = f" One of: {'; '.join(_CHOICES[key])}" if key in _CHOICES else ""
-        blank = "[]" if key in ("objects", "claims", "routes") else "''"
+        value = f"[{', '.join(known.get(key, ()))}]" if key in ("objects", "claims", "routes") else "''"
         opening = "  - " if is_list and index == 0 else indent
-        yield f"{indent}# {columns[column]}{choices}\n{opening}{key}: {blank}\n"
+        yield f"{indent}# {columns[column]}{choices}\n{opening}{key}: {value}\n"
 
 
 def new_report(settings: Settings, analysis: Analysis, name: str, title: str) -> Path:

@@ -115,7 +115,7 @@ def _quotations(page: Page, at: Span) -> Iterator[_Action]:
                 if checked.unit.kind == "page" and isinstance(anchor.citation, UrlCitation):
                     block = quote_at_url(source, project.pins, cited, anchor.citation.url)
                 else:
-                    block = quote(source, project.pins, str(cited))
+                    block = quote(source, project.pins, str(cited)).markdown
                 edit = append_to_block(project.layout, checked.unit, anchor.at, block)
                 yield _Action(f"Quote these lines: {shorten(str(cited), 60)}", CodeActionKind.Refactor, Plan((edit,)))
 

@@ -68,7 +68,8 @@ def _extensions(written: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for entry in written if isinstance(written, list) else [written]:
         if not isinstance(entry, str | Mapping):
             raise ValueError("write each of markdown_extensions as a table, such as 'admonition = {}'")
-        for name, options in entry.items() if isinstance(entry, Mapping) else [(entry, {})]:
+        table: Mapping[str, Any] = {entry: {}} if isinstance(entry, str) else entry
+        for name, options in table.items():
             if prefix + name in _PACKAGES:
                 yield from _extensions(options, f"{prefix}{name}.")
             else:

@@ -237,7 +237,12 @@ def test_the_rest_of_the_page_is_mkdocs_own(notes):
     assert page.select_one("li .epi-search.epi-verified .epi-hits").text.split() == ["src/evict.py:1"]
     assert page.blockquote.text.strip() == "A saying."
     assert "wbr" not in str(page)
-    legend = page.select_one("a.epi-verdict")["href"].partition("#")[0]
+
+
+def test_a_verdict_links_to_the_legend_where_there_are_records(notes):
+    notes.write(QUOTED)
+    notes.write("# Loose\n", "records/loose.md")
+    legend = notes.shown().select_one("a.epi-verdict")["href"].partition("#")[0]
     assert (notes.root / "site/design/note" / legend / "index.html").is_file()
 
 
