@@ -20,6 +20,7 @@ from mkdocs_epireport.review.content import Content
 from mkdocs_epireport.review.drift import affected_claims
 from mkdocs_epireport.review.moved_pins import MovedPin, followed_evidence, moved_pins
 from mkdocs_epireport.review.pairing import Sides
+from mkdocs_epireport.review.pin_risks import unmerged_pins, unread_evidence
 from mkdocs_epireport.review.renames import followed_links, renamed_reports
 from mkdocs_epireport.review.revisions import Revisions
 from mkdocs_epireport.review.rewording import Replacements, Wording, file_name
@@ -78,12 +79,13 @@ def added_or_removed(before: Checked | None, after: Checked | None, revisions: R
     content = Content(checked, Wording(checked.unit, {}))
     summaries = _summaries(content, without={})
     state: Literal["added", "removed"] = "added" if after else "removed"
+    pins = list(moved_pins(before, after, revisions.after.pins))
     return AnalysisDiff(
         key=checked.unit.key,
         state=state,
         records=content.records,
-        pins=list(moved_pins(before, after, revisions.after.pins)),
-        risks=list(removed_records(content, None)) if before else [],
+        pins=pins,
+        risks=list(unmerged_pins(after, pins, revisions) if after else removed_records(content, None)),
         affected_claims=affected_claims([checked.unit], dict.fromkeys(summaries, f"was {state}")),
         unverified=_unverified(after) if after else Counter(),
         added=summaries if after else {},
@@ -130,7 +132,11 @@ def compare_analysis(
         state="renamed" if is_renamed else "changed",
         records=old.records | new.records,
         pins=pins,
-        risks=list(risks_of(sides, pins, changed)),
+        risks=[
+            *risks_of(sides),
+            *unread_evidence(sides, pins, revisions.after.pins),
+            *unmerged_pins(after, pins, revisions),
+        ],
         affected_claims=_affected_claims(old, new, {name: event for event in events for name in events[event]}),
         unverified=_unverified(after),
         added=added,
@@ -144,17 +150,28 @@ def compare_analysis(
 
 
 def without_unreadable_files(before: Checked, after: Checked, revisions: Revisions) -> Checked:
-    """Check the base again without the files that the change has made unreadable.
+    """Check the base again without the files that the change has made unreadable, whole or in what they declare.
 
-    Such a file gets an error. Its records must not also be reported as removed.
+    Such a file gets a finding. Its records must not also be reported as removed.
     """
     old, new = revisions.before, revisions.after.layout
     readable = {path for path, document in before.unit.documents.items() if document.readable}
     lost = {path: new.files[path] for path, document in after.unit.documents.items() if not document.readable}
+    lost |= {path: new.files[path] for path in _with_lost_declarations(before, after)}
     if readable.isdisjoint(lost):
         return before
     project = Project(old.settings, Overlay(old.layout.tree, new.tree, lost), old.pins)
     return project.get(VERDICTS, [before.unit.key])[before.unit.key]
+
+
+def _with_lost_declarations(before: Checked, after: Checked) -> Iterator[str]:
+    """Yield each file whose front matter declared a record or a source, which a reported typo now hides."""
+    reported = {(finding.code, finding.at) for finding in after.findings if finding.level != "notice"}
+    for path, document in before.unit.documents.items():
+        names = filter(None, [document.record_id, *(source.id for source in document.sources)])
+        faults = (fault for name in names for fault in after.unit.faults_hiding(name))
+        if any(fault.at.file == path and (fault.code, fault.at) in reported for fault in faults):
+            yield path
 
 
 def _affected_claims(old: Content, new: Content, events: Mapping[str, str]) -> dict[str, list[str]]:

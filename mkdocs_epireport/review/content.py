@@ -67,12 +67,21 @@ class Content:
             for link in unit.links
             if isinstance(link.origin, str)
         }
+        self.to_reread = {wording.report(wording.id(line.name)): line for line in unit.reread}
+        self.described = {
+            item: (moved or {}).get(item) or describe(item, result) for item, result in checked.evidence.results()
+        }
         self._add_rows()
-        self._add_evidence(moved or {})
+        self._add_evidence()
         self._add_urls()
 
     def evidence_of(self, record: str) -> list[Described]:
         return list(dict.fromkeys(each.what for each in self.backing[record]))
+
+    def owners_of(self, item: Cited) -> tuple[str, ...]:
+        """Return the records that a piece of evidence backs, or else its report."""
+        names = self.unit.to_reread_for(item.records, item.at)
+        return tuple(self.wording.report(self.wording.id(name)) for name in names)
 
     def _owner(self, record: str | None, at: Span) -> str:
         return self.wording.id(record) if record and record in self.unit.records else self.wording.file(at.file)
@@ -127,10 +136,9 @@ class Content:
         names = sorted(self.wording.id(reference.id or "") for reference in cell.references)
         return ", ".join(names) if sorted(_BETWEEN_IDS.split(text)) == names else text
 
-    def _add_evidence(self, moved: Mapping[Cited, Described]) -> None:
+    def _add_evidence(self) -> None:
         in_rows = set(self._lines_of_rows())
-        for item, result in self.checked.evidence.results():
-            what = moved.get(item) or describe(item, result)
+        for item, what in self.described.items():
             is_in_row = (item.at.file, item.at.line) in in_rows
             for record in item.records:
                 self.backing[self.wording.id(record)].append(Backing(what, is_in_row))

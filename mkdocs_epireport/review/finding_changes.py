@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from mkdocs_epireport.review.rewording import file_name, with_new_ids
 
 # These say nothing of their file, and the same fault in another file is another fault.
 _OF_A_WHOLE_FILE = ("unreadable-file", "bad-front-matter", "missing-section")
+_UNCHECKABLE = "uncheckable-evidence"
 
 
 class FindingChanges(NamedTuple):
@@ -51,8 +53,14 @@ def of_analysis(
         before = [each for each in before if not _is_reached_differently(each.finding, old.unit, revisions)]
     brought, gone = _unmatched(before, after)
     if new:
-        brought += with_levels(_unverifiable(old, new, brought), revisions.after.settings.levels)
+        unchecked = [*_unverifiable(old, new, brought), *_uncheckable(old, new, brought)]
+        brought = list(map(_with_level_when_new, [*brought, *with_levels(unchecked, revisions.after.settings.levels)]))
     return FindingChanges(brought, [f for f in gone if not (old and new and _is_out_of_sight(f, old, new, revisions))])
+
+
+def _with_level_when_new(finding: Finding) -> Finding:
+    """Make new evidence that cannot be checked an error, unless `levels` names its level: it could say anything."""
+    return replace(finding, configured="error") if finding.code == _UNCHECKABLE and not finding.configured else finding
 
 
 def _keyed(project: Project, checked: Checked | None, ids: Mapping[str, str]) -> list[_Keyed]:
@@ -147,6 +155,26 @@ def _unverifiable(old: Checked | None, new: Checked, brought: list[Finding]) -> 
         remedies = (finding.hint for finding in new.evidence.findings if source and finding.at == source.at)
         hint = next(remedies, "run 'epireport check', and correct what it says of the source")
         yield Finding("source-unavailable", item.at, f"{what} cannot be verified: {result.reason}", hint, item.record)
+
+
+def _uncheckable(old: Checked | None, new: Checked, brought: list[Finding]) -> Iterator[Finding]:
+    """Yield a finding for the new evidence in each file that cannot be checked, at its first piece.
+
+    `check` reports such a file once, and the base may have that finding already.
+    """
+    findings = {finding.message: finding for finding in new.evidence.findings if finding.code == _UNCHECKABLE}
+    for finding in brought:
+        findings.pop(finding.message, None)
+    if not (old and findings):
+        return
+    known = Counter(describe(*piece) for piece in old.evidence.results() if piece[1].status == "unverified")
+    for item, result in new.evidence.results():
+        if result.reason in findings:
+            known[described := describe(item, result)] -= 1
+            if known[described] < 0:
+                finding = findings.pop(result.reason)
+                message = f"a new or edited {item.kind} cannot be checked: {finding.message}"
+                yield replace(finding, at=item.at, message=message, record=item.record)
 
 
 def _claimed(checked: Checked, item: Cited, result: Result) -> object:

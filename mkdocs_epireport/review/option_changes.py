@@ -1,4 +1,4 @@
-"""The edits of the configuration that change what is checked."""
+"""The edits of the configuration that change what is checked or published."""
 
 import contextlib
 import re
@@ -18,12 +18,13 @@ _OPTIONS = {
     "fetch": ("fetch",),
     "check_pages": ("check_pages",),
     "allow_html": ("allow_html",),
+    "show_source": ("show_source",),
     "excluded": ("exclude_docs", "draft_docs"),
 }
 
 
 def changed_options(revisions: Revisions, config_file: str) -> Iterator[Risk]:
-    """Yield a risk for each changed option that decides what is checked."""
+    """Yield a risk for each changed option that decides what is checked or published."""
     for setting, keys in _OPTIONS.items():
         old, new = (getattr(settings, setting) for settings in revisions.configured)
         # Only the patterns of what is excluded have an order.

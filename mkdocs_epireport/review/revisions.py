@@ -38,13 +38,14 @@ class Revisions(NamedTuple):
 
     before: Project
     after: Project
-    base: str
+    base: str  # the merge base
     head: str | None  # None: the working tree
     changed_files: set[str]
     affected: tuple[_Results, _Results]  # the results of the analyses that the change may affect
     broken_doc_links: tuple[Sequence[Finding], Sequence[Finding]]
     configured: tuple[Settings, Settings]  # as each side's own file has them
     is_reconfigured: bool  # so that even what is not edited may have other results
+    base_tip: str  # the commit that BASE names
 
 
 def check_both(today: Settings, settings_in: SettingsIn, base: str, head: str | None) -> Revisions:
@@ -55,7 +56,8 @@ def check_both(today: Settings, settings_in: SettingsIn, base: str, head: str | 
     repository = Repository.around(today.root / today.records_dir)
     try:
         head_commit = _commit(repository, head or "HEAD")
-        fork = _merge_base(repository, base, head_commit)
+        base_tip = _commit(repository, base)
+        fork = _merge_base(repository, base, base_tip, head_commit)
         old_tree = GitTree(repository, fork, today.root)
         new_tree = GitTree(repository, head_commit, today.root) if head else None
         new = (new_tree and settings_in(new_tree)) or today
@@ -81,7 +83,7 @@ def check_both(today: Settings, settings_in: SettingsIn, base: str, head: str | 
     except GitFailed as error:
         raise CannotRun(str(unreadable_clone(error, "this repository"))) from error
     named_head = head_commit if head else None
-    return Revisions(before, after, fork, named_head, changed, affected, broken, (old, new), is_reconfigured)
+    return Revisions(before, after, fork, named_head, changed, affected, broken, (old, new), is_reconfigured, base_tip)
 
 
 def _commit(repository: Repository, revision: str) -> str:
@@ -96,8 +98,8 @@ def _commit(repository: Repository, revision: str) -> str:
     raise CannotRun(f"unknown revision '{revision}': check the name, or run 'git fetch'")
 
 
-def _merge_base(repository: Repository, base: str, head: str) -> str:
-    if fork := history.merge_base(repository, _commit(repository, base), head):
+def _merge_base(repository: Repository, base: str, base_tip: str, head: str) -> str:
+    if fork := history.merge_base(repository, base_tip, head):
         return fork
     if repository.is_shallow():
         raise CannotRun(f"this shallow clone lacks the merge base with '{base}': {_DEEPEN}")

@@ -1,18 +1,20 @@
 """The facts about a change that a reviewer should see first. None of them is a verdict."""
 
+import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.evidence.kinds.base import Described
-from mkdocs_epireport.model.analysis import Reread
 from mkdocs_epireport.model.citations import EVIDENCE_KINDS, count_evidence
 from mkdocs_epireport.model.documents import Status
 from mkdocs_epireport.model.paths import REREAD
+from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import (
     ABSENCE,
+    ASSESSED_AGAINST,
     BOUNDED_CONCLUSION,
     CLAIM,
     ROUTE,
@@ -21,20 +23,24 @@ from mkdocs_epireport.model.vocabulary import (
     denies_mismatch,
     field_key,
 )
-from mkdocs_epireport.model.wording import count, shorten
+from mkdocs_epireport.model.wording import and_list, count, shorten
 from mkdocs_epireport.review.content import Backing, Content, RowContent
-from mkdocs_epireport.review.moved_pins import MovedPin
-from mkdocs_epireport.review.pairing import Sides, evidence_similarity, matched
+from mkdocs_epireport.review.pairing import Sides, evidence_similarity, matched, share_of
+from mkdocs_epireport.review.sections import Section
 
 # In the order in which they are shown.
 RiskKind: TypeAlias = Literal[
     "checks-relaxed",
     "status-raised",
     "mismatch-cleared",
+    "mismatch-changed",
     "evidence-removed",
+    "search-changed",
+    "route-unlinked",
     "conclusion-changed",
     "record-removed",
     "pin-moved",
+    "pin-unmerged",
     "reread-cleared",
 ]
 
@@ -42,6 +48,7 @@ RiskKind: TypeAlias = Literal[
 _STATUSES = ("claimed", "afforded", "wired", "observed", "causally supported")
 _ARCHITECTURAL_STATUSES = ("doctrine only", "observed, implementation uninspected", "implemented")
 _IN_PROSE = re.compile(rf"(\w+) conclusion status: ({'|'.join(STATUSES)})\b")
+_STAMP = re.compile(r" @ [0-9a-f]{40,64}\b")
 
 
 class Risk(NamedTuple):
@@ -54,20 +61,21 @@ class Risk(NamedTuple):
     words: tuple[str, str] | None = None  # the old and the new text
 
 
-def risks_of(sides: Sides, pins: Sequence[MovedPin], edited: Container[str]) -> Iterator[Risk]:
-    """Yield all the risks in one analysis. `edited` has the records that have changed."""
+def risks_of(sides: Sides) -> Iterator[Risk]:
+    """Yield the risks in what one analysis says. Those of its pins are in `pin_risks`."""
     removed = list(removed_records(sides.before, sides.after))
-    yield from _raised_statuses(sides)
-    yield from _cleared_mismatches(sides, but_of={risk.record for risk in removed})
+    yield from _raised_in_records(sides)
+    yield from _raised_in_sections(sides)
+    yield from _edited_mismatches(sides, but_of={risk.record for risk in removed})
     yield from _removed_evidence(sides)
+    yield from _changed_searches(sides)
+    yield from _unlinked_routes(sides)
     yield from _changed_conclusions(sides)
     yield from removed
-    for pin in pins:
-        yield from _unread_records(sides, pin, edited)
     yield from _cleared_rereading(sides)
 
 
-def _risk_of(
+def risk_of(
     sides: Sides, kind: RiskKind, owner: str | None, message: str, at: Span | None = None, was: Span | None = None
 ) -> Risk:
     """Make a risk that stands at `at`, or else at its record if that stays, or else at `was` in the base."""
@@ -77,11 +85,6 @@ def _risk_of(
     place = now or was
     assert place
     return Risk(kind, after.unit.name, record, message, place, is_in_base=now is None)
-
-
-def _raised_statuses(sides: Sides) -> Iterator[Risk]:
-    yield from _raised_in_records(sides)
-    yield from _raised_in_sections(sides)
 
 
 def _raised_in_records(sides: Sides) -> Iterator[Risk]:
@@ -97,31 +100,51 @@ def _raised_in_records(sides: Sides) -> Iterator[Risk]:
                 was, now = old_row.cells.get("status"), row.cells.get("status", "")
                 if _strength(now, _ARCHITECTURAL_STATUSES) > _strength(was, _ARCHITECTURAL_STATUSES):
                     raised.append(("architectural", was, now, row.at))
-        for what, was, now, at in raised if raised and not _has_new_evidence(sides, name) else ():
-            message = f"its {what} status went from {was or 'none'} to {now}, with no new evidence"
-            yield _risk_of(sides, "status-raised", name, message, at)
+        for what, was, now, at in raised:
+            evidence = _new_evidence(sides.before.evidence_of(name), sides.after.evidence_of(name))
+            message = f"its {what} status went from {was or 'none'} to {now}, with {evidence}"
+            yield risk_of(sides, "status-raised", name, message, at)
+
+
+class _StatusInProse(NamedTuple):
+    layer: str
+    value: str
+    context: frozenset[str]  # the other words of its paragraph or table row
 
 
 def _raised_in_sections(sides: Sides) -> Iterator[Risk]:
-    """Yield a risk for each section whose own prose or tables state a stronger status. They are paired by order."""
+    """Yield a risk for each section whose own prose or tables state a stronger status."""
+
+    def similarity(a: _StatusInProse, b: _StatusInProse) -> float:
+        return 1 + share_of(a.context, b.context) if a.layer == b.layer else 0
+
     for old, new in sides.sections:
         if not (old and new and new.kind == "section"):
             continue
-        were, are = (_IN_PROSE.findall(section.text.lower()) for section in (old, new))
-        pairs = zip(were, are, strict=True) if [layer for layer, _ in were] == [layer for layer, _ in are] else ()
+        pairs = matched(_in_prose(old), _in_prose(new), [lambda each: (each.layer, each.context)], similarity)
         raised = [
-            f"{layer} from {was} to {now}"
-            for (layer, was), (_, now) in pairs
-            if _strength(now, _STATUSES) > _strength(was, _STATUSES)
+            f"{now.layer} from {was.value} to {now.value}"
+            for was, now in pairs
+            if was and now and _strength(now.value, _STATUSES) > _strength(was.value, _STATUSES)
         ]
-        if raised and _cited(sides.after, new.owner) <= _cited(sides.before, old.owner):
+        if raised:
             what = f"{count(len(raised), 'status', 'statuses')} under '{shorten(new.title or new.file)}'"
-            message = f"{what} got stronger, with no new evidence: {', '.join(dict.fromkeys(raised))}"
-            yield _risk_of(sides, "status-raised", None, message, new.at)
+            evidence = _new_evidence(_cited(sides.before, old.owner), _cited(sides.after, new.owner))
+            message = f"{what} got stronger ({', '.join(dict.fromkeys(raised))}), with {evidence}"
+            yield risk_of(sides, "status-raised", None, message, new.at)
 
 
-def _cited(content: Content, file: str) -> set[Described]:
-    return {each.what for kind in EVIDENCE_KINDS for each in content.citing.get((file, kind), ())}
+def _in_prose(section: Section) -> list[_StatusInProse]:
+    """List the statuses that a section states. Those whose context is the same keep their order."""
+    return [
+        _StatusInProse(layer, value, frozenset(_IN_PROSE.sub("", line).split()))
+        for line in map(str.lower, section.lines)
+        for layer, value in _IN_PROSE.findall(line)
+    ]
+
+
+def _cited(content: Content, file: str) -> list[Described]:
+    return [each.what for kind in EVIDENCE_KINDS for each in content.citing.get((file, kind), ())]
 
 
 def _strength(value: str | None, scale: Sequence[str]) -> int:
@@ -137,14 +160,21 @@ def _strongest(content: Content) -> dict[str, dict[str, Status]]:
     return found
 
 
-def _has_new_evidence(sides: Sides, name: str) -> bool:
-    """Tell whether a record has evidence that is neither a piece that it had before nor a part of one."""
-    old = sides.before.evidence_of(name)
-    return any(not any(each.is_part_of(known) for known in old) for each in sides.after.evidence_of(name))
+def _new_evidence(old: Sequence[Described], new: Sequence[Described]) -> str:
+    """Name the evidence that is neither a piece that was there before nor a part of one."""
+    gained = [each for each in dict.fromkeys(new) if not any(each.is_part_of(known) for known in old)]
+    return f"new evidence, {_in_words(gained)}" if gained else "no new evidence"
 
 
-def _cleared_mismatches(sides: Sides, but_of: Container[str | None]) -> Iterator[Risk]:
-    """Yield a risk for each mismatch or gap that has left a table.
+def _in_words(evidence: Sequence[Described]) -> str:
+    """Count evidence by kind, and list its places."""
+    kinds = Counter(each.kind for each in evidence).items()
+    places = shorten(", ".join(dict.fromkeys(each.place for each in evidence)), 200)
+    return f"{and_list([count_evidence(number, kind) for kind, number in kinds])}: {places}"
+
+
+def _edited_mismatches(sides: Sides, but_of: Container[str | None]) -> Iterator[Risk]:
+    """Yield a risk for each mismatch or gap that has left a table, or has other words.
 
     That of a record which stays must stay with it. Any other may have gone to another row.
     """
@@ -155,17 +185,29 @@ def _cleared_mismatches(sides: Sides, but_of: Container[str | None]) -> Iterator
         kept = own if owner in sides.after.records else anywhere
         for was, now in pairs if owner not in but_of else ():
             for key, text in _reservations(was).items() if was else ():
-                is_cleared = key not in _reservations(now) if now else text not in kept
-                if was and is_cleared and (was.at, key) not in reported:  # a row may have several routes
-                    reported.add((was.at, key))
-                    message = f"a {key.partition('-')[0]} left the {kind}: {shorten(text, 200)}"
-                    yield _risk_of(sides, "mismatch-cleared", owner, message, now and now.at, was.at)
+                new = _reservations(now).get(key) if now else None
+                is_kept = new == text if now else text in kept
+                if not was or is_kept or (was.at, key) in reported:  # a row may have several routes
+                    continue
+                reported.add((was.at, key))
+                noun, at = key.partition("-")[0], now and now.at
+                if new:
+                    risk = risk_of(sides, "mismatch-changed", owner, f"a {noun} in the {kind} was reworded", at)
+                    yield risk._replace(words=(text, new))
+                else:
+                    message = f"a {noun} left the {kind}: {shorten(text, 200)}"
+                    yield risk_of(sides, "mismatch-cleared", owner, message, at, was.at)
 
 
 def _reservations(row: RowContent) -> dict[str, str]:
     """Return the mismatch and the gap of a row. An inventory keeps the key of its header, such as `gap-limit`."""
-    cells = row.cells.items()
+    cells = ((key, _unstamped(text)) for key, text in row.cells.items())
     return {key: text for key, text in cells if key.startswith(("mismatch", "gap")) and not denies_mismatch(text)}
+
+
+def _unstamped(text: str) -> str:
+    """Remove the stamps from a text. `repin` writes them, and they do not change what it says."""
+    return _STAMP.sub("", text)
 
 
 def _changed_conclusions(sides: Sides) -> Iterator[Risk]:
@@ -173,7 +215,7 @@ def _changed_conclusions(sides: Sides) -> Iterator[Risk]:
     (old, old_at), (new, new_at) = _bounded_conclusion(sides.before), _bounded_conclusion(sides.after)
     if old_at and old != new:
         message = f"the {BOUNDED_CONCLUSION} {'changed' if new else 'was removed'}"
-        yield _risk_of(sides, "conclusion-changed", None, message, new_at, old_at)._replace(words=(old, new))
+        yield risk_of(sides, "conclusion-changed", None, message, new_at, old_at)._replace(words=(old, new))
 
 
 def _changed_claim_conclusions(sides: Sides) -> Iterator[Risk]:
@@ -181,10 +223,10 @@ def _changed_claim_conclusions(sides: Sides) -> Iterator[Risk]:
     for (owner, kind), pairs in sides.rows.items():
         is_record = owner in sides.after.records
         for was, now in pairs if kind == "comparison" and is_record == (owner in sides.before.records) else ():
-            old, new = (row.cells.get("conclusion", "") if row else "" for row in (was, now))
+            old, new = (_unstamped(row.cells.get("conclusion", "")) if row else "" for row in (was, now))
             if was and old != new and (now or is_record):
                 message = f"{'its' if is_record else 'a'} supported conclusion {'changed' if new else 'was removed'}"
-                yield _risk_of(sides, "conclusion-changed", owner, message, now and now.at)._replace(words=(old, new))
+                yield risk_of(sides, "conclusion-changed", owner, message, now and now.at)._replace(words=(old, new))
 
 
 def _bounded_conclusion(content: Content) -> tuple[str, Span | None]:
@@ -195,7 +237,7 @@ def _bounded_conclusion(content: Content) -> tuple[str, Span | None]:
 
     sections = [each for each in content.sections.all if not each.record and any(map(is_it, each.titles))]
     words = (part for each in sections for part in ("" if is_it(each.title) else each.title, each.text) if part)
-    return " ".join(words), sections[0].at if sections else None
+    return _unstamped(" ".join(words)), sections[0].at if sections else None
 
 
 def _removed_evidence(sides: Sides) -> Iterator[Risk]:
@@ -209,14 +251,13 @@ def _removed_evidence(sides: Sides) -> Iterator[Risk]:
         pairs = matched(old, new, [lambda each: each, lambda each: each.what], _as_edited)
         gone = (was for was, now in pairs if was and not now)
         if lost := list(dict.fromkeys(what for what, in_row in gone if not (in_row and Backing(what, False) in new))):
-            kinds = Counter(each.kind for each in lost).items()
-            what = " and ".join(count_evidence(number, kind) for kind, number in kinds)
-            places = shorten(", ".join(dict.fromkeys(each.place for each in lost)), 200)
-            yield _risk_of(sides, "evidence-removed", name, f"it lost {what}: {places}")
+            yield risk_of(sides, "evidence-removed", name, f"it lost {_in_words(lost)}")
 
 
 def _as_edited(old: Backing, new: Backing) -> float:
     """Score how likely one piece is an edit of another. A quotation of other words is not, even from the same file."""
+    if old.what.kind == new.what.kind == "search":  # any edit of one is a risk of its own
+        return 1 + evidence_similarity(old.what, new.what)
     is_other = old.what.is_quoted and not _keeps_words(old.what, new.what)
     return 0 if is_other else evidence_similarity(old.what, new.what)
 
@@ -241,33 +282,73 @@ def removed_records(before: Content, after: Content | None) -> Iterator[Risk]:
             yield Risk("record-removed", (after or before).unit.name, name, message, record.at, is_in_base=True)
 
 
-def _unread_records(sides: Sides, pin: MovedPin, edited: Container[str]) -> Iterator[Risk]:
-    """Yield a risk for each record whose evidence a moved pin has changed, and that nobody has to reread."""
-    if not (pin.old and pin.new) or (pin.old.kind == pin.new.kind == "capture" and pin.old.sha256 == pin.new.sha256):
-        return
-    if pin.drift is None:
-        message = f"the pin of {pin.source} moved, and what that does to the evidence cannot be told"
-        yield _risk_of(sides, "pin-moved", None, message, pin.new.at)
-        return
-    listed = _listed(sides.after)
-    for name in map(sides.before.wording.id, pin.drift.affected_records):
-        if name in sides.after.records and name not in edited and name not in listed:
-            message = f"its evidence in {pin.source} is changed or gone, and it is neither edited nor in {REREAD}"
-            yield _risk_of(sides, "pin-moved", name, message)
+def _changed_searches(sides: Sides) -> Iterator[Risk]:
+    """Yield a risk for each search that stays with its records, and has another text, scope or count."""
+    before, after = sides.before, sides.after
+
+    def similarity(a: _Search, b: _Search) -> float:
+        return 1 + evidence_similarity(a.what, b.what) if a.owners == b.owners else 0
+
+    keys: list[Callable[[_Search], Hashable]] = [
+        lambda each: (each.owners, each.what),
+        lambda each: (each.owners, each.meaning),
+        lambda each: each.what,
+    ]
+    for was, now in matched(_searches(before), _searches(after), keys, similarity):
+        if was and now and was.what != now.what and was.meaning != now.meaning:
+            parts = and_list(
+                [part for (part, old), (_, new) in zip(was.meaning, now.meaning, strict=True) if old != new]
+            )
+            message = f"the {parts} of the search for '{shorten(was.item.query.text)}' changed"
+            risk = risk_of(sides, "search-changed", now.owners[-1], message, now.item.at)
+            yield risk._replace(words=(f"{was.what.place}: {was.what.text}", f"{now.what.place}: {now.what.text}"))
+
+
+class _Search(NamedTuple):
+    """A search on one side of a change."""
+
+    item: Search
+    owners: tuple[str, ...]
+    what: Described  # with any paths that only followed a moved pin under their new names
+
+    @property
+    def meaning(self) -> tuple[tuple[str, Hashable], ...]:
+        """The parts of the search by name, whatever the order and the spelling of its paths."""
+        query = self.item.query
+        return (
+            ("source", self.item.source),
+            ("text", (query.text, query.is_regex, query.ignores_case)),
+            ("roots", frozenset(map(posixpath.normpath, query.roots))),
+            ("exceptions", frozenset(query.excluded)),
+            ("count", self.item.expected),
+        )
+
+
+def _searches(content: Content) -> list[_Search]:
+    searches = content.checked.evidence.searches
+    return [_Search(item, content.owners_of(item), content.described[item]) for item in searches]
+
+
+def _unlinked_routes(sides: Sides) -> Iterator[Risk]:
+    """Yield a risk for each route or absence that a claim is not assessed against any more."""
+    before, after = sides.before, sides.after
+    for claim, relation, behind in sorted(before.links.keys() - after.links.keys()):
+        if (
+            relation == ASSESSED_AGAINST
+            and claim in before.records
+            and claim in after.records
+            and behind in before.records
+        ):
+            noun = "absence" if before.records[behind].kind == ABSENCE else "route"
+            yield risk_of(sides, "route-unlinked", claim, f"it lost its {noun} {behind}")
 
 
 def _cleared_rereading(sides: Sides) -> Iterator[Risk]:
     """Yield a risk for each line of `REREAD.yaml` that is gone, names another commit, or names fewer sources."""
-    listed = _listed(sides.after)
-    for name, old in _listed(sides.before).items():
+    for name, old in sides.before.to_reread.items():
         subject = "it" if name in sides.after.records or name in sides.before.records else name
-        if (new := listed.get(name)) is None:
-            yield _risk_of(sides, "reread-cleared", name, f"{subject} left {REREAD}", was=old.at)
+        if (new := sides.after.to_reread.get(name)) is None:
+            yield risk_of(sides, "reread-cleared", name, f"{subject} left {REREAD}", was=old.at)
         elif gone := [commit[:7] for source, commit in old.commits.items() if new.commits.get(source) != commit]:
             message = f"{subject} is no longer in {REREAD} as last read at {' and '.join(gone)}"
-            yield _risk_of(sides, "reread-cleared", name, message, new.at)
-
-
-def _listed(content: Content) -> dict[str, Reread]:
-    wording = content.wording
-    return {wording.report(wording.id(each.name)): each for each in content.unit.reread}
+            yield risk_of(sides, "reread-cleared", name, message, new.at)

@@ -27,6 +27,7 @@ class Section:
     text: str
     at: Span
     parent: "Section | None"
+    lines: list[str]  # its text as it is written, by paragraph or table row
     code: list[str] = field(default_factory=list)  # its code blocks, with their indentation
     headers: list[str] = field(default_factory=list)  # of its ledger, comparison or inventory
     other_words: list[str] = field(default_factory=list)  # on its page, and neither in its text nor in a row
@@ -102,7 +103,8 @@ class Sections:
         parent: Section | None,
     ) -> Section:
         text, file = self._wording.text, self._wording.file(passage.at.file)
-        self.all.append(Section(kind, record, file, text(title), text(passage.plain), passage.at, parent))
+        lines = passage.plain.split("\n")
+        self.all.append(Section(kind, record, file, text(title), text(passage.plain), passage.at, parent, lines))
         return self.all[-1]
 
     def _of_record(self, record: Record, heading: str, parent: Section | None) -> Section:
