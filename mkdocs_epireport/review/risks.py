@@ -48,7 +48,7 @@ RiskKind: TypeAlias = Literal[
 _STATUSES = ("claimed", "afforded", "wired", "observed", "causally supported")
 _ARCHITECTURAL_STATUSES = ("doctrine only", "observed, implementation uninspected", "implemented")
 _IN_PROSE = re.compile(rf"(\w+) conclusion status: ({'|'.join(STATUSES)})\b")
-_STAMP = re.compile(r" @ [0-9a-f]{40,64}\b")
+_STAMP = re.compile(r" @ [0-9a-f]{7,64}\b")
 
 
 class Risk(NamedTuple):

@@ -19,7 +19,7 @@ from tests.support import EVICT
     ],
 )
 def test_the_closest_line(quoted, line):
-    assert SourceText(EVICT).closest(quoted) == line
+    assert SourceText(EVICT.encode()).closest(quoted) == line
 
 
 def test_the_closest_path(acme):

@@ -61,7 +61,11 @@ def records_of(facts, shuffled):
         {"function": "retention", "status": facts["architecture"], "mismatch": facts["entry's mismatch"]},
         {"function": "admission", "status": "implemented", "mismatch": "It is not told of writes"},
     ]
-    row = {"routes": shuffled(facts["behind"]), "conclusion": facts["conclusion"], "mismatch": facts["claim's mismatch"]}
+    row = {
+        "routes": shuffled(facts["behind"]),
+        "conclusion": facts["conclusion"],
+        "mismatch": facts["claim's mismatch"],
+    }
     row["routes"] = ", ".join(row["routes"])
     searches = shuffled([facts["search"].format(roots=roots), "`weekly`: no hits"])
     records = {
@@ -101,13 +105,20 @@ def files_of(facts, form, chance):
         return files | {"report.md": conclusion}
     parts = []
     for name, (front, text) in shuffled(records.items()):
-        statuses = "".join(f"\n- {layer} conclusion status: {value}\n" for layer, value in front.get("status", {}).items())
+        statuses = "".join(
+            f"\n- {layer} conclusion status: {value}\n" for layer, value in front.get("status", {}).items()
+        )
         parts.append(f"### {name}\n\n{wrapped(text)}{statuses}")
     entries = (["RTE-sweep", *entry.values()] for entry in records["RTE-sweep"][0]["ledger"])
     ledger = table(["Route ID", "Route function", "Architectural status", "Mismatch marker"], entries)
     row = ["CLM-fresh", *records["CLM-fresh"][0]["comparison"].values()]
     comparison = table(["Claim ID", "Implemented route IDs", "Supported conclusion", "Mismatch/unknown"], [row])
-    sections = ["## Records\n\n" + "\n".join(parts), f"## Ledger\n\n{ledger}", f"## Comparison\n\n{comparison}", conclusion]
+    sections = [
+        "## Records\n\n" + "\n".join(parts),
+        f"## Ledger\n\n{ledger}",
+        f"## Comparison\n\n{comparison}",
+        conclusion,
+    ]
     return {"report.md": "# Report\n\n" + "\n".join(shuffled(sections))}
 
 

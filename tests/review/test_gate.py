@@ -55,6 +55,23 @@ def test_the_finding_stands_at_the_new_evidence_with_the_remedy(acme):
     assert verdict(acme) == (0, ["source-unavailable"])
 
 
+def test_new_evidence_that_cannot_be_checked(acme):
+    acme.repin({"big.bin": "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n"})
+    commit(acme.root)
+    acme.append("runtime.md", "> the first\n> --- `big.bin`\n")
+    assert (verdict(acme), acme.run("check").status) == ((1, ["uncheckable-evidence"]), 0)
+    commit(acme.root)
+    acme.repin({"other": ""})
+    assert verdict(acme) == (0, [])
+    acme.append("runtime.md", "> the second\n> --- `big.bin`\n")
+    assert verdict(acme) == (1, ["uncheckable-evidence"])
+    commit(acme.root)
+    acme.edit("runtime.md", "the second", "the third")
+    assert verdict(acme) == (1, ["uncheckable-evidence"])
+    acme.configure({"levels": {"uncheckable-evidence": "warning"}})
+    assert verdict(acme) == (0, ["uncheckable-evidence"])
+
+
 def test_a_source_that_the_change_loses_is_one_fault(repo):
     steps(INVENTED, edit("index.md", repo.pin, "f" * 40))(repo)
     assert verdict(repo) == (1, ["source-unavailable"])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.git_server import GitServer
+from tests.git_server import publish
 from tests.review.support import C, O, R, diff, risks
 from tests.support import EVICT, IDENTITY, SOURCE, commit, edit, git
 
@@ -33,7 +33,9 @@ def test_a_range_under_a_pin_that_is_moved_by_hand(repo, files, cited, words):
 
 
 def test_each_piece_is_a_risk_outside_records_too(acme):
-    commit(acme.root, {"records/acme/note.md": "SRC-1 `src/store.py:3`.\n\nSearched: `None` in `src/store.py`: no hits\n"})
+    commit(
+        acme.root, {"records/acme/note.md": "SRC-1 `src/store.py:3`.\n\nSearched: `None` in `src/store.py`: no hits\n"}
+    )
     acme.repin(CHANGED)
     assert sorted(of_pins(acme), key=str) == [("pin-moved", O), ("pin-moved", None), ("pin-moved", None)]
 
@@ -112,8 +114,13 @@ def test_a_shallow_mirror_cannot_tell(repo):
     assert of_pins(repo) == []
 
 
-def test_a_server_is_asked_unless_offline(acme, tmp_path):
-    SERVER
+def test_a_server_is_asked_unless_offline(acme, server):
+    publish(acme, server)
+    commit(acme.root)
+    pin_a_commit_on_no_branch(acme)
+    git(acme.source, "push", "-q", acme.bare, "HEAD:refs/pull/1/head")
+    assert risks(diff(acme, "HEAD")) == [("pin-unmerged", None)]
+    assert risks(diff(acme, "HEAD", "--offline")) == []
 
 
 def test_a_pin_of_this_repository_must_be_in_the_history_of_the_base(acme):

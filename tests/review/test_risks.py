@@ -18,6 +18,7 @@ OWN_ROW = f"---\nid: CLM-a\ncomparison:\n  routes: [{R}]\n  conclusion: Holds.\n
 CONTROLS = (
     "## Controls\n\n| Control | Notes |\n|---|---|\n| Lock | One process; implementation conclusion status: wired |\n"
 )
+QUOTA = "| Quota | Each user; implementation conclusion status: claimed |\n"
 NOTHING = steps()
 
 
@@ -54,18 +55,17 @@ CASES = {
     "a new layer": (NOTHING, edit(CLAIM_FILE, "claimed}", "claimed, operation: observed}"), [("status-raised", C)]),
     "a new layer, uninspected": (NOTHING, edit(CLAIM_FILE, "claimed}", "claimed, operation: uninspected}"), []),
     "raised in an annotation": (NOTHING, append("index.md", f"#### On {R}\nimplementation conclusion status: observed"), [("status-raised", R)]),
-    "raised with an anchor": (NOTHING, steps(RAISED, cite("SRC-1 `src/store.py`")), []),
-    "raised with a quotation": (NOTHING, steps(RAISED, cite("> import time\n> --- `src/evict.py`")), []),
-    "raised with a search": (NOTHING, steps(RAISED, cite(SEARCH)), []),
-    "raised with what it had": (NOTHING, steps(RAISED, cite("SRC-1 `src/evict.py`\n\n> del self.items\n> --- `src/evict.py`")), [("status-raised", R)]),
     "raised in a plain table": (put({"a.md": CONTROLS}), edit("a.md", "wired", "observed"), [("status-raised", None)]),
-    "raised there with evidence": (put({"a.md": CONTROLS}), edit("a.md", "wired", "observed; SRC-1 `README.md`"), []),
+    "raised there with evidence": (put({"a.md": CONTROLS}), edit("a.md", "wired", "observed; SRC-1 `README.md`"), [("status-raised", None)]),
+    "raised there beside a new row": (put({"a.md": CONTROLS}), put({"a.md": CONTROLS.replace("wired", "observed") + QUOTA}), [("status-raised", None)]),
+    "rows reordered there": (put({"a.md": CONTROLS + QUOTA}), put({"a.md": CONTROLS.replace("| Lock", QUOTA + "| Lock")}), []),
     "lowered there": (put({"a.md": CONTROLS}), edit("a.md", "wired", "claimed"), []),
     "raised and renamed": (NOTHING, steps(RAISED, rename(R, "RTE-sweep")), [("status-raised", "RTE-sweep")]),
     "architectural status": (edit("epistemic.md", "| implemented |", "| doctrine only |"), edit("epistemic.md", "doctrine only", "implemented"), [("status-raised", R)]),
     "architectural status lowered": (NOTHING, edit("epistemic.md", "| implemented |", "| doctrine only |"), []),
     "ledger's mismatch": (NOTHING, edit("epistemic.md", "Runs on a timer", "No."), [("mismatch-cleared", R)]),
-    "mismatch reworded": (NOTHING, edit("epistemic.md", "Runs on a timer", "Runs hourly"), []),
+    "mismatch reworded": (NOTHING, edit("epistemic.md", "Runs on a timer", "Runs hourly"), [("mismatch-changed", R)]),
+    "gap reworded": (NOTHING, edit("epistemic.md", "is unread", "is sound"), [("mismatch-changed", O)]),
     "claim's mismatch": (NOTHING, edit("epistemic.md", "A read between sweeps", ""), [("mismatch-cleared", C)]),
     "gap": (NOTHING, edit("epistemic.md", "Its clock is unread", "none"), [("mismatch-cleared", O)]),
     "entry with a mismatch": (NOTHING, edit("epistemic.md", ENTRY, ""), [("mismatch-cleared", R)]),
@@ -82,7 +82,13 @@ CASES = {
     "anchor moved to its row": (cite("SRC-1 `README.md:3`"), steps(edit("runtime.md", "SRC-1 `README.md:3`", ""), edit("epistemic.md", "evict.py`", "evict.py`, `README.md:3`")), []),
     "quotation replaced": (NOTHING, edit("runtime.md", QUOTATION, "> import time\n> --- `src/evict.py`\n"), [("evidence-removed", R)]),
     "symbol": (cite("SRC-1 `src/store.py::put`"), edit("runtime.md", "SRC-1 `src/store.py::put`", ""), [("evidence-removed", R)]),
-    "search narrowed": (cite(SEARCH), edit("runtime.md", "`nightly`", "`nightly` in `src/`"), []),
+    "search narrowed": (cite(SEARCH), edit("runtime.md", "`nightly`", "`nightly` in `src/`"), [("search-changed", R)]),
+    "search replaced": (cite(SEARCH), edit("runtime.md", "`nightly`: no hits", "`import`: 1 hit"), [("search-changed", R)]),
+    "search's count": (cite(SEARCH), edit("runtime.md", "no hits", "2 hits"), [("search-changed", R)]),
+    "search of a report": (put({"a.md": SEARCH}), edit("a.md", "nightly", "Nightly"), [("search-changed", None)]),
+    "search added": (cite(SEARCH), cite("- Searched: `nightly` in `src/`: no hits"), []),
+    "route unlinked": (NOTHING, steps(edit("epistemic.md", f"[{R}](runtime.md#rt-rte-evict)", "none"), edit("epistemic.md", f"| {C} | Runs", "| none | Runs")), [("route-unlinked", C)]),
+    "route still linked by the ledger": (NOTHING, edit("epistemic.md", f"[{R}](runtime.md#rt-rte-evict)", "none"), []),
     "front matter: architectural status": (put({"a.md": OWN_LEDGER}), edit("a.md", "doctrine only", "implemented"), [("status-raised", "RTE-a")]),
     "front matter: ledger's mismatch": (put({"a.md": OWN_LEDGER}), edit("a.md", "peek skips it", "none"), [("mismatch-cleared", "RTE-a")]),
     "front matter: claim's mismatch": (put({"a.md": OWN_ROW}), edit("a.md", "  mismatch: peek skips it\n", ""), [("mismatch-cleared", "CLM-a")]),
@@ -108,7 +114,8 @@ CASES = {
     "analysis removed": (NOTHING, lambda repo: shutil.rmtree(repo.folder), [("record-removed", C), ("record-removed", R)]),
     "pin": (NOTHING, lose_the_claims_text, [("pin-moved", C)]),
     "pin, listed": (NOTHING, steps(reread(C), lose_the_claims_text), []),
-    "pin, edited": (NOTHING, steps(lose_the_claims_text, edit(CLAIM_FILE, "promises", "promised")), []),
+    "pin, edited": (NOTHING, steps(lose_the_claims_text, edit(CLAIM_FILE, "promises", "promised")), [("pin-moved", C)]),
+    "pin, quoted anew": (NOTHING, steps(lambda repo: repo.repin({"README.md": "A read returns a stale entry.\n"}), edit(CLAIM_FILE, "never returns", "returns")), []),
     "pin, nothing cited changed": (NOTHING, lambda repo: repo.repin({"other": ""}), []),
     "pin that cannot be had": (NOTHING, lambda repo: repo.edit("index.md", repo.pin, "f" * 40), [("pin-moved", None)]),
     "reread": (reread(C, R), reread(C), [("reread-cleared", R)]),
@@ -125,6 +132,47 @@ def test_a_risk(acme, base, change, expected):
     commit(acme.root)
     change(acme)
     assert risks(diff(acme, "HEAD", "--offline")) == expected
+
+
+@pytest.mark.parametrize(
+    ("cited", "words"),
+    [
+        ("SRC-1 `README.md`", "new evidence, 1 anchor: README.md"),
+        (
+            f"> import time\n> --- `src/evict.py`\n\n{SEARCH}",
+            "new evidence, 1 quotation and 1 search: src/evict.py, 'nightly'",
+        ),
+        ("SRC-1 `src/evict.py`\n\n> del self.items\n> --- `src/evict.py`", "no new evidence"),
+    ],
+)
+def test_a_raised_status_names_the_evidence_that_came_with_it(repo, cited, words):
+    steps(RAISED, cite(cited))(repo)
+    assert [risk["message"] for risk in diff(repo)["risks"]] == [
+        f"its implementation status went from wired to observed, with {words}"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typo", "code"),
+    [
+        (edit(CLAIM_FILE, "claimed}", "claimed"), "bad-front-matter"),
+        (edit(CLAIM_FILE, "}\n---", "}\n--"), "bad-front-matter"),
+        (edit(CLAIM_FILE, "id: EPI-CLM", "id: EPI-clm"), "malformed-id"),
+        (edit(CLAIM_FILE, "id:", "di:"), "missing-id"),
+        (edit("index.md", "system: Acme", "system: [Acme"), "bad-front-matter"),
+    ],
+)
+def test_a_typo_in_yaml_is_its_finding_and_no_risk(repo, typo, code):
+    typo(repo)
+    found = diff(repo)
+    assert (risks(found), code in [finding["code"] for finding in found["new_findings"]]) == ([], True)
+
+
+def test_a_typo_that_is_not_reported_removes_its_record(acme):
+    acme.configure({"levels": {"bad-front-matter": "ignore"}})
+    commit(acme.root)
+    acme.edit(CLAIM_FILE, "claimed}", "claimed")
+    assert risks(diff(acme, "HEAD")) == [("record-removed", C)]
 
 
 def test_risks_come_in_order_each_with_its_line(repo):
