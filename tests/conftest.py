@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests import template_cache
+from tests.git_server import GitServer
 from tests.support import PROJECT, Acme, Site
 
 CORPUS = Path(os.environ.get("EPIREPORT_CORPUS", PROJECT.parent / "shared/corpus"))
@@ -65,3 +66,11 @@ def corpus_site(root, *names):
 def pytest_terminal_summary(terminalreporter):
     if any(NO_BROWSER in str(report.longrepr) for report in terminalreporter.stats.get("skipped", ())):
         terminalreporter.write_line(NO_BROWSER)
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    server = GitServer(tmp_path)
+    monkeypatch.setenv("GIT_SSL_CAINFO", str(server.certificate))
+    yield server
+    server.stop()
