@@ -1,18 +1,21 @@
 """`epireport pin`: turn the links of pages into permalinks."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 
-from mkdocs_epireport.cli.edits import changes_for, project_to_edit, write_or_show
-from mkdocs_epireport.cli.options import config_option, dry_run_option, offline_option
-from mkdocs_epireport.editing.pinning import Pinning, plan_pin
+from mkdocs_epireport.cli.edits import changes_for, deliver, project_to_edit
+from mkdocs_epireport.cli.options import config_option, dry_run_option, format_option, offline_option
+from mkdocs_epireport.editing.pinning import Left, Link, Pinning, plan_pin
 from mkdocs_epireport.model.analysis import UnitKey
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.wording import count, inert, without_credentials
 from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.review.finding_formats import dump
 
 
 @click.command()
@@ -21,7 +24,10 @@ from mkdocs_epireport.project.project import Project
 @dry_run_option
 @config_option
 @offline_option
-def pin(chosen: tuple[str, ...], whole_files: bool, dry_run: bool, config_file: Path | None, offline: bool) -> None:
+@format_option("text", "json")
+def pin(
+    chosen: tuple[str, ...], whole_files: bool, dry_run: bool, config_file: Path | None, offline: bool, form: str
+) -> None:
     """Turn the links of check_pages that are at a branch, a tag or a short commit into permalinks.
 
     A branch gives the commit that it had when the link was first committed. The exit status is 1 when a link is left.
@@ -32,9 +38,12 @@ def pin(chosen: tuple[str, ...], whole_files: bool, dry_run: bool, config_file: 
     project = project_to_edit(config_file, offline)
     planned = plan_pin(project, _pages(chosen, project), whole_files=whole_files)
     changes = changes_for(project, planned.plan)
-    write_or_show(project.settings, changes, dry_run)
-    for line in _report(planned, len(changes), dry_run):
-        click.echo(inert(line), err=dry_run)
+    edited = deliver(project, changes, dry_run, form)
+    if form == "json":
+        click.echo(dump({"version": 1, **_as_json(planned), **edited}))
+    else:
+        for line in _report(planned, len(changes), dry_run):
+            click.echo(inert(line), err=dry_run)
     raise SystemExit(bool(planned.left or planned.unread))
 
 
@@ -53,19 +62,40 @@ def _pages(chosen: Sequence[str], project: Project) -> list[UnitKey]:
 
 
 def _report(planned: Pinning, files: int, dry_run: bool) -> Iterator[str]:
-    for each in planned.pinned:
-        yield f"{each.link.at}: {each.link.place(each.permalink)}: {each.revision} → {each.commit[:7]}"
-    if planned.left:
-        yield from ("", "Links that are left:") if planned.pinned else ("Links that are left:",)
-    for link, reason, remedy in planned.left:
-        yield f"  {link.at}: {without_credentials(link.url)}"
-        yield f"    {reason}; {remedy}" if remedy else f"    {reason}"
-    if planned.unread:
-        yield from ("", "Pages that cannot be read in full:")
-        yield from (f"  {each.at}: {each.message}; {each.hint}" for each in planned.unread)
-    if planned.pinned or planned.left or planned.unread:
-        yield ""
+    pinned = [f"{each.link.at}: {each.place}, {each.revision} → {each.commit[:7]}" for each in planned.pinned]
+    for title, lines in (
+        ("Permalinks", pinned),
+        ("Links that are left", list(_left_by_reason(planned.left))),
+        ("Pages that cannot be read in full", [f"{each.at}: {each.message}; {each.hint}" for each in planned.unread]),
+    ):
+        if lines:
+            yield from (f"{title}:", *(f"  {line}" for line in lines), "")
     done = f"{'Would pin' if dry_run else 'Pinned'} {count(len(planned.pinned), 'link')} in {count(files, 'file')}"
-    yield f"{done}, {len(planned.left)} left"
+    yield f"{done}, {len(planned.left)} left" if planned.left else done
     if planned.live:
-        yield f"--all would also pin {count(len(planned.live), 'link')} to a whole file or a folder on a branch"
+        yield f"Not taken without --all: {count(len(planned.live), 'link')} to a whole file or a folder on a branch"
+
+
+def _left_by_reason(left: list[Left]) -> Iterator[str]:
+    """Give each reason once, with its links under it."""
+    by_reason = defaultdict(list)
+    for link, reason, remedy in left:
+        by_reason[f"{reason}; {remedy}" if remedy else reason].append(link)
+    for reason, links in by_reason.items():
+        yield reason
+        yield from (f"  {link.at}: {without_credentials(link.url)}" for link in links)
+
+
+def _as_json(planned: Pinning) -> dict[str, Any]:
+    def place(link: Link) -> dict[str, Any]:
+        return {"file": link.at.file, "line": link.at.line, "url": without_credentials(link.url)}
+
+    return {
+        "pinned": [
+            place(link) | {"revision": revision, "commit": commit, "permalink": without_credentials(permalink)}
+            for link, revision, commit, permalink in planned.pinned
+        ],
+        "left": [place(link) | {"message": reason, "hint": remedy} for link, reason, remedy in planned.left],
+        "live": [place(link) for link in planned.live],
+        "unread_files": sorted({finding.at.file for finding in planned.unread}),
+    }

@@ -9,10 +9,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from mkdocs_epireport.editing.plan import HIDING_CODES, Plan, original
+from mkdocs_epireport.editing.plan import Plan, original
 from mkdocs_epireport.evidence.citation_edits import written_urls
 from mkdocs_epireport.evidence.faults import Fault, Unavailable
 from mkdocs_epireport.evidence.kinds.registry import kind_of_evidence
@@ -26,22 +27,24 @@ from mkdocs_epireport.git import history
 from mkdocs_epireport.git.objects import ObjectReader
 from mkdocs_epireport.git.process import GitFailed
 from mkdocs_epireport.git.repository import Repository, work_tree_of
-from mkdocs_epireport.model.analysis import UnitKey
-from mkdocs_epireport.model.citations import Anchor, Citation, Quotation, Skipped
+from mkdocs_epireport.model.analysis import Unit, UnitKey
+from mkdocs_epireport.model.citations import Anchor, Citation, Quotation
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.identities import identity_key
 from mkdocs_epireport.model.rewriting import overlap, within
+from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Edit, Span, Written
-from mkdocs_epireport.model.wording import shorten
+from mkdocs_epireport.model.vocabulary import names_commit
+from mkdocs_epireport.model.wording import shorten, without_credentials
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.loader import read_unit
+from mkdocs_epireport.reading.markdown import parse_blocks
 
 T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
 
-_SHORT_COMMIT = re.compile(r"[0-9a-fA-F]{4,63}")
+_HIDING_CODES = ("unreadable-file", "unclosed-fence")
 # What follows a URL if it is only the start of a longer one. Punctuation alone may end a sentence.
-_MORE_OF_A_URL = r"[.,:;!?*_~]*+(?:[^\W_]|[/#%=&+@-])"
+_MORE_OF_A_URL = re.compile(r"[.,:;!?*_~]*+(?:[^\W_]|[/#%=&+@-])")
 _MARKDOWN_ESCAPE = re.compile(r"\\(?=[!-/:-@\[-`{-~])")
 _DATE_HIDDEN = Unavailable("the page's repository is a shallow clone, which hides when the link was written", UNSHALLOW)
 
@@ -51,10 +54,15 @@ class Link(NamedTuple):
 
     item: Anchor | Quotation
     links: Permalinks  # of its repository
+    stated: str | None = None  # a commit that is written beside the URL, or the pin of a source that is named before it
 
     @property
     def url(self) -> str:
         return str(self.item.citation)
+
+    @property
+    def identity(self) -> str:
+        return self.links.source.identity
 
     @property
     def at(self) -> Span:
@@ -74,6 +82,10 @@ class Pinned(NamedTuple):
     revision: str  # the branch, the tag or the short commit
     commit: str
     permalink: str
+
+    @property
+    def place(self) -> Citation:
+        return self.link.place(self.permalink)
 
 
 class Left(NamedTuple):
@@ -101,28 +113,39 @@ _Date: TypeAlias = int | Unavailable | None
 _Resolved: TypeAlias = list[Pinned] | Left
 
 
-def plan_pin(project: Project, pages: Iterable[UnitKey], *, whole_files: bool) -> Pinning:
+def plan_pin(project: Project, keys: Iterable[UnitKey], *, whole_files: bool) -> Pinning:
     """Plan the permalinks of these pages. With `whole_files`, a link to a whole file on a branch gets one too."""
     found: list[Link] = []
     unread: list[Finding] = []
-    for key in pages:
+    for key in keys:
         page = read_unit(project.layout, key)
-        unread += [finding for finding in page.findings if finding.code in HIDING_CODES]
-        unpinned = unpinned_links(page, project.settings)
-        found += [Link(item, links) for item, links in unpinned if isinstance(item, Anchor | Quotation)]
+        found += _links_of(page, project.settings)
+        unread += [each for each in page.documents[page.name].findings if each.code in _HIDING_CODES]
     dates = _dates(found, project.settings.root)
     resolved: dict[Link, _Resolved] = {}
-    for links in _grouped(found, lambda link: identity_key(link.links.source.identity)):
+    for links in _grouped(found, lambda link: identity_key(link.identity)):
         resolved |= _resolve_all(links, project.pins, dates, whole_files)
-    faults = _faults([each for options in resolved.values() if isinstance(options, list) for each in options], project)
-    chosen = [_choose(resolved[link], faults) for link in found if resolved[link]]
+    candidates = [each for options in resolved.values() if isinstance(options, list) for each in options]
+    faults = _faults(candidates, project.pins)
+    text_of = cache(lambda file: _without_code(original(project.layout, file)))
     pinned, left, edits = [], [], []
-    for outcomes in _grouped(chosen, lambda outcome: outcome.link.at.file):
-        for outcome, its_edits in _with_edits(outcomes, original(project.layout, outcomes[0].link.at.file)):
+    for link in filter(resolved.get, found):
+        chosen = _choose(resolved[link], faults)
+        if isinstance(chosen, Left):
+            left.append(chosen)
+        elif its_edits := list(_edits(chosen, text_of(link.at.file))):
+            pinned.append(chosen)
             edits += its_edits
-            pinned += [outcome] if isinstance(outcome, Pinned) else []
-            left += [outcome] if isinstance(outcome, Left) else []
+        else:
+            left.append(Left(link, "the definition of this link cannot be found", f"change it to {chosen.permalink}"))
     return Pinning(Plan(tuple(edits)), pinned, left, [link for link in found if not resolved[link]], unread)
+
+
+def _links_of(page: Unit, settings: Settings) -> Iterator[Link]:
+    for item, links in unpinned_links(page, settings):
+        if isinstance(item, Anchor | Quotation) and (cited := item.citation):
+            named = page.sources.get(cited.source or "")
+            yield Link(item, links, cited.revision or (named.revision if named else None))
 
 
 def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
@@ -137,7 +160,8 @@ def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
 
 def _dates(links: Sequence[Link], root: Path) -> dict[Link, _Date]:
     """Find when each URL first appeared in the history of its page. A page may be in any repository, or in none."""
-    by_page = {(root / each[0].at.file).resolve(): each for each in _grouped(links, lambda link: link.at.file)}
+    real_path = cache(lambda file: (root / file).resolve())
+    by_page = {real_path(each[0].at.file): each for each in _grouped(links, lambda link: real_path(link.at.file))}
     dates: dict[Link, _Date] = dict.fromkeys(links)
     for files in _grouped(by_page, work_tree_of):
         if top := work_tree_of(files[0]):
@@ -177,7 +201,7 @@ def _unescaped(text: str) -> str:
 
 def has_url(text: str, url: str) -> bool:
     """Tell whether a text has this URL, other than as the start of a longer one."""
-    return any(not re.match(_MORE_OF_A_URL, rest) for rest in text.split(url)[1:])
+    return any(not _MORE_OF_A_URL.match(rest) for rest in text.split(url)[1:])
 
 
 # Which commit each link means
@@ -189,36 +213,33 @@ def _resolve_all(
     """Resolve the links to one source."""
     source = links[0].links.source
     try:
-        if fault := pins.declaration_fault(replace(source, revision="0" * 40)):
+        if fault := pins.identity_fault(source.identity):
             raise Unavailable(f"it {fault[0]}", fault[1])
         with pins.history(source.identity) as known:
             return {link: _resolve(link, known, dates[link], whole_files) for link in links}
     except Unavailable as error:
-        return {
-            link: Left(link, f"the history of its source cannot be had: {error.cause}", error.remedy) for link in links
-        }
+        reason = f"the history of {without_credentials(source.identity)} cannot be had: {error.cause}"
+        return {link: Left(link, reason, error.remedy) for link in links}
 
 
 def _resolve(link: Link, source: SourceHistory, date: _Date, whole_files: bool) -> _Resolved:
     place = link.place(link.url)
+    revision = place.revision or ""
     refs = [ref for ref in link.links.possible_refs(link.url) if ref in source.refs]
     is_whole = isinstance(link.item, Anchor) and not (place.ranges or place.has_suffix)
     if is_whole and not whole_files and not all(map(_is_tag, refs)):
         return []
     try:
         commits = [(ref.split("/", 2)[-1], _commit_of(ref, source, date)) for ref in refs]
+        commits = commits or [(revision, source.full_commit(revision))]
     except Unavailable as error:
         return Left(link, error.cause, error.remedy)
-    revision = place.revision or ""
-    if not commits and _SHORT_COMMIT.fullmatch(revision) and (commit := source.full_commit(revision)):
-        commits = [(revision, commit)]
     options = [
         Pinned(link, name, commit, permalink)
         for name, commit in dict.fromkeys(commits)
         if (permalink := link.links.at_commit(link.url, name, commit))
     ]
-    unknown = f"{source.name} has no branch, tag or single commit that '{shorten(revision)}' names"
-    return options or Left(link, unknown, "link to the commit that you mean")
+    return options or Left(link, "this form of URL cannot be rewritten", f"put {commits[0][1]} in it")
 
 
 def _is_tag(ref: str) -> bool:
@@ -237,26 +258,29 @@ def _commit_of(ref: str, source: SourceHistory, date: _Date) -> str:
 # Whether it verifies there
 
 
-def _faults(options: list[Pinned], project: Project) -> dict[Pinned, Fault]:
+def _faults(candidates: list[Pinned], pins: Pins) -> dict[Pinned, Fault]:
     """Verify each link at its commit, as `check` will, and return the faults."""
-    faults = {}
-    for group in _grouped(options, lambda each: (identity_key(each.link.links.source.identity), each.commit)):
-        places = {each: each.link.place(each.permalink) for each in group}
+    faults: dict[Pinned, Fault] = {}
+    for group in _grouped(candidates, lambda each: (identity_key(each.link.identity), each.commit)):
         needs = Needs()
-        for each, place in places.items():
-            needs.to_read |= dict.fromkeys(kind_of_evidence(each.link.item).files_to_read(each.link.item, place))
+        for each in group:
+            paths = kind_of_evidence(each.link.item).files_to_read(each.link.item, each.place)
+            needs.to_read |= dict.fromkeys(paths)
         at_commit = replace(group[0].link.links.source, revision=group[0].commit)
-        source = OpenSource(
-            Permalinks(at_commit, project.settings, reads_folders=True), project.pins, needs, "verdicts"
-        )
-        for each, place in places.items():
-            kind, item = kind_of_evidence(each.link.item), each.link.item
-            found = kind.fault_as_written(item) or kind.verify(item, place, source)
-            if isinstance(found, Fault):
-                faults[each] = source.fault if source.fault and source.fault.message == found.message else found
-            elif found is None or isinstance(found, Skipped):
-                faults[each] = Fault(f"{shorten(str(place))} cannot be checked")
+        source = OpenSource(Permalinks(at_commit, pins.settings, reads_folders=True), pins, needs, "verdicts")
+        faults |= {each: fault for each in group if (fault := _fault(each, source))}
     return faults
+
+
+def _fault(pinned: Pinned, source: OpenSource) -> Fault | None:
+    item, _, stated = pinned.link
+    if stated and not names_commit(stated, pinned.commit):
+        return Fault(f"it is also said to be at {shorten(stated)}", hint="link to the commit that you mean")
+    kind = kind_of_evidence(item)
+    found = kind.fault_as_written(item) or kind.verify(item, pinned.place, source)
+    if not isinstance(found, Fault):
+        return None
+    return source.fault if source.fault and source.fault.message == found.message else found  # which has the remedy
 
 
 def _choose(options: _Resolved, faults: Mapping[Pinned, Fault]) -> Pinned | Left:
@@ -276,39 +300,26 @@ def _choose(options: _Resolved, faults: Mapping[Pinned, Fault]) -> Pinned | Left
 # The edits
 
 
-def _with_edits(outcomes: list[Pinned | Left], file: Written) -> Iterator[tuple[Pinned | Left, list[Edit]]]:
-    """Give each link of a page its edits. One that shares its definition with a link that is left is left too."""
-    places = {each.link: _places_of_url(each.link, file) for each in outcomes}
-    kept = {url.at: each for each in outcomes if isinstance(each, Left) for url in places[each.link]}
-    for each in outcomes:
-        urls = places[each.link]
-        if isinstance(each, Left):
-            yield each, []
-        elif other := next((kept[url.at] for url in urls if url.at in kept), None):
-            reason = f"it shares its URL with line {other.link.at.line}, which is left"
-            yield Left(each.link, reason, "mend that line first"), []
-        elif not urls:
-            yield Left(each.link, "its URL is not written in one piece", f"change it to {each.permalink}"), []
-        else:
-            yield each, [Edit(url.at, _rewritten(url.text, each)) for url in urls]
+def _without_code(file: Written) -> Written:
+    """Blank the code blocks and comments of a page, so that no example in one is taken for a link's definition."""
+    signs = list(file.text)
+    for block in parse_blocks(file.text) if "]:" in file.text else ():
+        if block.kind in ("fence", "code", "comment"):
+            signs[block.start : block.end] = re.sub(r"\S", " ", file.text[block.start : block.end])
+    return file._replace(text="".join(signs))
 
 
-def _places_of_url(link: Link, file: Written) -> list[Written]:
-    """Find where a link's URL is written, leaving out the start of a longer URL in the link's text."""
-    written = link.item.written
-    return [
-        url
-        for url in written_urls(link.item, file)
-        if not (overlap(url.at, written.at) and re.match(_MORE_OF_A_URL, _after(url.at, written)))
-    ]
+def _edits(pinned: Pinned, file: Written) -> Iterator[Edit]:
+    """Change the revision wherever a link's URL is written, which may be with escapes or with no scheme."""
+    item, links, _ = pinned.link
+    for url in written_urls(item, file):
+        if not _starts_longer_url(url.at, item.written):
+            scheme = "" if "://" in url.text else "https://"
+            changed = links.at_commit(scheme + url.text, pinned.revision, pinned.commit) or pinned.permalink
+            yield Edit(url.at, changed.removeprefix(scheme))
 
 
-def _after(at: Span, written: Written) -> str:
-    return within(written, written.at._replace(line=at.end_line, column=at.end_column)).text
-
-
-def _rewritten(url: str, pinned: Pinned) -> str:
-    """Change the revision in a URL as it is written, which may be with escapes or, in a link's text, with no scheme."""
-    scheme = "" if "://" in url else "https://"
-    changed = pinned.link.links.at_commit(scheme + url, pinned.revision, pinned.commit)
-    return (changed or pinned.permalink).removeprefix(scheme)
+def _starts_longer_url(at: Span, link: Written) -> bool:
+    """Tell whether a URL in the text of a link is only the start of another."""
+    rest = link.at._replace(line=at.end_line, column=at.end_column)
+    return overlap(at, link.at) and _MORE_OF_A_URL.match(within(link, rest).text) is not None

@@ -20,7 +20,7 @@ from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.layout import Layout
 
 # The findings that mean that a part of a file was not read.
-HIDING_CODES = ("unreadable-file", "bad-front-matter", "unclosed-fence")
+_HIDING_CODES = ("unreadable-file", "bad-front-matter", "unclosed-fence")
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def original(layout: Layout, path: str) -> Written:
 def require_readable(unit: Unit) -> None:
     """Refuse an analysis with text that could not be read, since an edit would pass over that text."""
     for finding in unit.findings:
-        if finding.code in HIDING_CODES:
+        if finding.code in _HIDING_CODES:
             raise unreadable(finding)
 
 

@@ -77,7 +77,8 @@ class Clone:
     def history(self) -> Iterator[SourceHistory]:
         """Open the clone's branches and tags, and explain git's failures."""
         try:
-            yield SourceHistory(self.name, history.refs(self.repository), lambda: self.repository)
+            remedy = UNSHALLOW if self.repository.is_shallow() else "check the name, or run 'git fetch --tags' there"
+            yield SourceHistory(self.name, history.refs(self.repository), lambda: self.repository, remedy)
         except GitFailed as error:
             raise unreadable_clone(error, self.name, is_publishing=self._is_publishing) from error
 

@@ -51,12 +51,8 @@ class Pins:
         if source.kind == "capture":
             is_pinned = _DIGEST.fullmatch(source.sha256) or not self.mirror(source.identity)
             return None if is_pinned else ("has no sha256 digest", "add 'sha256: <the 64 hex digits of the file>'")
-        if not (source.identity == OWN_REPOSITORY or is_plain_https(source.identity) or self.mirror(source.identity)):
-            shown = shorten(without_credentials(source.identity))
-            remedy = "write '.' or a plain https URL with no user name or query; anything else needs a mirrors entry"
-            if source.identity.startswith("local:"):
-                remedy = f"add '{shown}: PATH_OF_THE_CLONE' to mirrors in mkdocs.yml, or write its https URL"
-            return f"has the identity '{shown}', which a record may not name", remedy
+        if fault := self.identity_fault(source.identity):
+            return fault
         if not FULL_COMMIT.fullmatch(source.revision):
             is_short = re.fullmatch("[0-9a-f]{4,63}", source.revision)
             what = "an abbreviated commit" if is_short else "not a commit"
@@ -64,6 +60,16 @@ class Pins:
             remedy = "give all 40 or 64 hex digits as 'revision'; git rev-parse prints them"
             return (problem if source.revision else "has no revision"), remedy
         return None
+
+    def identity_fault(self, identity: str) -> tuple[str, str] | None:
+        """Say why a record may not name a repository by this identity: the problem, and the remedy."""
+        if identity == OWN_REPOSITORY or is_plain_https(identity) or self.mirror(identity):
+            return None
+        shown = shorten(without_credentials(identity))
+        remedy = "write '.' or a plain https URL with no user name or query; anything else needs a mirrors entry"
+        if identity.startswith("local:"):
+            remedy = f"add '{shown}: PATH_OF_THE_CLONE' to mirrors in mkdocs.yml, or write its https URL"
+        return f"has the identity '{shown}', which a record may not name", remedy
 
     def snapshot(self, identity: str, commit: str, wanted: Collection[str]) -> Snapshot:
         """Read a commit with the wanted files, and fetch them first if need be. Raises Unavailable."""

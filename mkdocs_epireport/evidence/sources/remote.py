@@ -121,7 +121,11 @@ class Remote:
         """Ask for the branches and tags. Their commits are fetched, without any folder or file, if they are needed."""
         listed = self._refs(folder)
         refs = {name: listed.get(f"{name}^{{}}", oid) for name, oid in listed.items()}
-        return SourceHistory("the server", refs, lambda: self._fetch_history(folder, len(min(refs.values())), "tree:0"))
+
+        def fetch() -> Repository:
+            return self._fetch_history(folder, len(next(iter(refs.values()))), "tree:0")
+
+        return SourceHistory("the server", refs, fetch, "check the name; a deleted branch takes its commits with it")
 
     def is_unreachable(self, folder: Path, commit: str) -> bool:
         """Tell whether the commit is on no branch or tag. Unless it is the tip of one, that takes the history."""
@@ -138,7 +142,7 @@ class Remote:
     def _fetch_history(self, folder: Path, digits: int, left_out: str) -> Repository:
         """Fetch the commits of every branch and tag, without what git's filter `left_out` names."""
         repository = _create(folder, digits)
-        self._run(repository, *_PARTIAL, *_FETCH, f"--filter={left_out}", "origin", *_ALL_REFS)
+        self._run(repository, *_PARTIAL, *_FETCH, f"--filter={left_out}", "--update-shallow", "origin", *_ALL_REFS)
         return repository
 
     def _run(self, repository: Repository, *arguments: str, stdin: bytes = b"") -> bytes:
