@@ -27,6 +27,7 @@ class Options(Config):  # type: ignore[no-untyped-call]
 class _SiteOptions(Config):  # type: ignore[no-untyped-call]
     """The part of MkDocs' own configuration that shapes a page."""
 
+    site_url = c.Optional(c.URL(is_dir=True))
     repo_url = c.Optional(c.URL())
     edit_uri_template = c.Optional(c.EditURITemplate("edit_uri"))
     edit_uri = c.Optional(c.EditURI("repo_url"))
@@ -40,7 +41,8 @@ def make_render_options(site: Mapping[str, Any], settings: Settings, custom_dir:
     root = settings.root.as_posix()
     edit_url = EditLinks(str(template), site.get("repo_url"), root, settings.docs_dir) if template else no_edit_url
     template_dir = settings.root / custom_dir / "epireport" if custom_dir else None
-    return RenderOptions(list(site["markdown_extensions"]), site["mdx_configs"] or {}, template_dir, edit_url)
+    extensions, site_url = list(site["markdown_extensions"]), without_credentials(site.get("site_url") or "")
+    return RenderOptions(extensions, site["mdx_configs"] or {}, template_dir, edit_url, site_url=site_url)
 
 
 def load_render_options(given: Path | None, settings: Settings) -> RenderOptions:

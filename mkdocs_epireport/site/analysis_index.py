@@ -1,6 +1,7 @@
 """One checked analysis, with the look-ups that its pages need."""
 
 import posixpath
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,9 +11,9 @@ from typing import NamedTuple, TypeVar
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Assessment, LedgerEntry, ReportSection
 from mkdocs_epireport.model.citations import Quotation, UrlCitation
-from mkdocs_epireport.model.documents import Heading, Prose, Record, Row, Table
+from mkdocs_epireport.model.documents import Heading, Passage, Prose, Record, Row, Table
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.results import Checked, Cited, Displayed, SourceChanges
+from mkdocs_epireport.model.results import Checked, Cited, Displayed, QuotationResult, SourceChanges
 from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import (
@@ -22,8 +23,10 @@ from mkdocs_epireport.model.vocabulary import (
     CLAIM,
     MENTIONS,
     PART_OF,
+    ROUTE,
     SEE_RECORD,
     SUPERSEDED_BY,
+    field_key,
     field_label,
     kind_of,
 )
@@ -42,6 +45,13 @@ _WORDING = {
     SUPERSEDED_BY: ("Superseded by", "Supersedes"),
     MENTIONS: ("", "Mentioned in"),
 }
+
+_CLOSING_SECTION = re.compile(r"(?:\d+-)*(?:bounded-synthesis|limitations?|blockers?)(?:-and-.*)?")
+
+_DOCUMENT = re.compile(r".*\.(?:rst|txt|adoc|html?)|(?:.*/)?readme", re.IGNORECASE)
+_INLINE_CODE = re.compile(r"`[^`\n]+`")
+_SIGN_OF_CODE = re.compile(r"[{}]|```|\s[:+=!]?=>?\s|\w\([^()]*\)[;:]?$|^\s*(?:\$|>>>) ", re.MULTILINE)
+_SENTENCE = re.compile(r"\W*+[A-Z](?:\S*+\s++){3}.*[.!?]\W{0,9}", re.DOTALL)
 
 
 class Relatives(NamedTuple):
@@ -89,6 +99,7 @@ class AnalysisIndex:
         self.displayed = [item for item, _ in self.evidence.results() if isinstance(item, Displayed)]
         self.evidence_ids = element_ids.evidence_ids(self.displayed)
         self.entry_ids = element_ids.entry_ids(analysis.ledger)
+        self.comparison_ids = element_ids.comparison_ids(analysis.comparison)
 
     def _relate(self, origin: str, relation: str, to: str, at: Span) -> None:
         self._ends[origin, relation, False].setdefault(to, at)
@@ -136,6 +147,10 @@ class AnalysisIndex:
     def absences_of(self, claim: str) -> list[str]:
         return [name for name in self.outgoing(claim, ASSESSED_AGAINST) if kind_of(name) == ABSENCE]
 
+    def routes_mentioning(self, claim: str) -> list[str]:
+        records = self.analysis.records
+        return [name for name in self.incoming(claim, MENTIONS) if name in records and kind_of(name) == ROUTE]
+
     def searches_of(self, record_id: str) -> list[Search]:
         return [item for item, _ in self._evidence_of[record_id] if isinstance(item, Search)]
 
@@ -181,9 +196,18 @@ class AnalysisIndex:
         stale = (anchor.citation for anchor, result in self.evidence.anchors.items() if result.status == "stale")
         return {citation.url for citation in stale if isinstance(citation, UrlCitation)}
 
-    @cached_property
-    def stale_count(self) -> int:
-        return sum(result.status == "stale" for _, result in self.evidence.results())
+    def closing_sections(self) -> list[Passage]:
+        """List the sections headed "Bounded synthesis", "Limitations" or "Blockers" that belong to no record."""
+        sections = (section for document in self.analysis.documents.values() for section in document.sections)
+        return [section for section in sections if _CLOSING_SECTION.fullmatch(field_key(section.owner))]
+
+    def opening_of(self, passage: Passage) -> str:
+        """Return the first paragraph of a report's section, or of its first subsection with one, as plain text."""
+        document = self.analysis.documents[passage.at.file]
+        marks = (mark for mark in document.body.marks if passage.start <= mark.start < passage.end)
+        slugs = {passage.slug, *(mark.item.slug for mark in marks if isinstance(mark.item, Heading))}
+        texts = (section.plain for section in document.sections if section.slug in slugs)
+        return next(filter(None, texts), "").partition("\n")[0]
 
     @cached_property
     def statuses(self) -> list[str]:
@@ -200,19 +224,38 @@ class AnalysisIndex:
         cells = (each.row.cells.get("operation") for each in self.comparison[claim])
         return next((cell for cell in cells if cell and cell.plain and not SEE_RECORD.fullmatch(cell.plain)), None)
 
-    def is_compared(self, claim: str, route: str) -> bool:
-        """Tell whether the claim's comparison row names a route or an absence."""
-        rows = [each.row for each in self.comparison[claim]]
-        is_absence = kind_of(route) == ABSENCE
-        references = (
-            each for row in rows for key in row.cells if is_absence or key == "routes" for each in row.references(key)
-        )
-        return any(self.analysis.targets[reference].record == route for reference in references)
+    def rows_between(self, claim: str, route: str) -> list[Row]:
+        """List the claim's comparison rows that name a route, in their column of routes, or an absence, in any."""
+
+        def names_it(row: Row) -> bool:
+            keys = row.cells if kind_of(route) == ABSENCE else ["routes"]
+            return any(self.analysis.targets[each].record == route for key in keys for each in row.references(key))
+
+        return [each.row for each in self.comparison[claim] if names_it(each.row)]
 
     def quotations_in(self, record_id: str) -> list[Quotation]:
         """List a record's quotations: those in its own text, and then those in annotations."""
         home = self.analysis.records[record_id].at.file
         return sorted(self._quotations_in[record_id], key=lambda quotation: quotation.at.file != home)
+
+    def quoted_prose(self, record_id: str) -> list[Quotation]:
+        """List those of a record's quotations that are prose, and so can say what is claimed."""
+        return [each for each in self.quotations_in(record_id) if self._is_prose(self.evidence.quotations[each])]
+
+    def _is_prose(self, result: QuotationResult) -> bool:
+        """Tell whether a quotation is the text of a document, or whole sentences in a comment or a string."""
+        text = _INLINE_CODE.sub("code", result.shown_text)
+        if _SIGN_OF_CODE.search(text):
+            return False
+        if _SENTENCE.fullmatch(text):
+            return True
+        if not result.citation:
+            return False
+        source, path = self.analysis.sources.get(result.citation.source or ""), result.citation.path
+        if paths.has_headings(path):
+            parts = result.passage.parts if result.passage else ()
+            return not any(part.lead_in.before.count("```") % 2 for part in parts)  # an open fence
+        return bool(_DOCUMENT.fullmatch(path)) or (source is not None and source.kind != "git")
 
     def cited_by(self, record_id: str) -> list[CitedFile]:
         return cited_files(self._evidence_of[record_id])

@@ -1,4 +1,4 @@
-"""The fragments that lead to single pieces of evidence, ledger entries, fields and files.
+"""The fragments that lead to single pieces of evidence, ledger entries, comparison rows, fields and files.
 
 Each is made of the thing's own content, so that an edit elsewhere leaves it as it is.
 """
@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from mkdocs_epireport.model.analysis import LedgerEntry
+from mkdocs_epireport.model.analysis import Assessment, LedgerEntry
 from mkdocs_epireport.model.citations import EVIDENCE_KINDS
+from mkdocs_epireport.model.documents import Row
 from mkdocs_epireport.model.results import Displayed
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.runtime.cache import digest
@@ -24,7 +25,15 @@ def evidence_ids(evidence: Sequence[Displayed]) -> dict[Span, str]:
 
 
 def entry_ids(entries: Iterable[LedgerEntry]) -> dict[Span, str]:
-    return _ids("entry", ((each.row.at, [cell.plain for cell in each.row.cells.values()]) for each in entries))
+    return _row_ids("entry", (each.row for each in entries))
+
+
+def comparison_ids(comparison: Iterable[Assessment]) -> dict[Span, str]:
+    return _row_ids("comparison", (each.row for each in comparison))
+
+
+def _row_ids(kind: str, rows: Iterable[Row]) -> dict[Span, str]:
+    return _ids(kind, ((row.at, [cell.plain for cell in row.cells.values()]) for row in rows))
 
 
 def field_id(key: str) -> str:

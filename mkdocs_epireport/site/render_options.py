@@ -78,6 +78,7 @@ class RenderOptions:
     edit_url: Callable[[str], str | None] = no_edit_url
     search_takes_html: bool = False
     navigates_instantly: bool = True  # unless the site is known not to
+    site_url: str = ""
 
     @property
     def has_own_templates(self) -> bool:

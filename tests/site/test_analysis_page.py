@@ -24,17 +24,47 @@ def test_no_link_is_broken_and_no_id_repeated(varied):
     assert broken_links(varied.root / "site") == []
 
 
-def test_it_opens_with_the_description_and_the_conclusion(front):
-    assert "Acme cache A cache that forgets. Bounded conclusion Staleness is bounded" in words_of(front)[:120]
+def test_it_opens_with_the_pin_the_conclusion_and_the_mismatches(front):
+    parts = "A cache that forgets.", "github.com/acme/cache at", "Staleness is bounded", "A read between sweeps"
+    assert in_order(words_of(front), *parts, "Claims in full")
 
 
-def test_a_conclusion_in_the_index_is_shown_once_and_first(acme):
+@pytest.mark.parametrize("length", [1, 100])
+def test_a_conclusion_in_the_index_is_moved_above_the_claims(acme, length):
     acme.edit("epistemic.md", "## Bounded conclusion", "## Outlook")
-    acme.append("index.md", "## Bounded conclusion\n\nIt forgets in time.")
+    acme.edit("epistemic.md", "type: types/epistemic-report.md", "title: Epistemic report")
+    conclusion = f"## Bounded conclusion\n\n### In short\n\nIt opens.\n\n{'So on. ' * length}It forgets in time."
+    acme.append("index.md", f"A preface.\n\n{conclusion}\n\n## Limitations\n\nFew.")
+    acme.append("runtime.md", "[a](index.md#bounded-conclusion) [b](index.md#in-short)")
+    assert broken_links(acme.build()) == []
+    page = acme.page("records/acme").select_one(".epi")
+    text = words_of(page)
+    assert (text.count("It forgets in time."), text.count("Bounded conclusion")) == (1, 1)
+    assert in_order(text, "It forgets in time.", "Claims in full", "About this analysis A preface. Limitations Few.")
+    assert [words_of(opening) for opening in page.select(".epi-opening")] == (["It opens."] if length > 1 else [])
+
+
+def test_only_prose_stands_for_what_is_claimed(acme):
+    is_prose = {
+        ("NOTES.md", "fast reads, with `get(key)`"): True,
+        ("NOTES.md", "cache = Cache()"): False,
+        ("NOTES.md", "make install"): False,
+        ("notes.rst", "zero copies"): True,
+        ("a.py", "# Entries are never served late."): True,
+        ("a.py", "return entry or None"): False,
+        ("a.py", 'raise Stale("It is far too old.")'): False,
+    }
+    files = {name: "\n\n".join(text for file, text in is_prose if file == name) for name, _ in is_prose}
+    acme.repin(files | {"NOTES.md": files["NOTES.md"].replace("make install", "```sh\nmake install\n```\n")})
+    for number, (file, text) in enumerate(is_prose):
+        acme.append("runtime.md", f"#### CLM-n{number}\n\nMy words.\n\n> ```\n> {text}\n> ```\n> --- `{file}`\n")
+    acme.append("runtime.md", "#### RTE-other\n\nUnlike CLM-n0.\n")
     acme.build()
-    text = words_of(acme.page("records/acme").select_one(".epi"))
-    assert text.count("It forgets in time.") == 1
-    assert in_order(text, "It forgets in time.", "quotations")
+    page = acme.page("records/acme")
+    cards = {quoted: words_of(card(page, f"CLM-n{number}")) for number, quoted in enumerate(is_prose)}
+    assert {quoted: "verified" in words for quoted, words in cards.items()} == is_prose
+    assert {quoted: "What is claimed My words." not in words for quoted, words in cards.items()} == is_prose
+    assert "names this claim, apart from a mention in RTE-other" in words_of(card(page, "CLM-n0"))
 
 
 def test_a_claim_shows_its_words_then_conclusion_mismatch_and_routes(front):
@@ -43,10 +73,9 @@ def test_a_claim_shows_its_words_then_conclusion_mismatch_and_routes(front):
     assert in_order(text, quoted, "Old entries go in time", "A read between sweeps", "Eviction by age")
 
 
-def test_an_unassessed_claim_does_not_look_clean(front):
-    assert "It is unread. Not assessed." in words_of(card(front, "CLM-unread"))
+def test_a_claim_says_what_it_lacks(front):
+    assert "It is unread. No route or comparison row names this claim." in words_of(card(front, "CLM-unread"))
     assert "No conclusion is recorded" in words_of(card(front, "CLM-fast"))
-    assert front.select(".epi-unassessed") == [card(front, "CLM-unread")]
 
 
 def test_an_authority_path_among_the_routes_is_shown(front):

@@ -48,12 +48,12 @@ def test_the_source_page_lists_the_searches(varied):
     assert "lock in src/ : no hits verified RT-ABS-lock" in searches
 
 
-def test_see_record_leads_to_the_field_of_each_route_but_not_to_this_page(varied):
+def test_see_record_leads_to_each_route_but_not_to_this_page(varied):
     def pointers(url):
         entry = varied.page(f"records/acme/{url}").select_one(".epi-entry[data-status='doctrine only']")
         return [link["href"] for link in entry.find("dt", string="Activation and timing").parent.select("a")]
 
-    evict, long = (f"../rt-rte-{name}/#epi-field-activation-or-effect" for name in ("evict", "long"))
+    evict, long = (f"../rt-rte-{name}/" for name in ("evict", "long"))
     assert pointers("epistemic") == [evict, long]
     assert pointers("rt-rte-evict") == [long]
 

@@ -164,5 +164,5 @@ def test_stamped_evidence_is_shown_from_its_own_commit_and_never_as_verified(acm
         ("stale", first)
     ]
     facts = words(acme.page("records/acme").select_one(".epi-facts"))
-    assert "2 of 3 quotations" in facts and "3 pieces of evidence are stale" in facts
+    assert "2 of 3 quotations" in facts and "1 quotation and 2 anchors stale" in facts
     assert "1 quotation and 2 anchors stale" in acme.page("records").text

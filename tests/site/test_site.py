@@ -142,10 +142,7 @@ def test_a_ledger_entry_keeps_every_field(acme, ledger):
     acme.build()
     entry = acme.page("records/acme/epistemic").select_one(".epi-entry")
     assert [title.get_text() for title in entry.select("dt")] == ["Object", "Activation and timing", "Evidence"]
-    assert (
-        entry.find("a", string=lambda words: words and words.startswith("see record"))["href"]
-        == "../rt-rte-evict/#epi-field-activation-or-effect"
-    )
+    assert entry.find("a", string=lambda words: words and words.startswith("see record"))["href"] == "../rt-rte-evict/"
 
 
 def test_a_quotation_is_verbatim_with_its_lines_and_status(acme):

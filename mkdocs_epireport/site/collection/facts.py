@@ -1,44 +1,19 @@
 """The claims and the ledger of one analysis as plain text, for the pages about all analyses."""
 
-from collections import Counter, defaultdict
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import LedgerEntry
-from mkdocs_epireport.model.citations import count_evidence
 from mkdocs_epireport.model.documents import Record
-from mkdocs_epireport.model.results import Evidence, Result
-from mkdocs_epireport.model.vocabulary import ASSESSED_AGAINST, denies_mismatch
-from mkdocs_epireport.model.wording import and_list, shorten, squeeze, without_credentials
+from mkdocs_epireport.model.vocabulary import ASSESSED_AGAINST, SEE_RECORD, denies_mismatch
+from mkdocs_epireport.model.wording import shorten, squeeze, without_credentials
 from mkdocs_epireport.runtime.cache import digest
 from mkdocs_epireport.site.analysis_index import AnalysisIndex
 from mkdocs_epireport.site.capture_paths import CapturePaths
 from mkdocs_epireport.site.collection.backlinks import Backlink, links_out_of
 from mkdocs_epireport.site.contents import Contents
-
-_Outcome: TypeAlias = Literal["failed", "stale", "unverified"]
-
-_CAUSES = {
-    "not-found": "the text is not in the cited file",
-    "ambiguous": "the text is in the cited file more than once",
-    "missing-path": "the pinned commit has no such file",
-    "missing-symbol": "the file has no such definition or heading",
-    "mismatch": "the source has another number of hits",
-    "stale": "it holds at another commit, and has not been read at the pin",
-}
-
-
-class Unverified(NamedTuple):
-    """An amount of evidence that is not verified, all for one cause."""
-
-    amount: str  # "2 quotations and 1 anchor"
-    cause: str
-    outcome: _Outcome
-
-    @property
-    def has_failed(self) -> bool:
-        return self.outcome == "failed"
+from mkdocs_epireport.site.unverified import Unverified, unverified_in
 
 
 class Named(NamedTuple):
@@ -59,6 +34,8 @@ class Entry(NamedTuple):
     routes: tuple[Named, ...]
     function: str
     status: str
+    target: str  # what is checked or changed; empty if that is left to the record
+    objects: tuple[Named, ...]
     claims: tuple[Named, ...]
     mismatch: str
 
@@ -69,7 +46,8 @@ class Claim(NamedTuple):
     key: str
     name: Named
     claimed: str
-    is_assessed: bool
+    is_named: bool  # by a route, an absence or a comparison row
+    mentioned_in: tuple[Named, ...]  # the routes whose text has its ID
     conclusions: tuple[str, ...]
     mismatches: tuple[str, ...]  # of the comparison, then of its ledger entries
     routes: tuple[Named, ...]
@@ -108,6 +86,7 @@ class _Reader:
 
     def entry(self, entry: LedgerEntry) -> Entry:
         page, fragment = self._analysis.pages[entry.row.at.file], self._index.entry_ids[entry.row.at]
+        target = entry.row.plain("target")
         return Entry(
             key=_key(page, fragment),
             page=page,
@@ -115,6 +94,8 @@ class _Reader:
             routes=tuple(map(self._named, entry.routes)),
             function=entry.function,
             status=entry.status,
+            target="" if SEE_RECORD.fullmatch(target) else self._public(target),
+            objects=tuple(map(self._named, entry.objects)),
             claims=tuple(map(self._named, entry.claims)),
             mismatch=self._public(entry.mismatch or ""),
         )
@@ -127,7 +108,8 @@ class _Reader:
             key=_key(paths.record_page(self._analysis.name, claim.id)),
             name=self._named(claim.id),
             claimed=shorten(self._public(self._claimed(claim)), 300),
-            is_assessed=bool(rows or routes),
+            is_named=bool(rows or routes),
+            mentioned_in=tuple(map(self._named, self._index.routes_mentioning(claim.id))),
             conclusions=self._distinct(*(row.plain("conclusion") for row in rows)),
             mismatches=self._distinct(*compared, *(entry.mismatch for entry in entries)),
             routes=tuple(map(self._named, routes)),
@@ -138,7 +120,7 @@ class _Reader:
     def _claimed(self, claim: Record) -> str:
         if operation := self._index.claimed_operation(claim.id):
             return operation.plain
-        quotations = self._index.quotations_in(claim.id)
+        quotations = self._index.quoted_prose(claim.id)
         quoted = self._index.evidence.quotations[quotations[0]].shown_text if quotations else ""
         return claim.text.plain.partition("\n")[0] or quoted
 
@@ -157,26 +139,3 @@ class _Reader:
 
 def _key(*parts: str) -> str:
     return digest(*parts)[:12]
-
-
-def unverified_in(evidence: Evidence) -> list[Unverified]:
-    """Count the evidence that is not verified, for each cause."""
-    amounts: dict[tuple[str, _Outcome], Counter[str]] = defaultdict(Counter)
-    for item, result in evidence.results():
-        if result.status != "verified":
-            outcome: _Outcome = result.status if result.status in ("stale", "unverified") else "failed"
-            amounts[_cause(result, evidence), outcome][item.kind] += 1
-    return [Unverified(_amount(kinds), *cause) for cause, kinds in amounts.items()]
-
-
-def _cause(result: Result, evidence: Evidence) -> str:
-    if result.status in _CAUSES:
-        return _CAUSES[result.status]
-    states = [*evidence.sources.values(), *(state for _, state in evidence.stamps)]
-    if any(result.reason == state.reason for state in states if not state.available):
-        return "the source was not available when this site was built"
-    return shorten((result.reason or "it could not be read").partition("; ")[0], 160)
-
-
-def _amount(kinds: Counter[str]) -> str:
-    return and_list([count_evidence(number, kind) for kind, number in kinds.items()])

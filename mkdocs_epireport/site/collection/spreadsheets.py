@@ -16,15 +16,19 @@ _HEADER = "header"
 _FORMULA = re.compile(r"""(^|;)(?=[\s"]*[=+\-@＝＋－＠])""")
 
 Rows: TypeAlias = Iterator[tuple[str, Sequence[str]]]  # each with its key
+UrlOf: TypeAlias = Callable[[str, str], str]  # of a page and a fragment
 
 
-def files(members: Sequence[Member]) -> dict[str, Callable[[], str]]:
+def files(members: Sequence[Member], url_of: UrlOf) -> dict[str, Callable[[], str]]:
     """Return what makes each file, by its path.
 
     Each table is published as CSV, and as a script of its lines, from which a filtered page saves those that it shows.
     """
     forms = {"csv": _whole, "js": _script}
-    tables = {"claims": cache(lambda: _lines(_claims(members))), "ledger": cache(lambda: _lines(_entries(members)))}
+    tables = {
+        "claims": cache(lambda: _lines(_claims(members, url_of))),
+        "ledger": cache(lambda: _lines(_entries(members, url_of))),
+    }
     return {
         f"{paths.ASSETS}/{name}.{suffix}": partial(form, lines)
         for name, lines in tables.items()
@@ -51,23 +55,38 @@ def _line(cells: Sequence[str]) -> str:
     return line.getvalue()
 
 
-def _claims(members: Sequence[Member]) -> Rows:
-    titles = "Claim", "Label", "Claimed", "Assessed", "Conclusion", "Mismatch", "Routes", "Functions", "Statuses"
-    yield _HEADER, ("Analysis", "System", *titles)
+def _claims(members: Sequence[Member], url_of: UrlOf) -> Rows:
+    titles = (
+        "Claim",
+        "Label",
+        "Claimed",
+        "Has a route or a comparison row",
+        "Conclusion",
+        "Mismatch",
+        "Routes",
+        "Functions",
+        "Statuses",
+    )
+    yield _HEADER, ("Analysis", "System", *titles, "URL")
     for contents, facts in members:
         for claim in facts.claims:
-            what = claim.name.id, claim.name.label, claim.claimed, "yes" if claim.is_assessed else "no"
+            what = claim.name.id, claim.name.label, claim.claimed, "yes" if claim.is_named else "no"
             found = claim.conclusions, claim.mismatches, _ids(claim.routes), claim.functions, claim.statuses
-            yield claim.key, (str(contents.name), contents.title, *what, *map(" | ".join, found))
+            yield (
+                claim.key,
+                (str(contents.name), contents.title, *what, *map(" | ".join, found), url_of(claim.name.page or "", "")),
+            )
 
 
-def _entries(members: Sequence[Member]) -> Rows:
-    yield _HEADER, ("Analysis", "System", "Route", "Label", "Function", "Status", "Claims", "Mismatch")
+def _entries(members: Sequence[Member], url_of: UrlOf) -> Rows:
+    titles = "Route", "Label", "Function", "Status", "Claims", "Mismatch", "Target", "Objects", "URL"
+    yield _HEADER, ("Analysis", "System", *titles)
     for contents, facts in members:
         for entry in facts.entries:
             routes = " | ".join(_ids(entry.routes)), " | ".join(route.label for route in entry.routes if route.label)
             found = entry.function, entry.status, " | ".join(_ids(entry.claims)), entry.mismatch
-            yield entry.key, (str(contents.name), contents.title, *routes, *found)
+            place = entry.target, " | ".join(_ids(entry.objects)), url_of(entry.page, entry.fragment)
+            yield entry.key, (str(contents.name), contents.title, *routes, *found, *place)
 
 
 def _ids(records: Iterable[Named]) -> list[str]:

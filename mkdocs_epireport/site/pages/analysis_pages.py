@@ -26,6 +26,7 @@ from mkdocs_epireport.site.text.converter import Converter
 from mkdocs_epireport.site.text.headings import Headings
 from mkdocs_epireport.site.text.page_links import Links, Urls
 from mkdocs_epireport.site.text.writer import Writer
+from mkdocs_epireport.site.unverified import for_readers
 
 
 class RenderContext(NamedTuple):
@@ -52,7 +53,7 @@ class AnalysisPages:
 
     @cached_property
     def analysis_index(self) -> AnalysisIndex:
-        return AnalysisIndex(self.checked)
+        return AnalysisIndex(for_readers(self.checked) if self.tools.settings.is_publishing else self.checked)
 
     @cached_property
     def _maps(self) -> Maps:
@@ -116,7 +117,7 @@ class AnalysisPages:
     def _subject_of(self, plan: PageInfo) -> dict[str, Any]:
         documents = self.analysis.documents
         if plan.kind == "analysis":
-            return {"document": documents.get(plan.subject), "diagram": self._maps.whole()}
+            return {"document": documents.get(plan.subject), "diagram": self._maps.whole(), "facts": self.facts}
         if plan.kind == "report":
             return {"document": documents[plan.subject]}
         if plan.kind == "former":

@@ -49,11 +49,9 @@ class ListedPage:
 
     @classmethod
     def of(cls, pages: AnalysisPages) -> "ListedPage":
-        checked = pages.checked
+        checked, index = pages.checked, pages.analysis_index
         [document] = checked.unit.documents.values()
-        anchors = {
-            anchor: _shown(anchor, result, pages.analysis_index) for anchor, result in checked.evidence.anchors.items()
-        }
+        anchors = {anchor: _shown(anchor, result, index) for anchor, result in index.evidence.anchors.items()}
         bare = {anchor.at for anchor in anchors if not anchor.text.startswith("<")}
         return cls(
             document.path,

@@ -177,7 +177,12 @@ class SitePages:
     def data_files(self) -> dict[str, Callable[[], str]]:
         """Return what makes each file that the pages load or offer for download, by its path under `site_path`."""
         cards = {cards_path(key.name): each.cards for key, each in self.analysis_pages.items() if key != LOOSE_PAGES}
-        return cards | spreadsheets.files(self._collection.members) if self.has_pages else {}
+        return cards | spreadsheets.files(self._collection.members, self._full_url) if self.has_pages else {}
+
+    def _full_url(self, page: str, fragment: str) -> str:
+        """Return the URL of a page for use outside the site. Without `site_url`, it starts at the site's root."""
+        path = paths.site_url(self.settings.site_path, page, self.settings.use_directory_urls)
+        return f"{self.tools.render_options.site_url.rstrip('/')}/{path}{paths.url_fragment(fragment)}"
 
     def inventory(self) -> bytes:
         return objects_inv.inventory((member.contents for member in self._collection.members), self.settings)

@@ -6,7 +6,7 @@ on the page that shows it. `writer.py` replaces the tokens.
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from html import escape
 from itertools import accumulate
 from typing import NamedTuple
@@ -70,9 +70,14 @@ class Conversion:
         self._notes = opening + notes
         self._offsets = {found[0]: found.span() for found in re.finditer(rf"{self.prefix}\d+b", self._text)}
 
-    @property
-    def body(self) -> str:
-        return self._text + self._notes
+    def body(self, without: Iterable[Passage] = ()) -> str:
+        """Return the HTML of the whole body, less some sections and their headings."""
+        pieces, start = [], 0
+        for heading, _, end in sorted(map(self._bounds, without)):
+            pieces.append(self._text[start:heading])
+            start = max(start, end)
+        html = balanced("".join(pieces) + self._text[start:]) if pieces else self._text
+        return html + self._notes
 
     def inline(self, prose: Prose) -> str:
         """Return the HTML of a heading, a field or a cell."""
@@ -80,9 +85,7 @@ class Conversion:
 
     def passage(self, passage: Passage) -> str:
         """Return the HTML of the text below a heading, with the footnotes that it refers to."""
-        opening = self._offsets.get(self._block_ends[passage.start])
-        closing = self._offsets.get(self._blocks.get(passage.end, ""))
-        html = balanced(self._text[opening[1] : closing[0] if closing else None]) if opening else ""
+        html = self.below_heading(passage)
         items = _FOOTNOTE.split(self._notes.rpartition("</ol>")[0])[1:] if "#fn:" in html else []
         notes = [
             item.replace("<li ", f'<li value="{number}" ', 1)
@@ -90,6 +93,17 @@ class Conversion:
             if f'href="#{item.split(chr(34))[1]}"' in html
         ]
         return f"{html}{_FOOTNOTES}<hr><ol>{''.join(notes)}</ol></div>" if notes else html
+
+    def below_heading(self, passage: Passage) -> str:
+        """Return the HTML of the text below a heading, without its footnotes."""
+        _, start, end = self._bounds(passage)
+        return balanced(self._text[start:end])
+
+    def _bounds(self, passage: Passage) -> tuple[int, int, int]:
+        """Return where in the HTML a passage's heading starts, and where its text starts and ends."""
+        opening = self._offsets.get(self._block_ends[passage.start])
+        closing = self._offsets.get(self._blocks.get(passage.end, ""))
+        return (*opening, closing[0] if closing else len(self._text)) if opening else (0, 0, 0)
 
     def _with_tokens(self, prose: Prose) -> str:
         text, pieces, offset = prose.text, [], 0

@@ -11,7 +11,8 @@ from markupsafe import Markup
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Destination, LedgerEntry
-from mkdocs_epireport.model.documents import CodeSpan, Reference
+from mkdocs_epireport.model.citations import Citation
+from mkdocs_epireport.model.documents import CodeSpan, Reference, Row
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import Displayed
 from mkdocs_epireport.model.settings import Settings
@@ -19,6 +20,7 @@ from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.wording import without_credentials
 from mkdocs_epireport.site.analysis_index import AnalysisIndex
 from mkdocs_epireport.site.cited_files import Citers
+from mkdocs_epireport.site.element_ids import file_id
 from mkdocs_epireport.site.pages.cards import cards_path
 
 # The findings that are marked on the word itself.
@@ -116,6 +118,17 @@ class Links:
         """Return the URL of a ledger entry in its report."""
         return self.urls.to(self.analysis.pages[entry.row.at.file], self.analysis_index.entry_ids[entry.row.at])
 
+    def comparison_url(self, row: Row) -> str:
+        """Return the URL of a comparison row in its report."""
+        return self.urls.to(self.analysis.pages[row.at.file], self.analysis_index.comparison_ids[row.at])
+
+    def file_url(self, citation: Citation | None) -> str | None:
+        """Return the URL of a cited file's entry on the page of its source, or None if it has no such entry."""
+        source = self.analysis.sources.get(citation.source or "") if citation else None
+        if self.analysis.kind == "analysis" and source and citation and citation.path:
+            return self.record_url(source.id, file_id(citation.path))
+        return None
+
     def evidence_url(self, item: Displayed) -> str:
         """Return the URL of a piece of evidence in its report."""
         return self.urls.to(self.analysis.pages[item.at.file], self.analysis_index.evidence_ids[item.at])
@@ -179,8 +192,8 @@ class Links:
         title = "verified at the pin" if outcome.status == "verified" else f"{outcome.status}: {outcome.reason}"
         attributes = f'class="epi-path epi-{outcome.status}" title="{escape(title)}"'
         tag = _STALE if outcome.status == "stale" else ""
-        if outcome.url:
-            return f'<a {attributes} href="{escape(outcome.url)}">{code}</a>{tag}'
+        if url := outcome.url or self.file_url(outcome.citation):
+            return f'<a {attributes} href="{escape(url)}">{code}</a>{tag}'
         return f"<span {attributes}>{code}</span>{tag}"
 
     def _url(self, reference: Reference) -> str | None:

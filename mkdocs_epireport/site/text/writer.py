@@ -24,7 +24,7 @@ from mkdocs_epireport.model.documents import (
 )
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import Displayed
-from mkdocs_epireport.model.vocabulary import SEE_RECORD, field_key
+from mkdocs_epireport.model.vocabulary import LEDGER, SEE_RECORD, field_key
 from mkdocs_epireport.site import element_ids
 from mkdocs_epireport.site.contents import Section
 from mkdocs_epireport.site.element_ids import field_id
@@ -44,18 +44,6 @@ _PIECE = re.compile(
 _OWN_TARGET = re.compile(r' (?:href|src)="(0q[0-9a-f]{16})(\d+)x"')
 _UNCONVERTED_LINK = re.compile(r"\]\((0q[0-9a-f]{16}\d+x)\)")
 _ALT = re.compile(r' alt="([^"]*)"')
-
-# The field of a route that answers a column of the ledger, unless the route has one of the column's own name.
-_FIELD_OF_COLUMN = {
-    "evaluator": "selection-predicate",
-    "timing": "activation-or-effect",
-    "result": "immediate-return",
-    "force": "activation-or-effect",
-    "epistemic-authority": "evidence-limits",
-    "operational-authority": "activation-or-effect",
-    "behavioral-authority-path": "later-read-back",
-    "gap": "evidence-limits",
-}
 
 _OWN_SLUG = re.compile(r"\s*\{:?\s*#[\w.:-]+[^{}]*\}$")
 _DECLARED_ID = re.compile(r"^.*?</a>(?:</\w+>)*\s*(?:[—–]|-+)\s*")
@@ -110,14 +98,20 @@ class Writer:
         html = self.prose(text)
         return html if record.label_text else Markup(_OWN_SLUG.sub("", _DECLARED_ID.sub("", html)))
 
-    def body(self, document: Document) -> Markup:
-        """Write the whole text of a document."""
+    def body(self, document: Document, without: Iterable[Passage] = ()) -> Markup:
+        """Write the text of a document, except for the sections that `moved` writes elsewhere on the page."""
         conversion = self._texts.conversion(document.path)
         first = len(self._headings.sections)
-        html = self._expand(conversion.body, conversion)
+        html = self._expand(conversion.body(without), conversion)
         if marker := self._texts.toc_paragraph(document.path):
             return Markup(str(html).replace(marker, self._headings.table_of_contents(first)))
         return html
+
+    def moved(self, passage: Passage) -> Markup:
+        """Write the text below one heading of this page's own document, with the anchor of that heading."""
+        conversion = self._texts.conversion(passage.at.file)
+        html = conversion.below_heading(passage).replace(self._texts.toc_paragraph(passage.at.file) or "", "")
+        return Markup("<span{}></span>").format(self.once(passage.slug)) + self._expand(html, conversion)
 
     def passage(self, passage: Passage) -> Markup:
         """Write the text below one heading, for a page other than its report's."""
@@ -320,7 +314,7 @@ class Expansion:
 
 
 def _with_record_links(html: Markup, links: Links, subjects: Iterable[str], column: str, title: str) -> Markup:
-    """Link the "see record" at the start of a cell to the field that it means.
+    """Link the "see record" at the start of a cell to the record's field of the column's name, or to the record.
 
     `subjects` are the records that the row is about. The one whose page this is gets no link.
     """
@@ -336,16 +330,18 @@ def _with_record_links(html: Markup, links: Links, subjects: Iterable[str], colu
 
 
 def _link_to_field(record: Record, links: Links, column: str, title: str, words: str) -> str:
-    field = _field_meant(record, column, title)
+    field = _field_named(record, column, title)
     if links.is_page_of(record.id):
         place = f"“{escape_text(field.label)}” above" if field else "this page"
         return f'{words.rstrip(".") or record.id} <span class="epi-quiet">({place})</span>'
     fragment = field_id(field.key) if field else ""
-    if not field and column == "evidence" and links.analysis_index.cited_by(record.id):
-        fragment = "epi-files"
     return f'<a href="{links.record_url(record.id, fragment)}">{words or record.id}</a>'
 
 
-def _field_meant(record: Record, column: str, title: str) -> Field | None:
-    keys = field_key(title), column, _FIELD_OF_COLUMN.get(column, column)
-    return next((record.fields[key] for key in keys if key in record.fields), None)
+def _field_named(record: Record, column: str, title: str) -> Field | None:
+    """Return the field that has a column's name, in any wording that a header of that column may have."""
+    for field in record.fields.values():
+        is_header = column in LEDGER and re.fullmatch(LEDGER[column].wording, field.label, re.IGNORECASE)
+        if is_header or field.key in (field_key(title), column):
+            return field
+    return None

@@ -44,9 +44,9 @@ def test_the_ledger_is_filtered_and_saved_as_shown(rich, visit):
     page.get_by_label("Has a mismatch").uncheck()
     page.get_by_label("Function").select_option("check/evidence production")
     page.get_by_label("Status").select_option("doctrine only")
-    assert saved(page).decode("utf-8-sig").splitlines() == [
-        "Analysis,System,Route,Label,Function,Status,Claims,Mismatch",
-        "acme,Acme cache,RT-RTE-evict,Eviction by age,check/evidence production,doctrine only,,",
+    assert [line.rpartition(",")[0] for line in saved(page).decode("utf-8-sig").splitlines()] == [
+        "Analysis,System,Route,Label,Function,Status,Claims,Mismatch,Target,Objects",
+        "acme,Acme cache,RT-RTE-evict,Eviction by age,check/evidence production,doctrine only,,,,",
     ]
     page.locator("td a:visible", has_text="check/evidence").click()
     expect(page.locator(".epi-entry[data-status='doctrine only'] details")).to_have_attribute("open", "")

@@ -43,15 +43,15 @@ def test_the_list_counts_evidence_and_mismatches(acme):
         ),
         (
             lambda acme: acme.configure({"mirrors": {}}),
-            "2 quotations and 3 anchors unverified: the source was not available when this site was built.",
+            "The source could not be read when this site was built, so its 2 quotations and 3 anchors were not checked.",
         ),
     ],
 )
 def test_unverified_evidence_is_flagged_with_its_cause(acme, change, flag):
     change(acme)
     acme.build()
-    for url in ("", "epireport-claims", "epireport-ledger", "epireport-compare"):
-        [note] = texts(acme.page(f"records/{url}"), ".epi-note")
+    for url in ("", "acme", "epireport-claims", "epireport-ledger", "epireport-compare"):
+        [note] = texts(acme.page(f"records/{url}"), "p.epi-note")
         assert note.startswith(flag)
 
 
@@ -64,13 +64,16 @@ def test_all_claims_and_entries_are_there_without_a_script(acme):
         "Never stale EPI-CLM-fresh Reads are fresh Old entries go in time Assessed against RT-RTE-evict "
         "retention · implemented A read between sweeps Runs on a timer"
     )
-    assert [("Not assessed" in claim, "None is recorded" in claim) for claim in claims[1:]] == [(1, 0), (0, 0)]
-    entry = "RT-RTE-evict Eviction by age retention implemented EPI-CLM-fresh Runs on a timer"
+    assert [("No route or comparison row names" in claim, "None is recorded" in claim) for claim in claims[1:]] == [
+        (1, 0),
+        (0, 0),
+    ]
+    entry = "RT-RTE-evict Eviction by age retention implemented RT-OBJ-entry EPI-CLM-fresh Runs on a timer"
     assert texts(acme.page("records/epireport-ledger"), "tbody tr") == [entry, entry]
     sides = acme.page("records/epireport-compare")
     assert texts(sides, ".epi h2, .epi h3") == ["Retention", "Acme cache (acme)", "Acme cache (an other)"]
     assert nav(acme)[1:5] == ["All analyses", "All claims", "All ledger entries", "Side by side"]
-    assert [(row["Analysis"], row["Assessed"]) for row in spreadsheet(acme, "claims")] == [
+    assert [(row["Analysis"], row["Has a route or a comparison row"]) for row in spreadsheet(acme, "claims")] == [
         ("acme", "yes"),
         ("an other", "no"),
         ("an other", "yes"),
@@ -82,6 +85,7 @@ def test_an_entry_with_a_fault_is_not_left_out(acme):
     assert broken_links(acme.build()) == []
     assert texts(acme.page("records/epireport-compare"), ".epi h2") == ["Retention", "No function is stated"]
     assert [row["Status"] for row in spreadsheet(acme, "ledger")] == ["implemented", "guessed"]
+    assert spreadsheet(acme, "ledger")[0]["URL"].startswith("/records/acme/epistemic/#epi-entry-")
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,9 @@ const picked = () => [...new Set(pickers().map((picker) => picker.value).filter(
 
 function showPicked() {
   const names = picked();
+  for (const picker of pickers()) {
+    for (const option of picker.options) option.disabled = !option.selected && names.includes(option.value);
+  }
   for (const row of document.querySelectorAll(".epi-sides .epi-columns")) {
     const columns = new Map([...row.children].map((column) => [column.dataset.analysis, column]));
     for (const [name, column] of columns) column.hidden = !names.includes(name);
