@@ -122,7 +122,8 @@ def page_versions(repository: Repository, pages: Collection[str]) -> dict[str, l
     for page in pages:
         path = committed_as.get(page, page)
         changes = _changes_leading_to(_File(path, head[path].oid), made_by) if path in head else ()
-        versions[page] = sorted(PageVersion(each.time, each.after.blob, each.commit in cut) for each in changes)
+        found = [PageVersion(each.time, each.after.blob, each.commit in cut) for each in changes]
+        versions[page] = sorted(found, key=lambda version: (not version.may_be_older, version.time))
     return versions
 
 

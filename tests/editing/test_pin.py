@@ -254,7 +254,8 @@ def test_a_shallow_clone_of_the_pages_hides_only_the_older_dates(site, cache, tm
     commit_in(3, site.root, {PAGE: f"{LINES}\n\n{LINES.replace('main', 'v1.0')}\n"})
     commit_in(5, site.root)
     commit_in(8, site.root, {"docs/new.md": LINES})
-    shallow = site_at(clone(site.root, tmp_path / "shallow", "--depth=2"), cache.folder)
+    commit_in(4, site.root, {PAGE: f"Rebased: {LINES}\n\n{LINES.replace('main', 'v1.0')}\n"}, committed=9)
+    shallow = site_at(clone(site.root, tmp_path / "shallow", "--depth=3"), cache.folder)
     assert [each["commit"] for each in pin(shallow)["pinned"]] == [cache.july, cache.february]
     assert re.search("shallow clone.*--unshallow", only_reason(shallow))
 
