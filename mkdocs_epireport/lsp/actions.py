@@ -18,6 +18,7 @@ from mkdocs_epireport.editing.new_evidence import quote, quote_at_url
 from mkdocs_epireport.editing.new_record import record_to_create
 from mkdocs_epireport.editing.plan import Plan
 from mkdocs_epireport.editing.renaming import plan_rename
+from mkdocs_epireport.lsp.capabilities import Capabilities
 from mkdocs_epireport.lsp.diagnostics import diagnostic
 from mkdocs_epireport.lsp.navigation import Named, subject_at
 from mkdocs_epireport.lsp.open_site import OpenSite, uri_of
@@ -47,14 +48,14 @@ class _Action(NamedTuple):
     mends: Sequence[Finding] = ()
 
 
-def code_actions(page: Page, at: Span, only: Sequence[str], *, has_versions: bool) -> list[types.CodeAction]:
+def code_actions(page: Page, at: Span, only: Sequence[str], editor: Capabilities) -> list[types.CodeAction]:
     """List the actions for a selection. If the editor names some kinds in `only`, list just those."""
     positions, found = page.site.positions(page.path), []
     actions = [*_fixes(page, at), *_new_records(page, at), *_quotations(page, at), *_acceptances(page, at)]
     for title, kind, plan, mends in actions:
         if _is_wanted(kind, only):
             with contextlib.suppress(CannotRun):
-                edit = workspace_edit(page.site, plan, has_versions=has_versions)
+                edit = workspace_edit(page.site, plan, editor)
                 mended = [diagnostic(finding, positions) for finding in mends]
                 found.append(types.CodeAction(title, kind, mended or None, edit=edit))
     return found
@@ -157,16 +158,19 @@ def rename_at(page: Page, cursor: Span, new: str) -> Plan | None:
     return plan_rename(page.site.project, named.unit.name, named.id, new.strip())
 
 
-def workspace_edit(site: OpenSite, plan: Plan, *, has_versions: bool) -> types.WorkspaceEdit:
+def workspace_edit(site: OpenSite, plan: Plan, editor: Capabilities) -> types.WorkspaceEdit:
     """Turn a plan into an edit for the editor to apply. Raises CannotRun.
 
-    With `has_versions`, the editor refuses the edit if a text has changed since.
+    Where the editor takes versions, it refuses the edit if a text has changed since.
     """
+    for operation, files in {"create": plan.new_files, "rename": plan.moves, "delete": plan.deleted}.items():
+        if files and operation not in editor.file_operations:
+            raise CannotRun(f"this editor cannot {operation} a file for the server: use the `epireport` command")
     by_file: dict[str, list[Edit]] = defaultdict(list)
     for edit in sorted(dict.fromkeys(with_digests(site.project.layout, plan).edits), key=lambda edit: edit.at):
         by_file[edit.at.file].append(edit)
     changes = {path: _text_edits(site, path, edits) for path, edits in by_file.items()}
-    if not (has_versions or plan.moves or plan.new_files or plan.deleted):
+    if not (editor.edit_versions or plan.moves or plan.new_files or plan.deleted):
         return types.WorkspaceEdit(changes={site.uri(path): edits for path, edits in changes.items()})
     changes |= {path: [types.TextEdit(_START, text)] for path, text in plan.new_files.items()}
     return types.WorkspaceEdit(

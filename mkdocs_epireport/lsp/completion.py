@@ -27,6 +27,7 @@ from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, SOURCE, kind_of
 TRIGGERS = ["`", "/", ":", "#", "-"]
 MAX_PATHS = 200
 
+_BASIC_ICONS: dict[int | None, Icon] = {Icon.Folder: Icon.File, Icon.EnumMember: Icon.Value}  # every editor has these
 _SOURCE = re.compile(r"\bSRC-\d+\b")
 _NAMED = re.compile(r"(.+?)(::|#)(\S*)")
 
@@ -38,12 +39,16 @@ class _Choice(NamedTuple):
     ending: str = ""
 
 
-def complete(page: Page, position: types.Position, *, is_asked_for: bool) -> types.CompletionList:
+def complete(page: Page, position: types.Position, *, is_asked_for: bool, all_kinds: bool) -> types.CompletionList:
     """List the completions at a position.
 
     Unless `is_asked_for`, a trigger character has set this off, and since that may be prose, fewer are offered.
     """
-    return _Completion(page, position).choices(is_asked_for)
+    found = _Completion(page, position).choices(is_asked_for)
+    if not all_kinds:
+        for item in found.items:
+            item.kind = _BASIC_ICONS.get(item.kind, item.kind)
+    return found
 
 
 class _Completion:

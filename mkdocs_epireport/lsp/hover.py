@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from typing import NamedTuple
 
 from lsprotocol import types
 
@@ -23,71 +24,90 @@ _MAX_LINKS = 12
 _SIGN = re.compile(r"[\\`*_\[\]<>&#~|$]")
 
 
-def hover(page: Page, cursor: Span) -> types.Hover | None:
-    positions = page.site.positions(page.path)
-    found = _definition(positions, positions.offsets(cursor)[0]) if page.is_in_records else None
+class _Markup(NamedTuple):
+    """Writes the parts of a hover in Markdown, or as plain text for an editor that shows none."""
+
+    is_markdown: bool
+
+    def text(self, words: str) -> str:
+        """Shorten text and escape its Markdown, so that the editor loads no image and makes no link from it."""
+        return _SIGN.sub(r"\\\g<0>", shorten(words, 400)) if self.is_markdown else shorten(words, 400)
+
+    def bold(self, words: str) -> str:
+        return f"**{self.text(words)}**" if self.is_markdown else self.text(words)
+
+    def code(self, words: str) -> str:
+        return code_span(words) if self.is_markdown else words
+
+    def block(self, code: str, language: str) -> str:
+        fence = fence_for(code)
+        return f"{fence}{language}\n{code}\n{fence}" if self.is_markdown else code
+
+
+def hover(page: Page, cursor: Span, *, as_markdown: bool) -> types.Hover | None:
+    positions, markup = page.site.positions(page.path), _Markup(as_markdown)
+    found = _definition(positions, positions.offsets(cursor)[0], markup) if page.is_in_records else None
     if found is None:
         match subject_at(page, cursor):
             case Named() as named:
-                found = _card(page, named), named.at
+                found = _card(page, named, markup), named.at
             case Cited() as cited:
-                found = _cited_lines(page, cited), cited.at
+                found = _cited_lines(page, cited, markup), cited.at
             case _:
                 return None
     paragraphs, at = found
-    content = types.MarkupContent(types.MarkupKind.Markdown, "\n\n".join(filter(None, paragraphs)))
+    kind = types.MarkupKind.Markdown if as_markdown else types.MarkupKind.PlainText
+    content = types.MarkupContent(kind, "\n\n".join(filter(None, paragraphs)))
     return types.Hover(content, positions.range(at))
 
 
-def _as_text(words: str) -> str:
-    """Shorten text and escape its Markdown, so that the editor loads no image and makes no link from it."""
-    return _SIGN.sub(r"\\\g<0>", shorten(words, 400))
-
-
-def _card(page: Page, named: Named) -> list[str]:
+def _card(page: Page, named: Named, markup: _Markup) -> list[str]:
     """Write the paragraphs that sum up a record or a source."""
     unit = named.unit
     if source := unit.sources.get(named.id):
-        identity = code_span(without_credentials(source.identity))
-        return [f"**{source.id}** · Source", f"{identity} at {code_span(source.revision)}"]
+        identity = markup.code(without_credentials(source.identity))
+        return [f"{markup.bold(source.id)} · Source", f"{identity} at {markup.code(source.revision)}"]
     record = unit.records[named.id]
     links = [
         link for link in unit.declared_links() if link.relation != MENTIONS and record.id in (link.origin, link.to)
     ]
     lines = [
-        *(f"{_as_text(layer)}: {_as_text(value)}" for layer, value in record.status.items()),
-        *(f"{_as_text(each.label)}: {_as_text(each.value.plain)}" for each in record.fields.values() if each.data),
+        *(f"{markup.text(layer)}: {markup.text(value)}" for layer, value in record.status.items()),
+        *(
+            f"{markup.text(each.label)}: {markup.text(each.value.plain)}"
+            for each in record.fields.values()
+            if each.data
+        ),
         *list(dict.fromkeys(f"{link.origin} {link.relation} {link.to}" for link in links))[:_MAX_LINKS],
     ]
     kind = page.site.project.settings.kinds[record.kind].name
     return [
-        f"**{_as_text(record.title)}**",
-        f"{record.id} · {_as_text(kind)} · {code_span(str(record.at))}",
-        _as_text(record.text.plain),
+        markup.bold(record.title),
+        f"{record.id} · {markup.text(kind)} · {markup.code(str(record.at))}",
+        markup.text(record.text.plain),
         "\n".join(f"- {line}" for line in lines),
     ]
 
 
-def _cited_lines(page: Page, cited: Cited) -> list[str]:
+def _cited_lines(page: Page, cited: Cited, markup: _Markup) -> list[str]:
     """Write the paragraphs that give the verdict on a citation and show its lines."""
     result, citation = cited.result, cited.result.citation
-    verdict = result.status + (f": {_as_text(result.reason)}" if result.reason else "")
+    verdict = result.status + (f": {markup.text(result.reason)}" if result.reason else "")
     if citation is None or (source := cited_source(page, citation)) is None:
         return [verdict]
     place = citation.with_lines(result.lines) if result.lines and not citation.ranges else citation
-    heading = f"{code_span(str(place))} at {code_span(source.revision[:7])} · {verdict}"
+    heading = f"{markup.code(str(place))} at {markup.code(source.revision[:7])} · {verdict}"
     text = cited_text(page, citation) if result.status in ("verified", "stale") else None
     if text is None or any("\0" in line for line in text.lines[:MAX_LINES]):
         return [heading]
     lines = [line for first, last in place.ranges or [(1, len(text.lines))] for line in text.lines[first - 1 : last]]
     shown = [shorten(line.rstrip(), 200) for line in lines[: MAX_LINES if place.ranges else _OPENING_LINES]]
-    fence = fence_for("\n".join(shown))
     language = re.sub(r"\W", "", posixpath.splitext(citation.path)[1])
     more = f"and {count(len(lines) - len(shown), 'more line')}" if len(lines) > len(shown) else ""
-    return [heading, "\n".join([fence + language, *shown, fence]), more]
+    return [heading, markup.block("\n".join(shown), language), more]
 
 
-def _definition(positions: Positions, offset: int) -> tuple[list[str], Span] | None:
+def _definition(positions: Positions, offset: int, markup: _Markup) -> tuple[list[str], Span] | None:
     """Explain the key, header, section or value at an offset, and return that with the word's span."""
     slot = slot_at(positions.text, offset)
     if slot is None:
@@ -103,5 +123,5 @@ def _definition(positions: Positions, offset: int) -> tuple[list[str], Span] | N
         meaning = slots.definition(slot.keys, key_within(slot.keys, written.lstrip("*_"))) if written else None
     if meaning is None or offset > slot.start + len(written):
         return None
-    shown = [f"**{_as_text(written.lstrip('#*_ '))}**", _as_text(meaning)]
+    shown = [markup.bold(written.lstrip("#*_ ")), markup.text(meaning)]
     return shown, positions.span(slot.start, slot.start + len(written))

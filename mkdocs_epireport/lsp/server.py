@@ -1,12 +1,11 @@
 """The server on standard input and output: its start, the methods that it offers, and its end."""
 
 import asyncio
-import contextlib
 import inspect
 import logging
 import os
+import signal
 from collections.abc import Callable
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
@@ -17,6 +16,7 @@ from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from mkdocs_epireport import __version__
 from mkdocs_epireport.lsp import actions, completion, navigation, symbols
+from mkdocs_epireport.lsp.capabilities import Capabilities
 from mkdocs_epireport.lsp.checker import Checker, overviews
 from mkdocs_epireport.lsp.hover import hover
 from mkdocs_epireport.lsp.navigation import Named, subject_at
@@ -28,15 +28,17 @@ from mkdocs_epireport.model.errors import CannotRun
 T = TypeVar("T")
 
 _FOR_A_FILE = 2  # seconds that an answer waits for a fetch
+_APPLY_EDIT = "epireport.applyEdit"  # the command that stands for a code action
 
 
 class Session:
     """The handlers of an initialised server. Each is named for the request or notification that it answers."""
 
-    def __init__(self, server: LanguageServer, workspace: Workspace) -> None:
+    def __init__(self, server: LanguageServer, workspace: Workspace, editor: Capabilities) -> None:
         self.workspace = workspace
-        self.checker = Checker(workspace, server.text_document_publish_diagnostics)
-        self._capabilities = server.client_capabilities
+        self.checker = Checker(workspace, self._publish)
+        self._server = server
+        self._editor = editor
 
     def did_open(self, params: types.DidOpenTextDocumentParams) -> None:
         document = params.text_document
@@ -66,13 +68,16 @@ class Session:
             return None
         trigger = params.context and params.context.trigger_kind
         is_asked_for = trigger != types.CompletionTriggerKind.TriggerCharacter
+        all_kinds = self._editor.all_completion_kinds
         return await self._with_files(
-            page, lambda: completion.complete(page, params.position, is_asked_for=is_asked_for)
+            page, lambda: completion.complete(page, params.position, is_asked_for=is_asked_for, all_kinds=all_kinds)
         )
 
     async def hover(self, params: types.HoverParams) -> types.Hover | None:
         page = self.workspace.page(params.text_document.uri)
-        return page and await self._with_files(page, lambda: hover(page, page.cursor(params.position)))
+        return page and await self._with_files(
+            page, lambda: hover(page, page.cursor(params.position), as_markdown=self._editor.markdown_hover)
+        )
 
     async def definition(self, params: types.DefinitionParams) -> list[types.Location] | None:
         page, copies = self.workspace.page(params.text_document.uri), self.workspace.copies
@@ -95,8 +100,7 @@ class Session:
         if page is None or not page.is_in_records:
             return None
         tree = symbols.document_symbols(page)
-        takes_tree = self._can("text_document.document_symbol.hierarchical_document_symbol_support")
-        return tree if takes_tree else list(symbols.flattened(tree, params.text_document.uri))
+        return tree if self._editor.symbol_trees else list(symbols.flattened(tree, params.text_document.uri))
 
     async def workspace_symbols(self, params: types.WorkspaceSymbolParams) -> list[types.SymbolInformation]:
         found = []
@@ -104,14 +108,15 @@ class Session:
             found += symbols.workspace_symbols(site, await overviews(site), params.query)
         return found
 
-    async def code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction] | None:
+    async def code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction] | list[types.Command] | None:
         page = self.workspace.page(params.text_document.uri)
         if page is None or not page.is_checked:
             return None
         at, only = page.cursor(params.range.start, params.range.end), params.context.only or ()
-        return await self._with_files(
-            page, lambda: actions.code_actions(page, at, only, has_versions=self._has_versions)
-        )
+        found = await self._with_files(page, lambda: actions.code_actions(page, at, only, self._editor))
+        if found is None or self._editor.action_literals:
+            return found
+        return [types.Command(action.title, _APPLY_EDIT, arguments=[action.edit]) for action in found]
 
     def prepare_rename(self, params: types.PrepareRenameParams) -> types.PrepareRenamePlaceholder | None:
         page = self.workspace.page(params.text_document.uri)
@@ -123,20 +128,14 @@ class Session:
             return None
         try:
             plan = actions.rename_at(page, page.cursor(params.position), params.new_name)
-            return actions.workspace_edit(page.site, plan, has_versions=self._has_versions) if plan else None
+            return actions.workspace_edit(page.site, plan, self._editor) if plan else None
         except CannotRun as error:
             raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from error
 
-    @property
-    def _has_versions(self) -> bool:
-        """Whether the editor takes edits that name the version of the text they were made for."""
-        return self._can("workspace.workspace_edit.document_changes")
-
-    def _can(self, capability: str) -> bool:
-        """Tell whether the editor has a capability, given by its dotted path."""
-        with contextlib.suppress(AttributeError):
-            return bool(attrgetter(capability)(self._capabilities))
-        return False
+    def _publish(self, params: types.PublishDiagnosticsParams) -> None:
+        if not self._editor.diagnostic_versions:
+            params.version = None
+        self._server.text_document_publish_diagnostics(params)
 
     async def _with_files(self, page: Page, answer: Callable[[], T]) -> T | None:
         """Call `answer`, and again after a fetch if it needs one. Return None if that takes too long."""
@@ -167,7 +166,6 @@ _METHODS: dict[str, tuple[Callable[[Session, Any], Any], Any]] = {
     types.WORKSPACE_SYMBOL: (Session.workspace_symbols, None),
     types.TEXT_DOCUMENT_PREPARE_RENAME: (Session.prepare_rename, None),
     types.TEXT_DOCUMENT_RENAME: (Session.rename, None),
-    types.TEXT_DOCUMENT_CODE_ACTION: (Session.code_actions, types.CodeActionOptions(actions.KINDS)),
 }
 
 
@@ -175,11 +173,20 @@ def serve(config_file: Path | None, offline: bool) -> int:
     """Run the server, and return its exit status: 0 if the editor asked it to shut down, and otherwise 1."""
     logging.basicConfig(level=logging.ERROR)
     server = _Server(config_file, offline)
+
+    def end_by_signal(number: int, _frame: object) -> None:
+        # An exception would not end the server, which waits for the thread that reads its input.
+        server.remove_copies()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    for each in signal.Signals:
+        if each.name in ("SIGTERM", "SIGINT", "SIGHUP"):  # Windows lacks the last
+            signal.signal(each, end_by_signal)
     try:
         server.start_io(*_take_standard_streams())
     finally:
-        if server.session:
-            server.session.workspace.copies.remove()
+        server.remove_copies()
     return 0 if server.is_shut_down else 1
 
 
@@ -202,7 +209,9 @@ class _Server(LanguageServer):
             workspace = Workspace(config_file, offline=offline, encoding=encoding)
             for uri in filter(None, [*self.workspace.folders, self.workspace.root_uri]):
                 workspace.add_folder(uri)
-            self.session = Session(self, workspace)
+            editor = Capabilities.of(params.capabilities)
+            self.session = Session(self, workspace, editor)
+            self._offer_code_actions(editor)
 
         @self.feature(types.SHUTDOWN)
         def shut_down(_params: None) -> None:
@@ -212,6 +221,22 @@ class _Server(LanguageServer):
 
         for name, (method, options) in _METHODS.items():
             self.feature(name, options)(self._handler(method))
+
+    def remove_copies(self) -> None:
+        if self.session:
+            self.session.workspace.copies.remove()
+
+    def _offer_code_actions(self, editor: Capabilities) -> None:
+        """Offer code actions with their edits, or else as commands if the editor applies an edit when asked to."""
+        if not (editor.action_literals or editor.applies_edits):
+            return
+        options = types.CodeActionOptions(actions.KINDS) if editor.action_literals else None
+        self.feature(types.TEXT_DOCUMENT_CODE_ACTION, options)(self._handler(Session.code_actions))
+        if not editor.action_literals:
+
+            @self.command(_APPLY_EDIT)
+            async def apply_edit(edit: types.WorkspaceEdit) -> None:
+                await self.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit))
 
     def _handler(self, method: Callable[[Session, Any], Any]) -> Callable[[Any], Any]:
         def handle(params: Any) -> Any:

@@ -13,11 +13,12 @@ from mkdocs_epireport.model.vocabulary import CLAIM, ROUTE, SOURCE, kind_of
 
 MAX_SYMBOLS = 500
 
+# Only kinds from the protocol's first version, up to `Array`, which every editor has.
 _ICONS = {CLAIM: types.SymbolKind.Interface, ROUTE: types.SymbolKind.Function, SOURCE: types.SymbolKind.Package}
 
 
 def _icon(record_id: str) -> types.SymbolKind:
-    return _ICONS.get(kind_of(record_id), types.SymbolKind.Object)
+    return _ICONS.get(kind_of(record_id), types.SymbolKind.Class)
 
 
 def document_symbols(page: Page) -> list[types.DocumentSymbol]:

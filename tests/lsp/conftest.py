@@ -1,10 +1,10 @@
 import pytest_asyncio
 
-from tests.evidence.conftest import remote, server
+from tests.evidence.conftest import remote
 from tests.lsp.editor import started
 from tests.support import Acme
 
-__all__ = ["remote", "server"]
+__all__ = ["remote"]
 
 
 @pytest_asyncio.fixture(loop_scope="module")

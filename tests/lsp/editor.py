@@ -29,9 +29,10 @@ async def started(folder, *arguments, base=None, capabilities=None, cwd=None):
         result = await client.initialize_session(
             types.InitializeParams(capabilities, root_uri=folder and folder.as_uri())
         )
-        yield Editor(client, base or folder, result.capabilities.position_encoding)
+        yield Editor(client, base or folder, result.capabilities)
     finally:
-        await asyncio.wait_for(client.shutdown_session(), PATIENCE)
+        if not client.stopped:
+            await asyncio.wait_for(client.shutdown_session(), PATIENCE)
         await client.stop()
 
 
@@ -42,9 +43,10 @@ async def until(condition):
 
 
 class Editor:
-    def __init__(self, client, base, encoding):
+    def __init__(self, client, base, offered):
         self.client, self.base, self.texts, self.versions = client, base, {}, {}
-        self.codec, self.unit = CODECS[encoding]
+        self.offered = offered
+        self.codec, self.unit = CODECS[offered.position_encoding]
 
     def uri(self, name):
         return Path(os.path.normpath(self.base / name)).as_uri()
