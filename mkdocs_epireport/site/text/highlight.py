@@ -8,7 +8,7 @@ from typing import TypeAlias
 from markupsafe import Markup
 from pygments import token
 from pygments.lexer import Lexer
-from pygments.lexers import find_lexer_class_for_filename
+from pygments.lexers import find_lexer_class, find_lexer_class_for_filename, get_all_lexers
 
 from mkdocs_epireport.model.citations import Lines
 from mkdocs_epireport.model.results import Excerpt, Part, QuotationResult
@@ -18,6 +18,8 @@ Highlighter: TypeAlias = Callable[[str, str, str, str], str]  # of a text, its p
 _MAX_CHARACTERS = 20_000
 # Many lexers know a comment, a string or a fence only once they have seen its end.
 _CLOSERS = "\n```\n*/ --></script></style> \"\"\"## '''\n"
+# Where Pygments would break a tie between languages in favour of the rarer one.
+_USUAL_LANGUAGES = {"x.pl": "Perl", "x.pm": "Perl", "x.t": "Perl", "x.fs": "F#", "x.sql": "SQL"}
 _CLASSES = (
     (token.Comment, "c"),
     (token.String, "s"),
@@ -78,10 +80,22 @@ def file_type(path: str) -> str:
     return f"x.{name.rpartition('.')[2]}" if "." in name else name
 
 
+def _lexer(path: str, text: str) -> Lexer | None:
+    """Choose the lexer of a file. Where languages share an extension, the text decides, and else the usual one."""
+    lexers = _lexers(file_type(path))
+    if len(lexers) > 1:
+        return max(lexers, key=lambda lexer: type(lexer).analyse_text(text))
+    return lexers[0] if lexers else None
+
+
 @functools.lru_cache(maxsize=256)
-def _lexer(name: str) -> Lexer | None:
-    found = find_lexer_class_for_filename(name)
-    return found() if found else None
+def _lexers(name: str) -> list[Lexer]:
+    """List the lexers for a type of file, with the usual one first."""
+    language = _USUAL_LANGUAGES.get(name)
+    usual = find_lexer_class(language) if language else find_lexer_class_for_filename(name)
+    pattern = f"*{name.removeprefix('x')}"
+    others = (find_lexer_class(title) for title, _, patterns, _ in get_all_lexers(plugins=False) if pattern in patterns)
+    return [found() for found in dict.fromkeys([usual, *others]) if found]
 
 
 @functools.cache
@@ -92,7 +106,7 @@ def _class_of(kind: tuple[str, ...]) -> str:
 def highlight(text: str, name: str, before: str = "", after: str = "") -> str:
     """Colour `text` as it would be between `before` and `after`. No element spans a line break."""
     whole, end = f"{before}{text}{after}{_CLOSERS}", len(before) + len(text)
-    lexer = _lexer(name) if len(whole) <= _MAX_CHARACTERS else None
+    lexer = _lexer(name, f"{before}{text}{after}") if len(whole) <= _MAX_CHARACTERS else None
     pieces, offset = [], len(before)
     for style, first, last in _coloured(lexer, whole, end) if lexer else ():
         first, last = max(first, offset), min(last, end)

@@ -18,6 +18,9 @@ CASES = {
     "Note.java": ("class A {\n/*\nreturn if true\n*/\n}\n", "return if true", "c"),
     "fence.md": ("```\na\n```\n\n```python\n# return if true\n```\n", "# return if true", "c"),
     "page.html": ("<p>\n<!--\nreturn if true\n-->\n", "return if true", "c"),
+    "perl.pl": ("# return if true\nprint 1;\n", "# return if true", "c"),
+    "prolog.pl": ("a(X) :- b(X).\n% return if true\n", "% return if true", "c"),
+    "sharp.fs": ("let a = 1\n// return if true\n", "// return if true", "c"),
     "script.sh": ('echo "a\nreturn if true\n"\n', "return if true", "s"),
 }
 
