@@ -25,7 +25,7 @@ _PIECES = {
     "md markdown": r"(?![ \t]*+```)[^\n]*+\n | [ \t]*+```[^\n]*+\n(?:(?![ \t]*+```)[^\n]*+\n)*+[ \t]*+```[^\n]*+\n",
 }
 
-_UNINDENTED = re.compile(r"[^\W\d]|(?P<decorator>@|#\[)")
+_UNINDENTED = re.compile(r"[^\W\d]|(?P<decorator>@)")
 _UNFINISHED = tuple("=<>,.?:&|+-*\\")
 
 
@@ -60,7 +60,7 @@ def _ends_at_top_level(path: str, text: str) -> bool:
     if patterns is None or not patterns[1].fullmatch(text):
         return False
     code = " ".join(patterns[0].findall(text)).rstrip()
-    is_balanced = sum(map(code.count, "([{")) == sum(map(code.count, ")]}"))
+    is_balanced = all(code.count(opening) == code.count(closing) for opening, closing in zip("([{", ")]}", strict=True))
     return is_balanced and not code.endswith(_UNFINISHED)
 
 

@@ -292,7 +292,7 @@ def test_a_large_file_is_parsed_by_another_process():
 @pytest.mark.parametrize(
     ("path", "unit", "times", "words"),
     [
-        ("a.c", "int a;", 1, "is not Python"),
+        ("a.lua", "a = 1", 1, "is not in a language"),
         ("a.py", "#", 8 * 1024**2 + 1, "8 MB"),
         ("a.js", "/* ", 1_000_000, "does not parse within"),
         ("a.py", "".join(f"{' ' * depth}def a():\n" for depth in range(70)) + " " * 70 + "pass\n", 20, "nests deeper"),

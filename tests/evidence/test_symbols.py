@@ -36,7 +36,7 @@ def acme(acme):
         {
             "GUIDE.md": GUIDE.replace("\n", "\r\n"),
             "twins.py": TWINS,
-            "a.c": "int main;\n",
+            "a.lua": "main = 1\n",
             "bad.py": "def ok(): ...\n\n\nclass Lost[:\n  x = = 1\n",
         }
     )
@@ -83,7 +83,7 @@ def test_each_name_that_cannot_be_verified_gets_its_finding(acme):
         "bad.py::never": ("missing-symbol", "no definition"),
         "bad.py::Lost": ("uncheckable-evidence", "does not parse"),
         "open.py::half": ("uncheckable-evidence", "the parser stops at line 1"),
-        "a.c::main": ("uncheckable-evidence", "is not Python"),
+        "a.lua::main": ("uncheckable-evidence", "is not in a language"),
         "twins.py#A": ("uncheckable-evidence", "twins.py::Name"),
         "GUIDE.md::Guide": ("uncheckable-evidence", "GUIDE.md#heading"),
         "src/gone.py::get": ("missing-path", "no file"),
@@ -96,7 +96,7 @@ def test_each_name_that_cannot_be_verified_gets_its_finding(acme):
 
 
 def test_an_invented_quotation_fails_although_its_symbol_cannot_be_found(acme):
-    acme.write({"z.md": "> main\n> --- `a.c::main`\n\n> invented\n> --- `a.c::main`\n"})
+    acme.write({"z.md": "> main\n> --- `a.lua::main`\n\n> invented\n> --- `a.lua::main`\n"})
     assert acme.codes() == ["uncheckable-evidence", "quote-not-found"]
 
 

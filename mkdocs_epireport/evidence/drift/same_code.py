@@ -45,7 +45,8 @@ class FileVersion:
         """Name the innermost definition or section at a line. With no parser, the lines it is indented under do."""
         if self._outline is None:
             return tuple(self.line(opener).strip() for opener in self.openers(number))
-        holding = [each for each in self._outline.definitions if each.lines[0] <= number <= each.lines[1]]
+        declared = (each for each in self._outline.definitions if not each.is_implied)
+        holding = [each for each in declared if each.lines[0] <= number <= each.lines[1]]
         return min(holding, key=lambda each: each.lines[1] - each.lines[0]).name if holding else ()
 
     def defines(self, name: _Name) -> bool:
@@ -95,7 +96,7 @@ class Passage:
         shared = sorted(self._starts.keys() & other._starts.keys())
         if self._depths(shared) == other._depths(shared):
             return True
-        nests_by_braces = self._file.language not in (None, "python")
+        nests_by_braces = self._file.language not in (None, "python", "ruby", "bash", "scala")
         return nests_by_braces and self._open_braces() == other._open_braces()
 
     def is_placed_like(self, other: "Passage") -> bool:

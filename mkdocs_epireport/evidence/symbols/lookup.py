@@ -1,6 +1,7 @@
 """The lines that `path::symbol` or `path#heading` names, and the name of the definition around a quotation."""
 
 import pickle
+import re
 import subprocess
 import sys
 from typing import TypeAlias
@@ -23,6 +24,8 @@ MAX_SECONDS = 10
 # The parser cannot be interrupted, and takes quadratic time on some broken files. Up to here that is a few seconds.
 _MAX_IN_PROCESS = 50_000
 _MAX_KNOWN = 256
+# In other languages, a preprocessor, a raw string or a namespace can make a statement depend on the text above it.
+_PARSED_IN_PARTS = ("python", "javascript", "typescript", "tsx")
 _IN_CHILD = f"import sys; sys.path[:] = sys.argv[1:]; from {definitions.__name__} import serve_parent; serve_parent()"
 
 _File: TypeAlias = tuple[str, languages.Language | None]  # its text, and no language for Markdown
@@ -55,12 +58,19 @@ def find_named(citation: Citation, text: SourceText, pin: str, *, shows_source: 
         message = f"{len(found)} definitions are named {shorten(name)} in {shorten(path)} at {pin}"
         return Fault(message, "missing-symbol", f"write {names}", "ambiguous")
     # What does not parse may hide a definition, or give it the wrong end.
-    ranges = found[0].ranges if found else [(1, len(text.lines))] if _may_define(name, text) else []
-    if broken := [line for line in outline.broken_lines if any(first <= line <= last for first, last in ranges)]:
+    word = _last_word(name)
+    if found:
+        broken = [line for line in outline.broken_lines if any(a <= line <= b for a, b in found[0].ranges)]
+    else:
+        broken = [*outline.broken_lines, *outline.doubtful_lines] if any(word in line for line in text.lines) else []
+    if broken:
         message = f"{shorten(path)} does not parse, so {shorten(name)} stays unverified"
         return Fault(message, "uncheckable-evidence", f"the parser stops at line {broken[0]}: {_CITE_LINES}")
     if found:
         return found[0]
+    if macro_line := outline.unexpanded.get(word):
+        message = f"{shorten(name)} may be defined by a macro or at run time in {shorten(path)}, so it stays unverified"
+        return Fault(message, "uncheckable-evidence", f"see the code from line {macro_line}: {_CITE_LINES}")
     if is_heading and name == "readme":  # GitHub's name for the whole of a rendered file
         return Symbol(name, ((1, len(text.lines)),))
     closest = outline.closest(name) or outline.names()[:_NAMES_IN_HINT]
@@ -71,9 +81,10 @@ def find_named(citation: Citation, text: SourceText, pin: str, *, shows_source: 
     return Fault(message, "missing-symbol", hint, "missing-symbol")
 
 
-def _may_define(name: str, text: SourceText) -> bool:
-    word = name_parts(name)[-1]
-    return any(word in line for line in text.lines)
+def _last_word(name: str) -> str:
+    """Return the last part of a name without its signs, such as `empty` for `Cache#empty?`."""
+    part = name_parts(name)[-1]
+    return found[0] if (found := re.search(r"\w+", part)) else part
 
 
 def enclosing_definition(path: str, text: SourceText, place: Place) -> str | None:
@@ -92,21 +103,22 @@ def _outline_of_statements(path: str, source: SourceText, language: languages.La
 
     Parsing the whole of each quoted file would take a fifth of a build.
     """
-    is_small = len("\n".join(source.lines)) <= _MAX_IN_PROCESS
-    statements = statements_around(path, source.lines, lines) if is_small else None
+    if language.name not in _PARSED_IN_PARTS or len("\n".join(source.lines)) > _MAX_IN_PROCESS:
+        return None
+    statements = statements_around(path, source.lines, lines)
     if statements is None:
         return None
     first, last = statements
     part = "\n" * (first - 1) + "\n".join(source.lines[first - 1 : last]), language
     outline = _known.get(part) or _remember(part, definitions.outline_of_code(*part))
-    return outline if isinstance(outline, Outline) and not outline.broken_lines else None
+    return outline if isinstance(outline, Outline) and not (outline.broken_lines or outline.doubtful_lines) else None
 
 
 def outline_of(path: str, source: SourceText) -> Outline | NoOutline:
     """Return the definitions of a source file or the sections of a Markdown file, or else why it has none."""
     text, language = file = "\n".join(source.lines), languages.language_of(path)
     if language is None and not has_headings(path):
-        return NoOutline(f"is not {languages.NAMES}")
+        return NoOutline("is not in a language whose definitions can be read")
     if len(text) > MAX_CHARACTERS:
         return NoOutline("is larger than the limit of 8 MB for parsing")
     if known := _known.get(file):
