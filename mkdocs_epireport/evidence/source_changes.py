@@ -1,6 +1,5 @@
 """The source's diff of what a record or a report cites, from the commit at which it was last read to the pin."""
 
-import contextlib
 import functools
 import re
 from collections import defaultdict
@@ -67,24 +66,6 @@ def source_changes(unit: Unit, evidence: Evidence, pins: Pins) -> Iterator[Sourc
         source = unit.sources.get(source_id)
         if source and source.kind == "git" and evidence.sources[source_id].available:
             yield from _changes_since(commit, source, readers, unit, pins)
-
-
-def changes_around(
-    evidence: Mapping[Cited, Result], commit: str, source: Source, pins: Pins
-) -> Iterator[tuple[Cited, FileDiff]]:
-    """Yield the diff from a commit to the pin around each piece of evidence that was verified at that commit."""
-    uses = {
-        item: _Use(result.citation, kind, result, is_stamped=True)
-        for item, result in evidence.items()
-        if result.citation and isinstance(kind := kind_of_evidence(item), FileKind)
-    }
-    cited = tuple(sorted({use.cited.path for use in uses.values()}))
-    with contextlib.suppress(Unavailable):
-        files = _changed_files(source.identity, commit, source.revision, cited, pins)
-        for item, use in uses.items():
-            file = files.get(use.cited.path)
-            if diff := file and _as_cited(file, [use], pins.settings.shows_source(source.identity)):
-                yield item, diff
 
 
 def _last_read(unit: Unit, evidence: Evidence) -> dict[tuple[str, str], dict[str, dict[Cited, Result]]]:

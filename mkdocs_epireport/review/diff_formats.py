@@ -74,10 +74,10 @@ def as_outline(diff: Diff, forge: ForgeLinks | None = None, *, is_grouped: bool 
             is_folded=True,
         ),
     ]
-    return Outline("Changes to the records", summary(diff), parts)
+    return Outline("Changes to the records", _summary(diff), parts)
 
 
-def summary(diff: Diff) -> str:
+def _summary(diff: Diff) -> str:
     if not (diff.risks or diff.analyses or diff.pages or diff.new_findings or diff.fixed_findings):
         return f"No change to the records since {diff.base[:7]}."
 

@@ -64,6 +64,12 @@ class ForgeLinks:
         self._rows = cache(self._rows_in_pull_request)
         self._evidence = cache(self._evidence_urls)
 
+    @property
+    def head(self) -> str | None:
+        """The commit that is reviewed, or None if the working tree differs from it."""
+        edited = (paths.join(self._prefix, file) for file in self.revisions.changed_files)
+        return self._commit if self._uncommitted.isdisjoint(edited) else None
+
     def url(self, at: Span, is_in_base: bool = False) -> str | None:
         """Link to the first changed line of a span in the pull request's diff, or else to its start in the file.
 

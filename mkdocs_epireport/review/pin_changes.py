@@ -6,16 +6,20 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from mkdocs_epireport.evidence.faults import Unavailable
 from mkdocs_epireport.evidence.kinds.registry import kind_of_evidence
-from mkdocs_epireport.evidence.source_changes import changes_around
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
-from mkdocs_epireport.model.citations import Lines
+from mkdocs_epireport.model.citations import Lines, extent
 from mkdocs_epireport.model.identities import identity_key
-from mkdocs_epireport.model.results import Cited, DiffLine, FileDiff, Result
+from mkdocs_epireport.model.results import Cited, CitesFile, Excerpt, Result
 from mkdocs_epireport.project.products import MODEL
 from mkdocs_epireport.review.drift import Piece
 from mkdocs_epireport.review.moved_pins import MovedPin
 from mkdocs_epireport.review.revisions import Revisions
+
+_CONTEXT = 2  # lines on either side of a passage
+_MAX_LINES = 100
+_MAX_LINE_LENGTH = 400
 
 
 class ChangedEvidence(NamedTuple):
@@ -27,11 +31,23 @@ class ChangedEvidence(NamedTuple):
     old_url: str | None
     new_url: str | None
 
-    def covers(self, line: DiffLine) -> bool:
-        """Tell whether a line of the source's diff was cited, or takes the place of one that was."""
-        if line.old is not None:
-            return self.lines is not None and self.lines[0] <= line.old <= self.lines[1]
-        return any(first <= (line.new or 0) <= last for first, last in self.pieces[0].result.lines)
+    @property
+    def state(self) -> str:
+        return self.pieces[0].result.state
+
+    @property
+    def path(self) -> str:
+        """The cited file, or the name of evidence that cites none."""
+        piece = self.pieces[0]
+        return piece.cited.path if piece.cited and isinstance(piece.item, CitesFile) else self.name
+
+
+class Passage(NamedTuple):
+    """The cited lines of a file at one commit, within those around them."""
+
+    excerpt: Excerpt
+    cited: Lines
+    lines_left_out: int
 
 
 class PinChanges:
@@ -89,17 +105,29 @@ class PinChanges:
         new_url = self._links.url(now.path, *now.ranges) if now else None
         return ChangedEvidence(_name(pieces[0]), pieces, before.lines, before.url, new_url)
 
-    @cached_property
-    def diffs(self) -> dict[Cited, FileDiff]:
-        """The source's diff around each changed quotation and range, by the first of its pieces."""
-        by_commit: dict[str, dict[Cited, Result]] = defaultdict(dict)
-        for piece in (each.pieces[0] for each in self.evidence if each.lines and self.shows_source):
-            by_commit[str(piece.commit)][piece.item] = self._results[piece.item]
-        return {
-            item: diff
-            for commit, evidence in by_commit.items()
-            for item, diff in changes_around(evidence, commit, self._links.source, self._revisions.before.pins)
-        }
+    def passages(self, changed: ChangedEvidence) -> tuple[Passage | None, Passage | None]:
+        """Return the lines that were cited, and those in their place, as far as there are any that may be shown."""
+        piece, now = changed.pieces[0], changed.pieces[0].result.now
+        if not (self.shows_source and changed.lines and piece.cited and piece.commit):
+            return None, None
+        lines = piece.result.lines or (now.ranges if now else ())
+        after = self._passage(self._links.source.revision, now.path, extent(lines)) if now and lines else None
+        return self._passage(piece.commit, piece.cited.path, changed.lines), after
+
+    def _passage(self, commit: str, path: str, cited: Lines) -> Passage | None:
+        try:
+            text = self._revisions.before.pins.snapshot(self._links.source.identity, commit, [path]).text(path)
+        except Unavailable:
+            text = None
+        if text is None:
+            return None
+        first = max(cited[0] - _CONTEXT, 1)
+        lines = [_shortened(line) for line in text.lines[first - 1 : cited[1] + _CONTEXT]]
+        return Passage(Excerpt(first, tuple(lines[:_MAX_LINES])), cited, len(lines[_MAX_LINES:]))
+
+
+def _shortened(line: str) -> str:
+    return line.rstrip() if len(line) <= _MAX_LINE_LENGTH else f"{line[:_MAX_LINE_LENGTH]}…"
 
 
 def _name(piece: Piece) -> str:

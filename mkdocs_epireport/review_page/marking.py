@@ -18,8 +18,9 @@ _BLOCKS = {
 # What the site adds to the words of a record. It may differ where the record does not.
 _ADDITIONS = ("epi-caption", "epi-context", "epi-note", "epi-place", "epi-tag", "epi-verdict", "epi-why")
 _EVIDENCE = ("epi-quote", "epi-search")
-_NEVER_FOLDED = (*_EVIDENCE, "epi-chips", "epi-lead", "epi-over")
-_FAULTS = ("epi-flaw", "epi-note")
+_NEVER_FOLDED = ("epi-chips", "epi-lead", "epi-over")
+_FAULTS = ("epi-flaw", "epi-note", "epi-stale", "epi-unverified")
+_FEW_QUOTATIONS = 3  # of a record, which are shown even where they are unchanged
 _NOUNS = {"dl": "field", "p": "paragraph", "ol": "list", "ul": "list"}
 _WORD = re.compile(r"\w+(?:[-'’./]\w+)*|\S")
 _MAX_WORDS = 4000  # comparing more takes too long, so they are marked as one change
@@ -38,6 +39,19 @@ def marked(old: str, new: str, *, folds: bool) -> Marked:
     has_marks = _content(before) != _content(after)
     _mark(before, after, folds=folds)
     return Marked(after.html(), has_marks)
+
+
+def marked_apart(old: str, new: str) -> tuple[str, str]:
+    """Return both versions of some HTML: the old with what was removed marked, and the new with what was added."""
+    before, after = parse(old), parse(new)
+    _mark_apart(before, after)
+    return before.html(), after.html()
+
+
+def _mark_apart(old: Element, new: Element) -> None:
+    edits = list(_edits(_text(old), _text(new)))
+    _insert_marks(old, [_Mark("del", *edit.old) for edit in edits])
+    _insert_marks(new, [_Mark("ins", *edit.new) for edit in edits])
 
 
 def _with_single_fields(root: Element) -> Element:
@@ -76,10 +90,11 @@ def _mark(old: Element, new: Element, *, folds: bool) -> None:
     if not (_holds_blocks(old) and _holds_blocks(new)):
         _mark_words(old, new)
         return
+    folds_evidence = sum(each.has_class(*_EVIDENCE) for each in new.walk()) > _FEW_QUOTATIONS
     blocks: list[tuple[Element, bool]] = []  # each with whether it may be folded
     for was, now in _paired(old.elements, new.elements):
         if was and now and _content(was) == _content(now):
-            blocks.append((now, _may_fold(now)))
+            blocks.append((now, _may_fold(now, folds_evidence=folds_evidence)))
         elif was and now and not now.has_class(*_EVIDENCE):
             _mark(was, now, folds=folds)
             blocks.append((now, False))
@@ -98,9 +113,7 @@ def _replaced(old: Element | None, new: Element | None) -> Iterator[Element]:
     Edited evidence is shown as both, so that no verdict stands beside words that it does not cover.
     """
     if old and new:
-        edits = list(_edits(_text(old), _text(new)))
-        _insert_marks(old, [_Mark("del", *edit.old) for edit in edits])
-        _insert_marks(new, [_Mark("ins", *edit.new) for edit in edits])
+        _mark_apart(old, new)
     for element, name in ((old, "epi-removed"), (new, "epi-added")):
         if element:
             if not element.has_class(*_ADDITIONS):
@@ -138,19 +151,30 @@ def _similarity(a: Element, b: Element) -> float:
     return share if share >= _MIN_SIMILARITY else 0
 
 
-def _may_fold(block: Element) -> bool:
+def _may_fold(block: Element, *, folds_evidence: bool) -> bool:
     if block.tag in ("dd", "dt", "summary") or block.has_class(*_NEVER_FOLDED):
         return False
-    return not any(each.has_class(*_EVIDENCE, *_FAULTS) for each in block.walk())
+    evidence = [each for each in block.walk() if each.has_class(*_EVIDENCE)]
+    if evidence and not (folds_evidence and all(each.has_class("epi-verified") for each in evidence)):
+        return False
+    return not any(each.has_class(*_FAULTS) for each in block.walk())
 
 
 def _folded(blocks: list[Element]) -> Element:
     if len(blocks) == 1 and blocks[0].tag == "details":
         return blocks[0]
-    nouns = Counter(_NOUNS.get(each.tag, "other part") for each in blocks if "data-name" not in each.attributes)
+    nouns = Counter(_noun(each) for each in blocks if "data-name" not in each.attributes)
     names = [each.attributes["data-name"] for each in blocks if "data-name" in each.attributes]
-    summary = f"Unchanged: {and_list([*(count(number, noun) for noun, number in nouns.items()), *names])}"
+    summary = f"Unchanged: {and_list([*(count(number, *noun) for noun, number in nouns.items()), *names])}"
     return Element("details", {"class": "epi-fold epi-unchanged"}, [Element("summary", {}, [summary]), *blocks])
+
+
+def _noun(block: Element) -> tuple[str, str]:
+    """Name a kind of block, in the singular and the plural."""
+    if block.has_class("epi-search"):
+        return "verified search", "verified searches"
+    noun = "verified quotation" if block.has_class("epi-quote") else _NOUNS.get(block.tag, "other part")
+    return noun, f"{noun}s"
 
 
 class _Edit(NamedTuple):

@@ -15,7 +15,7 @@ from markupsafe import Markup
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import UnitKey
-from mkdocs_epireport.model.documents import Record
+from mkdocs_epireport.model.documents import Record, Reference
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.project.products import MODEL
@@ -29,7 +29,7 @@ from mkdocs_epireport.review.forge_links import ForgeLinks
 from mkdocs_epireport.review.pin_changes import PinChanges
 from mkdocs_epireport.review.revisions import Revisions
 from mkdocs_epireport.review_page.elements import Element, parse
-from mkdocs_epireport.review_page.marking import Marked, marked
+from mkdocs_epireport.review_page.marking import Marked, marked, marked_apart
 from mkdocs_epireport.site.assets import STYLESHEET, asset
 from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages, RenderContext
 from mkdocs_epireport.site.pages.site_pages import render_context
@@ -43,8 +43,8 @@ from mkdocs_epireport.site.text.writer import Writer
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _RENDER_OPTIONS = RenderOptions(extensions=("admonition", "def_list", "footnotes"), template_dir=_TEMPLATES)
-# The changes that the marks in a record's words do not show.
-_UNMARKED = ("heading", "header", "indentation", "link", "place", "url")
+# The kinds of change that may leave the words of a record as they were.
+_UNMARKED = ("anchor", "heading", "header", "indentation", "link", "place", "url")
 _DARK_RULE = re.compile(r'\[data-md-color-scheme="slate"\],[^{]*(\{[^}]*\})')
 _ON_THE_WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
 
@@ -53,17 +53,22 @@ def review_page(diff: Diff, revisions: Revisions, forge: ForgeLinks) -> str:
     """Write a change as one HTML document that needs no other file."""
     analyses = [_Analysis(found, revisions, forge) for found in diff.analyses]
     templates = _render_context(revisions.after.settings).templates
+
+    def analysis_of(file: str) -> _Analysis | None:
+        holding = (each for each in analyses for side in each.sides if paths.under(side.unit.folder, file))
+        return max(holding, key=lambda each: len(each.found.name), default=None)
+
     values = {
         "analyses": {each.found.name: each for each in analyses},
         "analysis_items": diff_formats.analysis_items,
-        "analysis_of": {file: each for each in analyses for side in each.sides for file in side.unit.documents}.get,
+        "analysis_of": analysis_of,
         "change_line": diff_formats.change_line,
         "diff": diff,
         "drift_summary": drift_summary,
         "forge": forge,
+        "marked_apart": marked_apart,
         "records_dir": revisions.after.settings.records_dir,
         "spans": output.spans_of,
-        "summary": diff_formats.summary(diff),
         "word_diff": output.word_diff,
     }
     body = _self_contained(fill(templates, "review-body.html", values))
@@ -76,6 +81,11 @@ def _render_context(settings: Settings) -> RenderContext:
     return render_context(replace(settings, allow_html=False), _RENDER_OPTIONS)
 
 
+def _may_lack_marks(change: Change) -> bool:
+    is_cited_anew = change.kind == "quotation" and not change.name and None not in (change.old, change.new)
+    return change.kind in _UNMARKED or is_cited_anew
+
+
 def _styles() -> str:
     """Join the site's styles and the page's. No theme sets the scheme here, so the system's preference does."""
     site = asset(STYLESHEET).decode()
@@ -85,14 +95,11 @@ def _styles() -> str:
 
 
 def _self_contained(html: str) -> str:
-    """Take out what needs the site: its controls, its images, and each link that would lead nowhere."""
+    """Take out what needs the site: its controls, and each link that would lead nowhere."""
     root = parse(html)
     root.remove(lambda each: each.tag == "button" or each.has_class("epi-filters", "epi-link"))
     targets: dict[str, Element] = {}
     for each in root.walk():
-        if each.tag == "img":
-            each.children = [each.attributes.get("alt") or "image"]
-            each.tag, each.attributes = "a", {"href": each.attributes.get("src", "")}
         if "id" in each.attributes and targets.setdefault(f"#{each.attributes['id']}", each) is not each:
             del each.attributes["id"]
     for each in root.walk():
@@ -177,7 +184,7 @@ class _Analysis:
             side, changes = self.side_of(name), self.found.changed.get(name, [])
             title, text = self.marked("review-title.html", name), self.marked("review-record.html", name, folds=True)
             if title.has_marks or text.has_marks:
-                changes = [change for change in changes if change.kind in _UNMARKED]
+                changes = [change for change in changes if _may_lack_marks(change)]
             yield _Card(name, state, side.unit.records[name], side, Markup(title.html), Markup(text.html), changes)
 
     def marked(self, template: str, name: str, *, folds: bool = False) -> Marked:
@@ -265,6 +272,11 @@ class _PageLinks(Links):
         record = self.analysis.records.get(record_id)
         link = super().id(record_id, url)
         return Markup('<span title="{} ({})">{}</span>').format(record.title, str(record.at), link) if record else link
+
+    def image(self, reference: Reference, alt: str, tag: str) -> str:
+        """Write an image as a link to its file, since the page loads nothing."""
+        opening, closing = self.around(reference)
+        return f"{opening}{alt or 'image'}{closing}"
 
     def place_url(self, at: Span) -> str | None:
         return self._side.url(at)

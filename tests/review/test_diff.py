@@ -293,7 +293,7 @@ def test_markdown_has_no_mention_and_no_markup_of_a_record(repo):
         "summary",
     }
     assert html.count("<details>") == html.count("</details>")
-    assert not re.search(r"@\w|#12|://|www\.", html)
+    assert not re.search(r"@\w|#12|://|www\.", html.replace(f'href="{IDENTITY}/blob/', ""))
     assert "someone" in html
 
 
