@@ -1,5 +1,5 @@
 name: epireport
-description: Check epistemic reports, annotate the pull request, and write what it changes to the job summary.
+description: Check epistemic reports, annotate the pull request, and write what it changes to the job summary and a review page.
 inputs:
   config-file:
     description: The site's configuration, if it is not mkdocs.yml at the root.
@@ -32,7 +32,8 @@ runs:
         scripts="$RUNNER_TEMP/epireport/bin"
         [[ -d $scripts ]] || scripts="$RUNNER_TEMP/epireport/Scripts" # on Windows
         "$scripts/pip" install -q "$GITHUB_ACTION_PATH"
-    - name: Check
+    - id: check
+      name: Check
       shell: bash
       env:
         CONFIG: ${{ inputs.config-file }}
@@ -67,5 +68,23 @@ runs:
         "$scripts/epireport" "${check[@]}" >>"$annotations" || checked=$?
         awk '!seen[$0]++' "$annotations"
 
+        # An unzipped artifact takes the name of its file, which no other job of the run may use.
+        page="$RUNNER_TEMP/epireport-review-$RANDOM$RANDOM.html"
+        ((compared > 1)) || "$scripts/epireport" "${diff[@]}" --format html -- "$BASE" >"$page" || true
+        if [[ -s $page && -n $GITHUB_OUTPUT ]]; then echo "page=$page" >>"$GITHUB_OUTPUT"; fi
+
         if [[ $FAIL_ON != errors && $FAIL_ON != warnings && $checked == 1 ]]; then checked=0; fi
         exit $((checked > compared ? checked : compared))
+    - id: upload
+      if: ${{ !cancelled() && steps.check.outputs.page }}
+      uses: actions/upload-artifact@v7
+      continue-on-error: true # the verdict does not depend on the page
+      with:
+        path: ${{ steps.check.outputs.page }}
+        archive: false
+    - name: Link the review page
+      if: ${{ !cancelled() && steps.upload.outputs.artifact-url }}
+      shell: bash
+      env:
+        URL: ${{ steps.upload.outputs.artifact-url }}
+      run: printf '\n\n### [Open the review page](%s)\n' "$URL" >>"$GITHUB_STEP_SUMMARY"

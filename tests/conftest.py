@@ -35,7 +35,8 @@ def _cached_templates(tmp_path_factory):
 @pytest.fixture(scope="session", autouse=True)
 def _isolated_git():
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("GIT_") or name.lower().endswith("_proxy")]:
+        prefixes = ("GIT_", "GITHUB_", "CI_")  # the variables of a CI job would change the links of `diff`
+        for name in [name for name in os.environ if name.startswith(prefixes) or name.lower().endswith("_proxy")]:
             patch.delenv(name)
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -77,7 +77,7 @@ def published(acme):
     acme.append("runtime.md", UNSOUND)
     for form in ("github", "sarif", "gitlab"):
         outputs[f"check {form}"] = acme.run("check", "--format", form).out
-    for form in ("markdown", "github"):
+    for form in ("markdown", "html", "github"):
         outputs[f"diff {form}"] = acme.run("diff", "main", "--format", form, "--fail-on", "risks").out
     outputs["json"] = acme.run("export", "json").out
     assert MARKER in acme.run("check").out  # which also stores the author's results
@@ -114,7 +114,8 @@ def test_both_sides_of_a_diff_must_allow_the_source(tmp_path, base, head):
     acme = marked_site(tmp_path, 1, show_source=base)
     acme.configure({"show_source": head})
     acme.append("runtime.md", UNSOUND)
-    assert MARKER not in acme.run("diff", "main", "--format", "markdown").out
+    for form in ("markdown", "html"):
+        assert MARKER not in acme.run("diff", "main", "--format", form).out
     assert MARKER in acme.run("diff", "main").out
 
 
@@ -131,6 +132,6 @@ def test_no_path_of_the_machine_is_published(tmp_path):
     acme.configure({"mirrors": mirrors})
     assert acme.run("check").out.count(MACHINE) >= 3
     outputs = [acme.run("check", "--format", "sarif").out, acme.run("diff", "main", "--format", "markdown").out]
-    outputs += [acme.run("drift", "--format", "markdown").out]
+    outputs += [acme.run("drift", "--format", "markdown").out, acme.run("diff", "main", "--format", "html").out]
     outputs += [data.decode(errors="replace") for data in contents(acme.build()).values()]
     assert [text for text in outputs if MACHINE in text] == []

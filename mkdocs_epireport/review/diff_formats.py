@@ -189,7 +189,7 @@ def _pins(found: AnalysisDiff, forge: ForgeLinks | None) -> Iterator[Item]:
         old, new = pin.described
         if old and new:
             tally = [[drift_summary([pin.drift])]] if pin.drift else []
-            link = _links({"compare": forge and PinChanges(pin, forge.revisions).compare_url})
+            link = _links({"compare": PinChanges(pin, forge.revisions).compare_url if forge else None})
             yield Item([name, f": the pin of {pin.source} moved from ", code(old), " to ", code(new), *link], tally)
         else:
             yield Item([name, f": {pin.source} is {'' if new else 'no longer '}pinned at ", code(new or old or "")])

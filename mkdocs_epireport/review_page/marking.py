@@ -15,8 +15,17 @@ _BLOCKS = {
     *("blockquote", "dd", "details", "div", "dl", "dt", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "li", "ol", "p"),
     *("pre", "section", "summary", "table", "tbody", "td", "th", "thead", "tr", "ul"),
 }
-# What the site adds to the words of a record. It may differ where the record does not.
-_ADDITIONS = ("epi-caption", "epi-context", "epi-note", "epi-place", "epi-tag", "epi-verdict", "epi-why")
+# What a page adds to the words of a record. It may differ where the record does not, so it is not compared.
+_ADDITIONS = (
+    "epi-unmarked",
+    "epi-caption",
+    "epi-context",
+    "epi-note",
+    "epi-place",
+    "epi-tag",
+    "epi-verdict",
+    "epi-why",
+)
 _EVIDENCE = ("epi-quote", "epi-search")
 _NEVER_FOLDED = ("epi-chips", "epi-lead", "epi-over")
 _FAULTS = ("epi-flaw", "epi-note", "epi-stale", "epi-unverified")
@@ -123,7 +132,7 @@ def _replaced(old: Element | None, new: Element | None) -> Iterator[Element]:
 
 def _paired(old: list[Element], new: list[Element]) -> Pairs[Element]:
     """Pair the blocks of two versions, in the order in which they are to be shown."""
-    matcher = difflib.SequenceMatcher(None, *([_content(each) for each in side] for side in (old, new)), autojunk=False)
+    matcher = difflib.SequenceMatcher(None, list(map(_content, old)), list(map(_content, new)), autojunk=False)
     pairs: Pairs[Element] = []
     for step, i, j, k, m in matcher.get_opcodes():
         if step == "equal":
@@ -199,7 +208,7 @@ def _edits(old: str, new: str) -> Iterator[_Edit]:
     if max(len(before), len(after)) > _MAX_WORDS:
         yield _Edit((0, len(old)), (0, len(new)))
         return
-    steps = difflib.SequenceMatcher(None, *([word[0] for word in side] for side in (before, after))).get_opcodes()
+    steps = difflib.SequenceMatcher(None, [word[0] for word in before], [word[0] for word in after]).get_opcodes()
     runs: list[tuple[int, int, int, int]] = []
     for i, j, k, m in (step[1:] for step in steps if step[0] != "equal"):
         if runs and i - runs[-1][1] <= 1:

@@ -256,7 +256,7 @@ class _PageUrls(Urls):
         at = self._places[path]
         headings = side.unit.documents[at.file].headings if at.file in side.unit.documents else ()
         heading = next((each for each in headings if each.slug == fragment), None)
-        if heading and heading.declares in side.unit.records:
+        if heading and heading.declares and heading.declares in side.unit.records:
             return side.analysis.url(heading.declares) or ""
         return side.url(heading.text.at if heading else at) or ""
 

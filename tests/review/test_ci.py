@@ -78,6 +78,18 @@ def test_a_merge_group_is_compared_with_its_base(with_an_old_error, tmp_path):
     assert (job.status, "status-raised" in job.summary) == (0, True)
 
 
+def test_a_failing_action_still_offers_the_review_page(with_an_old_error, tmp_path):
+    output, summary = tmp_path / "output", tmp_path / "summary"
+    inputs = {"base": "main", "fail-on": "risks"}
+    assert run_action(with_an_old_error.root, tmp_path, inputs=inputs, GITHUB_OUTPUT=str(output)).status == 1
+    page = Path(output.read_text().strip().removeprefix("page="))
+    assert "<ins>observed</ins>" in page.read_text(encoding="utf-8")
+    context = {"steps.upload.outputs.artifact-url": "https://hub.example/artifacts/1"}
+    run_step("Link the review page", tmp_path, tmp_path, context, GITHUB_STEP_SUMMARY=str(summary))
+    assert summary.read_text(encoding="utf-8").endswith("[Open the review page](https://hub.example/artifacts/1)\n")
+    assert all("!cancelled()" in step["if"] for step in ACTION["runs"]["steps"][-2:])
+
+
 def test_the_action_refuses_an_unknown_level(acme, tmp_path):
     job = run_action(acme.root, tmp_path, inputs={"fail-on": "all"})
     assert (job.status, "fail-on must be" in job.annotations[0]) == (2, True)
@@ -131,7 +143,13 @@ def test_the_action_installs_itself_where_the_system_keeps_scripts(tmp_path, scr
 
 
 def test_no_action_runs_on_node_20():
-    first_on_node_24 = {"checkout": 5, "setup-python": 6, "upload-pages-artifact": 5, "deploy-pages": 5}
+    first_on_node_24 = {
+        "checkout": 5,
+        "setup-python": 6,
+        "upload-artifact": 6,
+        "upload-pages-artifact": 5,
+        "deploy-pages": 5,
+    }
     files = [PROJECT / "action.yml", *PROJECT.glob(".github/workflows/*"), *PROJECT.glob("docs/*.md")]
     used = {found for file in files for found in re.findall(r"actions/([\w-]+)@v(\d+)", file.read_text("utf-8"))}
     assert {name for name, version in used if int(version) >= first_on_node_24[name]} == set(first_on_node_24)
@@ -146,6 +164,9 @@ def test_the_gitlab_job_reports_on_the_target_branch_too(with_an_old_error, is_m
     [issue] = json.loads((with_an_old_error.root / job["artifacts"]["reports"]["codequality"]).read_bytes())
     assert (run.returncode, issue["check_name"]) == (0, "quote-not-found")
     assert ("wired → observed" in run.stdout) == is_merge_request
+    [page] = job["artifacts"]["paths"]
+    assert (with_an_old_error.root / page).exists() == is_merge_request
+    assert not is_merge_request or "<ins>observed</ins>" in (with_an_old_error.root / page).read_text("utf-8")
     assert {"if": "$CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH"} in job["rules"]
 
 

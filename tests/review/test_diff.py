@@ -14,6 +14,7 @@ from tests.support import (
     CLAIM_FILE,
     COMPACT_LEDGER,
     FIELDS,
+    IDENTITY,
     LEDGER,
     OBJECT,
     QUOTATION,
