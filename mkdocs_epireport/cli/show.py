@@ -87,6 +87,7 @@ def _record_lines(record: public.Record, kind_name: str, analysis: public.Analys
         "Comparison": [line for row in record.comparison for line in (_place(row), *_cells(row.fields, "claim"))],
         "Inventory": [line for row in record.inventory for line in (_place(row), *_cells(row.fields, "object"))],
         "Quotations": [line for quotation in record.quotations for line in _quotation_lines(quotation)],
+        "Excerpts": [line for excerpt in record.excerpts for line in _quotation_lines(excerpt)],
         "Anchors": [_citation_line(anchor) for anchor in record.anchors],
         "Searches": [_search_line(search) for search in record.searches],
         "Links": _link_lines([(link, link.to) for link in record.links], analysis),

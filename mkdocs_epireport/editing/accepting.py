@@ -11,7 +11,7 @@ from mkdocs_epireport.evidence.drift.outcomes import Change
 from mkdocs_epireport.evidence.kinds.registry import kind_of_evidence
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.model.analysis import Unit
-from mkdocs_epireport.model.citations import Quotation, fence_for
+from mkdocs_epireport.model.citations import Excerpt, Quotation, fence_for
 from mkdocs_epireport.model.results import CitesFile
 from mkdocs_epireport.model.spans import Edit, Span, Written
 from mkdocs_epireport.model.vocabulary import Vocabulary
@@ -41,12 +41,15 @@ def plan_acceptance(layout: Layout, unit: Unit, records: Sequence[ToReread]) -> 
             if isinstance(change.item, CitesFile)
         }
     )
+    changes = [change for record in records for change in record.changes]
+    proposed = {each: None if each.item in staying else _proposal_edits(layout, unit, each) for each in changes}
+    # An anchor and the excerpts of its link leave their commit together.
+    held = {each.item.written.at for each in changes if isinstance(each.item, CitesFile) and proposed[each] is None}
     for record in records:
         for change in record.changes:
-            found = None if change.item in staying else _proposal_edits(layout, unit, change)
-            if found is None:
+            if (found := proposed[change]) is None:
                 left.setdefault(record.name, []).append(change)
-            else:
+            elif not (isinstance(change.item, CitesFile) and change.item.written.at in held):
                 edits += found
     accepted = [record.name for record in records if record.name not in left]
     lines = {line.name: line.commits for line in unit.reread if line.name not in accepted}
@@ -66,6 +69,9 @@ def _proposal_edits(layout: Layout, unit: Unit, change: Change) -> list[Edit] | 
     source = unit.sources[str(cited.source)]
     links = Permalinks(source, layout.settings, reads_folders=unit.cites_folders)
     edits = citation_edits(item, cited, proposal.citation._replace(revision=source.revision), file, links)
+    if isinstance(item, Excerpt):  # a link outside the block is edited as an anchor
+        in_block = kind_of_evidence(item).proposal_edits(item, proposal, file)
+        return in_block + edits if item.link_place == "inside" else in_block
     if not isinstance(item, Quotation) or proposal.quoted is None:
         return edits
     for text in _ways_to_write(item, proposal.quoted):

@@ -15,7 +15,7 @@ from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Page, Unit, UnitKey
-from mkdocs_epireport.model.citations import Anchor, UrlCitation
+from mkdocs_epireport.model.citations import Anchor, Excerpt, UrlCitation
 from mkdocs_epireport.model.documents import Document, Source
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import Finding
@@ -112,7 +112,18 @@ def _follow(checked: Checked, source: Source, revision: str | None, pins: Pins) 
         pieces, _ = follow_evidence(checked, source, commit, pins, evidence_of(checked, source.id))
     except Unavailable as error:
         raise CannotRun(f"{refusal}: {revision or 'its default branch'} cannot be had: {error}") from error
-    return _SourceMove(source, commit, _as_they_can_be_written(pieces))
+    return _SourceMove(source, commit, _with_shared_links(_as_they_can_be_written(pieces)))
+
+
+def _with_shared_links(pieces: list[Piece]) -> list[Piece]:
+    """Let an anchor and the excerpts of its link stay at their commit together, if one of them must."""
+    links = {piece.item: piece.item.written.at for piece in pieces if isinstance(piece.item, CitesFile)}
+    of_excerpts = {at for item, at in links.items() if isinstance(item, Excerpt)}
+    failing = {piece.item for piece in pieces if not piece.stands}
+    held_links = of_excerpts & {at for item, at in links.items() if item in failing}
+    held = {item for item, at in links.items() if at in held_links and item not in failing}
+    result = DriftResult("unverified", note="it shares its link with evidence that stays")
+    return [piece._replace(result=result) if piece.item in held else piece for piece in pieces]
 
 
 def _as_they_can_be_written(pieces: list[Piece]) -> list[Piece]:
@@ -162,17 +173,20 @@ def _keeps_its_commit(piece: Piece, commit: str) -> bool:
 def _evidence_edits(piece: Piece, links: Permalinks, commit: str, file: Written) -> list[Edit]:
     """Return the edits that stamp a piece of evidence, or make it cite its place at the new pin."""
     item, cited, followed = piece.item, piece.cited, piece.as_followed
+    corrections = kind_of_evidence(item).correction_edits(item, piece.result, file)
     if not isinstance(item, CitesFile):
-        return kind_of_evidence(item).correction_edits(item, piece.result, file)
+        return corrections
     if cited is None or followed is None or piece.commit is None or piece.commit == commit == links.source.revision:
         return []
     if _keeps_its_commit(piece, commit):
         return stamp_edits(item, piece.commit, file)
-    return citation_edits(item, cited, followed._replace(revision=commit), file, links)
+    return corrections + citation_edits(item, cited, followed._replace(revision=commit), file, links)
 
 
 def _is_corrected(piece: Piece) -> bool:
     """Tell whether a piece of evidence has another path or other lines at the new pin."""
+    if isinstance(piece.item, Excerpt) and piece.item.link_place != "inside":
+        return False  # its link is counted as an anchor
     return bool(piece.result.query) or piece.as_followed != piece.cited
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.results import Verdict
 from mkdocs_epireport.model.searches import Matches
+from mkdocs_epireport.model.spans import Span
 
 # The remedy in a published message, where the whole cause would name a path of this machine.
 ASK_CHECK = "run 'epireport check' for git's own message"
@@ -44,6 +45,7 @@ class Fault(NamedTuple):
     is_shared: bool = False  # reported once, however many pieces of evidence have it
     matches: Matches | None = None  # what a search found instead
     corrected: Citation | None = None  # what should be cited, where there is one right answer
+    at: Span | None = None  # the part of the evidence that is at fault, if not all of it
 
     @property
     def reason(self) -> str:

@@ -8,8 +8,8 @@ from typing import Any
 
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks, forge_of, under_repository
 from mkdocs_epireport.model.analysis import Unit
-from mkdocs_epireport.model.citations import EVIDENCE_KINDS, Anchor, Quotation, UrlCitation
-from mkdocs_epireport.model.documents import Source
+from mkdocs_epireport.model.citations import EVIDENCE_KINDS, Anchor, Excerpt, Quotation, UrlCitation
+from mkdocs_epireport.model.documents import Document, Source
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.forges import HOSTS
 from mkdocs_epireport.model.identities import identity_key, web_address
@@ -30,7 +30,7 @@ def with_linked_sources(page: Unit, settings: Settings) -> Unit:
     """Add a page's sources, and drop the items that none can verify. Each that looks like evidence has a notice."""
     [(file, document)] = page.documents.items()
     found = _LinkedSources(page, settings)
-    kept = {item for item in sorted(evidence_in(document), key=lambda item: item.at) if found.takes(item)}
+    kept = {item for item in _in_order(document) if found.takes(item)}
     fields: dict[str, Any] = {
         plural: tuple(filter(kept.__contains__, getattr(document, plural))) for plural in EVIDENCE_KINDS.values()
     }
@@ -41,9 +41,14 @@ def with_linked_sources(page: Unit, settings: Settings) -> Unit:
 def unpinned_links(page: Unit, settings: Settings) -> list[tuple[Cited, Permalinks]]:
     """List the items of a page that get `unpinned-link`, each with the URLs of its repository."""
     found = _LinkedSources(page, settings)
-    for item in sorted(evidence_in(page.documents[page.name]), key=lambda item: item.at):
+    for item in _in_order(page.documents[page.name]):
         found.takes(item)
     return found.unpinned
+
+
+def _in_order(document: Document) -> list[Cited]:
+    """List a page's evidence from the top, with the excerpts last: a link in running text names a source first."""
+    return sorted(evidence_in(document), key=lambda item: (isinstance(item, Excerpt), item.at))
 
 
 def unread_url(item: Cited, url: str, path: str) -> Finding:
@@ -66,6 +71,8 @@ class _LinkedSources:
 
     def takes(self, item: Cited) -> bool:
         citation = item.citation
+        if isinstance(item, Excerpt):
+            return item.link_place != "inside" or self._takes_inner_link(item)
         if isinstance(citation, UrlCitation):
             return self._takes_url(item, citation.url)
         if self._has_source:
@@ -79,7 +86,13 @@ class _LinkedSources:
         is_guess = isinstance(item, Anchor) and item.standing in ("sentence", "lacking-evidence")
         return not is_guess and self._notice(item, "the page declares no source, so this is not checked")
 
-    def _takes_url(self, item: Cited, url: str) -> bool:
+    def _takes_inner_link(self, excerpt: Excerpt) -> bool:
+        """Judge a link inside a block as an anchor is judged. A link outside one is an anchor already."""
+        text, at = excerpt.written
+        link = Anchor(excerpt.citation, at, text, "url", excerpt.record, excerpt.records, parts=excerpt.parts)
+        return self._takes_url(link, excerpt.citation.url, is_in_code=True)
+
+    def _takes_url(self, item: Cited, url: str, *, is_in_code: bool = False) -> bool:
         for links in self._declared:
             place = links.read(url)
             if place and (place.revision is None or names_commit(place.revision, links.source.revision)):
@@ -87,7 +100,7 @@ class _LinkedSources:
         places = self._places(url)
         for identity, revision in places:
             if FULL_COMMIT.fullmatch(revision.lower()):
-                self._add(identity, revision.lower(), item.at)
+                self._add(identity, revision.lower(), item.at, is_in_code)
                 return True
         for identity, revision in places:
             if _LIKE_A_FORGE.search(url) or self._is_known(identity):
@@ -123,13 +136,13 @@ class _LinkedSources:
         is_listed = identity_key(identity) in map(identity_key, listed)
         return is_listed or forge_of(identity, self._settings.permalinks) is not None
 
-    def _add(self, identity: str, commit: str, at: Span) -> None:
+    def _add(self, identity: str, commit: str, at: Span, is_in_code: bool) -> None:
         """A source is named after its repository, and a second one of that repository after its commit too."""
         if (pin := (identity_key(identity), commit)) not in self._pins:
             self._pins.add(pin)
             name = identity.removeprefix("https://")
             name = next(n for n in (name, f"{name}@{commit[:7]}", f"{name}@{commit}") if n not in self.sources)
-            self.sources[name] = Source(name, "git", identity, commit, at)
+            self.sources[name] = Source(name, "git", identity, commit, at, is_in_code=is_in_code)
 
     def _notice(self, item: Cited, message: str) -> bool:
         self.findings.append(Finding("unread-evidence", item.at, message, _DECLARE))

@@ -136,7 +136,8 @@ class _Verification:
         self.sources[name] = OpenSource(links, self.pins, self._needs[_Commit(name)], self.detail)
         if (fault := self.sources[name].fault) and fault.code:
             subject = f"{name} {links.source.revision}"
-            self.findings.append(Finding(fault.code, links.source.at, fault.message, fault.hint, subject=subject))
+            code = "unread-evidence" if links.source.is_in_code else fault.code
+            self.findings.append(Finding(code, links.source.at, fault.message, fault.hint, subject=subject))
 
     def _open_stamp(self, commit: _Commit) -> None:
         """Open a source at a stamp, unless its declaration is in error."""
@@ -147,17 +148,24 @@ class _Verification:
             self.stamps[commit] = OpenSource(links, self.pins, self._needs[commit], self.detail)
 
     def _verify_all(self, kind: EvidenceKind[C, R], bound: list[_Bound[C]]) -> dict[C, R]:
-        results = {}
+        outcomes: dict[C, R | Fault | Skipped] = {}
+        citations = {}
         for item, citation, fault in bound:
             if kind.needs_file(item) and not (citation and self._has_file(citation)):
                 continue
-            found = fault or (citation and self._verify(kind, item, citation))
+            if found := fault or (citation and kind.verify(item, citation, self._source_of(citation))):
+                outcomes[item], citations[item] = found, citation
+        results = {}
+        for item in kind.choose(outcomes):
+            found, citation = outcomes[item], citations[item]
+            if self.stamps and citation and not isinstance(found, Skipped):
+                found = self._at_its_stamp(kind, item, citation, found)
             if isinstance(found, Fault):
                 self._report(item, found, _subject(kind, item, citation), self._fix(kind, item, citation, found))
                 results[item] = kind.failed(item, citation, found)
             elif isinstance(found, Skipped):
                 self.skipped.append(found)
-            elif found:
+            else:
                 results[item] = found
         return results
 
@@ -168,11 +176,14 @@ class _Verification:
             return bool(citation.ranges)  # lines must not pass unseen when the pin moves on from a lost commit
         return source is not None and source.has_file(citation.path)
 
-    def _verify(self, kind: EvidenceKind[C, R], item: C, citation: Citation) -> R | Fault | Skipped | None:
+    def _source_of(self, citation: Citation) -> OpenSource:
         commit = self._commit_of(citation)
-        source = self.stamps.get(commit) or self.sources[commit.source]
-        found = kind.verify(item, citation, source)
-        if commit not in self.stamps or found is None or isinstance(found, Skipped):
+        return self.stamps.get(commit) or self.sources[commit.source]
+
+    def _at_its_stamp(self, kind: EvidenceKind[C, R], item: C, citation: Citation, found: R | Fault) -> R | Fault:
+        """Make stale what holds only at a stamp, and report a stamp's commit that cannot be had."""
+        commit = self._commit_of(citation)
+        if (source := self.stamps.get(commit)) is None:
             return found
         if not isinstance(found, Fault):
             stale = self._stale(item, citation, source)
@@ -209,7 +220,14 @@ class _Verification:
             subject = "" if fault.is_shared else subject
             command = self._reread_command() if fault.status == "stale" else None
             finding = Finding(
-                fault.code, item.at, fault.message, fault.hint, item.record, subject, edits=edits, command=command
+                fault.code,
+                fault.at or item.at,
+                fault.message,
+                fault.hint,
+                item.record,
+                subject,
+                edits=edits,
+                command=command,
             )
             self.findings.append(finding)
 

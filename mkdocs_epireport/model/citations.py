@@ -1,4 +1,4 @@
-"""Anchors and quotations as the records write them, and the Markdown of a new quotation.
+"""Anchors, quotations and excerpts as the records write them, and the Markdown of a new quotation.
 
 Each kind of evidence has `at`, the `record` whose text holds it, and all the `records` that it backs: those whose
 sections hold it, and the subjects of its row.
@@ -23,10 +23,11 @@ Standing: TypeAlias = Literal[
     "name",  # a word such as `Dockerfile` near a source's ID: an anchor only if the tree has that file
     "url",  # an anchor if it is a blob URL of a source
 ]
+LinkPlace: TypeAlias = Literal["inside", "before", "after"]  # of an excerpt's link, seen from its block
 
 
 # The `kind` of each kind of evidence, with its plural, in the order in which they are listed.
-EVIDENCE_KINDS = {"quotation": "quotations", "anchor": "anchors", "search": "searches"}
+EVIDENCE_KINDS = {"quotation": "quotations", "excerpt": "excerpts", "anchor": "anchors", "search": "searches"}
 
 
 def kinds_to_name(present: Container[str]) -> list[str]:
@@ -153,6 +154,28 @@ class Quotation(NamedTuple):
     def identity(self) -> list[str]:
         """What tells it from others in its record: not its lines or spacing, which a pin or a formatter may change."""
         return [self.citation.path if isinstance(self.citation, Citation) else "", *self.content.split()]
+
+
+class Excerpt(NamedTuple):
+    """A fenced block with one link beside it or in it. The linked file tells whether the block is a copy of it."""
+
+    text: str  # the lines between the fences
+    citation: UrlCitation
+    at: Span  # of the block
+    written: Written  # the link, which is also an anchor unless it is inside the block
+    record: str | None
+    records: tuple[str, ...]
+    link_place: LinkPlace
+    parts: CitationParts
+
+    @property
+    def kind(self) -> str:
+        return "excerpt"
+
+    @property
+    def identity(self) -> list[str]:
+        """What tells it from others in its record: not its numbers or its link, which a pin may change."""
+        return re.sub(r"https?://\S+|\d", "", self.text).split()
 
 
 class PossibleQuotation(NamedTuple):

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
-from mkdocs_epireport.model.citations import Anchor, PossibleQuotation, Quotation, Skipped
+from mkdocs_epireport.model.citations import Anchor, Excerpt, PossibleQuotation, Quotation, Skipped
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Span, Written
@@ -45,12 +45,18 @@ class Comment(NamedTuple):
     """An HTML comment, which is neither read nor shown."""
 
 
+class Caption(NamedTuple):
+    """The place below a fenced block, which gets a caption if the block is an excerpt."""
+
+    block: Span
+
+
 class Mark(NamedTuple):
     """A stretch of Markdown that has a meaning of its own."""
 
     start: int
     end: int
-    item: Reference | CodeSpan | Search | Quotation | Heading | FieldLines | Table | Comment
+    item: Reference | CodeSpan | Search | Quotation | Heading | FieldLines | Table | Comment | Caption
 
 
 class Prose(NamedTuple):
@@ -180,6 +186,7 @@ class Source:
     sha256: str = ""
     disputed: bool = False  # its declarations disagree, so nothing is checked against it
     revision_at: Span | None = None
+    is_in_code: bool = False  # only a link inside a fenced block names it, which may be a mere example
 
 
 @dataclass(frozen=True)
@@ -206,6 +213,7 @@ class Document:
     anchors: tuple[Anchor, ...] = ()
     possible_anchors: tuple[Anchor, ...] = ()  # those with the standing "name"
     quotations: tuple[Quotation, ...] = ()
+    excerpts: tuple[Excerpt, ...] = ()  # one for each block and each link that it may belong to
     searches: tuple[Search, ...] = ()
     possible_quotations: tuple[PossibleQuotation, ...] = ()
     skipped: tuple[Skipped, ...] = ()

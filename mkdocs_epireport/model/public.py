@@ -251,7 +251,9 @@ class Quotation(Evidence):
     line: int
 
     @classmethod
-    def of(cls, quotation: citations.Quotation, result: results.QuotationResult, checked: Checked) -> Self:
+    def of(
+        cls, quotation: citations.Quotation | citations.Excerpt, result: results.QuotationResult, checked: Checked
+    ) -> Self:
         return cls(
             text="\n".join(line.rstrip() for line in result.text.split("\n")),
             source_text=result.passage.text if result.passage else None,
@@ -265,6 +267,11 @@ class Quotation(Evidence):
 
     def cited_paths(self) -> Iterable[str]:
         return (self.path,)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Excerpt(Quotation):
+    """A fenced block that copies lines of a linked file. `text` is as the page shows it, `source_text` the file's."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -353,6 +360,7 @@ class Record(_Value):
     comparison: tuple[ComparisonRow, ...] = field(default=(), metadata=_SHARE)
     inventory: tuple[InventoryRow, ...] = field(default=(), metadata=_SHARE)
     quotations: tuple[Quotation, ...] = field(default=(), metadata=_SHARE)
+    excerpts: tuple[Excerpt, ...] = field(default=(), metadata=_SHARE)
     anchors: tuple[Anchor, ...] = field(default=(), metadata=_SHARE)
     searches: tuple[Search, ...] = field(default=(), metadata=_SHARE)
     links: tuple[Link, ...] = field(default=(), metadata=_SHARE)
@@ -402,6 +410,7 @@ class Analysis(_Value):
     inventory: tuple[InventoryRow, ...]
     anchors: tuple[Anchor, ...]
     quotations: tuple[Quotation, ...]
+    excerpts: tuple[Excerpt, ...]
     searches: tuple[Search, ...]
     skipped: tuple[Skipped, ...]
 
@@ -437,6 +446,7 @@ class Page(_Value):
     sources: Mapping[str, Source] = field(metadata=_BY_ID)
     anchors: tuple[Anchor, ...]
     quotations: tuple[Quotation, ...]
+    excerpts: tuple[Excerpt, ...]
     searches: tuple[Search, ...]
     skipped: tuple[Skipped, ...]
 
@@ -469,6 +479,7 @@ def _sources_and_evidence(checked: Checked) -> dict[str, Any]:
         "sources": {each.id: Source.of(each, evidence.sources[each.id]) for each in checked.unit.sources.values()},
         "anchors": tuple(Anchor.of(each, result, checked) for each, result in evidence.anchors.items()),
         "quotations": tuple(Quotation.of(each, result, checked) for each, result in evidence.quotations.items()),
+        "excerpts": tuple(Excerpt.of(each, result, checked) for each, result in evidence.excerpts.items()),
         "searches": tuple(Search.of(each, result) for each, result in evidence.searches.items()),
         "skipped": tuple(map(Skipped.of, evidence.skipped)),
     }

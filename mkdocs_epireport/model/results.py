@@ -9,6 +9,7 @@ from mkdocs_epireport.model.citations import (
     EVIDENCE_KINDS,
     Anchor,
     Citation,
+    Excerpt,
     Lines,
     Quotation,
     Skipped,
@@ -94,14 +95,14 @@ class SourceChanges(NamedTuple):
 
 
 Verdict: TypeAlias = Literal[
-    "verified", "not-found", "ambiguous", "missing-path", "missing-symbol", "mismatch", "stale", "unverified"
+    "verified", "not-found", "ambiguous", "missing-path", "missing-symbol", "mismatch", "differs", "stale", "unverified"
 ]
 # Permalinks, line numbers and surrounding lines take longer than verdicts. A summary or an editor needs none of them.
 Detail: TypeAlias = Literal["verdicts", "everything"]
 
 
-class Excerpt(NamedTuple):
-    """Consecutive lines of a source file."""
+class Surroundings(NamedTuple):
+    """The lines of a source file in and around a quotation."""
 
     first: int
     lines: tuple[str, ...]
@@ -160,7 +161,7 @@ class AnchorResult(NamedTuple):
 
 
 class QuotationResult(NamedTuple):
-    """The verdict on a quotation and, if it is verified, its place and its text in the source."""
+    """The verdict on a quotation or an excerpt and, if it is verified, its place and its text in the source."""
 
     citation: Citation | None  # None: its attribution names no place of any source
     status: Verdict
@@ -169,7 +170,7 @@ class QuotationResult(NamedTuple):
     reason: str | None = None
     lines: Lines | None = None
     passage: Passage | None = None
-    surroundings: Excerpt | None = None
+    surroundings: Surroundings | None = None
     definition: str | None = None  # the name of the definition that it lies in, where that is known
 
     @property
@@ -198,11 +199,11 @@ class SearchResult(NamedTuple):
 
 
 # Evidence that cites a file or a part of one. It has `written` and `parts`, by which its citation is rewritten.
-CitesFile: TypeAlias = Anchor | Quotation
+CitesFile: TypeAlias = Anchor | Quotation | Excerpt
 # Evidence of any kind has `kind`, `citation`, `at`, `record` and `records`.
 Cited: TypeAlias = CitesFile | Search
 # Evidence that the site shows with a template of its own, which is named for its kind. It has `identity`.
-Displayed: TypeAlias = Quotation | Search
+Displayed: TypeAlias = Quotation | Excerpt | Search
 # The result of any kind has `citation`, `status`, `url`, `reason` and `lines`.
 Result: TypeAlias = AnchorResult | QuotationResult | SearchResult
 
@@ -242,6 +243,11 @@ class Evidence:
     @property
     def quotations(self) -> Mapping[Quotation, QuotationResult]:
         return self.by_kind["quotation"]
+
+    @property
+    def excerpts(self) -> Mapping[Excerpt, QuotationResult]:
+        """The blocks that proved to be excerpts, each with one of its links."""
+        return self.by_kind["excerpt"]
 
     @property
     def searches(self) -> Mapping[Search, SearchResult]:
@@ -284,6 +290,8 @@ class Counts(NamedTuple):
     anchors_verified: int = 0
     searches: int = 0
     searches_verified: int = 0
+    excerpts: int = 0
+    excerpts_verified: int = 0
     pages: int = 0
 
     @property

@@ -168,7 +168,9 @@ RULES = {
         "A claim has no route, absence or comparison row, or its row has no supported conclusion.",
         "Name the routes or absences that bear on it, and say what they support.",
     ),
-    "no-evidence": Rule("notice", "A record has no anchor, quotation or search.", "Cite a path or quote the source."),
+    "no-evidence": Rule(
+        "notice", "A record has no anchor, quotation, excerpt or search.", "Cite a path or quote the source."
+    ),
     "unchecked-absence": Rule(
         "notice", "An evidenced absence has no search that can be run.", "Add a line that epireport search prints."
     ),
@@ -176,6 +178,11 @@ RULES = {
         "notice",
         "Text looks like evidence, but is not in a form or a place in which it is checked.",
         "Write it in the form that the hint gives, unless it is prose.",
+    ),
+    "excerpt-differs": Rule(
+        "notice",
+        "A fenced block has most of its lines from the file that is linked beside it, but is not a true copy of it.",
+        "Copy the lines again, write ... on a line of its own where some are left out, or correct the link.",
     ),
     "status-conflict": Rule(
         "notice",

@@ -12,9 +12,11 @@ from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.spans import Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, Vocabulary
 from mkdocs_epireport.reading.declared_sources import merge_sources
+from mkdocs_epireport.reading.document.body import ParsedBody
+from mkdocs_epireport.reading.document.excerpts import find_excerpts
 from mkdocs_epireport.reading.document.reader import load_document
 from mkdocs_epireport.reading.layout import Layout
-from mkdocs_epireport.reading.markdown import parse_blocks
+from mkdocs_epireport.reading.markdown import Block
 
 # The faults that can hide evidence. The rest of a page is not ours to judge.
 _OF_ANY_PAGE = ("unreadable-file", "unclosed-fence", "bad-attribution", "unread-evidence")
@@ -27,7 +29,8 @@ def read_page(layout: Layout, file: str) -> Page:
     )
     # Many sites have a `source` key of their own, such as the name of a newspaper.
     declared = tuple(source for source in document.sources if source.identity or source.revision)
-    document = replace(document, anchors=(*document.anchors, *_html_links(document)))
+    if _HTML_LINK.search(document.body.text):
+        document = _with_html_links(document)
     sources, conflicts = merge_sources([replace(document, sources=declared)])
     has_source = bool(sources) or MAIN_SOURCE in (document.unread_ids or ())
     codes = (*_OF_ANY_PAGE, "bad-front-matter") if has_source else _OF_ANY_PAGE
@@ -44,10 +47,16 @@ def read_page(layout: Layout, file: str) -> Page:
     )
 
 
-def _html_links(document: Document) -> Iterator[Anchor]:
-    """Yield an anchor for each `<a href>`. Raw HTML is only text in a report, but on a page it is a link."""
+def _with_html_links(document: Document) -> Document:
+    """Add an anchor for each `<a href>`, and its excerpts. Raw HTML is text in a report, but on a page it is a link."""
     body = Written(document.body.text, document.body.at)
-    blocks = parse_blocks(body.text) if _HTML_LINK.search(body.text) else []
+    blocks = ParsedBody(body.text).blocks
+    anchors = (*document.anchors, *_html_links(body, blocks))
+    excerpts = tuple(excerpt for _, excerpt in find_excerpts(body.text, blocks, anchors, body.locator(), {}))
+    return replace(document, anchors=anchors, excerpts=excerpts)
+
+
+def _html_links(body: Written, blocks: list[Block]) -> Iterator[Anchor]:
     cells = (cell for block in blocks for row in block.children for cell in row.children)
     for inline in (inline for block in (*blocks, *cells) for inline in block.inlines):
         if inline.kind == "html" and (link := _HTML_LINK.match(inline.value)):

@@ -99,7 +99,7 @@ def measure_drift(
     if only and only not in unit.sources:
         raise CannotRun(f"{unit.name} has no source {only}: it has {', '.join(unit.sources)}")
     moving = moving_sources(unit, revision, only)
-    pieces = {item: _at_own_commit(unit, item, result) for item, result in checked.evidence.results()}
+    pieces = {item: _at_own_commit(unit, item, result) for item, result in _to_follow(checked)}
     moves, edited_files = [], []
     for source in unit.sources.values():
         state, move = checked.evidence.sources[source.id], Move(source.id, source.revision, source.revision)
@@ -166,8 +166,12 @@ def target_commit(unit: Unit, source: Source, revision: str | None, pins: Pins) 
 
 
 def evidence_of(checked: Checked, source_id: str) -> dict[Cited, Result]:
-    results = checked.evidence.results()
+    results = _to_follow(checked)
     return {item: result for item, result in results if result.citation and result.citation.source == source_id}
+
+
+def _to_follow(checked: Checked) -> list[tuple[Cited, Result]]:
+    return [(item, result) for item, result in checked.evidence.results() if kind_of_evidence(item).is_followed(result)]
 
 
 def lost_commits(checked: Checked, source: Source) -> set[str]:

@@ -211,7 +211,7 @@ class _Changes:
                 hunks = diff()
         change = Change(item, cited, commit, followed.state, followed.note, None, hunks)
         if piece.stands and piece.as_followed:
-            return change._replace(proposal=Proposal(piece.as_followed))
+            return change._replace(proposal=Proposal(piece.as_followed, quoted=followed.text))
         if new_lines := self._lines_in_its_place(followed):
             proposal = kind.propose(change._replace(proposal=new_lines), result, followed, self._history)
             return change._replace(proposal=proposal)

@@ -17,6 +17,7 @@ _CAUSES = {
     "missing-path": "the pinned commit has no such file",
     "missing-symbol": "the file has no such definition or heading",
     "mismatch": "the source has another number of hits",
+    "differs": "the author's copy differs from the linked lines",
     "stale": "it holds at another commit, and has not been read at the pin",
 }
 

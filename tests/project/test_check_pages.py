@@ -73,8 +73,9 @@ def test_a_link_to_the_list_of_analyses_is_reported_while_there_is_none(notes, c
     assert "'records/index.md' is not found" in caplog.text
 
 
-def test_the_example_of_the_manual(notes):
-    example = re.search(r"(?s)```markdown\n(.*?)```", manual("pages.md"))[1]
+@pytest.mark.parametrize(("file", "number"), [("pages.md", 0), ("pages.md", 1), ("../README.md", 0)])
+def test_the_examples_of_the_manual(notes, file, number):
+    example = re.findall(r"```markdown\n([^`]*~~~\n)```", manual(file))[number]
     notes.write(re.sub("[0-9a-f]{40}", notes.pin, example))
     notes.configure(recipe("pages.md", "plugins:")["plugins"][1]["epireport"])
     notes.write("", "README.md")

@@ -31,6 +31,10 @@ class ChangedFile:
         self._commit = new_commit
         self._shows_source = shows_source
 
+    @property
+    def new_text(self) -> SourceText:
+        return self._new.text
+
     @cached_property
     def _lines(self) -> "LineMap":
         return LineMap(self._old.text, self._new.text)

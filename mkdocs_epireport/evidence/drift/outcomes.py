@@ -23,6 +23,7 @@ class DriftResult(NamedTuple):
     still_verifies: bool = False  # of a changed quotation: its own words are at `now`, on lines that differ
     matches: Matches | None = None  # of a search
     query: Query | None = None  # of a search whose paths were renamed: as it must now be written
+    text: str | None = None  # of a moved excerpt that has line numbers or its file's name: as it must now be written
 
 
 class Proposal(NamedTuple):
@@ -30,7 +31,7 @@ class Proposal(NamedTuple):
 
     citation: Citation
     lines: tuple[tuple[int, str], ...] = ()  # that it covers at the pin, each with its number
-    quoted: str | None = None  # the new text of a quotation, if that changes
+    quoted: str | None = None  # the new text of a quotation or an excerpt, if that changes
     hits: int | None = None  # the new count of a search
 
 

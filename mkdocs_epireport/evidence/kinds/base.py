@@ -94,6 +94,10 @@ class EvidenceKind(ABC, Generic[C, R]):
     def failed(self, item: C, citation: Citation | None, fault: Fault) -> R:
         """Make the result of an item that is not verified."""
 
+    def choose(self, found: Mapping[C, R | Fault | Skipped]) -> Iterable[C]:
+        """Pick the items that count, in their order. A kind may list one piece of a text in several readings."""
+        return found
+
     def fix(self, item: C, cited: Citation, corrected: Citation, file: Written, links: Permalinks) -> list[Edit]:
         """Return the edits of `file` that make an item cite the `corrected` place of its fault."""
         return []
@@ -132,6 +136,10 @@ class EvidenceKind(ABC, Generic[C, R]):
     def follow_all(self, evidence: Mapping[C, R], commits: CommitPair) -> dict[C, DriftResult]:
         """Say what becomes, at the new commit, of the items that were found at the old one. Raises Unavailable."""
 
+    def is_followed(self, result: R) -> bool:
+        """Tell whether `drift` and `repin` look at an item that has this result."""
+        return True
+
     def other_paths(self, item: C, result: R) -> Iterable[str]:
         """List the paths, besides a cited file, whose new names are needed to follow an item."""
         return ()
@@ -148,7 +156,7 @@ class EvidenceKind(ABC, Generic[C, R]):
         return DriftResult("unchanged", cited)
 
     def correction_edits(self, item: C, followed: DriftResult, file: Written) -> list[Edit]:
-        """Return the edits with which `repin` corrects an item that cites no file. Citations are all edited alike."""
+        """Return the edits with which `repin` corrects an item, apart from its citation of a file."""
         return []
 
     @abstractmethod
@@ -189,7 +197,7 @@ class EvidenceKind(ABC, Generic[C, R]):
         """
 
     def proposal_edits(self, item: C, proposal: Proposal, file: Written) -> list[Edit]:
-        """Return the edits with which `reread --accept` takes the proposal for an item that cites no file."""
+        """Return the edits with which `reread --accept` takes a proposal, apart from its citation of a file."""
         return []
 
 

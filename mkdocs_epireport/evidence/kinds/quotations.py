@@ -23,12 +23,12 @@ from mkdocs_epireport.evidence.passages import passage_at
 from mkdocs_epireport.evidence.symbols.lookup import enclosing_definition, find_named
 from mkdocs_epireport.model.citations import Citation, Lines, Quotation, UrlCitation, extent
 from mkdocs_epireport.model.documents import Document
-from mkdocs_epireport.model.results import Excerpt, QuotationResult
+from mkdocs_epireport.model.results import QuotationResult, Surroundings
 from mkdocs_epireport.model.wording import shorten, squeeze, without_credentials
 
 _CONTEXT_LINES = 3
 _CONTEXT_WIDTH = 400
-_MAX_EXCERPT_LINES = 200
+_MAX_SURROUNDED_LINES = 200
 _GAP = "[...]"
 _NOT_QUOTED = re.compile(r"\s|\\?\[(?:\.\.\.|…)\\?\]")
 _ATTRIBUTION = "end the quotation with a line such as: > --- `src/file.py`, and put any remark below the block quote"
@@ -166,12 +166,12 @@ def _hint(item: Quotation, citation: Citation, text: SourceText, source: OpenSou
     return closest(item.content)
 
 
-def _around(text: SourceText, place: Place) -> Excerpt | None:
+def _around(text: SourceText, place: Place) -> Surroundings | None:
     """Return the lines of a quotation with a few on either side. None if they are too many to show."""
     first, last = max(place.lines[0] - _CONTEXT_LINES, 1), place.lines[1] + _CONTEXT_LINES
-    if last - first > _MAX_EXCERPT_LINES:
+    if last - first > _MAX_SURROUNDED_LINES:
         return None
-    return Excerpt(first, tuple([shorten(line.rstrip(), _CONTEXT_WIDTH) for line in text.lines[first - 1 : last]]))
+    return Surroundings(first, tuple([shorten(line.rstrip(), _CONTEXT_WIDTH) for line in text.lines[first - 1 : last]]))
 
 
 def _quotes_whole_lines(result: QuotationResult, text: SourceText | None) -> bool:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from mkdocs_epireport.model.citations import Quotation
+from mkdocs_epireport.model.citations import Excerpt, Quotation
 from mkdocs_epireport.model.documents import (
     Comment,
     Field,
@@ -22,6 +22,7 @@ from mkdocs_epireport.model.vocabulary import FORMERLY, PART_OF, SEARCHED
 from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.reading.document import compact_ledger, fields, tables, unread
 from mkdocs_epireport.reading.document.block_quotes import BlockQuote, QuotedBlock
+from mkdocs_epireport.reading.document.excerpts import find_excerpts
 from mkdocs_epireport.reading.document.ids import ID_WORD, malformed_id, near_id_in_heading, split_label
 from mkdocs_epireport.reading.document.inlines import Context, Scanner
 from mkdocs_epireport.reading.document.search_lines import SearchLines
@@ -154,6 +155,7 @@ class BodyReader:
         self.scopes = scopes
         self.marks: list[Mark] = []
         self.statements: list[Statement] = []
+        self.excerpts: list[Excerpt] = []
         self.unread_ids: set[str] = set()  # in text that a fence swallowed
         self._body = body
         self._searches = SearchLines(scanner, body.blocks)
@@ -161,6 +163,7 @@ class BodyReader:
         self._above: Block | None = None  # the last block that a reader sees
         self._open_table = False  # whether rows here would belong to a table above that is checked
         self._has_unclosed_fence = False
+        self._fence_owners: dict[int, tuple[str, ...]] = {}  # the records of each fenced block, by its start
 
     def read(self) -> None:
         blocks = [part for block in self._body.blocks for part in compact_ledger.split_entries(self.scanner, block)]
@@ -180,9 +183,16 @@ class BodyReader:
             index += len(entry) or 1
         self._end_run()
         self._searches.report_unread()
+        if self._fence_owners:
+            self._read_excerpts()
         self.marks.sort(key=lambda mark: mark.start)
         self.scopes.close(0, len(self.text))
         unread.check_endings(self._body.prose_quotes, self.scanner)
+
+    def _read_excerpts(self) -> None:
+        anchors, locate = self.collector.anchors, self.scanner.locate
+        found = list(find_excerpts(self.text, self._body.blocks, anchors, locate, self._fence_owners))
+        self.excerpts = [excerpt for _, excerpt in found]
 
     def _block(self, block: Block) -> None:
         follows_table, self._open_table = self._open_table, False
@@ -229,6 +239,8 @@ class BodyReader:
                 message = "this fence is not closed, so what follows it is not checked"
                 self.collector.report("unclosed-fence", at, message, "end the code with a line of the same signs")
             self._has_unclosed_fence = True
+        else:
+            self._fence_owners[block.start] = self.collector.records
 
     def _running_text(self, block: Block, start: int, end: int) -> list[Mark]:
         inlines = self.scanner.clip(block.inlines, start, end)

@@ -106,6 +106,7 @@ def _read(text: Text, vocabulary: Vocabulary) -> Document:
         anchors=tuple(collector.anchors),
         possible_anchors=tuple(collector.possible_anchors),
         quotations=tuple(item for item in items if isinstance(item, Quotation)),
+        excerpts=tuple(body.excerpts),
         searches=tuple(collector.searches),
         possible_quotations=tuple(collector.possible_quotations),
         skipped=tuple(collector.skipped),

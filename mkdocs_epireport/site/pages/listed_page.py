@@ -42,7 +42,8 @@ class ListedPage:
     has_every_source: bool
     first_line: int
     lines: list[str]  # the body that was checked
-    blocks: dict[Span, str]  # the HTML of each quotation and search
+    blocks: dict[Span, str]  # the HTML of each quotation and search, and of each excerpt's caption
+    excerpts: list[Span]
     paths: dict[Span, ShownAnchor]
     urls: dict[str, ShownAnchor]
     bare_urls: list[Span]
@@ -61,6 +62,7 @@ class ListedPage:
             document.body.at.line,
             document.body.text.split("\n"),
             _blocks(pages),
+            [excerpt.at for excerpt in checked.evidence.excerpts],
             {anchor.at: shown for anchor, shown in anchors.items() if not isinstance(anchor.citation, UrlCitation)},
             _unchecked_links(pages)
             | {a.citation.url: shown for a, shown in anchors.items() if isinstance(a.citation, UrlCitation)},

@@ -11,7 +11,7 @@ from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class, find_lexer_class_for_filename, get_all_lexers
 
 from mkdocs_epireport.model.citations import Lines
-from mkdocs_epireport.model.results import Excerpt, Part, QuotationResult
+from mkdocs_epireport.model.results import Part, QuotationResult, Surroundings
 
 Highlighter: TypeAlias = Callable[[str, str, str, str], str]  # of a text, its path, and the text before and after it
 
@@ -64,11 +64,11 @@ def numbered(lines: Iterable[tuple[int | None, str]]) -> Markup:
     return Markup("\n".join(tags))
 
 
-def surrounding(excerpt: Excerpt, quoted: Lines) -> Markup:
+def surrounding(surroundings: Surroundings, quoted: Lines) -> Markup:
     """Write the lines around a quotation, with the quoted ones in bold."""
     tags = (
         f'<{tag} data-line="{number}">{escape(line, quote=False)}</{tag}>'
-        for number, line in enumerate(excerpt.lines, excerpt.first)
+        for number, line in enumerate(surroundings.lines, surroundings.first)
         for tag in ["b" if quoted[0] <= number <= quoted[1] else "i"]
     )
     return Markup("\n".join(tags))

@@ -12,6 +12,7 @@ _TAG = "<wbr epi-{}-{}>"
 _PATH = r"<wbr\sepi-path-(?P<number>\d+)>(?P<code><code\b.*?</code>)"
 _LEFT_OVER = re.compile(r"(?:<|&lt;)wbr epi-(block|path)-(\d+)(?:>|&gt;)")
 _PARAGRAPH = re.compile(r"<p>(.*?)</p>", re.DOTALL)
+_BLOCK = re.compile(r"<wbr epi-block-|\s*<(?:div|pre)\b")
 _ATTRIBUTES = r"""(?:"[^"]*"|'[^']*'|[^>"'])*+"""
 _PIECE = re.compile(
     rf"""{_PATH}
@@ -34,7 +35,7 @@ def with_tags(page: ListedPage, lines: list[str]) -> list[str]:
         for old, new, size in matcher.get_matching_blocks()
         for offset in range(size)
     }
-    tags = [(at, "block", number) for number, at in enumerate(page.blocks)]
+    tags = [(at, "caption" if at in page.excerpts else "block", number) for number, at in enumerate(page.blocks)]
     tags += [(at, "path", number) for number, at in enumerate(page.paths)]
     tags += [(at, "url", 0) for at in page.bare_urls]
     lines = list(lines)
@@ -44,6 +45,8 @@ def with_tags(page: ListedPage, lines: list[str]) -> list[str]:
             at = at._replace(line=at.line + shift, end_line=at.end_line + shift)
             if kind == "url":
                 lines[at.line] = _with_whole_url(lines[at.line], at)
+            elif kind == "caption":
+                _insert_below(lines, at.end_line, _TAG.format("block", number))
             else:
                 _insert(lines, at, kind, number)
     return lines
@@ -64,6 +67,12 @@ def _insert(lines: list[str], at: Span, kind: str, number: int) -> None:
         lines[at.line : at.end_line + 1] = [before + lines[at.end_line][at.end_column - 1 :]]
         if at.column == 1:
             lines.insert(at.line + 1, "")  # or a rule below the tag would make it a heading
+
+
+def _insert_below(lines: list[str], closing_fence: int, tag: str) -> None:
+    """Put a tag below a fenced block. Where it has a margin, a blank line could end the list that holds it."""
+    margin = lines[closing_fence].rstrip().rstrip("`~")
+    lines[closing_fence + 1 : closing_fence + 1] = [margin + tag] if margin else ["", tag, ""]
 
 
 def with_evidence(page: ListedPage, html: str, to_root: str) -> str:
@@ -114,4 +123,4 @@ def _lift_blocks(paragraph: re.Match[str]) -> str:
     parts = re.split(r"(<wbr epi-block-\d+>)", paragraph[1])
     if len(parts) == 1:
         return paragraph[0]
-    return "".join(part if index % 2 else f"<p>{part}</p>" for index, part in enumerate(parts) if part.strip())
+    return "".join(part if _BLOCK.match(part) else f"<p>{part}</p>" for part in parts if part.strip())
