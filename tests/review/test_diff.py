@@ -302,7 +302,7 @@ def test_markdown_fits_a_comment_and_counts_the_rest(repo):
     repo.append("runtime.md", "".join(f"#### OBJ-{n}\nLabel: {'é' * 200}\n\n[a](gone{n}.md)\n\n" for n in range(600)))
     STATUS(repo)
     shown = repo.run("diff", "main", "--format", "markdown").out
-    everything = len(re.findall(r"(?m)^  \S", repo.run("diff", "main").out))
+    everything = len(re.findall(r"(?m)^  \S", repo.run("diff", "main", "--all").out))
     assert len(shown.encode()) < 60_000
     assert len(re.findall("(?m)^- ", shown)) + int(re.search(r"(\d+) more items left out", shown)[1]) == everything
     order = [shown.index(words) for words in ("Risks", "Affected claims", "New errors", "<b>observed", "<details>")]
