@@ -182,6 +182,8 @@ enum class Mode { FAST }
             MISSING: "local",
         },
     ),
+    "b.kt": ("interface Store { fun put() }\nclass B { val size = 1 }\n", {"1": "Store.put", "2": "B.size"}),
+    "page.php": ("<h1>fake()</h1>\n<?php function f() {} ?>\n<p><?= f() ?></p>\n", {"2": "f", MISSING: "fake"}),
     "a.swift": (
         """\
 struct Cache {
@@ -270,11 +272,11 @@ package acme
 case class Cache(limit: Int) {
   val (low, high) = (1, 2)
   def get[T](key: T) = { val local = 1 }
-  def ++(other: Cache): Cache
+  def +:(other: Cache): Cache
 }
 enum Mode { case Fast, Slow }
 """,
-        {"2": "limit", "3": "high", "4": "acme.Cache.get", "5": "Cache.++", "7": "Mode.Slow", MISSING: "local key"},
+        {"2": "limit", "3": "high", "4": "acme.Cache.get", "5": "Cache.+:", "7": "Mode.Slow", MISSING: "local key"},
     ),
     "a.sol": (
         """\

@@ -42,7 +42,7 @@ class FileVersion:
             yield number
 
     def definition_at(self, number: int) -> _Name:
-        """Name the innermost definition or section at a line. With no parser, the lines it is indented under do."""
+        """Name the innermost definition or section at a line. With no outline, the lines it is indented under do."""
         if self._outline is None:
             return tuple(self.line(opener).strip() for opener in self.openers(number))
         declared = (each for each in self._outline.definitions if not each.is_implied)
@@ -56,8 +56,11 @@ class FileVersion:
 
     @cached_property
     def _outline(self) -> Outline | None:
+        """The outline, unless the file does not parse: it may then lack a definition, or misplace one."""
         outline = outline_of(self.path, self.text)
-        return outline if isinstance(outline, Outline) else None
+        if isinstance(outline, Outline) and not (outline.broken_lines or outline.doubtful_lines):
+            return outline
+        return None
 
     @cached_property
     def _parents(self) -> dict[int, int]:

@@ -12,12 +12,13 @@ import regex
 
 from mkdocs_epireport.evidence.symbols.languages import Language, Rule
 from mkdocs_epireport.evidence.symbols.outline import OPERATOR, Definition, Name, NoOutline, Outline
+from mkdocs_epireport.model.citations import Lines
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 _MAX_DEPTH = 64
-_PART = re.compile(rf"[#~]?[\w$][\w$-]*[?!=]?|{OPERATOR}|operator \w+|`[^`]+`")
+_PART = re.compile(rf"[#~]?[\w$][\w$-]*[?!=]?|\w+_{OPERATOR}|{OPERATOR}|operator \w+|`[^`]+`")
 _SEPARATOR = re.compile(r"\s*(?:\.|::|\\)\s*")
 _TYPE_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)\s*<(?:[^<>]|<(?:[^<>]|<[^<>]*+>)*+>)*+>")
 # In `module.exports.get = …` or `Cache.prototype.get = …`, these are no part of the name.
@@ -122,9 +123,9 @@ class _Reader:
             self.packages += _names(node, path, language)
             return
         if role == "list":
-            self._declared += [
-                _definition((*outer.name, each.text()), each, language, True) for each in _follow(node, path)
-            ]
+            for each in _follow(node, path):
+                lines, columns = _extent(each, language)
+                self._declared.append(Definition((*outer.name, each.text()), lines, True, columns))
             return
         is_minor = role == "minor" and (node.is_leaf() or not _holds_function(node, language))
         if is_minor and (outer.is_local or kind in language.promoted) and kind != "impl_item":
@@ -142,8 +143,8 @@ class _Reader:
         is_implied = is_minor and kind in _KEYS and (kind != "pair" or not outer.name)
         for name in names:
             aliases = (*own_aliases, *(alias + name for alias in outer.aliases))
-            found = _definition(outer.name + name, node, language, is_minor)
-            self._declared.append(found._replace(aliases=aliases, is_implied=is_implied))
+            lines, columns = _extent(node, language)
+            self._declared.append(Definition(outer.name + name, lines, is_minor, columns, aliases, is_implied))
         first, *others = names or [()]
         if language.open_scopes and node.matches(**language.open_scopes):
             others.append(())
@@ -156,9 +157,11 @@ class _Reader:
         for name in self._fields(node, path):
             is_in_constructor = any(part in _CONSTRUCTORS for part in self.scopes[-1].name[-1:])
             owner = self._owner()
-            found = _definition((*owner.name, name), node, self._language, is_minor=True)
+            lines, columns = _extent(node, self._language)
             aliases = tuple((*alias, name) for alias in owner.aliases)
-            self._assigned.append((is_in_constructor, found._replace(aliases=aliases, is_implied=True)))
+            self._assigned.append(
+                (is_in_constructor, Definition((*owner.name, name), lines, True, columns, aliases, True))
+            )
 
     def _fields(self, node: SgNode, path: str) -> list[str]:
         """List the fields that a node in a method defines, as `self.size = 0` and `constructor(private size)` do."""
@@ -205,6 +208,8 @@ def _names(node: SgNode, path: str, language: Language) -> Iterator[Name]:
 
 def _written_names(node: SgNode, path: str) -> list[str]:
     """Follow a path of a language's row from a node, and list the names at its end as they are written."""
+    if path.isidentifier():  # most are one step
+        return [name for target in _step(node, path) for name in _bound_by(target)]
     for choice in path.split("|") if path else ():
         if choice.startswith("="):
             return [choice[1:]]
@@ -255,8 +260,8 @@ def _type_name(node: SgNode | None) -> Name:
     return (named.text().removeprefix("&"),) if named else ()
 
 
-def _definition(name: Name, node: SgNode, language: Language, is_minor: bool) -> Definition:
-    """Make the definition of a node, which takes in its decorators, its attributes and its `export`."""
+def _extent(node: SgNode, language: Language) -> tuple[Lines, tuple[int, int]]:
+    """Find the lines and the columns of a definition, which takes in its decorators, attributes and `export`."""
     while (parent := node.parent()) and parent.kind() in language.wrappers and not _shares_statement(node):
         node = parent
     first = last = node
@@ -268,7 +273,7 @@ def _definition(name: Name, node: SgNode, language: Language, is_minor: bool) ->
         last, after = after if is_suffix else last, after.next()
     start, end = first.range().start, last.range().end
     last_line, last_column = (end.line + 1, end.column) if end.column else (end.line, sys.maxsize)
-    return Definition(name, (start.line + 1, last_line), is_minor, (start.column, last_column))
+    return (start.line + 1, last_line), (start.column, last_column)
 
 
 def _shares_statement(node: SgNode) -> bool:

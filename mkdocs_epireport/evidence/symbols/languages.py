@@ -40,7 +40,7 @@ class Language:
     unexpanded: Rule | None = None  # code that may define the names in it, such as a macro's body
     misread: Rule | None = None  # code that the parser takes for something else, without an error
     masks: tuple[tuple[str, str], ...] = ()  # patterns that the grammar fails on, each with a character to put there
-    alternative: Language | None = None  # what a file that does not parse may be written in
+    alternative: Language | None = None  # another reading of a file that does not parse, used only if that one does
 
     @cached_property
     def roles(self) -> dict[str, tuple[str, str]]:
@@ -212,6 +212,8 @@ _CSHARP = Language(
         ]
     },
 )
+# The grammar fails on `class A { val b = 1 }`, but not with a semicolon before the brace.
+_END_OF_ONE_LINE_BODY = r"(?<=[^\s{;,])(?<!->) (?=\})", ";"
 _KOTLIN = Language(
     "kotlin",
     functions="function_declaration:simple_identifier[0] secondary_constructor:constructor anonymous_initializer:init "
@@ -253,6 +255,7 @@ _RUBY = Language(
         ]
     },
 )
+_HTML_AROUND_PHP = r"(?s)\A.*?<\?(?:php|=)|\?>.*?(?:<\?(?:php|=)|\Z)", ";"
 _PHP = Language(
     "php",
     functions="function_definition method_declaration anonymous_function: arrow_function: property_hook:",
@@ -314,10 +317,10 @@ _BY_EXTENSION = {
         ".h": replace(_CPP, alternative=_C),
         ".cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .ipp .tcc": _CPP,
         ".cs": _CSHARP,
-        ".kt .kts": _KOTLIN,
+        ".kt .kts": replace(_KOTLIN, alternative=replace(_KOTLIN, masks=(_END_OF_ONE_LINE_BODY,))),
         ".swift": _SWIFT,
         ".rb .rake .gemspec": _RUBY,
-        ".php": _PHP,
+        ".php": replace(_PHP, alternative=replace(_PHP, masks=(_HTML_AROUND_PHP,))),
         ".scala .sc": _SCALA,
         ".sol": _SOLIDITY,
         ".sh .bash": _BASH,

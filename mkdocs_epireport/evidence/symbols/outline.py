@@ -10,7 +10,7 @@ from mkdocs_epireport.model.citations import Lines, Position
 
 Name: TypeAlias = tuple[str, ...]  # from the outermost scope in
 
-OPERATOR = r"(?:operator\(\)|(?:operator)?[-+*/%^&|~!=<>\[\]]++)"  # a pattern for its name
+OPERATOR = r"(?:operator\(\)|(?:operator)?[-+*/%^&|~!=<>\[\]][-+*/%^&|~!=<>\[\]:@]*+)"  # a pattern for its name
 
 _COMPARED_NAMES = 2000
 _ENDS_IN_OPERATOR = re.compile(rf"(?:(.+)(?:\.|::|#))?({OPERATOR})(?:\([^()]*+\))?")
