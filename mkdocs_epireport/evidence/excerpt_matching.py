@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias
+from urllib.parse import unquote
 
 from mkdocs_epireport.evidence.matching import MAX_PLACES, Place, SourceText
 from mkdocs_epireport.model.citations import Lines, extent
@@ -31,6 +32,7 @@ _FILE_NAME = re.compile(
     r"\W*?(?:(?:file(?: ?name)?|path|source|in):? )?[`\[]?(?:\.?/)?(?P<name>[\w.@+][^\s`:\]]*+)\W*+", re.I
 )
 _URL_LINE = re.compile(r"[^\w:]*+(?:(?:file|source|see|from|link): ?<?)?https?://\S++\W*+", re.IGNORECASE)
+_COMMIT = re.compile(r"[0-9a-fA-F]{40}")
 _OF_A_DIFF = ("+", "@@ ", "--- a/")
 # Such a line may stand to the left of a block without ending it: a comment, or the end of a long signature.
 _ENDS_NO_BLOCK = ("#", "//", "/*", "*", ")", "]", "{")
@@ -119,7 +121,7 @@ class Copy:
         code, width = _code(line), _indentation(line)
         row = _Row(position, code, (width, width))
         if code not in known:
-            if is_outer and _URL_LINE.fullmatch(code):
+            if is_outer and self._is_link(code):
                 return
             if not (self._rows or self._name) and (name := self._file_name(line)):
                 self._name, self._name_position = name, position
@@ -132,6 +134,10 @@ class Copy:
             self._ends_with_gap = False
         elif row.number:
             self._blank_rows.append(row)
+
+    def _is_link(self, code: str) -> bool:
+        """Tell whether a line is only a link to the source. Any other URL may be data that the file does not have."""
+        return bool(_URL_LINE.fullmatch(code) and (_COMMIT.search(code) or self._path in unquote(code)))
 
     def _file_name(self, line: str) -> re.Match[str] | None:
         found = _FILE_NAME.fullmatch(line) if len(line) < len(self._path) + 100 else None
@@ -248,7 +254,8 @@ class Copy:
             return None
         gutter = len(row.number["gutter"]) if row.number and in_column else 0
         least, most = (width + gutter for width in row.widths)
-        if depth and not matched:  # a paste starts at the first word
+        # A paste starts at the first word, and a marker is typed over any number of spaces.
+        if depth and (not matched or (row.is_marked and self._has_sibling_below(len(matched), index))):
             most = _ANY_WIDTH
         known_least, known_most = levels.get(depth, (least, most))
         widened = {**levels, depth: (max(least, known_least), min(most, known_most))}
@@ -256,6 +263,11 @@ class Copy:
             self._note("nesting", len(matched), index)
             return None
         return widened
+
+    def _has_sibling_below(self, done: int, index: int) -> bool:
+        """Tell whether the next row is a line of the same depth, and so shows how deep this one is."""
+        below, depths = self._rows[done + 1 : done + 2], self._file.depths[index : index + 2]
+        return bool(below) and not (below[0].follows_gap or below[0].is_marked) and depths[:1] == depths[1:]
 
     def _has_left_block(self, matched: Sequence[int], index: int) -> bool:
         """Tell whether a gap hides the end of a block that the copy shows this line to be in."""

@@ -52,7 +52,8 @@ def verdict(written, *linked, text=TEXT):
         ("self.size += 1  # <-- @audit\n>> return self.size <<@", [(6, 8)]),
         ("File: src/queue.py\n6:     self.size += 1\n8:@>   return self.size", [(6, 8)]),
         ("# queue.py\nself.size += 1", [(6, 6)]),
-        ("// https://example.org/queue.py\nself.size += 1", [(6, 6)]),
+        ("// https://example.org/src/queue.py\nself.size += 1", [(6, 6)]),
+        ('if job.urgent:\n@> self.log("two  spaces")\n            self.jobs.insert(0, job)', [(3, 5)]),
     ],
 )
 def test_a_true_copy_verifies(written, pieces):
@@ -68,6 +69,7 @@ def test_a_true_copy_verifies(written, pieces):
         ("self.size += 1  # never\nreturn self.size\ndef drain(", "text", 0),
         ("# self.size += 1\nreturn self.size\ndef drain(", "text", 0),
         ("# other.py\nself.size += 1\nreturn self.size", "text", 0),
+        ("self.size += 1\nreturn self.size\nhttps://example.org/jobs", "text", 2),
         ("# ueue.py\nself.size += 1\nreturn self.size", "text", 0),
         ("self.jobs.insert(0, job)\nself.size += 1\n  > return self.size", "text", 2),
         ("6: self.size += 1\n5:\n8: return self.size", "text", 1),
