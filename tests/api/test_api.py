@@ -93,6 +93,7 @@ def test_it_holds_all_that_is_exported(acme):
     write(acme.root, {"docs/design.md": f"# Design\n\nSee [the rule]({IDENTITY}/blob/{acme.pin}/src/evict.py#L6).\n"})
     acme.edit("runtime.md", "wired", "wired, on every read")
     acme.append("runtime.md", MORE)
+    acme.append("runtime.md", f"<{IDENTITY}/blob/{acme.pin}/src/evict.py#L1>\n\n```python\nimport time\n```\n")
     project = load(acme)
     analysis = project.analyses["acme"]
     assert [field.name for field in dataclasses.fields(analysis) if getattr(analysis, field.name) == ()] == []

@@ -29,7 +29,7 @@ def verdict(written, *linked, text=TEXT):
     copy = Copy(written, "src/queue.py", text)
     if place := copy.at_link(linked):
         return list(place.pieces)
-    return (copy.difference.cause, copy.difference.index) if copy.is_of_file else None
+    return (copy.difference.cause, copy.difference.position) if copy.is_of_file else None
 
 
 @pytest.mark.parametrize(
