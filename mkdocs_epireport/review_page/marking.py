@@ -18,6 +18,7 @@ _BLOCKS = {
 # What a page adds to the words of a record. It may differ where the record does not, so it is not compared.
 _ADDITIONS = (
     "epi-unmarked",
+    "epi-unquoted",
     "epi-caption",
     "epi-context",
     "epi-note",
@@ -43,7 +44,7 @@ class Marked(NamedTuple):
 
 def marked(old: str, new: str, *, folds: bool) -> Marked:
     """Return the new HTML with what was added in `ins`, and what was removed in `del`."""
-    before, after = _with_single_fields(parse(old)), _with_single_fields(parse(new))
+    before, after = _in_small_parts(parse(old)), _in_small_parts(parse(new))
     before.remove(lambda each: each.has_class("epi-context", "epi-note", "epi-why"))
     has_marks = _content(before) != _content(after)
     _mark(before, after, folds=folds)
@@ -63,12 +64,14 @@ def _mark_apart(old: Element, new: Element) -> None:
     _insert_marks(new, [_Mark("ins", *edit.new) for edit in edits])
 
 
-def _with_single_fields(root: Element) -> Element:
-    """Give each field a list of its own, so that any run of fields can be folded."""
+def _in_small_parts(root: Element) -> Element:
+    """Give each field a list of its own, so that any run of fields can be folded. Put spaces between chips."""
 
     def split(child: Element | str) -> Sequence[Element | str]:
         if isinstance(child, Element) and child.has_class("epi-fields"):
             return [Element("dl", dict(child.attributes), [field]) for field in child.elements]
+        if isinstance(child, Element) and child.has_class("epi-chips"):
+            child.children = [part for chip in child.children for part in (chip, " ")]
         return [child]
 
     for each in list(root.walk()):

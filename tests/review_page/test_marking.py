@@ -54,6 +54,7 @@ def gist(html):
         (quotation("x"), quotation("x", place="b.py:1"), "-x;+x;"),
         (quotation("x") * 4, quotation("x") * 3 + quotation("x", "stale"), "(Unchanged: 3 verified quotations)x"),
         ("<p>a</p>", '<p>a <span class="epi-tag">note</span></p>', "(Unchanged: 1 paragraph)"),
+        ('<p class="epi-chips"><a>x</a></p>', '<p class="epi-chips"><a>x</a><a>y</a></p>', "x {y} "),
         ("<p>a</p>", '<p><span class="epi-flaw">a</span></p>', "a"),
     ],
 )

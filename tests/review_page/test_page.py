@@ -109,17 +109,16 @@ def test_no_change_says_so(repo):
     assert "No change to the records." in page_of(repo).text
 
 
-def test_renamed_removed_and_moved_records(repo):
+def test_renamed_and_moved_records(repo):
     assert repo.run("rename", "acme", "RT-RTE-evict", "RT-RTE-sweep").status == 0
     repo.edit("runtime.md", "src/evict.py`\n", "src/evict.py:6-7`\n")
     repo.edit("runtime.md", OBJECT, "")
-    repo.write({"objects.md": f"# Objects\n\n{OBJECT}", CLAIM_FILE: None})
-    git(repo.root, "mv", "records/acme", "records/cache")
+    repo.write({"objects.md": f"# Objects\n\n{OBJECT}"})
+    repo.folder.rename(repo.folder.with_name("cache"))
     page = page_of(repo)
     route = page.find(id="cache/RT-RTE-sweep")
     assert texts(route, "header del") == ["RT-RTE-evict"]
     assert any("src/evict.py:6-7" in change for change in texts(route, ".epi-changes li"))
-    assert "The README promises it." in page.select_one(".epi-state-removed").text
     assert "1 record moved to another file in cache" in texts(page, "summary")
     assert "cache was renamed from acme." in texts(page, ".epi-banner")
     assert_no_dead_link(page)
@@ -132,6 +131,7 @@ def test_whole_analyses_come_and_go(repo):
     git(repo.root, "rm", "-rq", "records/acme")
     page = page_of(repo)
     assert [len(page.select(f".epi-state-{state}")) for state in ("added", "removed")] == [3, 3]
+    assert "The README promises it." in page.find(id="acme/EPI-CLM-fresh").text
     assert "about.md" in texts(page, "h3")
     assert_no_dead_link(page)
 
