@@ -11,7 +11,7 @@ from mkdocs_epireport.evidence.kinds.registry import kind_of_evidence
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.model.citations import Lines, extent
 from mkdocs_epireport.model.identities import identity_key
-from mkdocs_epireport.model.results import Cited, CitesFile, Excerpt, Result
+from mkdocs_epireport.model.results import Cited, CitesFile, Result
 from mkdocs_epireport.project.products import MODEL
 from mkdocs_epireport.review.drift import Piece
 from mkdocs_epireport.review.moved_pins import MovedPin
@@ -45,7 +45,8 @@ class ChangedEvidence(NamedTuple):
 class Passage(NamedTuple):
     """The cited lines of a file at one commit, within those around them."""
 
-    excerpt: Excerpt
+    first: int
+    lines: list[str]
     cited: Lines
     lines_left_out: int
 
@@ -123,7 +124,7 @@ class PinChanges:
             return None
         first = max(cited[0] - _CONTEXT, 1)
         lines = [_shortened(line) for line in text.lines[first - 1 : cited[1] + _CONTEXT]]
-        return Passage(Excerpt(first, tuple(lines[:_MAX_LINES])), cited, len(lines[_MAX_LINES:]))
+        return Passage(first, lines[:_MAX_LINES], cited, len(lines[_MAX_LINES:]))
 
 
 def _shortened(line: str) -> str:

@@ -4,7 +4,7 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from mkdocs_epireport.model.wording import and_list, count
@@ -44,7 +44,7 @@ class Marked(NamedTuple):
 
 def marked(old: str, new: str, *, folds: bool) -> Marked:
     """Return the new HTML with what was added in `ins`, and what was removed in `del`."""
-    before, after = _in_small_parts(parse(old)), _in_small_parts(parse(new))
+    before, after = (_in_small_parts(_with_whole_excerpts(parse(html))) for html in (old, new))
     before.remove(lambda each: each.has_class("epi-context", "epi-note", "epi-why"))
     has_marks = _content(before) != _content(after)
     _mark(before, after, folds=folds)
@@ -62,6 +62,16 @@ def _mark_apart(old: Element, new: Element) -> None:
     edits = list(_edits(_text(old), _text(new)))
     _insert_marks(old, [_Mark("del", *edit.old) for edit in edits])
     _insert_marks(new, [_Mark("ins", *edit.new) for edit in edits])
+
+
+def _with_whole_excerpts(root: Element) -> Element:
+    """Put each excerpt and the caption below it into one block, which is then treated as a quotation is."""
+    for each in list(root.walk()):
+        for code, caption in pairwise(each.elements):
+            if caption.has_class("epi-excerpt-caption"):
+                whole = Element("div", {"class": " ".join(["epi-quote", *caption.classes[1:]])}, [code, caption])
+                each.children = [whole if child is code else child for child in each.children if child is not caption]
+    return root
 
 
 def _in_small_parts(root: Element) -> Element:

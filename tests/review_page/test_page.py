@@ -105,6 +105,18 @@ def test_markdown_links_the_evidence_and_lists_only_what_changed(changed):
     assert ("Edited files" in markdown, "Edited files" in changed.run("diff", "main").out) == (False, True)
 
 
+def test_an_edited_excerpt_is_shown_twice_with_each_verdict(acme):
+    link = f"[evict.py]({IDENTITY}/blob/{acme.pin}/src/evict.py#L12)"
+    acme.append("runtime.md", f"{link}\n\n```python\nself.items.clear()\n```\n")
+    commit(acme.root)
+    acme.edit("runtime.md", "items.clear()", "items.wipe()")
+    record = page_of(acme).find(id="acme/RT-OBJ-entry")
+    assert [texts(record, f".epi-{side} .epi-verdict") for side in ("removed", "added")] == [
+        ["verified"],
+        ["not found"],
+    ]
+
+
 def test_no_change_says_so(repo):
     assert "No change to the records." in page_of(repo).text
 
