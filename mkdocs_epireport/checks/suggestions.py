@@ -13,6 +13,11 @@ def one_of(value: str, allowed: Collection[str]) -> str:
     return f"did you mean '{closest[0]}'?" if closest else f"write one of: {'; '.join(allowed)}"
 
 
+def nearest(word: str, others: Collection[str]) -> list[str]:
+    """List the five words that are most like `word`, however little that is."""
+    return _closest(shorten(word), others, 0, 5)
+
+
 class IdSuggestions:
     """Offers the declared ID closest to an unknown one. Each search is slow, so their number is limited."""
 
@@ -31,7 +36,7 @@ class IdSuggestions:
         return otherwise
 
 
-def _closest(word: str, others: Collection[str], cutoff: float) -> list[str]:
+def _closest(word: str, others: Collection[str], cutoff: float, most: int = 1) -> list[str]:
     import difflib  # slow to load
 
-    return difflib.get_close_matches(word, others, 1, cutoff)
+    return difflib.get_close_matches(word, others, most, cutoff)

@@ -1,4 +1,4 @@
-"""The one rule that spans analyses: no two pages share a URL."""
+"""A rule that spans analyses: no two pages share a URL."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple

@@ -162,6 +162,15 @@ class Unit:
     def report_named(self, name: str) -> Document | None:
         return next((document for file, document in self.documents.items() if self.report_name(file) == name), None)
 
+    @property
+    def reports(self) -> list[Document]:
+        """The documents that are not record files."""
+        return [document for document in self.documents.values() if document.record_id is None]
+
+    def document_named(self, name: Prose) -> Document | None:
+        """Return the document of this unit whose relative path is the whole of a text, if there is one."""
+        return self.documents.get(paths.join(paths.parent(name.at.file), name.text))
+
     def declares(self, record_id: str | None) -> bool:
         return record_id in self.records or record_id in self.sources
 

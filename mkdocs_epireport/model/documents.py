@@ -6,7 +6,7 @@ to make, to hash, and to hand from a worker process to its parent.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
@@ -18,6 +18,7 @@ from mkdocs_epireport.model.spans import Span, Written
 from mkdocs_epireport.model.wording import plain_label
 
 Data: TypeAlias = "str | list[Data] | dict[str, Data]"
+Nested: TypeAlias = "Prose | list[Nested] | dict[str, Nested]"  # a YAML value in which each text is read as prose
 TableKind: TypeAlias = Literal["ledger", "comparison", "inventory", "register", "plain"]
 
 
@@ -72,6 +73,15 @@ class Prose(NamedTuple):
         return [mark.item for mark in self.marks if isinstance(mark.item, Reference)]
 
 
+def texts_in(value: Nested) -> Iterator[Prose]:
+    """Yield each text of a nested value, in the order in which they are written."""
+    if isinstance(value, Prose):
+        yield value
+    else:
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(item)
+
+
 class Heading(NamedTuple):
     level: int
     slug: str
@@ -84,8 +94,9 @@ class Field(NamedTuple):
 
     key: str
     label: str
-    value: Prose
+    value: Prose  # on one line, whatever its depth
     data: Data
+    nested: Nested | None = None  # set for a mapping, and for a list that holds more than texts
 
 
 class FieldLines(NamedTuple):
@@ -199,6 +210,7 @@ class Document:
     readable: bool = True
     record_id: str | None = None  # set for a record file
     front: Mapping[str, Field] = field(default_factory=dict)
+    front_data: Mapping[str, Data] = field(default_factory=dict)  # of a report, under its keys as they are written
     headings: tuple[Heading, ...] = ()
     fragments: Mapping[str, str] = field(default_factory=dict)  # every way to name a heading → its slug
     records: tuple[Record, ...] = ()

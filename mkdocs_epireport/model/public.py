@@ -396,6 +396,19 @@ RECORD_SHARES = tuple(each.name for each in fields(Record) if each.metadata.get(
 
 
 @dataclass(frozen=True, kw_only=True)
+class Report(_Value):
+    """A Markdown file of an analysis that is not a record file. Each scalar of its front matter is text."""
+
+    file: str
+    title: str
+    front_matter: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, document: documents.Document) -> Self:
+        return cls(file=document.path, title=document.title, front_matter=_published(dict(document.front_data)))
+
+
+@dataclass(frozen=True, kw_only=True)
 class Analysis(_Value):
     """The records about one system. `sources` and `records` are by ID."""
 
@@ -403,6 +416,7 @@ class Analysis(_Value):
     title: str
     description: str
     sources: Mapping[str, Source] = field(metadata=_BY_ID)
+    reports: tuple[Report, ...]
     records: Mapping[str, Record] = field(metadata=_BY_ID)
     links: tuple[Link, ...]
     ledger: tuple[LedgerEntry, ...]
@@ -424,6 +438,7 @@ class Analysis(_Value):
             name=name,
             title=analysis.title,
             description=analysis.description,
+            reports=tuple(map(Report.of, analysis.reports)),
             records={each.id: Record.of(each, name, mismatches[each.id]) for each in analysis.records.values()},
             links=tuple(links),
             ledger=tuple(map(LedgerEntry.of, analysis.ledger)),
@@ -502,6 +517,13 @@ def _citation(result: results.Result, checked: Checked) -> dict[str, Any]:
 def _row(row: documents.Row) -> dict[str, Any]:
     # A compact entry ends its values with a full stop, and a table does not.
     return {"fields": {key: squeeze(cell.plain).removesuffix(".") for key, cell in row.cells.items()}, **_place(row.at)}
+
+
+def _published(data: documents.Data) -> Any:
+    """Remove the credentials from each URL in a value of any depth."""
+    if isinstance(data, dict):
+        return {without_credentials(key): _published(value) for key, value in data.items()}
+    return list(map(_published, data)) if isinstance(data, list) else without_credentials(data)
 
 
 def _place(at: Span) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The results of checking a unit: the verdict on each piece of evidence, the findings and the counts."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from mkdocs_epireport.model.analysis import LoosePages, Unit
@@ -317,6 +317,17 @@ class UrlOwner(NamedTuple):
     is_former: bool = False  # a record's old URL, which gives way to any page without a finding
 
 
+class PathMatch(NamedTuple):
+    """How far one path of the option `axes` matches in one analysis."""
+
+    table: str
+    option: str
+    is_whole: bool  # it leads to what the option needs
+    steps: int  # how many of its keys are there
+    has_values: bool  # below the last of those there is more than empty lists
+    keys: tuple[str, ...]  # below the last of those, unless it is whole
+
+
 @dataclass(frozen=True)
 class AnalysisSummary:
     """The findings and counts of a unit, without its model.
@@ -328,6 +339,7 @@ class AnalysisSummary:
     counts: Counts
     url_owners: tuple[UrlOwner, ...]
     displaced: frozenset[str]  # paths under `site_path` whose URL another page has
+    path_matches: tuple[PathMatch, ...] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -339,7 +351,9 @@ class Checked(AnalysisSummary):
 
     @property
     def summary(self) -> AnalysisSummary:
-        return AnalysisSummary(self.findings, self.counts, self.url_owners, self.displaced)
+        return AnalysisSummary(
+            self.findings, self.counts, self.url_owners, self.displaced, path_matches=self.path_matches
+        )
 
 
 def counts_of(unit: Unit, evidence: Evidence) -> Counts:

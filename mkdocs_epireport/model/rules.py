@@ -163,6 +163,11 @@ RULES = {
         "REREAD.yaml lists a record whose evidence changed when the pin moved.",
         "Run epireport reread, and accept the record if it still holds. Or delete its line.",
     ),
+    "unmatched-axes": Rule(
+        "warning",
+        "A path of the option axes matches nothing in the front matter of any analysis.",
+        "Correct the path in mkdocs.yml. The hint names the nearest keys.",
+    ),
     "unassessed-claim": Rule(
         "notice",
         "A claim has no route, absence or comparison row, or its row has no supported conclusion.",

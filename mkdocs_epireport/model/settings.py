@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.axes import AxesTable
 from mkdocs_epireport.model.identities import Sources, is_among
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, USUAL_SLUGS, Kind, SlugStyle
 
@@ -19,6 +20,7 @@ class Settings:
 
     root: Path
     cache_dir: Path
+    config_file: str = "mkdocs.yml"  # its name in `root`
     records_dir: str = "records"
     docs_dir: str = "docs"
     excluded: tuple[str, ...] = ()  # patterns, from `docs_dir`, of the files that MkDocs does not publish
@@ -34,6 +36,7 @@ class Settings:
     levels: Mapping[str, str] = field(default_factory=dict)
     kinds: Mapping[str, Kind] = field(default_factory=lambda: DEFAULT_KINDS)
     full_text: Literal["pagefind"] | None = None  # None: the search of the theme has all text
+    axes: tuple[AxesTable, ...] = ()
     allow_html: bool = False
     permalinks: Mapping[str, str] = field(default_factory=dict)
     repo_url: str | None = None
@@ -55,6 +58,8 @@ class Settings:
             paths.ENTRIES_PAGE,
             paths.SIDES_PAGE,
         ]
+        if self.axes:
+            own.append(paths.AXES_PAGE)
         if self.full_text:
             own.append(paths.SEARCH_PAGE)
         return tuple(own)

@@ -180,8 +180,10 @@ class Build:
         return with_levels([*self.doc_links.findings(with_fixes=False), *unpublished], self.settings.levels)
 
     def summaries(self) -> list[AnalysisSummary]:
-        """Return the summaries of the analyses and listed pages, and one for the links from `docs_dir`."""
-        return [*self.site_pages.summaries, AnalysisSummary(self.doc_findings(), Counts(), (), frozenset())]
+        """Return the summaries of the analyses and listed pages, and one for `docs_dir` and the configuration."""
+        summaries = self.site_pages.summaries
+        others = (*self.doc_findings(), *self.project.axes_findings(summaries))
+        return [*summaries, AnalysisSummary(others, Counts(), (), frozenset())]
 
     def shown_in_docs(self) -> object:
         """Describe what the pages of `docs_dir` show of the records in their navigation, to tell when that changes."""

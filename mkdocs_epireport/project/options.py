@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from mkdocs_epireport.checks.suggestions import one_of
 from mkdocs_epireport.git.trees import Tree, relative_path
 from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.axes import AxesTable, KeyPath
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.forges import FORGES, HOSTS
 from mkdocs_epireport.model.identities import Sources, host_of
@@ -31,6 +32,7 @@ class Option(NamedTuple):
 
 
 _SOURCES_FORM = "true, false, or a list such as [github.com/acme]"
+_AXES_FORM = "{path: key.key, values: key.key}"
 OPTIONS = {
     "records_dir": Option("records", (str,), "the path of a folder"),
     "site_path": Option("records", (str,), "the path of a folder"),
@@ -44,6 +46,7 @@ OPTIONS = {
     "kinds": Option({}, (dict,), "lines of 'KIND: {name: Text, required: [field, field]}'", (dict, NoneType)),
     "allow_html": Option(False, (bool,), "true or false"),
     "full_text": Option("theme", (str,), "theme or pagefind"),
+    "axes": Option({}, (dict,), f"lines of 'Title: {_AXES_FORM}', one for each table", (dict,)),
     "permalinks": Option({}, (dict,), "lines of 'host: forge or URL template'"),
 }
 _PYMDOWNX_DEFAULTS = {"case": "none", "normalize": "NFC", "percent_encode": False}
@@ -63,7 +66,8 @@ def load_settings(given: Path | None, tree: Tree | None = None) -> Settings:
         for key in written:
             if key not in OPTIONS and key != "enabled":
                 raise CannotRun(f"'{key}' is not an option of epireport: {one_of(str(key), list(OPTIONS))}")
-        return make_settings(written, Path(os.path.abspath(file.parent if file else ".")), site)  # noqa: PTH100
+        root = Path(os.path.abspath(file.parent if file else "."))  # noqa: PTH100
+        return make_settings(written, root, site | {"config_file_path": file})
     except CannotRun as error:
         raise CannotRun(f"{file}: {error}") from error
 
@@ -98,6 +102,7 @@ def make_settings(
     return Settings(
         root=root,
         cache_dir=root / Path(options["cache_dir"]).expanduser(),
+        config_file=Path(site.get("config_file_path") or FILE_NAMES[0]).name,
         records_dir=relative_path(root / options["records_dir"], root),
         docs_dir=relative_path(root / str(site.get("docs_dir") or "docs"), root),
         excluded=_patterns(site.get("exclude_docs")) + _patterns(None if with_drafts else site.get("draft_docs")),
@@ -109,6 +114,7 @@ def make_settings(
         fetch_timeout=options["fetch_timeout"],
         levels=dict(options["levels"]),
         kinds=DEFAULT_KINDS | {key: _kind(key, given or {}) for key, given in options["kinds"].items()},
+        axes=tuple(_axes_table(title, given) for title, given in options["axes"].items()),
         allow_html=options["allow_html"],
         full_text="pagefind" if options["full_text"] == "pagefind" else None,
         permalinks={prefix: _permalink(choice) for prefix, choice in options["permalinks"].items()},
@@ -172,6 +178,27 @@ def _kind(key: str, given: Mapping[str, Any]) -> Kind:
     if given.keys() - {"name", "required"} or not isinstance(name, str) or not isinstance(required, list | tuple):
         raise CannotRun(f"kinds: write {key} as {{name: Text, required: [field, field]}}")
     return Kind(name, tuple(field_key(str(label)) for label in required))
+
+
+def _axes_table(title: str, given: Mapping[Any, Any]) -> AxesTable:
+    known = AxesTable._fields[1:]
+    for key in given:
+        if key not in known:
+            raise CannotRun(f"axes: {title}: '{key}' is not an option of a table: {one_of(str(key), known)}")
+    for key in ("path", "values"):
+        if given.get(key) is None:
+            raise CannotRun(f"axes: {title}: '{key}' is missing: write {title}: {_AXES_FORM}")
+    written = {key: path for key, path in given.items() if path is not None}
+    return AxesTable(title, **{key: _key_path(f"axes: {title}: {key}", path) for key, path in written.items()})
+
+
+def _key_path(name: str, written: Any) -> KeyPath:
+    """Split a path of keys at its dots. A dot alone is the path that stays where it starts."""
+    if written == ".":
+        return ()
+    if not isinstance(written, str) or not all(keys := tuple(map(str.strip, written.split(".")))):
+        raise CannotRun(f"{name} must be keys with a dot between them, such as units.findings.value")
+    return keys
 
 
 def _permalink(choice: str) -> str:

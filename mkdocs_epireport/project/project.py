@@ -1,11 +1,13 @@
 """A site's records and their results. A unit is checked again only when its inputs change."""
 
+import contextlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from mkdocs_epireport.checks import with_conflicts
+from mkdocs_epireport.checks import with_conflicts, with_levels
+from mkdocs_epireport.checks.axes import unmatched_paths
 from mkdocs_epireport.evidence.faults import Unavailable
 from mkdocs_epireport.evidence.sources.clone import is_remote
 from mkdocs_epireport.evidence.sources.pins import Pins
@@ -30,12 +32,12 @@ class SiteSummary(NamedTuple):
     """The findings and counts of a run, after the rules that span analyses."""
 
     summaries: dict[UnitKey, AnalysisSummary]
-    doc_link_findings: tuple[Finding, ...] = ()
+    other_findings: tuple[Finding, ...] = ()  # in `docs_dir` and in the configuration
 
     @property
     def parts(self) -> list[AnalysisSummary]:
         """All that is reported and counted."""
-        return [*self.summaries.values(), AnalysisSummary(self.doc_link_findings, Counts(), (), frozenset())]
+        return [*self.summaries.values(), AnalysisSummary(self.other_findings, Counts(), (), frozenset())]
 
 
 class Project:
@@ -82,13 +84,26 @@ class Project:
         return self.with_site_rules(self.get(SUMMARY, wanted), doc_links=keys is None)
 
     def with_site_rules(self, summaries: Mapping[UnitKey, AnalysisSummary], *, doc_links: bool) -> SiteSummary:
-        """Add the findings that no unit can make alone: shared URLs and, if asked, bad links from `docs_dir`."""
+        """Add the findings that no unit can make alone.
+
+        Those are shared URLs and, with `doc_links`, the bad links from `docs_dir` and the unmatched paths of `axes`.
+        """
         published = {key: summary for key, summary in summaries.items() if key.kind != "page"}
         whole = {**summaries, **with_conflicts(published, self.layout.docs, self.settings)}
         if not doc_links:
             return SiteSummary(whole)
         pages = (owner.path for summary in whole.values() for owner in summary.url_owners)
-        return SiteSummary(whole, self._producer.doc_link_findings(pages))
+        return SiteSummary(whole, (*self._producer.doc_link_findings(pages), *self.axes_findings(whole.values())))
+
+    def axes_findings(self, summaries: Iterable[AnalysisSummary]) -> tuple[Finding, ...]:
+        """Report the paths of the option `axes` that match nothing. `summaries` are those of the whole site."""
+        settings, text = self.settings, ""
+        if not settings.axes:
+            return ()
+        with contextlib.suppress(OSError):  # MkDocs can take its configuration from standard input
+            text = self.layout.tree.read(settings.config_file).decode(errors="replace")
+        matches = [match for summary in summaries for match in summary.path_matches]
+        return with_levels(unmatched_paths(settings.axes, matches, settings.config_file, text), settings.levels)
 
     def _in_workers(self, work: Callable[[UnitKey], T], keys: Sequence[UnitKey], activity: str) -> dict[UnitKey, T]:
         results, outcomes = {}, in_order(partial(_with_failures, work, self.pins), keys)

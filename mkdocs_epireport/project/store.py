@@ -103,7 +103,7 @@ class Store:
 
 def options_key(settings: Settings) -> str:
     """Return the options as text, without the site's location and what only decides whether a pin can be had."""
-    return repr(replace(settings, root=Path(), cache_dir=Path(), offline=False, use_store=True))
+    return repr(replace(settings, root=Path(), cache_dir=Path(), config_file="", offline=False, use_store=True))
 
 
 @functools.cache

@@ -12,7 +12,7 @@ from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.results import AnalysisSummary, Checked
 from mkdocs_epireport.model.vocabulary import kind_of
 
-OwnPageKind: TypeAlias = Literal["list", "legend", "all-claims", "all-entries", "side-by-side", "full-text"]
+OwnPageKind: TypeAlias = Literal["list", "legend", "all-claims", "all-entries", "side-by-side", "axes", "full-text"]
 
 
 class PageInfo(NamedTuple):

@@ -183,6 +183,7 @@ FAULTS = [
     ("malformed-id", edit(CLAIM_FILE, "id: EPI-CLM-fresh", "id: epi-clm-fresh"), "write EPI-CLM-fresh"),
     ("missing-id", edit(CLAIM_FILE, "id: EPI-CLM-fresh\n", ""), "add 'id: EPI-CLM-fresh'"),
     ("missing-id", put({"fast.md": CLAIM.replace("id: EPI-CLM-fresh\n", "")}), "'label' and 'status'"),
+    ("unmatched-axes", lambda acme: acme.configure({"axes": {"A": {"path": "typ", "values": "."}}}), "are 'type'"),
     ("unassessed-claim", edit("epistemic.md", "Old entries go in time", ""), "no supported conclusion"),
     ("misspelt-key", edit(CLAIM_FILE, "label:", "lable:"), "write 'label'"),
     ("misspelt-key", note("part_of: RT-OBJ-entry"), "write 'part-of'"),
@@ -243,7 +244,7 @@ def test_one_fault_gives_one_finding(acme, code, plant, words):
 def test_a_site_shows_every_kind_of_fault(acme):
     planted = {code: plant for code, plant, _ in reversed(FAULTS)}
     for number, (code, plant) in enumerate(planted.items()):
-        if code not in ("url-conflict", "uncheckable-evidence", "unpinned-link"):
+        if code not in ("url-conflict", "uncheckable-evidence", "unpinned-link", "unmatched-axes"):
             acme.add_analysis(f"a{number}")
             acme.folder = acme.root / f"records/a{number}"
             plant(acme)

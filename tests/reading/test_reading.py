@@ -102,7 +102,11 @@ def test_ordinary_files_give_the_same_model(acme, save):
     for file in acme.folder.rglob("*.md"):
         file.write_bytes(save(file.read_text(encoding="utf-8")).encode())
     assert acme.findings(notices=True) == []
-    assert without_lines(acme.model()) == clean
+    saved = without_lines(acme.model())
+    for report in saved["reports"]:  # which gives its front matter as it is written
+        if source := report["front_matter"].get("source"):
+            source["revision"] = source["revision"].lower()
+    assert saved == clean
 
 
 def test_lines_are_counted_as_git_counts_them(acme):

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from mkdocs_epireport.model.documents import (
     CodeSpan,
+    Data,
     Field,
     Mark,
+    Nested,
     Prose,
     Row,
     Source,
@@ -46,7 +48,7 @@ from mkdocs_epireport.reading.markdown import TooDeep, parse_inlines
 from mkdocs_epireport.reading.yaml_tree import Node, repeated_key
 
 _FILE_LINK = re.compile(r"[^#:\n]*+(?<=\.md)#[\w-]+")
-
+_PATH = re.compile(r"(?=[\w-]*+[./])(?!/)[\w./@+-]+(?:/|\.[A-Za-z]\w{0,11})")
 
 RELATION_KEYS = {
     "claims": ASSESSED_AGAINST,
@@ -73,6 +75,7 @@ class Front:
     record_id: str | None = None
     id_node: Node | None = None
     fields: dict[str, Field] = field(default_factory=dict)
+    data: dict[str, Data] = field(default_factory=dict)  # of a report alone
     statuses: list[Status] = field(default_factory=list)
     statements: list[Statement] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
@@ -119,11 +122,29 @@ class FrontReader:
             elif record_id and (table := read_front_table(key, node, nodes["id"], self.collector)):
                 self.front.tables.append(table)
             elif key != "id":
-                formal = record_id is not None and key != "label"
-                value = self._searches(node) if key == SEARCHED else read_value(node, self.collector, formal=formal)
-                data = squeeze(node.value) if isinstance(node.value, str) else node.data()
-                self.front.fields[key] = Field(key, field_label(key), value, data)
+                self.front.fields[key] = self._field(key, node)
+        if not record_id:
+            self.front.data = {name: _report_data(name, node) for name, node in written.items()}
         return self.front
+
+    def _field(self, key: str, node: Node) -> Field:
+        data = squeeze(node.value) if isinstance(node.value, str) else node.data()
+        if key == SEARCHED:
+            return Field(key, field_label(key), self._searches(node), data)
+        value = _read_nested(node, self.collector, formal=self.front.record_id is not None and key != "label")
+        nested = self._with_paths(value) if isinstance(node.value, dict) or node.depth > 1 else None
+        return Field(key, field_label(key), _on_one_line(value, node.written.at), data, nested)
+
+    def _with_paths(self, value: Nested) -> Nested:
+        """Make a code span of each text that is only a path. It is no evidence, but links to the file if it exists."""
+        if isinstance(value, dict):
+            return {key: self._with_paths(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return list(map(self._with_paths, value))
+        if value.marks or not _PATH.fullmatch(value.text):
+            return value
+        self.collector.code_spans.add(value.text)
+        return value._replace(marks=(Mark(0, len(value.text), CodeSpan(value.text, None)),))
 
     def _by_key(self, written: dict[str, Node]) -> dict[str, Node]:
         nodes: dict[str, Node] = {}
@@ -253,22 +274,38 @@ class FrontReader:
         return search or read_value(node, self.collector, formal=False)
 
 
+def _report_data(name: str, node: Node) -> Data:
+    """Return a value of a report's front matter. A source's other keys are left out: `path` is its author's clone."""
+    data = node.data()
+    if field_key(name) == "source" and isinstance(data, dict):
+        return {key: value for key, value in data.items() if field_key(key) in SOURCE_KEYS}
+    return data
+
+
 def _resembles(key: str, known: str) -> bool:
     return is_near_miss(key, known) or key.replace("-", "") == known.replace("-", "")
 
 
 def read_value(node: Node, collector: Collector, *, formal: bool, context: Context = PROSE) -> Prose:
-    """Read a YAML value of any depth as prose, and collect its references and evidence."""
+    """Read a YAML value of any depth as one line of prose, and collect its references and evidence."""
+    return _on_one_line(_read_nested(node, collector, formal, context), node.written.at)
 
-    def read(item: Node) -> Prose:
-        return read_value(item, collector, formal=formal, context=context)
 
+def _read_nested(node: Node, collector: Collector, formal: bool, context: Context = PROSE) -> Nested:
     if isinstance(node.value, str):
         return _read_scalar(node.value, node, collector, formal, context)
     if isinstance(node.value, list):
-        return joined(list(map(read, node.value)), ", ", node.written.at)
-    pairs = [joined([Prose(key, (), key, item.at), read(item)], ": ", item.at) for key, item in node.value.items()]
-    return joined(pairs, "; ", node.written.at)
+        return [_read_nested(item, collector, formal, context) for item in node.value]
+    return {key: _read_nested(item, collector, formal, context) for key, item in node.value.items()}
+
+
+def _on_one_line(value: Nested, at: Span) -> Prose:
+    if isinstance(value, Prose):
+        return value
+    if isinstance(value, list):
+        return joined([_on_one_line(item, at) for item in value], ", ", at)
+    pairs = [joined([Prose(key, (), key, at), _on_one_line(item, at)], ": ", at) for key, item in value.items()]
+    return joined(pairs, "; ", at)
 
 
 def _read_scalar(value: str, node: Node, collector: Collector, formal: bool, context: Context) -> Prose:

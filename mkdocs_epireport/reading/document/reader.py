@@ -88,6 +88,7 @@ def _read(text: Text, vocabulary: Vocabulary) -> Document:
         body=Prose(markdown, tuple(body.marks), "", scanner.locate(0, len(markdown))),
         record_id=front.record_id,
         front=front.fields,
+        front_data=front.data,
         headings=headings,
         fragments=scopes.slugs.fragments(),
         records=tuple(

@@ -6,8 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from mkdocs_epireport.model import paths
+from mkdocs_epireport.model.axes import AxesTable
 from mkdocs_epireport.model.vocabulary import ARCHITECTURAL_STATUSES, ROUTE_FUNCTIONS
 from mkdocs_epireport.site.analysis_index import grouped
+from mkdocs_epireport.site.collection import axes
 from mkdocs_epireport.site.collection.backlinks import Backlink
 from mkdocs_epireport.site.collection.facts import Entry, Member
 from mkdocs_epireport.site.contents import PageInfo
@@ -16,6 +18,7 @@ ACROSS = (
     PageInfo(paths.CLAIMS_PAGE, "all-claims", "All claims"),
     PageInfo(paths.ENTRIES_PAGE, "all-entries", "All ledger entries"),
     PageInfo(paths.SIDES_PAGE, "side-by-side", "Side by side"),
+    PageInfo(paths.AXES_PAGE, "axes", "Axes"),
 )
 
 _LARGE = 20  # with more analyses than this, a browser lays out only those in view
@@ -24,10 +27,16 @@ _LARGE = 20  # with more analyses than this, a browser lays out only those in vi
 class Collection:
     """What the pages about all analyses show, worked out when it is first needed."""
 
-    def __init__(self, all_members: Sequence[Member], links_from_docs: Callable[[], Iterable[Backlink]]) -> None:
+    def __init__(
+        self,
+        all_members: Sequence[Member],
+        links_from_docs: Callable[[], Iterable[Backlink]],
+        tables: Sequence[AxesTable],
+    ) -> None:
         self.members = [member for member in all_members if member.contents.key.kind == "analysis"]
         self._all_members = all_members
         self._links_from_docs = links_from_docs
+        self._tables = tables
 
     @cached_property
     def titles(self) -> dict[str, str]:
@@ -43,10 +52,15 @@ class Collection:
         return dict(grouped((link.to, link) for link in dict.fromkeys(links)))
 
     @cached_property
+    def axes_tables(self) -> list[axes.Table]:
+        return axes.tables_of(self._tables, {contents.name: facts.axes for contents, facts in self.members})
+
+    @cached_property
     def context(self) -> dict[str, Any]:
         """The variables that the templates of these pages get."""
         entries = [entry for member in self.members for entry in member.facts.entries]
         return {
+            "axes_tables": self.axes_tables,
             "by_function": self._by_function,
             "functions": _in_order((entry.function for entry in entries), ROUTE_FUNCTIONS),
             "is_large": len(self.members) > _LARGE,

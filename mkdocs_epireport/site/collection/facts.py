@@ -1,16 +1,19 @@
 """The claims and the ledger of one analysis as plain text, for the pages about all analyses."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import LedgerEntry
+from mkdocs_epireport.model.axes import AxesTable
 from mkdocs_epireport.model.documents import Record
 from mkdocs_epireport.model.vocabulary import ASSESSED_AGAINST, SEE_RECORD, denies_mismatch
 from mkdocs_epireport.model.wording import shorten, squeeze, without_credentials
 from mkdocs_epireport.runtime.cache import digest
 from mkdocs_epireport.site.analysis_index import AnalysisIndex
 from mkdocs_epireport.site.capture_paths import CapturePaths
+from mkdocs_epireport.site.collection.axes import CellReader, Cells
 from mkdocs_epireport.site.collection.backlinks import Backlink, links_out_of
 from mkdocs_epireport.site.contents import Contents
 from mkdocs_epireport.site.unverified import Unverified, unverified_in
@@ -63,6 +66,7 @@ class Facts:
     entries: list[Entry]
     unverified: list[Unverified]
     links: list[Backlink]  # to the records of other analyses
+    axes: list[Cells]  # for each table of the option
 
 
 class Member(NamedTuple):
@@ -72,10 +76,11 @@ class Member(NamedTuple):
     facts: Facts
 
 
-def facts_of(index: AnalysisIndex) -> Facts:
+def facts_of(index: AnalysisIndex, tables: Iterable[AxesTable] = ()) -> Facts:
     reader = _Reader(index)
     claims, entries = map(reader.claim, index.claims), map(reader.entry, index.analysis.ledger)
-    return Facts(list(claims), list(entries), unverified_in(index.evidence), links_out_of(index))
+    axes = [reader.cells(table) for table in tables]
+    return Facts(list(claims), list(entries), unverified_in(index.evidence), links_out_of(index), axes)
 
 
 class _Reader:
@@ -83,6 +88,9 @@ class _Reader:
         self._index = index
         self._analysis = index.analysis
         self._hide_paths = CapturePaths(index.analysis).hide
+
+    def cells(self, table: AxesTable) -> Cells:
+        return CellReader(self._analysis, self._public, self._index.is_superseded).cells(table)
 
     def entry(self, entry: LedgerEntry) -> Entry:
         page, fragment = self._analysis.pages[entry.row.at.file], self._index.entry_ids[entry.row.at]

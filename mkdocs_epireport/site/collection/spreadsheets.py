@@ -1,4 +1,4 @@
-"""The claims and the ledger entries of all analyses as CSV."""
+"""The claims, the ledger entries and the axes of all analyses as CSV."""
 
 import csv
 import io
@@ -9,6 +9,7 @@ from functools import cache, partial
 from typing import TypeAlias
 
 from mkdocs_epireport.model import paths
+from mkdocs_epireport.site.collection.axes import NO_VALUE, NOT_GIVEN, Cell, Table
 from mkdocs_epireport.site.collection.facts import Member, Named
 
 _HEADER = "header"
@@ -19,7 +20,7 @@ Rows: TypeAlias = Iterator[tuple[str, Sequence[str]]]  # each with its key
 UrlOf: TypeAlias = Callable[[str, str], str]  # of a page and a fragment
 
 
-def files(members: Sequence[Member], url_of: UrlOf) -> dict[str, Callable[[], str]]:
+def files(members: Sequence[Member], axes: Iterable[Table], url_of: UrlOf) -> dict[str, Callable[[], str]]:
     """Return what makes each file, by its path.
 
     Each table is published as CSV, and as a script of its lines, from which a filtered page saves those that it shows.
@@ -29,6 +30,7 @@ def files(members: Sequence[Member], url_of: UrlOf) -> dict[str, Callable[[], st
         "claims": cache(lambda: _lines(_claims(members, url_of))),
         "ledger": cache(lambda: _lines(_entries(members, url_of))),
     }
+    tables |= {table.file_name: cache(partial(_axes_lines, members, table)) for table in axes}
     return {
         f"{paths.ASSETS}/{name}.{suffix}": partial(form, lines)
         for name, lines in tables.items()
@@ -87,6 +89,28 @@ def _entries(members: Sequence[Member], url_of: UrlOf) -> Rows:
             found = entry.function, entry.status, " | ".join(_ids(entry.claims)), entry.mismatch
             place = entry.target, " | ".join(_ids(entry.objects)), url_of(entry.page, entry.fragment)
             yield entry.key, (str(contents.name), contents.title, *routes, *found, *place)
+
+
+def _axes_lines(members: Sequence[Member], table: Table) -> dict[str, str]:
+    """Write a table of axes. If it has notes, they follow in a column for each axis, so that values stand alone."""
+    titles, note = [column.title for column in table.columns], table.options.note
+    of_notes = [f"{title} ({note[-1]})" for title in titles] if note else []
+    rows = [(_HEADER, ("Analysis", "System", *titles, *of_notes))]
+    for contents, _ in members:
+        cells = table.rows[contents.name]
+        notes = map(_notes, cells) if note else ()
+        rows.append((f"{contents.name}/", (contents.name, contents.title, *map(_values, cells), *notes)))
+    return _lines(iter(rows))
+
+
+def _values(cell: Cell | None) -> str:
+    return (" | ".join(value.text for value in cell.values) or NO_VALUE) if cell else NOT_GIVEN
+
+
+def _notes(cell: Cell | None) -> str:
+    if cell is None:
+        return ""
+    return " | ".join([*cell.notes, *(f"{each.text}: {', '.join(each.notes)}" for each in cell.values if each.notes)])
 
 
 def _ids(records: Iterable[Named]) -> list[str]:

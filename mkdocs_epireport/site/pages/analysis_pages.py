@@ -65,7 +65,7 @@ class AnalysisPages:
 
     @cached_property
     def facts(self) -> Facts:
-        return facts_of(self.analysis_index)
+        return facts_of(self.analysis_index, self.tools.settings.axes)
 
     def model(self) -> str:
         return self.hide_paths(public.export_line(self.checked))

@@ -49,7 +49,7 @@ class SitePages:
         self.settings = settings
         if settings.full_text:
             full_text.program()  # if it is missing, say so at once, and not at the end of the build
-        self._views = [*ACROSS, _SEARCH] if settings.full_text else list(ACROSS)
+        self._views = [view for view in (*ACROSS, _SEARCH) if view.path in settings.own_paths]
         self.tools = render_context(settings, render_options)
         self.analysis_pages: dict[UnitKey, AnalysisPages | RenderedAnalysis] = {}
         self.analyses: list[Contents] = []  # those that are listed
@@ -57,7 +57,7 @@ class SitePages:
         self.top: Contents | None = None  # the records tree's own, which stands above the list
         self._warned: set[str] = set()
         self._links_from_docs = links_from_docs
-        self._collection = Collection([], links_from_docs)
+        self._collection = Collection([], links_from_docs, settings.axes)
 
     def renewed(self, key: UnitKey, checked: Checked) -> AnalysisPages:
         """Return the pages of an analysis that was just checked. If it has not changed, they are the earlier ones."""
@@ -74,7 +74,7 @@ class SitePages:
         self.analyses = [pages.contents for key, pages in analysis_pages.items() if key not in TOP_UNITS]
         self.top = next((analysis_pages[key].contents for key in TOP_UNITS if key in analysis_pages), None)
         members = [Member(each.contents, each.facts) for each in analysis_pages.values()]
-        self._collection = Collection(members, self._links_from_docs)
+        self._collection = Collection(members, self._links_from_docs, self.settings.axes)
 
     def show_listed(self, listed: dict[str, ListedPage]) -> None:
         """Take the pages of `check_pages`. Call it after `show`, which settles whether there is a legend."""
@@ -177,7 +177,11 @@ class SitePages:
     def data_files(self) -> dict[str, Callable[[], str]]:
         """Return what makes each file that the pages load or offer for download, by its path under `site_path`."""
         cards = {cards_path(key.name): each.cards for key, each in self.analysis_pages.items() if key != LOOSE_PAGES}
-        return cards | spreadsheets.files(self._collection.members, self._full_url) if self.has_pages else {}
+        return (
+            cards | spreadsheets.files(self._collection.members, self._collection.axes_tables, self._full_url)
+            if self.has_pages
+            else {}
+        )
 
     def _full_url(self, page: str, fragment: str) -> str:
         """Return the URL of a page for use outside the site. Without `site_url`, it starts at the site's root."""

@@ -22,6 +22,7 @@ from mkdocs_epireport.model.documents import (
     Prose,
     Reference,
     Table,
+    texts_in,
 )
 from mkdocs_epireport.model.searches import Search
 from mkdocs_epireport.model.spans import Span
@@ -49,6 +50,9 @@ class Conversion:
         self._block_ends: dict[int, str] = {}
         self._inline: dict[tuple[Span, str], str] = {}
 
+        # A page shows a nested value text by text, so its one line, which may be very long, is not converted.
+        for line in (field.value for field in document.front.values() if field.nested):
+            self._inline[line.at, line.text] = escape(self._with_tokens(line), quote=False)
         waiting = []
         for prose in _inline_parts(document):
             key = prose.at, prose.text
@@ -138,7 +142,8 @@ class Conversion:
 
 
 def _inline_parts(document: Document) -> Iterator[Prose]:
-    yield from (field.value for field in document.front.values())
+    for field in document.front.values():
+        yield from texts_in(field.nested or field.value)
     for _, _, item in document.body.marks:
         if isinstance(item, Heading):
             yield item.text

@@ -138,6 +138,14 @@ class Writer:
         is_home = self.analysis_index.analysis.pages[prose.at.file] == self.links.urls.path
         return self._expand(html if is_home else self._copied(html, prose.at.file), conversion)
 
+    def nested_text(self, prose: Prose) -> Markup:
+        """Write a text of a nested value. The path of a file of the same analysis links to its page."""
+        analysis = self.analysis_index.analysis
+        if document := analysis.document_named(prose):
+            url = self.links.urls.to(analysis.pages[document.path])
+            return Markup('<a href="{}"><code>{}</code></a>').format(url, prose.text)
+        return self.prose(prose)
+
     def cell(self, prose: Prose, subjects: Iterable[str], column: str = "", title: str = "") -> Markup:
         """Write a cell of a row about the records `subjects`. A "see record" in it leads to them."""
         return _with_record_links(self.prose(prose), self.links, subjects, column, title)
