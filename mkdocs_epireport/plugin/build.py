@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from mkdocs_epireport.checks import with_levels
 from mkdocs_epireport.checks.urls import place, taken_by_docs
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import LOOSE_PAGES
-from mkdocs_epireport.model.findings import Finding
+from mkdocs_epireport.model.findings import Finding, LeftOut, grouped
 from mkdocs_epireport.model.results import AnalysisSummary, Counts
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.plugin import other_plugins
@@ -263,6 +263,8 @@ def _advise_on_index_size(size: int) -> None:
         )
 
 
-def log_findings(findings: Iterable[Finding], level: int = logging.WARNING) -> None:
-    for finding in findings:
-        log.log(logging.DEBUG if finding.level == "notice" else level, "%s", "\n".join(finding.lines()))
+def log_findings(findings: Sequence[Finding], level: int = logging.WARNING) -> None:
+    """Log the findings. Only `--verbose` shows the notices, and more than the first few of one cause."""
+    for each in findings if log.isEnabledFor(logging.DEBUG) else grouped(findings):
+        text = each.describe("--verbose") if isinstance(each, LeftOut) else "\n".join(each.lines())
+        log.log(logging.DEBUG if each.level == "notice" else level, "%s", text)

@@ -1,12 +1,14 @@
 """Findings in a terminal and for the forges."""
 
 import json
+import logging
 import os
 import re
 from pathlib import Path
 
 import jsonschema
 import pytest
+from mkdocs.exceptions import Abort
 
 from mkdocs_epireport.model.findings import Finding, LeftOut, grouped
 from mkdocs_epireport.model.spans import Edit, Span
@@ -148,6 +150,15 @@ def test_the_text_formats_group_findings_and_the_others_keep_each(repo):
         short, whole, annotated = (repo.run(*command, *more).out for more in ([], ["--all"], ["--format", "github"]))
         assert [text.count("has not been read") for text in (short, whole, annotated)] == [3, 35, 35]
         assert (line in short, " more " in whole, short.splitlines()[-1]) == (True, False, whole.splitlines()[-1])
+
+
+@pytest.mark.parametrize(("level", "shown"), [(logging.INFO, 3), (logging.DEBUG, 5)])
+def test_a_strict_build_groups_findings_unless_verbose_and_still_fails(acme, caplog, level, shown):
+    acme.append("runtime.md", " ".join(f"[a](gone{number}.md)" for number in range(5)))
+    with caplog.at_level(level, "mkdocs"), pytest.raises(Abort):
+        acme.build(strict=True)
+    is_grouped = "and 2 more broken-link errors (--verbose prints each)" in caplog.text
+    assert (caplog.text.count("error[broken-link]"), is_grouped) == (shown, shown == 3)
 
 
 def test_sarif_keeps_the_most_severe_results_that_github_takes():
