@@ -80,9 +80,10 @@ def for_readers(checked: Checked) -> Checked:
             for each in evidence.source_changes
         ),
     )
+    # A bad pin is a fault in the records, which a page shows like any other.
+    hidden = {each for each in checked.findings if each.message in unread and each.code != "bad-pin"}
     findings = tuple(
-        replace(each, message=unread[each.message], hint="") if each.message in unread else each
-        for each in checked.findings
+        replace(each, message=unread[each.message], hint="") if each in hidden else each for each in checked.findings
     )
     return replace(checked, evidence=evidence, findings=findings)
 

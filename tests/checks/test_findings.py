@@ -251,7 +251,7 @@ def test_a_site_shows_every_kind_of_fault(acme):
     acme.build()
     for finding in acme.findings(notices=True):
         name = finding["file"].split("/")[1].removesuffix(".md")
-        published = finding["message"].replace(f"the mirror {acme.source}", "the mirror")
+        published = "could not be read" if finding["code"] == "source-unavailable" else finding["message"]
         assert published in acme.page(f"records/{name}").select_one(".epi").get_text()
 
 
