@@ -39,7 +39,7 @@ def with_linked_sources(page: Unit, settings: Settings) -> Unit:
 
 
 def unpinned_links(page: Unit, settings: Settings) -> list[tuple[Cited, Permalinks]]:
-    """List the items of a page that get `unpinned-link`, each with the URLs of its repository."""
+    """List the items outside code blocks that get `unpinned-link`, each with the URLs of its repository."""
     found = _LinkedSources(page, settings)
     for item in _in_order(page.documents[page.name]):
         found.takes(item)
@@ -106,8 +106,11 @@ class _LinkedSources:
             if _LIKE_A_FORGE.search(url) or self._is_known(identity):
                 shown = without_credentials(url)
                 message = f"{shorten(shown)} is at '{shorten(revision)}', not at a full commit, and is not checked"
-                hint = "run 'epireport pin', with --all for a link to a whole file on a branch"
-                self.unpinned.append((item, self._links_of(identity)))
+                if is_in_code:
+                    hint = "link to it at a full commit; 'epireport pin' edits no code block"
+                else:
+                    hint = "run 'epireport pin', with --all for a link to a whole file on a branch"
+                    self.unpinned.append((item, self._links_of(identity)))
                 self.findings.append(Finding("unpinned-link", item.at, message, hint, subject=shown))
                 return False
         known = [self._links_of(each) for each in _repositories(url) if self._is_known(each)]

@@ -122,6 +122,8 @@ REWRITTEN = [
     QUOTED + "[the sweep]({blob}/⟨v1.0→{february}⟩/src/evict.py)",
     "\ufeff{blob}/⟨main→{tip}⟩/src/evict.py#L4\r\n\r\n- [b][]\r\n\r\n[b]: {blob}/⟨v1.0→{february}⟩/README.md\r\n",
     "```\nSee {blob}/main/src/evict.py#L4\n```\n\n<!-- {blob}/main/src/evict.py#L4 -->\n\n    {blob}/v1.0/README.md",
+    "```python\n# {blob}/main/src/evict.py#L2\nimport time\n```",
+    "{blob}/⟨main→{tip}⟩/src/evict.py#L2\n\n```python\nimport time\n```",
     "{blob}/{february}/src/gone.py https://example.org/main/a.py#L1",
 ]
 
@@ -134,7 +136,9 @@ def test_only_the_revision_of_each_link_changes_and_all_then_verify(site, cache)
     write(site.root / "docs", pages(r"\1"))
     run = site.run("pin")
     assert contents(site.root / "docs") == pages(r"\2") and run.status == 0, run.out
-    assert site.codes(notices=True) == ["missing-path"]  # of the link that was at a full commit
+    hints = {finding["code"]: finding["hint"] for finding in site.findings(notices=True)}
+    assert sorted(site.codes(notices=True)) == ["missing-path", "unpinned-link"]  # at a full commit, and in a block
+    assert "edits no code block" in hints["unpinned-link"]
     assert site.run("pin") == (0, "Pinned 0 links in 0 files\n", "")
 
 
