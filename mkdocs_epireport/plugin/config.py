@@ -35,14 +35,18 @@ class _SiteOptions(Config):  # type: ignore[no-untyped-call]
     mdx_configs = c.Private[dict[str, dict[str, Any]]]()
 
 
-def make_render_options(site: Mapping[str, Any], settings: Settings, custom_dir: str | None) -> RenderOptions:
-    """`site` has been validated, by MkDocs or as `_SiteOptions`."""
+def make_render_options(site: Mapping[str, Any], settings: Settings, theme: Mapping[str, Any]) -> RenderOptions:
+    """Take the options that shape a page from a site that has been validated, by MkDocs or as `_SiteOptions`."""
     template = site.get("edit_uri_template") or (site.get("edit_uri") and f"{site['edit_uri']}{{path}}")
     root = settings.root.as_posix()
     edit_url = EditLinks(str(template), site.get("repo_url"), root, settings.docs_dir) if template else no_edit_url
-    template_dir = settings.root / custom_dir / "epireport" if custom_dir else None
+    template_dir = settings.root / theme["custom_dir"] / "epireport" if theme.get("custom_dir") else None
+    # Material has `language`, and the other themes `locale`.
+    language = str(theme.get("language") or theme.get("locale") or "en").lower().replace("_", "-")
     extensions, site_url = list(site["markdown_extensions"]), without_credentials(site.get("site_url") or "")
-    return RenderOptions(extensions, site["mdx_configs"] or {}, template_dir, edit_url, site_url=site_url)
+    return RenderOptions(
+        extensions, site["mdx_configs"] or {}, template_dir, edit_url, site_url=site_url, language=language
+    )
 
 
 def load_render_options(given: Path | None, settings: Settings) -> RenderOptions:
@@ -53,4 +57,4 @@ def load_render_options(given: Path | None, settings: Settings) -> RenderOptions
     for key, error in errors:
         raise CannotRun(f"{key}: {without_credentials(squeeze(str(error)))}")
     theme = site.get("theme")
-    return make_render_options(options, settings, theme.get("custom_dir") if isinstance(theme, dict) else None)
+    return make_render_options(options, settings, theme if isinstance(theme, dict) else {})

@@ -69,7 +69,7 @@ class EpireportPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         ours = DocLinksExtension, ListedPagesExtension
         config.markdown_extensions = [each for each in config.markdown_extensions if not isinstance(each, ours)]
         options = replace(
-            make_render_options(config, settings, config.theme.custom_dir),
+            make_render_options(config, settings, {**config.theme, "custom_dir": config.theme.custom_dir}),
             search_takes_html=other_plugins.find(config, other_plugins.MATERIAL_SEARCH) is not None,
             navigates_instantly="navigation.instant" in (config.theme.get("features") or ()),
         )

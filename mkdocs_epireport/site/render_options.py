@@ -79,6 +79,7 @@ class RenderOptions:
     search_takes_html: bool = False
     navigates_instantly: bool = True  # unless the site is known not to
     site_url: str = ""
+    language: str = "en"  # by which the full-text search stems words
 
     @property
     def has_own_templates(self) -> bool:

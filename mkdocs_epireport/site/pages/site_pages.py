@@ -171,7 +171,9 @@ class SitePages:
         if not (self.settings.full_text and self.has_pages):
             return {}
         documents = (pages.full_text() for pages in self.analysis_pages.values())
-        files = full_text.index(*documents, full_text.documents(self._legend_texts(), self.settings))
+        files = full_text.index(
+            self.tools.render_options.language, *documents, full_text.documents(self._legend_texts(), self.settings)
+        )
         return {f"{full_text.FOLDER}/{path}": content for path, content in files.items()}
 
     def data_files(self) -> dict[str, Callable[[], str]]:

@@ -64,14 +64,21 @@ def program() -> Path:
 
 
 @functools.lru_cache(maxsize=1)  # a server is asked for one file after another
-def index(*documents: str) -> dict[str, bytes]:
+def index(language: str, *documents: str) -> dict[str, bytes]:
     """Index pages, and return the files of the index by their paths. Each line of `documents` is a page of HTML."""
     with tempfile.TemporaryDirectory() as scratch:
         pages, output = Path(scratch, "pages"), Path(scratch, "index")
         pages.mkdir()
         for number, line in enumerate(line for each in documents for line in each.split("\n") if line):
             (pages / f"{number}.html").write_bytes(line.encode(errors="replace"))
-        command: list[str | Path] = [program(), "--site", pages, "--output-path", output, "--force-language", "en"]
+        command: list[str | Path] = [
+            program(),
+            "--site",
+            pages,
+            "--output-path",
+            output,
+            f"--force-language={language}",
+        ]
         # In the scratch folder, since it reads a pagefind.yml from where it runs.
         done = subprocess.run([*command, "--silent"], cwd=scratch, capture_output=True, text=True, errors="replace")
         if done.returncode:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Destination
 from mkdocs_epireport.model.documents import Passage, Record, Row
-from mkdocs_epireport.model.results import Cited
+from mkdocs_epireport.model.results import Cited, QuotationResult
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import SEE_RECORD
 from mkdocs_epireport.model.wording import squeeze, without_credentials
@@ -27,7 +27,7 @@ class Text(NamedTuple):
     fragment: str
     title: str
     prose: str = ""
-    quoted: str = ""  # its quotations, each after its path
+    quoted: str = ""  # its quotations, each after its path and its definition
     files: str = ""  # the names of those that it cites
 
 
@@ -59,7 +59,7 @@ class _Texts:
         ]
         self._rows = grouped((self._owner(subjects, row.at), _row_text(row)) for subjects, row in rows)
         self._quoted = grouped(
-            (self._owner_of(quotation), f"{result.citation.path if result.citation else ''}: {quotation.content}")
+            (self._owner_of(quotation), f"{_place_of(result)}: {quotation.content}")
             for quotation, result in index.evidence.quotations.items()
         )
         self._files = grouped(
@@ -107,6 +107,11 @@ class _Texts:
         rows, quoted, files = ([t for at in places for t in of[at]] for of in (self._rows, self._quoted, self._files))
         parts = [title], [*words, *rows], quoted, dict.fromkeys(files)
         return Text(page, slug, *(squeeze(self._hide_paths(" ".join(part))) for part in parts))
+
+
+def _place_of(result: QuotationResult) -> str:
+    path = result.citation.path if result.citation else ""
+    return f"{path} in {result.definition}" if result.definition else path
 
 
 def _row_text(row: Row) -> str:

@@ -15,7 +15,8 @@ function passes(item, control) {
   if ("epiOnly" in control.dataset) return item.dataset[key] === value; // picks one of several views
   if (!value) return true;
   if (key !== "text") return item.dataset[key] === value || item.dataset[key].split("|").includes(value);
-  const text = (item.dataset.text ?? item.textContent).toLowerCase();
+  const analysis = [item.dataset.analysis, item.closest(".epi-group")?.querySelector("h2").textContent];
+  const text = [item.dataset.text ?? item.textContent, ...analysis].join(" ").toLowerCase();
   return value.toLowerCase().split(/\s+/).every((word) => text.includes(word));
 }
 

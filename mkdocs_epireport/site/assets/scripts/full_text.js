@@ -32,7 +32,8 @@ async function showMore(search) {
 
 async function find() {
   const { elements } = part("form");
-  const [query, status] = [elements.query.value.trim(), part("output")];
+  const { query, isPhrase } = parseQuery(elements.query.value);
+  const status = part("output");
   const search = (current = { list: part("ul") });
   search.list.replaceChildren();
   part("button").hidden = true;
@@ -41,7 +42,7 @@ async function find() {
   const filters = Object.fromEntries(FILTERS.map((key) => [key, elements[key].value]).filter(([, value]) => value));
   try {
     pagefind ??= await import(new URL("pagefind/pagefind.js", assets));
-    const found = await pagefind.debouncedSearch(query, { filters }, 200);
+    const found = await pagefind.debouncedSearch(isPhrase ? `"${query}"` : query, { filters }, 200);
     if (search !== current || !found) return;
     const total = found.results.length;
     search.left = [...found.results];

@@ -3,7 +3,7 @@
 let folded = [];
 
 addEventListener("beforeprint", () => {
-  folded = [...document.querySelectorAll(".epi details:not([open], .epi-context)")];
+  folded = [...document.querySelectorAll(".epi details:not([open])")];
   for (const fold of folded) fold.open = true;
 });
 addEventListener("afterprint", () => {

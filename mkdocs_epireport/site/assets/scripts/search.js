@@ -2,6 +2,7 @@
 // and each hit of ours shows a passage. Its index is described in `search/theme_index.py`.
 
 const CITING = 3;
+const WITH_PHRASE = 10; // the theme knows no phrases, so it adds no good hits to these
 const PASSAGE = { before: 70, length: 230 };
 const LOOKS_LIKE_CODE = /^\S*(?:[_./:(]|\p{Ll}\p{Lu})\S*$/u;
 
@@ -57,15 +58,17 @@ function exactHits(analyses, query) {
     })));
 }
 
-const whole = (query, flags = "") => new RegExp(`(?<![\\p{L}\\p{N}_])${literal(query)}(?![\\p{L}\\p{N}_])`, `u${flags}`);
+// A place that is not inside a word.
+const EDGE = "(?:(?<![\\p{L}\\p{N}_])|(?![\\p{L}\\p{N}_]))";
+const whole = (query, flags = "") => new RegExp(EDGE + literal(query) + EDGE, `u${flags}`);
 
 // Ranks the entries that cite the query: records before reports, quotations before cited files, and the exact
 // spelling before others.
-function citingHits(known, query) {
+function citingHits(known, { query, isPhrase, isCall }) {
   const [exactly, anyCase, somewhere] = [whole(query), whole(query, "i"), new RegExp(literal(query), "i")];
-  const isCode = LOOKS_LIKE_CODE.test(query);
+  const isLiteral = isPhrase || isCall || LOOKS_LIKE_CODE.test(query);
   const rank = ({ prose, quoted, files, isRecord }) => {
-    const texts = [quoted, query.includes(".") ? files : "", isCode ? prose : ""];
+    const texts = [quoted, query.includes(".") ? files : "", isLiteral ? prose : ""];
     const ranks = texts.map((text, index) => {
       if (!somewhere.test(text) || !anyCase.test(text)) return 0;
       return (index === 2 ? 1 : 8 - index) + 2 * exactly.test(text) + 6 * isRecord * (index < 2) + isRecord;
@@ -101,15 +104,17 @@ function showPassages(list, known, query) {
   }
 }
 
-function addHits(theme, list, query, lookup, known) {
+function addHits(theme, list, typed, lookup, known) {
+  const asked = parseQuery(typed);
+  const { query } = asked;
   const hitFor = ({ href, title }, score) => {
     const hit = theme.hit(href, title, score);
-    hit.dataset.epiQuery = query;
+    hit.dataset.epiQuery = typed;
     return hit;
   };
   const exact = exactHits(lookup.analyses ?? [], query);
   const isNew = ({ href }) => !exact.some((other) => other.href === href);
-  const citing = citingHits(known, query).slice(0, CITING).filter(isNew);
+  const citing = citingHits(known, asked).slice(0, asked.isPhrase ? WITH_PHRASE : CITING).filter(isNew);
   const places = [...exact, ...citing].map(({ href }) => href);
   const theirs = [...list.children].filter((hit) => placeOfHit(hit));
   if (places.length && !theirs.length) theme.clearNoResults(list);
@@ -119,7 +124,7 @@ function addHits(theme, list, query, lookup, known) {
   const first = [...exact.map((hit) => hitFor(hit, 1e12)), ...ahead, ...citing.map((hit) => hitFor(hit, ahead.length ? 0 : 1e11))];
   if (places.length) list.prepend(...first);
   if (lookup.fullText) {
-    const href = new URL(`../${lookup.fullText}?${new URLSearchParams({ query })}`, assets).href;
+    const href = new URL(`../${lookup.fullText}?${new URLSearchParams({ query: typed })}`, assets).href;
     const hit = hitFor({ href, title: `Search all text for “${query}”` }, 0);
     if (!theirs.length && !places.length) theme.clearNoResults(list);
     list.insertBefore(hit, list.children[3] ?? null);
@@ -133,10 +138,11 @@ async function improve(theme, input, list) {
   if (!input.value.trim()) return removeOurs();
   const lookup = await loadData(new URL("lookup.js", assets));
   const known = lookup.fullText ? new Map() : await (entries ??= loadEntries(theme));
-  const query = input.value.trim().replace(/^"(.+)"$/, "$1");
-  removeOurs(query);
+  const typed = input.value.trim();
+  const { query } = parseQuery(typed);
+  removeOurs(typed);
   if (!query) return;
-  if (!list.querySelector("[data-epi-query]")) addHits(theme, list, query, lookup, known);
+  if (!list.querySelector("[data-epi-query]")) addHits(theme, list, typed, lookup, known);
   const ours = [...list.querySelectorAll("[data-epi-query]")].map(placeOfHit);
   for (const hit of [...list.children]) if (!hit.dataset.epiQuery && ours.includes(placeOfHit(hit))) hit.remove();
   showPassages(list, known, query);

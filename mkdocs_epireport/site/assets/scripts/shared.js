@@ -34,3 +34,11 @@ const loadData = (url) => {
   }
   return loaded.get(src);
 };
+
+// Reads what was typed into a search box. In quotation marks of any kind it is a phrase, and `name()` asks for the name.
+const parseQuery = (typed) => {
+  const [, phrase] = typed.trim().match(/^["'`“”„‘’«»](.+)["'`“”‘’«»]$/) ?? [];
+  const words = (phrase ?? typed).trim().replace(/\s+/g, " ");
+  const query = words.replace(/(?<=\w)\(\)$/, "");
+  return { query, isPhrase: phrase !== undefined, isCall: query !== words };
+};
