@@ -1,5 +1,6 @@
 """Fenced blocks beside links, on pages and in reports: how they are checked, shown and followed."""
 
+import re
 import textwrap
 
 import pytest
@@ -151,6 +152,19 @@ def with_excerpt(acme, block):
         "runtime.md", f"- It goes [here]({link}):\n\n{textwrap.indent(block, '  ')}\n- Then:\n  ```sh\n  make\n  ```\n"
     )
     return link
+
+
+def test_a_report_shows_a_caption_below_its_own_block(acme):
+    with_excerpt(acme, BLOCK)
+    assert "1 of 1 excerpt" in acme.run("check", "--strict").out
+    assert "Excerpts\n  verified: SRC-1 src/evict.py:6-7" in acme.run("show", "acme", "RT-OBJ-entry").out
+    acme.build(strict=True)
+    for url in ("records/acme/runtime", "records/acme/rt-obj-entry"):
+        [caption] = acme.page(url).select("li > .epi-excerpt-caption")
+        assert caption.find_previous_sibling().text.strip() == CODE.strip()
+        assert (
+            re.sub(r"\s+", " ", caption.text).strip() == f"Excerpt of src/evict.py:6-7 at {acme.pin[:7]} verified Link"
+        )
 
 
 @pytest.mark.parametrize("block", [BLOCK, NUMBERED])

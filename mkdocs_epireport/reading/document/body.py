@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from mkdocs_epireport.model.citations import Excerpt, Quotation
 from mkdocs_epireport.model.documents import (
+    Caption,
     Comment,
     Field,
     FieldLines,
@@ -193,6 +194,7 @@ class BodyReader:
         anchors, locate = self.collector.anchors, self.scanner.locate
         found = list(find_excerpts(self.text, self._body.blocks, anchors, locate, self._fence_owners))
         self.excerpts = [excerpt for _, excerpt in found]
+        self.marks += {Mark(end, end, Caption(excerpt.at)) for end, excerpt in found}
 
     def _block(self, block: Block) -> None:
         follows_table, self._open_table = self._open_table, False

@@ -12,6 +12,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from mkdocs_epireport.model.documents import (
+    Caption,
     CodeSpan,
     Comment,
     Document,
@@ -122,6 +123,10 @@ class Conversion:
             if isinstance(item, (CodeSpan, Reference, Search)):
                 is_target = isinstance(item, Reference) and item.form in ("link", "image")
                 pieces.append(f"]({token}x)" if is_target else f"{token}x")
+                continue
+            if isinstance(item, Caption):
+                margin = text[text.rfind("\n", 0, start) + 1 : start].rstrip("`~")  # of the closing fence
+                pieces.append(f"\n{margin}\n{margin}{token}b\n{margin}")
                 continue
             starts_line, ends_line = text[start - 1 : start] in ("", "\n"), text.endswith("\n", 0, end)
             if isinstance(item, Comment) and (starts_line or not ends_line):

@@ -7,8 +7,9 @@ from html import escape as escape_text
 
 from markupsafe import Markup, escape
 
-from mkdocs_epireport.model.citations import Quotation
+from mkdocs_epireport.model.citations import Excerpt, Quotation
 from mkdocs_epireport.model.documents import (
+    Caption,
     CodeSpan,
     Document,
     Field,
@@ -24,6 +25,7 @@ from mkdocs_epireport.model.documents import (
 )
 from mkdocs_epireport.model.findings import Finding
 from mkdocs_epireport.model.results import Displayed
+from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.model.vocabulary import LEDGER, SEE_RECORD, field_key
 from mkdocs_epireport.site import element_ids
 from mkdocs_epireport.site.contents import Section
@@ -165,6 +167,10 @@ class Writer:
     def _record(self) -> Record | None:
         return self.analysis_index.record_of_page.get(self.links.urls.path)
 
+    @cached_property
+    def _excerpts(self) -> dict[Span, Excerpt]:
+        return {excerpt.at: excerpt for excerpt in self.analysis_index.evidence.excerpts}
+
     def evidence(self, item: Displayed) -> Markup:
         """Write a piece of evidence with the template of its kind, which gets it under the name of that kind."""
         if isinstance(item, Quotation):
@@ -222,6 +228,9 @@ class Writer:
             return self._pieces.get(item) or self._pieces.setdefault(item, Markup(self._word(item, written)))
         if isinstance(item, Displayed):
             return self.evidence(item)
+        if isinstance(item, Caption):
+            excerpt = self._excerpts.get(item.block)
+            return self.evidence(excerpt) if excerpt else ""
         if isinstance(item, FieldLines):
             fields = [field for field in item.fields if not self._is_page_title(field)]
             return self._render("fields.html", fields=fields) if fields else ""
