@@ -15,6 +15,7 @@ from markupsafe import Markup
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import UnitKey
+from mkdocs_epireport.model.citations import EVIDENCE_KINDS
 from mkdocs_epireport.model.documents import Record, Reference
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Span
@@ -82,7 +83,7 @@ def _render_context(settings: Settings) -> RenderContext:
 
 
 def _may_lack_marks(change: Change) -> bool:
-    is_cited_anew = change.kind == "quotation" and not change.name and None not in (change.old, change.new)
+    is_cited_anew = change.kind in EVIDENCE_KINDS and not change.name and None not in (change.old, change.new)
     return change.kind in _UNMARKED or is_cited_anew
 
 
