@@ -23,6 +23,8 @@ def test_the_summary_in_json(acme):
         "anchors_verified": 3,
         "searches": 0,
         "searches_verified": 0,
+        "excerpts": 0,
+        "excerpts_verified": 0,
         "pages": 0,
     }
     assert acme.run("check", "--format", "json").json == {"version": 1, "summary": summary, "findings": []}
