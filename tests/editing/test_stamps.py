@@ -330,3 +330,12 @@ def test_what_is_verified_covers_the_text_that_was_written_or_accepted(tmp_path,
     accepted = verified(at)
     assert standing.items() <= accepted.items()
     wander(read | accepted, chance.sample(range(5), 2))
+
+
+def test_a_line_that_was_edited_and_moved_is_proposed_at_its_new_place(acme):
+    acme.repin({"README.md": "# Cache\n\nA read never returns a stale entry.\nIt is small.\nIt is fast.\n"})
+    edited = "A read never returns a stale or lost entry."
+    commit(acme.source, {"README.md": f"# Cache\n\nSee the picture.\nIt is small.\nIt is fast.\n{edited}\n"})
+    acme.run("repin", "acme")
+    assert acme.run("reread", "acme", "EPI-CLM-fresh", "--accept").status == 0
+    assert f"> {edited}\n" in (acme.folder / "claims/EPI-CLM-fresh.md").read_text()

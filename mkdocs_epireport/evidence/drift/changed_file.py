@@ -1,6 +1,7 @@
 """Following cited lines, definitions and quotations from one version of a file to another."""
 
 from collections.abc import Callable, Iterator, Sequence
+from difflib import SequenceMatcher
 from functools import cached_property, partial
 from itertools import groupby
 from typing import NamedTuple, TypeAlias
@@ -17,6 +18,7 @@ from mkdocs_epireport.model.citations import Citation, Lines, extent
 Finder: TypeAlias = Callable[[SourceText, Sequence[Lines]], list[Place]]
 
 _SHOWN_LINES = 40
+_ALIKE, _UNLIKE = 0.7, 0.3  # shares of words that two passages have in common
 _OTHER_LINES = "its words are there, on lines that differ"
 _OTHER_NESTING = "its words are there, but are nested differently"
 _OTHER_PLACE = "its words are there, but among other code"
@@ -133,13 +135,34 @@ class ChangedFile:
         return alike if is_told_apart else []
 
     def _changed(self, cited: Citation, old_lines: Sequence[Lines], places: list[Place]) -> DriftResult:
-        ranges = self._carry(old_lines) or tuple(place.lines for place in places[:1])
+        ranges = self._successor(old_lines) or tuple(place.lines for place in places[:1])
         if not ranges:
             return DriftResult("gone", note="its lines were deleted")
         starts = ", ".join(str(place.lines[0]) for place in places)
         cites = () if cited.is_named else ranges if len(cited.ranges) > 1 else (extent(ranges),)
         now = cited._replace(path=self._new.path, ranges=cites)
         return self._showing(now, ranges, f"it is now ambiguous: it starts at lines {starts}" if places else None)
+
+    def _successor(self, old_lines: Sequence[Lines]) -> tuple[Lines, ...]:
+        """Find the lines that have replaced some changed ones.
+
+        The diff pairs lines by their position. Where that gives other text, and an edited copy was added elsewhere in
+        the file, the copy is meant.
+        """
+        carried, (first, last) = self._carry(old_lines), extent(old_lines)
+        if not carried or len(old_lines) > 1 or last - first >= _SHOWN_LINES:
+            return carried
+        words = self._old.text.within(old_lines).text.split()
+
+        def similarity(lines: Lines) -> float:
+            return SequenceMatcher(None, words, self._new.text.within((lines,)).text.split(), autojunk=False).ratio()
+
+        start = self._new.text.closest(self._old.text.lines[first - 1])
+        if not start or not self._lines.is_added(start):
+            return carried
+        copy = start, min(start + last - first, len(self._new.text.lines))
+        is_elsewhere = copy[1] < carried[0][0] or copy[0] > carried[0][1]
+        return (copy,) if is_elsewhere and similarity(copy) >= _ALIKE and similarity(carried[0]) < _UNLIKE else carried
 
     def _showing(self, now: Citation, ranges: Sequence[Lines], note: str | None = None) -> DriftResult:
         """Make the result for changed evidence, with the passage as it stands in the new file."""
@@ -184,6 +207,10 @@ class LineMap:
         """
         first, last = self._places(lines[0]).start, self._places(lines[1]).stop - 1
         return (first, last) if first <= last else None
+
+    def is_added(self, number: int) -> bool:
+        """Tell whether a line of the new version is not one of the old."""
+        return any(number in replacement.new for replacement in self._replacements)
 
     def _places(self, number: int) -> range:
         shift = 0

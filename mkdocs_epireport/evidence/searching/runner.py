@@ -44,7 +44,8 @@ def run_searches(
     try:
         outcomes |= _Runner(snapshot, identity, pins).run(due)
     except GitFailed as error:
-        failure = Unavailable(f"its files cannot be read: {error.reason}", "clone it again, or delete cache_dir")
+        detail = "" if pins.settings.is_publishing else f": {error.reason}"  # git's words may name a path
+        failure = Unavailable(f"its files cannot be read{detail}", "clone it again, or delete cache_dir")
         return outcomes | dict.fromkeys(due, failure)
     known |= {query: outcome for query, outcome in outcomes.items() if not isinstance(outcome, Unavailable)}
     return outcomes

@@ -12,7 +12,7 @@ function rewrap(node) {
   const label = texts.filter((text) => !text.matches(".epi-sub"));
   const lines = label.length ? label : texts;
   const words = lines.map((line) => line.textContent).join(" ").replace(/(?<=\S-) /g, "");
-  const letters = /[\u2e80-\uffdc]/.test(words) ? 8 : 16;
+  const letters = /[\u2e80-\uffdc]/.test(words) ? 8 : 15;
   const pieces = words.match(new RegExp(`\\S.{0,${letters - 1}}(?:(?= )|$|(?<=-))|\\S{1,${letters}}`, "gu"));
   const wrapped = pieces.map((piece) => Object.assign(lines[0].cloneNode(), { textContent: piece }));
   node.replaceChildren(node.querySelector("rect"), ...wrapped.flatMap((line) => [line, " "]));
