@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import TypeAlias
 
-from mkdocs_epireport.checks import axes, urls, with_levels
+from mkdocs_epireport.checks import unmatched_axes, urls, with_levels
 from mkdocs_epireport.checks.suggestions import IdSuggestions, one_of
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import Analysis, LedgerEntry, Link, LoosePages, Target, Unit
@@ -77,7 +77,7 @@ def run_checks(
             *superseded_citations(unit),
         ]
     in_order, url_owners = with_levels(findings, settings.levels), urls.url_owners(unit, settings)
-    matches = tuple(axes.match_paths(unit, settings.axes)) if isinstance(unit, Analysis) else ()
+    matches = tuple(unmatched_axes.match_paths(unit, settings.axes)) if isinstance(unit, Analysis) else ()
     return Checked(in_order, counts_of(unit, evidence), url_owners, frozenset(), unit, evidence, path_matches=matches)
 
 

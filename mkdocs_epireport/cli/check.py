@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from mkdocs_epireport.cli import completion
-from mkdocs_epireport.cli.options import (
+from mkdocs_epireport.cli.flags import (
     PUBLISHED_FORMATS,
     all_option,
     config_option,

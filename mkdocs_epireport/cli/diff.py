@@ -6,7 +6,7 @@ from typing import get_args
 
 import click
 
-from mkdocs_epireport.cli.options import (
+from mkdocs_epireport.cli.flags import (
     PUBLISHED_FORMATS,
     all_option,
     config_option,
@@ -68,7 +68,7 @@ def diff(
     elif form == "markdown":
         click.echo(output.as_markdown(diff_formats.as_outline(found, ForgeLinks(settings, revisions))))
     elif form == "html":
-        from mkdocs_epireport.review_page.page import review_page
+        from mkdocs_epireport.review.review_page import review_page
 
         # As bytes, since the page declares UTF-8 whatever the terminal's encoding is.
         click.echo(review_page(found, revisions, ForgeLinks(settings, revisions)).encode(errors="replace"))

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from mkdocs_epireport.cli import completion
-from mkdocs_epireport.cli.options import (
+from mkdocs_epireport.cli.flags import (
     PUBLISHED_FORMATS,
     config_option,
     format_option,

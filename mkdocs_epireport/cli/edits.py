@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from mkdocs_epireport.cli.options import settings_from
+from mkdocs_epireport.cli.flags import settings_from
 from mkdocs_epireport.editing.appending import append_to_record
 from mkdocs_epireport.editing.applying import apply_changes, undo_interrupted_edit
 from mkdocs_epireport.editing.digests import manifest_changes

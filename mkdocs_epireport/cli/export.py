@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from mkdocs_epireport.cli.options import (
+from mkdocs_epireport.cli.flags import (
     config_option,
     no_cache_option,
     offline_option,

@@ -9,7 +9,7 @@ import click
 import yaml
 
 from mkdocs_epireport.cli.edits import write_or_show
-from mkdocs_epireport.cli.options import config_option, dry_run_option, offline_option, settings_from
+from mkdocs_epireport.cli.flags import config_option, dry_run_option, offline_option, settings_from
 from mkdocs_epireport.editing import zensical_toml
 from mkdocs_epireport.editing.mkdocs_yml import as_configuration, configuration_edit, plugin_entry
 from mkdocs_epireport.editing.new_analysis import lacking_for_existing, plan_analysis

@@ -14,7 +14,7 @@ import click
 from mkdocs_epireport.api import whole_records
 from mkdocs_epireport.checks.suggestions import one_of
 from mkdocs_epireport.cli import completion
-from mkdocs_epireport.cli.options import config_option, format_option, no_cache_option, offline_option, settings_from
+from mkdocs_epireport.cli.flags import config_option, format_option, no_cache_option, offline_option, settings_from
 from mkdocs_epireport.model import paths, public
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.results import Checked

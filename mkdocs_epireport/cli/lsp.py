@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from mkdocs_epireport.cli.options import config_option, offline_option
+from mkdocs_epireport.cli.flags import config_option, offline_option
 from mkdocs_epireport.git.process import require_git
 from mkdocs_epireport.model.errors import CannotRun
 

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from mkdocs_epireport.cli import completion
-from mkdocs_epireport.cli.options import always_offline_option, config_option
+from mkdocs_epireport.cli.flags import always_offline_option, config_option
 from mkdocs_epireport.editing.new_record import new_record, new_report
 from mkdocs_epireport.git.trees import relative_path
 from mkdocs_epireport.model.errors import CannotRun

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from mkdocs_epireport.cli.edits import changes_for, deliver, project_to_edit
-from mkdocs_epireport.cli.options import config_option, dry_run_option, format_option, offline_option
+from mkdocs_epireport.cli.flags import config_option, dry_run_option, format_option, offline_option
 from mkdocs_epireport.editing.pinning import Left, Link, Pinning, plan_pin
 from mkdocs_epireport.model.analysis import UnitKey
 from mkdocs_epireport.model.errors import CannotRun

@@ -6,7 +6,7 @@ import click
 
 from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.edits import changes_for, deliver, project_to_edit
-from mkdocs_epireport.cli.options import always_offline_option, config_option, dry_run_option, format_option
+from mkdocs_epireport.cli.flags import always_offline_option, config_option, dry_run_option, format_option
 from mkdocs_epireport.editing.renaming import plan_rename, renamed_in_configuration
 from mkdocs_epireport.model.wording import count, inert
 from mkdocs_epireport.project.config_file import find_file

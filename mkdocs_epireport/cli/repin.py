@@ -9,7 +9,7 @@ import click
 
 from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.edits import changes_for, deliver, project_to_edit
-from mkdocs_epireport.cli.options import (
+from mkdocs_epireport.cli.flags import (
     config_option,
     dry_run_option,
     format_option,

@@ -9,7 +9,7 @@ import click
 from mkdocs_epireport.checks.suggestions import IdSuggestions
 from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.edits import carry_out, project_to_edit
-from mkdocs_epireport.cli.options import config_option, dry_run_option, format_option, offline_option
+from mkdocs_epireport.cli.flags import config_option, dry_run_option, format_option, offline_option
 from mkdocs_epireport.editing.accepting import Acceptance, plan_acceptance
 from mkdocs_epireport.editing.plan import require_readable
 from mkdocs_epireport.model import paths

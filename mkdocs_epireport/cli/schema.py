@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from mkdocs_epireport.cli.options import always_offline_option, config_option
+from mkdocs_epireport.cli.flags import always_offline_option, config_option
 from mkdocs_epireport.model.vocabulary import (
     ARCHITECTURAL_STATUSES,
     COMPARISON_COLUMNS,

@@ -6,7 +6,7 @@ import click
 
 from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.edits import open_unit, print_or_append
-from mkdocs_epireport.cli.options import (
+from mkdocs_epireport.cli.flags import (
     append_option,
     config_option,
     dry_run_option,

@@ -10,7 +10,7 @@ from mkdocs_epireport.api import whole_records
 from mkdocs_epireport.checks import with_conflicts
 from mkdocs_epireport.checks.suggestions import IdSuggestions
 from mkdocs_epireport.cli import completion
-from mkdocs_epireport.cli.options import config_option, format_option, offline_option, settings_from
+from mkdocs_epireport.cli.flags import config_option, format_option, offline_option, settings_from
 from mkdocs_epireport.model import paths, public
 from mkdocs_epireport.model.analysis import Unit, UnitKey
 from mkdocs_epireport.model.errors import CannotRun

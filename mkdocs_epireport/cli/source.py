@@ -8,7 +8,7 @@ import click
 
 from mkdocs_epireport.cli import completion
 from mkdocs_epireport.cli.edits import open_unit
-from mkdocs_epireport.cli.options import config_option, format_option, offline_option, revision_option, source_option
+from mkdocs_epireport.cli.flags import config_option, format_option, offline_option, revision_option, source_option
 from mkdocs_epireport.editing.browsing import Definitions, Folder, NumberedLines, read_source
 from mkdocs_epireport.editing.new_evidence import choose_source
 from mkdocs_epireport.model.wording import inert

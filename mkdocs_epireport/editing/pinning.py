@@ -19,10 +19,10 @@ from mkdocs_epireport.evidence.faults import Fault, Unavailable
 from mkdocs_epireport.evidence.kinds.registry import kind_of_evidence
 from mkdocs_epireport.evidence.linked_sources import unpinned_links
 from mkdocs_epireport.evidence.open_source import Needs, OpenSource
+from mkdocs_epireport.evidence.sources.branches import UNSHALLOW, Branches
 from mkdocs_epireport.evidence.sources.clone import unreadable_clone
 from mkdocs_epireport.evidence.sources.permalinks import Permalinks
 from mkdocs_epireport.evidence.sources.pins import Pins
-from mkdocs_epireport.evidence.sources.source_history import UNSHALLOW, SourceHistory
 from mkdocs_epireport.git import history
 from mkdocs_epireport.git.objects import ObjectReader
 from mkdocs_epireport.git.process import GitFailed
@@ -222,7 +222,7 @@ def _resolve_all(
         return {link: Left(link, reason, error.remedy) for link in links}
 
 
-def _resolve(link: Link, source: SourceHistory, date: _Date, whole_files: bool) -> _Resolved:
+def _resolve(link: Link, source: Branches, date: _Date, whole_files: bool) -> _Resolved:
     place = link.place(link.url)
     revision = place.revision or ""
     refs = [ref for ref in link.links.possible_refs(link.url) if ref in source.refs]
@@ -246,7 +246,7 @@ def _is_tag(ref: str) -> bool:
     return ref.startswith("refs/tags/")
 
 
-def _commit_of(ref: str, source: SourceHistory, date: _Date) -> str:
+def _commit_of(ref: str, source: Branches, date: _Date) -> str:
     """Return the commit of a tag, or the one that a branch had at a date. Raises Unavailable."""
     if _is_tag(ref) or date is None:
         return source.refs[ref]

@@ -141,7 +141,7 @@ class Place(NamedTuple):
         ends = ((at(start), at(end - 1)) for start, end in self.spans)
         return [(first, Position(last.line, last.column + 1)) for first, last in ends]
 
-    def lain_on(self, ranges: Sequence[Lines]) -> list[Lines]:
+    def quoted_lines(self, ranges: Sequence[Lines]) -> list[Lines]:
         """Return the lines that are quoted: without those in a gap, and those between the cited ranges."""
         overlaps = ((max(a, c), min(b, d)) for a, b in self.pieces for c, d in ranges or [self.lines])
         return [(first, last) for first, last in dict.fromkeys(overlaps) if first <= last]

@@ -8,7 +8,7 @@ import regex
 from mkdocs_epireport.evidence.matching import WORD_EDGE, Place, SourceText
 from mkdocs_epireport.evidence.scanning import closed_text
 from mkdocs_epireport.model.citations import Position
-from mkdocs_epireport.model.results import Gap, LeadIn, Part, Passage
+from mkdocs_epireport.model.results import Gap, LeadIn, Part, QuotedPassage
 
 _GAP_MARK = "[...]"
 # What is shown of the unquoted text after a cut, and before one.
@@ -24,7 +24,7 @@ _MAX_CHARACTERS = 8000
 _MAX_OF_LINE = 400
 
 
-def passage_at(place: Place, text: SourceText, path: str, *, shows_source: bool) -> Passage:
+def passage_at(place: Place, text: SourceText, path: str, *, shows_source: bool) -> QuotedPassage:
     """Make the passage that shows a quotation at its place in a file.
 
     Without `shows_source`, only the signs next to a cut are taken from the rest of a partly quoted line.
@@ -39,7 +39,7 @@ def passage_at(place: Place, text: SourceText, path: str, *, shows_source: bool)
     passage.close_line(stretches[-1][1])
     before = [Gap()] if place.has_gap_before else []
     after = [Gap()] if place.has_gap_after else []
-    return Passage(tuple(passage.parts), tuple(passage.numbers), (*before, *passage.gaps, *after))
+    return QuotedPassage(tuple(passage.parts), tuple(passage.numbers), (*before, *passage.gaps, *after))
 
 
 def _stretches(place: Place, lines: list[str]) -> Iterator[tuple[Position, Position]]:

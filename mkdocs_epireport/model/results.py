@@ -138,7 +138,7 @@ class Part(NamedTuple):
     gap: Gap = Gap()
 
 
-class Passage(NamedTuple):
+class QuotedPassage(NamedTuple):
     """A verified quotation as the source has it."""
 
     parts: tuple[Part, ...]
@@ -169,7 +169,7 @@ class QuotationResult(NamedTuple):
     url: str | None = None
     reason: str | None = None
     lines: Lines | None = None
-    passage: Passage | None = None
+    passage: QuotedPassage | None = None
     surroundings: Surroundings | None = None
     definition: str | None = None  # the name of the definition that it lies in, where that is known
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from mkdocs_epireport.checks import with_conflicts, with_levels
-from mkdocs_epireport.checks.axes import unmatched_paths
+from mkdocs_epireport.checks.unmatched_axes import unmatched_paths
 from mkdocs_epireport.evidence.faults import Unavailable
 from mkdocs_epireport.evidence.sources.clone import is_remote
 from mkdocs_epireport.evidence.sources.pins import Pins

@@ -13,7 +13,7 @@ from mkdocs_epireport.model.spans import Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, Vocabulary
 from mkdocs_epireport.reading.declared_sources import merge_sources
 from mkdocs_epireport.reading.document.body import ParsedBody
-from mkdocs_epireport.reading.document.excerpts import find_excerpts
+from mkdocs_epireport.reading.document.fenced_blocks import find_excerpts
 from mkdocs_epireport.reading.document.reader import load_document
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.reading.markdown import Block

@@ -42,7 +42,7 @@ class ChangedEvidence(NamedTuple):
         return piece.cited.path if piece.cited and isinstance(piece.item, CitesFile) else self.name
 
 
-class Passage(NamedTuple):
+class CitedLines(NamedTuple):
     """The cited lines of a file at one commit, within those around them."""
 
     first: int
@@ -106,7 +106,7 @@ class PinChanges:
         new_url = self._links.url(now.path, *now.ranges) if now else None
         return ChangedEvidence(_name(pieces[0]), pieces, before.lines, before.url, new_url)
 
-    def passages(self, changed: ChangedEvidence) -> tuple[Passage | None, Passage | None]:
+    def passages(self, changed: ChangedEvidence) -> tuple[CitedLines | None, CitedLines | None]:
         """Return the lines that were cited, and those in their place, as far as there are any that may be shown."""
         piece, now = changed.pieces[0], changed.pieces[0].result.now
         if not (self.shows_source and changed.lines and piece.cited and piece.commit):
@@ -115,7 +115,7 @@ class PinChanges:
         after = self._passage(self._links.source.revision, now.path, extent(lines)) if now and lines else None
         return self._passage(piece.commit, piece.cited.path, changed.lines), after
 
-    def _passage(self, commit: str, path: str, cited: Lines) -> Passage | None:
+    def _passage(self, commit: str, path: str, cited: Lines) -> CitedLines | None:
         try:
             text = self._revisions.before.pins.snapshot(self._links.source.identity, commit, [path]).text(path)
         except Unavailable:
@@ -124,7 +124,7 @@ class PinChanges:
             return None
         first = max(cited[0] - _CONTEXT, 1)
         lines = [_shortened(line) for line in text.lines[first - 1 : cited[1] + _CONTEXT]]
-        return Passage(first, lines[:_MAX_LINES], cited, len(lines[_MAX_LINES:]))
+        return CitedLines(first, lines[:_MAX_LINES], cited, len(lines[_MAX_LINES:]))
 
 
 def _shortened(line: str) -> str:

@@ -227,7 +227,7 @@ class _Changes:
 
 
 class _History:
-    """A `SourceHistory` that reads and diffs each file once."""
+    """A `FileHistory` that reads and diffs each file once."""
 
     def __init__(self, source: Source, pins: Pins) -> None:
         self.pin = source.revision

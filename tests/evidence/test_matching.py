@@ -94,8 +94,8 @@ def test_a_match_begins_and_ends_at_the_edge_of_a_word(text, quoted, places):
 def test_a_place_lies_only_on_the_lines_that_it_was_looked_for_in():
     ranges = [(1, 1), (5, 6)]
     [place] = CODE.find("two four", ranges)
-    assert (place.lines, place.lain_on(ranges), place.lain_on([])) == ((1, 5), [(1, 1), (5, 5)], [(1, 5)])
-    assert place.lain_on([(2, 3), (6, 6)]) == [(2, 3)]
+    assert (place.lines, place.quoted_lines(ranges), place.quoted_lines([])) == ((1, 5), [(1, 1), (5, 5)], [(1, 5)])
+    assert place.quoted_lines([(2, 3), (6, 6)]) == [(2, 3)]
 
 
 @pytest.mark.parametrize(

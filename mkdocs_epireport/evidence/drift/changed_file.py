@@ -70,7 +70,7 @@ class ChangedFile:
         """Follow text that a record repeats, such as a quotation. `find` finds it in either version."""
         old_ranges = self._old_ranges(cited)
         [was] = find(self._old.text, old_ranges)
-        old_lines = was.lain_on(old_ranges)
+        old_lines = was.quoted_lines(old_ranges)
         now = cited._replace(path=self._new.path)
         if cited.is_named:
             found = find_named(now, self._new.text, self._commit[:7], shows_source=self._shows_source)
@@ -80,7 +80,7 @@ class ChangedFile:
         else:
             ranges = self._carry(cited.ranges)
         places = find(self._new.text, ranges) if ranges or not old_ranges else []
-        has_strayed = len(places) == 1 and self._difference(old_lines, places[0].lain_on(ranges)) == _OTHER_PLACE
+        has_strayed = len(places) == 1 and self._difference(old_lines, places[0].quoted_lines(ranges)) == _OTHER_PLACE
         if cited.ranges and (has_strayed or not places) and (others := self._elsewhere(find, was.pieces)):
             ranges, places = (), others
         if len(places) != 1:
@@ -90,8 +90,8 @@ class ChangedFile:
             now = now._replace(ranges=ranges)
         elif not cited.is_named:
             now = now._replace(ranges=(self._with_margins(cited, find, was.lines, place.lines),))
-        if note := self._difference(old_lines, place.lain_on(ranges)):
-            return self._showing(now, place.lain_on(ranges), note)._replace(still_verifies=True)
+        if note := self._difference(old_lines, place.quoted_lines(ranges)):
+            return self._showing(now, place.quoted_lines(ranges), note)._replace(still_verifies=True)
         as_written = self._new.text.holds(cited.ranges) and len(find(self._new.text, cited.ranges)) == 1
         is_in_place = cited.is_named or (as_written and place.lines == was.lines)
         return DriftResult("unchanged" if is_in_place and self._new.path == cited.path else "moved", now)

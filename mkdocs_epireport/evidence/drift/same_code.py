@@ -27,8 +27,8 @@ class FileVersion:
         language = language_of(path)
         self.language = language.name if language else None
 
-    def passage(self, ranges: Sequence[Lines]) -> "Passage":
-        return Passage(self, ranges)
+    def passage(self, ranges: Sequence[Lines]) -> "CodePassage":
+        return CodePassage(self, ranges)
 
     def line(self, number: int) -> str:
         return self.text.lines[number - 1]
@@ -78,7 +78,7 @@ class FileVersion:
         return parents
 
 
-class Passage:
+class CodePassage:
     """Some lines of a file at one commit. Blank lines are no part of it."""
 
     def __init__(self, file: FileVersion, ranges: Sequence[Lines]) -> None:
@@ -91,7 +91,7 @@ class Passage:
                 self.words += words
         self._numbers = list(self._starts.values())
 
-    def is_nested_like(self, other: "Passage") -> bool:
+    def is_nested_like(self, other: "CodePassage") -> bool:
         """Say whether each line is nested as deeply as in a passage with the same words.
 
         Only lines that start at the same word in both are compared, so that wrapping a long line changes nothing.
@@ -102,13 +102,13 @@ class Passage:
         nests_by_braces = self._file.language not in (None, "python", "ruby", "bash", "scala")
         return nests_by_braces and self._open_braces() == other._open_braces()
 
-    def is_placed_like(self, other: "Passage") -> bool:
+    def is_placed_like(self, other: "CodePassage") -> bool:
         """Say whether both have the same neighbouring lines, or lie in definitions of the same name."""
         if self._neighbours == other._neighbours:
             return True
         return bool(self._definitions) and self._definitions == other._definitions
 
-    def has_changed_definition(self, later: "Passage") -> bool:
+    def has_changed_definition(self, later: "CodePassage") -> bool:
         """Say whether the later passage lies in another definition, rather than in the same one under a new name."""
         if self.is_placed_like(later):
             return False

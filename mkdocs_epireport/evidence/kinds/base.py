@@ -56,7 +56,7 @@ class Described(NamedTuple):
         return self == other or (self.text is None and self.place == other.target)
 
 
-class SourceHistory(Protocol):
+class FileHistory(Protocol):
     """The files of one source at its pin, and at the commits at which its evidence was last read."""
 
     @property
@@ -189,7 +189,7 @@ class EvidenceKind(ABC, Generic[C, R]):
 
     @abstractmethod
     def change_since(
-        self, item: C, result: R, commit: str, back: DriftResult | None, history: SourceHistory
+        self, item: C, result: R, commit: str, back: DriftResult | None, history: FileHistory
     ) -> Change | None:
         """Say what has changed for an item with no stamp since the commit at which its record was read.
 
@@ -243,7 +243,7 @@ class FileKind(EvidenceKind[F, R]):
         return place_of(cited)
 
     def change_since(
-        self, item: F, result: R, commit: str, back: DriftResult | None, history: SourceHistory
+        self, item: F, result: R, commit: str, back: DriftResult | None, history: FileHistory
     ) -> Change | None:
         cited = result.citation
         if back is None or cited is None:
@@ -263,7 +263,7 @@ class FileKind(EvidenceKind[F, R]):
             return () if isinstance(named, Fault) else named.ranges
         return cited.ranges
 
-    def propose(self, change: Change, result: R, followed: DriftResult, history: SourceHistory) -> Proposal | None:
+    def propose(self, change: Change, result: R, followed: DriftResult, history: FileHistory) -> Proposal | None:
         """Turn the lines that have taken a stamped item's place, which are in `change.proposal`, into its new form."""
         return change.proposal
 
@@ -294,6 +294,6 @@ class TextKind(FileKind[F, R]):
             return [places[0].lines]
         return super().old_lines(cited, result, old, is_stamped=is_stamped)
 
-    def propose(self, change: Change, result: R, followed: DriftResult, history: SourceHistory) -> Proposal | None:
+    def propose(self, change: Change, result: R, followed: DriftResult, history: FileHistory) -> Proposal | None:
         """Propose nothing: other lines need other text, which a kind must know how to write."""
         return None

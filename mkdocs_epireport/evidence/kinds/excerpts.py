@@ -8,7 +8,7 @@ from mkdocs_epireport.evidence.drift.changed_file import ChangedFile
 from mkdocs_epireport.evidence.drift.outcomes import FAILING, Change, DriftResult, Proposal
 from mkdocs_epireport.evidence.excerpt_matching import Copy, Difference
 from mkdocs_epireport.evidence.faults import Fault
-from mkdocs_epireport.evidence.kinds.base import Described, SourceHistory, TextKind
+from mkdocs_epireport.evidence.kinds.base import Described, FileHistory, TextKind
 from mkdocs_epireport.evidence.matching import Place, SourceText
 from mkdocs_epireport.evidence.open_source import OpenSource
 from mkdocs_epireport.evidence.passages import passage_at
@@ -134,7 +134,7 @@ class Excerpts(TextKind[Excerpt, QuotationResult]):
         return (squeeze(item.text),)
 
     def propose(
-        self, change: Change, result: QuotationResult, followed: DriftResult, history: SourceHistory
+        self, change: Change, result: QuotationResult, followed: DriftResult, history: FileHistory
     ) -> Proposal | None:
         """Copy the new lines. Only its author can place the markers and the numbers of a block that has some."""
         assert change.proposal

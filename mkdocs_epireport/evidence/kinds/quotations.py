@@ -8,7 +8,7 @@ from mkdocs_epireport.evidence import hints
 from mkdocs_epireport.evidence.drift.changed_file import find_quoted
 from mkdocs_epireport.evidence.drift.outcomes import Change, DriftResult, Proposal
 from mkdocs_epireport.evidence.faults import Fault
-from mkdocs_epireport.evidence.kinds.base import Described, SourceHistory, TextKind
+from mkdocs_epireport.evidence.kinds.base import Described, FileHistory, TextKind
 from mkdocs_epireport.evidence.matching import (
     MAX_PLACES,
     Place,
@@ -76,7 +76,7 @@ class Quotations(TextKind[Quotation, QuotationResult]):
                 citation,
                 "verified",
                 found.quoted,
-                source.url(citation, *(place.lain_on(ranges))),
+                source.url(citation, *(place.quoted_lines(ranges))),
                 lines=place.lines,
                 passage=passage_at(place, found.text, citation.path, shows_source=source.shows_source),
                 surroundings=_around(found.text, place) if source.shows_source else None,
@@ -104,7 +104,7 @@ class Quotations(TextKind[Quotation, QuotationResult]):
         return self.described_at(item, squeeze(item.written.text))
 
     def propose(
-        self, change: Change, result: QuotationResult, followed: DriftResult, history: SourceHistory
+        self, change: Change, result: QuotationResult, followed: DriftResult, history: FileHistory
     ) -> Proposal | None:
         """Quote the new lines, or keep the author's words if they were a part of a line and are still there."""
         assert change.proposal

@@ -10,7 +10,7 @@ from typing import Any
 from mkdocs_epireport.evidence.drift.commit_pair import CommitPair
 from mkdocs_epireport.evidence.drift.outcomes import Change, DriftResult, Proposal
 from mkdocs_epireport.evidence.faults import Fault, Unavailable
-from mkdocs_epireport.evidence.kinds.base import Described, EvidenceKind, SourceHistory
+from mkdocs_epireport.evidence.kinds.base import Described, EvidenceKind, FileHistory
 from mkdocs_epireport.evidence.open_source import OpenSource
 from mkdocs_epireport.evidence.searching.limits import SearchFailed
 from mkdocs_epireport.evidence.searching.runner import SearchOutcome, run_searches
@@ -140,7 +140,7 @@ class Searches(EvidenceKind[Search, SearchResult]):
         return str(item.query)
 
     def change_since(
-        self, item: Search, result: SearchResult, commit: str, back: DriftResult | None, history: SourceHistory
+        self, item: Search, result: SearchResult, commit: str, back: DriftResult | None, history: FileHistory
     ) -> Change | None:
         if back is None and result.status not in ("mismatch", "missing-path"):
             return None

@@ -9,8 +9,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from mkdocs_epireport.evidence.faults import ASK_CHECK, Unavailable
+from mkdocs_epireport.evidence.sources.branches import UNSHALLOW, Branches
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot, read_snapshot
-from mkdocs_epireport.evidence.sources.source_history import UNSHALLOW, SourceHistory
 from mkdocs_epireport.git import history
 from mkdocs_epireport.git.objects import TreeMissing
 from mkdocs_epireport.git.process import GitFailed
@@ -74,11 +74,11 @@ class Clone:
             raise unreadable_clone(error, self.name, is_publishing=self._is_publishing) from error
 
     @contextlib.contextmanager
-    def history(self) -> Iterator[SourceHistory]:
+    def history(self) -> Iterator[Branches]:
         """Open the clone's branches and tags, and explain git's failures."""
         try:
             remedy = UNSHALLOW if self.repository.is_shallow() else "check the name, or run 'git fetch --tags' there"
-            yield SourceHistory(self.name, history.refs(self.repository), lambda: self.repository, remedy)
+            yield Branches(self.name, history.refs(self.repository), lambda: self.repository, remedy)
         except GitFailed as error:
             raise unreadable_clone(error, self.name, is_publishing=self._is_publishing) from error
 

@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from mkdocs_epireport.evidence.faults import BeingFetched, Unavailable
+from mkdocs_epireport.evidence.sources.branches import Branches
 from mkdocs_epireport.evidence.sources.remote import UNKNOWN_COMMIT, Remote
 from mkdocs_epireport.evidence.sources.snapshot import Snapshot, read_snapshot
-from mkdocs_epireport.evidence.sources.source_history import SourceHistory
 from mkdocs_epireport.git.process import GitFailed
 from mkdocs_epireport.git.repository import is_committed
 from mkdocs_epireport.git.scratch import scratch_repository
@@ -207,7 +207,7 @@ class Fetcher:
             return self._remote(identity).commit_of(scratch, revision or "HEAD")
 
     @contextlib.contextmanager
-    def history(self, identity: str) -> Iterator[SourceHistory]:
+    def history(self, identity: str) -> Iterator[Branches]:
         """Open the server's branches and tags, and explain git's failures."""
         with self._asking(identity) as scratch:
             yield self._remote(identity).history(scratch)

@@ -7,10 +7,10 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from mkdocs_epireport.evidence.faults import Unavailable, WrongCapture
+from mkdocs_epireport.evidence.sources.branches import Branches
 from mkdocs_epireport.evidence.sources.clone import Clone, is_remote, local_path
 from mkdocs_epireport.evidence.sources.fetcher import Fetcher
 from mkdocs_epireport.evidence.sources.snapshot import MAX_SOURCE_BYTES, TOO_LARGE, Snapshot
-from mkdocs_epireport.evidence.sources.source_history import SourceHistory
 from mkdocs_epireport.git.process import GitUnusable, require_git
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.identities import OWN_REPOSITORY, identity_key, is_plain_https
@@ -129,7 +129,7 @@ class Pins:
         clone = self._clone(identity)
         return clone.commit_of(revision) if clone else self._fetcher.commit_of(identity, revision)
 
-    def history(self, identity: str) -> contextlib.AbstractContextManager[SourceHistory]:
+    def history(self, identity: str) -> contextlib.AbstractContextManager[Branches]:
         """Open a source's branches and tags, for any number of questions. Raises Unavailable."""
         clone = self._clone(identity)
         return clone.history() if clone else self._fetcher.history(identity)

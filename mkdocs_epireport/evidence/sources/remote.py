@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
 from mkdocs_epireport.evidence.faults import ASK_CHECK, Unavailable
-from mkdocs_epireport.evidence.sources.source_history import SourceHistory
+from mkdocs_epireport.evidence.sources.branches import Branches
 from mkdocs_epireport.git.process import Environment, GitFailed, GitTimedOut
 from mkdocs_epireport.git.repository import Repository
 from mkdocs_epireport.git.scratch import create_bare
@@ -117,7 +117,7 @@ class Remote:
         history = self._fetch_history(folder, len(next(iter(refs.values()))), "blob:none")
         return history.commit_of(re.sub(r"^HEAD(?=[~^])", refs.get("HEAD", "HEAD"), revision))
 
-    def history(self, folder: Path) -> SourceHistory:
+    def history(self, folder: Path) -> Branches:
         """Ask for the branches and tags. Their commits are fetched, without any folder or file, if they are needed."""
         listed = self._refs(folder)
         refs = {name: listed.get(f"{name}^{{}}", oid) for name, oid in listed.items()}
@@ -125,7 +125,7 @@ class Remote:
         def fetch() -> Repository:
             return self._fetch_history(folder, len(next(iter(refs.values()))), "tree:0")
 
-        return SourceHistory("the server", refs, fetch, "check the name; a deleted branch takes its commits with it")
+        return Branches("the server", refs, fetch, "check the name; a deleted branch takes its commits with it")
 
     def is_unreachable(self, folder: Path, commit: str) -> bool:
         """Tell whether the commit is on no branch or tag. Unless it is the tip of one, that takes the history."""

@@ -124,7 +124,7 @@ def outline_of(path: str, source: SourceText) -> Outline | NoOutline:
     if known := _known.get(file):
         return known
     if language is None:
-        from mkdocs_epireport.evidence.symbols.sections import outline_of_markdown
+        from mkdocs_epireport.evidence.symbols.markdown_outline import outline_of_markdown
 
         return _remember(file, outline_of_markdown(text))
     if len(text) <= _MAX_IN_PROCESS:

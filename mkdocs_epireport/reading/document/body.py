@@ -23,7 +23,7 @@ from mkdocs_epireport.model.vocabulary import FORMERLY, PART_OF, SEARCHED
 from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.reading.document import compact_ledger, fields, tables, unread
 from mkdocs_epireport.reading.document.block_quotes import BlockQuote, QuotedBlock
-from mkdocs_epireport.reading.document.excerpts import find_excerpts
+from mkdocs_epireport.reading.document.fenced_blocks import find_excerpts
 from mkdocs_epireport.reading.document.ids import ID_WORD, malformed_id, near_id_in_heading, split_label
 from mkdocs_epireport.reading.document.inlines import Context, Scanner
 from mkdocs_epireport.reading.document.search_lines import SearchLines

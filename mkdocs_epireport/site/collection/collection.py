@@ -9,7 +9,7 @@ from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.axes import AxesTable
 from mkdocs_epireport.model.vocabulary import ARCHITECTURAL_STATUSES, ROUTE_FUNCTIONS
 from mkdocs_epireport.site.analysis_index import grouped
-from mkdocs_epireport.site.collection import axes
+from mkdocs_epireport.site.collection.axes_tables import Table, tables_of
 from mkdocs_epireport.site.collection.backlinks import Backlink
 from mkdocs_epireport.site.collection.facts import Entry, Member
 from mkdocs_epireport.site.contents import PageInfo
@@ -52,8 +52,8 @@ class Collection:
         return dict(grouped((link.to, link) for link in dict.fromkeys(links)))
 
     @cached_property
-    def axes_tables(self) -> list[axes.Table]:
-        return axes.tables_of(self._tables, {contents.name: facts.axes for contents, facts in self.members})
+    def axes_tables(self) -> list[Table]:
+        return tables_of(self._tables, {contents.name: facts.axes for contents, facts in self.members})
 
     @cached_property
     def context(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from mkdocs_epireport.model.wording import shorten, squeeze, without_credentials
 from mkdocs_epireport.runtime.cache import digest
 from mkdocs_epireport.site.analysis_index import AnalysisIndex
 from mkdocs_epireport.site.capture_paths import CapturePaths
-from mkdocs_epireport.site.collection.axes import CellReader, Cells
+from mkdocs_epireport.site.collection.axes_tables import CellReader, Cells
 from mkdocs_epireport.site.collection.backlinks import Backlink, links_out_of
 from mkdocs_epireport.site.contents import Contents
 from mkdocs_epireport.site.unverified import Unverified, unverified_in

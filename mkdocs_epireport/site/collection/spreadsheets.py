@@ -9,7 +9,7 @@ from functools import cache, partial
 from typing import TypeAlias
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.site.collection.axes import NO_VALUE, NOT_GIVEN, Cell, Table
+from mkdocs_epireport.site.collection.axes_tables import NO_VALUE, NOT_GIVEN, Cell, Table
 from mkdocs_epireport.site.collection.facts import Member, Named
 
 _HEADER = "header"

@@ -20,7 +20,7 @@ from mkdocs_epireport.model.vocabulary import LEDGER, says_nothing
 from mkdocs_epireport.model.wording import MARKUP, count, shorten, without_credentials
 from mkdocs_epireport.site.analysis_index import column_title, first_cell
 from mkdocs_epireport.site.cited_files import file_tree
-from mkdocs_epireport.site.collection import axes
+from mkdocs_epireport.site.collection import axes_tables
 from mkdocs_epireport.site.pages.cards import cards_path
 from mkdocs_epireport.site.pages.maps import svg_shapes
 from mkdocs_epireport.site.render_options import RenderOptions
@@ -56,12 +56,12 @@ def make_environment(settings: Settings, render_options: RenderOptions) -> jinja
         ENTRIES_PAGE=paths.ENTRIES_PAGE,
         EVIDENCE_KINDS=EVIDENCE_KINDS,
         LEDGER=LEDGER,
-        NOT_GIVEN=axes.NOT_GIVEN,
-        NO_VALUE=axes.NO_VALUE,
+        NOT_GIVEN=axes_tables.NOT_GIVEN,
+        NO_VALUE=axes_tables.NO_VALUE,
         ROOT=ROOT,
         RULES=RULES,
         cards_path=cards_path,
-        choices_of=axes.choices_of,
+        choices_of=axes_tables.choices_of,
         column_title=column_title,
         definitions=vocabulary,
         edit_url=render_options.edit_url,

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.review_page.changes import TRAP, change_everything, write_hostile_text
+from tests.review.reviewed_changes import TRAP, change_everything, write_hostile_text
 from tests.site.browser.support import on_each_screen, screen, violations
 from tests.support import Acme, commit
 

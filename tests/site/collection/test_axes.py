@@ -9,13 +9,13 @@ import pytest
 import yaml
 
 import mkdocs_epireport
-from mkdocs_epireport.checks.axes import match_paths, unmatched_paths
+from mkdocs_epireport.checks.unmatched_axes import match_paths, unmatched_paths
 from mkdocs_epireport.model.analysis import Analysis
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, USUAL_SLUGS, Vocabulary
 from mkdocs_epireport.project.options import make_settings
 from mkdocs_epireport.reading.document.reader import read_document
-from mkdocs_epireport.site.collection.axes import CellReader, tables_of
+from mkdocs_epireport.site.collection.axes_tables import CellReader, tables_of
 from tests.serving import served
 from tests.support import IDENTITY, PROJECT, Acme, contents
 

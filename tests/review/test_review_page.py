@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from tests.review_page.changes import HOME, TRAP, change_everything, page_of, write_hostile_text
+from tests.review.reviewed_changes import HOME, TRAP, change_everything, page_of, write_hostile_text
 from tests.support import CLAIM_FILE, IDENTITY, OBJECT, Acme, commit, git, write
 
 RUNTIME = b"records/acme/runtime.md"

@@ -1,4 +1,4 @@
-"""Puts the review page together.
+"""The review page: a diff as one HTML file, made with the templates of the site.
 
 The reviewed revision may come from anyone. So the page takes no extension, template or `allow_html` from `mkdocs.yml`.
 """
@@ -27,10 +27,10 @@ from mkdocs_epireport.review.changes import Change
 from mkdocs_epireport.review.diff import Diff
 from mkdocs_epireport.review.drift_formats import drift_summary
 from mkdocs_epireport.review.forge_links import ForgeLinks
+from mkdocs_epireport.review.html_marking import Marked, marked, marked_apart
+from mkdocs_epireport.review.html_tree import Element, parse
 from mkdocs_epireport.review.pin_changes import PinChanges
 from mkdocs_epireport.review.revisions import Revisions
-from mkdocs_epireport.review_page.elements import Element, parse
-from mkdocs_epireport.review_page.marking import Marked, marked, marked_apart
 from mkdocs_epireport.site.assets import STYLESHEET, asset
 from mkdocs_epireport.site.pages.analysis_pages import AnalysisPages, RenderContext
 from mkdocs_epireport.site.pages.site_pages import render_context

@@ -8,8 +8,8 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from mkdocs_epireport.model.wording import and_list, count
+from mkdocs_epireport.review.html_tree import Element, parse
 from mkdocs_epireport.review.pairing import Pairs, matched, share_of
-from mkdocs_epireport.review_page.elements import Element, parse
 
 _BLOCKS = {
     *("blockquote", "dd", "details", "div", "dl", "dt", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "li", "ol", "p"),

@@ -6,7 +6,7 @@ import re
 import pytest
 from bs4 import BeautifulSoup
 
-from mkdocs_epireport.review_page.marking import marked, marked_apart
+from mkdocs_epireport.review.html_marking import marked, marked_apart
 
 BLOCK = {"ins": "epi-added", "del": "epi-removed"}
 

@@ -14,7 +14,7 @@ UNSHALLOW = "run 'git fetch --unshallow' there; in GitHub Actions set 'fetch-dep
 _SHORT_COMMIT = re.compile(r"[0-9a-fA-F]{4,63}")
 
 
-class SourceHistory:
+class Branches:
     """Answers many questions about one source with few processes. Git's failures are raised as GitFailed.
 
     `refs` has the commit of `HEAD`, and of each branch and tag by its full name. `repository` gives a repository with

@@ -1,4 +1,4 @@
-"""The options that several commands take, and the settings that come of them."""
+"""The flags that several commands take, and the settings that come of them."""
 
 from collections.abc import Callable
 from dataclasses import replace
