@@ -5,7 +5,7 @@ import yaml
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
-from mkdocs_epireport.editing.new_evidence import as_block
+from mkdocs_epireport.editing.new_evidence import _lines_of, _Passage, _written
 from mkdocs_epireport.evidence.matching import SourceText
 from mkdocs_epireport.model.citations import Citation
 from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, STATUSES, Vocabulary, field_label
@@ -32,7 +32,8 @@ def test_whatever_quote_prints_verifies(data, start, length, path):
     last = min(first + length, len(text.lines))
     lines = " ".join(text.lines[first - 1 : last]).split()
     assume(lines)
-    block = as_block(text, Citation("SRC-1", path, ((first, last),)))
+    cited = Citation("SRC-1", path, ((first, last),))
+    block = _written(_Passage(_lines_of(text, cited), [text], cited)).markdown
     [quotation] = read_document("a.md", f"- A list.\n\n{block}\nProse.\n".encode(), VOCABULARY).quotations
     [place] = text.find(quotation.content, quotation.citation.ranges)
     assert (quotation.citation.path, quotation.content.split()) == (path, lines)

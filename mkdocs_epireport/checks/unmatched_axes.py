@@ -76,7 +76,10 @@ def _hint(option: str, path: KeyPath, steps: int, keys: Sequence[str]) -> str:
 
 
 def _place(file: str, text: str, table: str, option: str) -> Span:
-    """Find the line of one option of a table, or get as near to it as this file goes: it may inherit the option."""
+    """Find the line of `mkdocs.yml` that has one key of a table of axes.
+
+    If the key is inherited, find the innermost key around it that this file has.
+    """
     offset = 0
     for key in ("epireport", "axes", table, option):
         if found := re.compile(rf"""(?m)^[^#\n]*?(?<![\w-]){re.escape(key)}["']?\s*:""").search(text, offset):

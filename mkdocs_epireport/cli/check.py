@@ -25,7 +25,7 @@ from mkdocs_epireport.model.results import findings_of, skipped_in, summary_line
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.wording import count
 from mkdocs_epireport.project.products import VERDICTS
-from mkdocs_epireport.project.project import Project
+from mkdocs_epireport.project.project import Project, real_path
 from mkdocs_epireport.review import finding_formats, sarif
 
 
@@ -119,10 +119,7 @@ def _units_at(written: str, project: Project) -> list[UnitKey]:
         if named := [key for key in layout.units if key.name == paths.join(written)]:
             return named
         raise CannotRun(f"there is no file or analysis '{written}': check the path")
-    # Only the folder is resolved: a symlink among the records is a finding, not a way out of them.
-    given = Path(written).resolve() if Path(written).is_dir() else Path(written).parent.resolve() / Path(written).name
-    places = ((page, (settings.root / page).parent.resolve() / Path(page).name) for page in layout.pages)
-    keys: list[UnitKey] = [UnitKey.of_page(page) for page, place in places if place.is_relative_to(given)]
+    given, keys = real_path(Path(written)), project.pages_at(Path(written))
     tree = (settings.root / settings.records_dir).resolve()
     if tree.is_relative_to(given):
         return [*layout.record_units, *keys]

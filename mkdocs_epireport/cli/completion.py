@@ -59,7 +59,7 @@ def _named_analysis(context: click.Context, project: Project) -> Analysis:
 
 
 def _offer(context: click.Context, prefix: str, offers: Callable[[Project], _Offers]) -> "list[CompletionItem]":
-    """Open the project, and keep those of its offers that start with what was typed."""
+    """Open the project, and return those of its completions that start with what was typed."""
     from click.shell_completion import CompletionItem
 
     with contextlib.suppress(CannotRun, OSError):

@@ -36,7 +36,7 @@ _Row: TypeAlias = dict[str, Any]
 
 @dataclass(frozen=True)
 class _Listed:
-    """A record's row, and what else the filters ask of it."""
+    """One record as `list` prints it, with the facts by which it can be filtered."""
 
     row: _Row
     statuses: frozenset[str]  # those of every layer, and a route's architectural ones

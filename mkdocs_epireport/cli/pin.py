@@ -52,12 +52,12 @@ def _pages(chosen: Sequence[str], project: Project) -> list[UnitKey]:
     pages = project.layout.page_units
     if not pages:
         raise CannotRun("there is no page to pin: list your pages in check_pages; 'epireport repin' moves an analysis")
-    wanted, files = set(), {page: (project.settings.root / page.name).resolve() for page in pages}
+    wanted: set[UnitKey] = set()
     for path in chosen:
-        given = Path(path).resolve() if os.path.lexists(path) else (project.settings.root / path).resolve()
-        if not (here := {page for page in pages if files[page].is_relative_to(given)}):
+        here = project.pages_at(Path(path) if os.path.lexists(path) else project.settings.root / path)
+        if not here:
             raise CannotRun(f"'{path}' holds no page of check_pages: check the path, or list the page there")
-        wanted |= here
+        wanted.update(here)
     return [page for page in pages if page in wanted or not chosen]
 
 
@@ -77,7 +77,7 @@ def _report(planned: Pinning, files: int, dry_run: bool) -> Iterator[str]:
 
 
 def _left_by_reason(left: list[Left]) -> Iterator[str]:
-    """Give each reason once, with its links under it."""
+    """Yield the lines that list the links which could not be pinned, grouped by their reason."""
     by_reason = defaultdict(list)
     for link, reason, remedy in left:
         by_reason[f"{reason}; {remedy}" if remedy else reason].append(link)

@@ -57,7 +57,7 @@ def plan_acceptance(layout: Layout, unit: Unit, records: Sequence[ToReread]) -> 
 
 
 def _proposal_edits(layout: Layout, unit: Unit, change: Change) -> list[Edit] | None:
-    """Return the edits that write a proposal, or None if there is none that can be written."""
+    """Return the edits that replace stale evidence with its proposal, or None if no proposal can be written."""
     item, cited, proposal = change.item, change.cited, change.proposal
     if proposal is None:
         return None

@@ -176,10 +176,10 @@ def _line_end(text: str, offset: int) -> int:
 
 
 def _block(data: Any, indent: int) -> str:
-    """Write `data` as indented lines, to follow the end of a line."""
+    """Write `data` as indented lines of YAML, to be inserted at the end of a line."""
     return "\n" + textwrap.indent(as_configuration(data), " " * indent).rstrip("\n")
 
 
 def _flow(data: Any) -> str:
-    """Write `data` on one line, in brackets."""
+    """Write `data` as YAML on one line, in brackets."""
     return json.dumps(data, ensure_ascii=False)

@@ -200,11 +200,6 @@ def quote_at_url(source: Source, pins: Pins, cited: Citation, url: str) -> str:
     return "\n".join([*quoted, f"> --- <{url}>\n"])
 
 
-def as_block(text: SourceText, cited: Citation) -> str:
-    """Write a quotation of the cited lines."""
-    return _written(_Passage(_lines_of(text, cited), [text], cited)).markdown
-
-
 def _in_capture(source: Source, pins: Pins, cited: Citation, match: str | None) -> _Passage:
     capture = open_capture(source, pins)
     if cited.fragment and capture.is_html:

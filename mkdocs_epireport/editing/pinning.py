@@ -69,7 +69,7 @@ class Link(NamedTuple):
         return self.item.written.at
 
     def place(self, url: str) -> Citation:
-        """Read the link's own URL, or its permalink."""
+        """Return the file and the lines that the link's URL, or its permalink, names."""
         place = self.links.read(url, kind_of_evidence(self.item).quoted(self.item).count("\n") + 1)
         assert place, "it was read when it was found or made"
         return place
@@ -89,7 +89,7 @@ class Pinned(NamedTuple):
 
 
 class Left(NamedTuple):
-    """A link that cannot be pinned."""
+    """A link that cannot be pinned, with the reason and the remedy."""
 
     link: Link
     reason: str
@@ -98,7 +98,7 @@ class Left(NamedTuple):
 
 @dataclass(frozen=True)
 class Pinning:
-    """The edits that pin links, and what they leave."""
+    """The edits that turn links into permalinks, and the links that stay as they are."""
 
     plan: Plan
     pinned: list[Pinned]
@@ -302,8 +302,10 @@ def _choose(options: _Resolved, faults: Mapping[Pinned, Fault]) -> Pinned | Left
 
 def _without_code(file: Written) -> Written:
     """Blank the code blocks and comments of a page, so that no example in one is taken for a link's definition."""
+    if "]:" not in file.text:
+        return file
     signs = list(file.text)
-    for block in parse_blocks(file.text) if "]:" in file.text else ():
+    for block in parse_blocks(file.text):
         if block.kind in ("fence", "code", "comment"):
             signs[block.start : block.end] = re.sub(r"\S", " ", file.text[block.start : block.end])
     return file._replace(text="".join(signs))

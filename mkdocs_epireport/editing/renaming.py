@@ -212,7 +212,7 @@ def _formerly_edit(layout: Layout, document: Document, record: Record, new: str)
 
 
 def _swap_former_id(value: Written, record: Record, new: str) -> Edit | None:
-    """If the record takes back a former ID, return the edit that puts its present ID in that one's place."""
+    """If a record is renamed to one of its former IDs, return the edit that puts the present ID into `formerly`."""
     found = re.search(whole_id(new), value.text)
     return Edit(value.span(*found.span()), record.id) if found else None
 

@@ -116,7 +116,7 @@ def _follow(checked: Checked, source: Source, revision: str | None, pins: Pins) 
 
 
 def _with_shared_links(pieces: list[Piece]) -> list[Piece]:
-    """Let an anchor and the excerpts of its link stay at their commit together, if one of them must."""
+    """Keep an anchor and the excerpts that share its link at their old commit, if any of them has changed."""
     links = {piece.item: piece.item.written.at for piece in pieces if isinstance(piece.item, CitesFile)}
     of_excerpts = {at for item, at in links.items() if isinstance(item, Excerpt)}
     failing = {piece.item for piece in pieces if not piece.stands}

@@ -58,7 +58,7 @@ def _removal(file: Written, node: Node) -> Edit:
 
 
 def _addition(file: Written, nodes: Mapping[str, Node], lines: str) -> list[Edit]:
-    """Add lines after the last entry, or in place of the signs that stand for none."""
+    """Return the edit that adds lines after the last entry, or in place of the `null` of an empty list."""
     text, edits, end = file.text, [], len(file.text)
     if not nodes:
         for sign in NO_ENTRY.finditer(text):
@@ -77,7 +77,7 @@ def _key_column(file: Written, node: Node) -> int:
 
 
 def _source_edits(unit: Unit, node: Node, old: Mapping[str, str], new: Mapping[str, str], file: Written) -> list[Edit]:
-    """Add sources to a line, and remove others from it."""
+    """Return the edits that add sources to a record's entry in `REREAD.yaml`, and remove others."""
     at = node.written.at
     if not isinstance(node.value, dict) or node.written.text.startswith("{"):
         return [Edit(with_quotes(file, at), _value(unit, new))]

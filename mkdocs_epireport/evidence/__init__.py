@@ -1,1 +1,1 @@
-"""Anchors and quotations against the bytes of a pinned commit."""
+"""Gets the sources at their pins, verifies the evidence against them, and follows it to other commits."""

@@ -153,7 +153,7 @@ class _PageParser(HTMLParser):
         self._add(rest)
 
     def end_line(self, number: int) -> None:
-        """End the lines up to this one. A line break inside a tag is no space, so it is made up for here."""
+        """Add the line breaks that both texts lack up to this line, since those inside a tag are not in the text."""
         breaks, self._ended_lines = "\n" * (number - self._ended_lines), number
         self.visible.append(breaks)
         self.text.append(breaks)

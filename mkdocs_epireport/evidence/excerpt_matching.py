@@ -85,7 +85,7 @@ _indexed = lru_cache(maxsize=32)(_File)  # one file has many excerpts
 
 
 def _code(line: str) -> str:
-    """Strip a line, and give it single spaces outside its strings."""
+    """Normalise a line of code: strip it, and give it single spaces outside its strings."""
     line = line.strip()
     return line if line.isprintable() and "  " not in line else _SPACING.sub(lambda found: found[1] or " ", line)
 
@@ -166,12 +166,18 @@ class Copy:
         return "\n".join([*above, textwrap.dedent("\n".join(code)), *below])
 
     def at_link(self, ranges: Sequence[Lines]) -> Place | None:
-        """Find a place that overlaps the linked lines, if there are any. Without one, `difference` says why."""
+        """Find the copy in its file, at a place that overlaps any linked lines.
+
+        If there is no such place, `difference` says why.
+        """
         matched = next(self._matches(ranges), None)
         return self._place(matched) if matched else None
 
     def places(self, ranges: Sequence[Lines]) -> list[Place]:
-        """Find one place inside `ranges`, which reaches their end if it can. Without ranges, find each place."""
+        """Find every place at which the file has the copy.
+
+        With `ranges`, find just one place inside them, and prefer one that reaches their end.
+        """
         if not ranges:
             return [self._place(matched) for matched in islice(self._matches(()), MAX_PLACES)]
         matched = self._inside(extent(ranges))
@@ -296,11 +302,12 @@ class Copy:
     def _is_at(self, matched: Sequence[int], linked: Sequence[Lines]) -> bool:
         """Tell whether a whole match overlaps the linked lines, and has its blank lines where their numbers say."""
         first, last = self._file.numbers[matched[0]], self._file.numbers[matched[-1]]
-        for row in () if self._renumbered else self._blank_rows:
-            number = int(row.number["number"]) if row.number else 0
-            if not 0 < number <= len(self._text.lines) or self._text.lines[number - 1].strip():
-                self.difference = Difference("text", row.position, None)
-                return False
+        if not self._renumbered:
+            for row in self._blank_rows:
+                number = int(row.number["number"]) if row.number else 0
+                if not 0 < number <= len(self._text.lines) or self._text.lines[number - 1].strip():
+                    self.difference = Difference("text", row.position, None)
+                    return False
         if not linked or any(start <= last and first <= end for start, end in linked):
             return True
         if self._progress < (len(matched), True):
@@ -309,7 +316,10 @@ class Copy:
         return False
 
     def _note(self, cause: Cause, done: int, index: int | None) -> None:
-        """Keep a difference if no place has come as far. A line that has the right code has come further."""
+        """Record a difference, if this attempt has matched more of the copy than any before it.
+
+        A line with the right code and another fault counts as more than a line with the wrong code.
+        """
         if (progress := (done, cause in ("number", "nesting"))) > self._progress:
             number = None if index is None else self._file.numbers[index]
             self._progress = progress
@@ -330,7 +340,7 @@ class Copy:
 
 
 def _without_additions(position: int, line: str) -> _Row:
-    """Take the line number and the markers from a line."""
+    """Split a line of an excerpt into its code, and the line number and markers that its author added."""
     added = _ADDED.match(line)
     assert added, "it may be empty"
     code, final_markers = _FINAL_MARKER.subn("", line[added.end() :].rstrip())

@@ -140,7 +140,10 @@ class _LinkedSources:
         return is_listed or forge_of(identity, self._settings.permalinks) is not None
 
     def _add(self, identity: str, commit: str, at: Span, is_in_code: bool) -> None:
-        """A source is named after its repository, and a second one of that repository after its commit too."""
+        """Add the source that a URL names.
+
+        It is named after its repository, and a second one of that repository after its commit too.
+        """
         if (pin := (identity_key(identity), commit)) not in self._pins:
             self._pins.add(pin)
             name = identity.removeprefix("https://")

@@ -179,7 +179,7 @@ class SourceText:
         return all(1 <= first <= last <= len(self.lines) for first, last in ranges)
 
     def within(self, ranges: Sequence[Lines]) -> SqueezedText:
-        """Return the lines of these ranges with single spaces. No ranges give the whole file."""
+        """Return the text of these ranges with single spaces. With no ranges, return that of the whole file."""
         if not ranges:
             return self.whole
         numbers: list[int] = []
@@ -195,7 +195,10 @@ class SourceText:
         return [Place(haystack, ((offset, offset + len(needle)),)) for offset in islice(offsets, MAX_PLACES)]
 
     def _near(self, words: list[str]) -> SqueezedText:
-        """Squeeze only the lines that can hold the words, which is a few if one of the words occurs just once."""
+        """Return just the lines in which the words can stand, with single spaces.
+
+        They are few if one of the words occurs only once in the file.
+        """
         text = self._text
         for word in sorted(words, key=len, reverse=True)[:_PROBES]:
             offset = text.find(word)

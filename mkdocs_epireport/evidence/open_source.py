@@ -131,8 +131,9 @@ class OpenSource:
     @cached_property
     def _by_folded_path(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for path in self.snapshot.entries if self.snapshot else ():
-            found.setdefault(path.casefold(), []).append(path)
+        if self.snapshot:
+            for path in self.snapshot.entries:
+                found.setdefault(path.casefold(), []).append(path)
         return found
 
     def text(self, citation: Citation) -> SourceText | Fault:
@@ -212,6 +213,9 @@ class OpenSource:
 
 
 def _has_texts(text: SourceText, pieces: list[str]) -> bool:
-    """Tell whether there are pieces and a browser would find each, which it does in any letter case."""
+    """Tell whether the file has each text that a URL highlights with `:~:text=`, in any letter case.
+
+    With no texts, it says no.
+    """
     whole = text.whole.text.casefold()
     return bool(pieces) and all(squeeze(piece).casefold() in whole for piece in pieces)

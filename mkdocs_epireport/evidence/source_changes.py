@@ -185,7 +185,7 @@ def _ranges(numbers: Iterable[int]) -> tuple[Lines, ...]:
 
 
 def part_around(hunk: Hunk, old: Sequence[Lines], new: Sequence[Lines]) -> Hunk | None:
-    """Cut a hunk down to those lines and a few around them. A replacement is in it whole, or not at all."""
+    """Cut a hunk down to the cited lines and a few around them. Replaced lines are kept whole, or not at all."""
 
     def is_in(number: int | None, ranges: Sequence[Lines]) -> bool:
         return number is not None and any(first <= number <= last for first, last in ranges)

@@ -181,7 +181,7 @@ class _Verification:
         return self.stamps.get(commit) or self.sources[commit.source]
 
     def _at_its_stamp(self, kind: EvidenceKind[C, R], item: C, citation: Citation, found: R | Fault) -> R | Fault:
-        """Make stale what holds only at a stamp, and report a stamp's commit that cannot be had."""
+        """Mark evidence as stale if it holds only at its stamp, and report a stamp whose commit cannot be had."""
         commit = self._commit_of(citation)
         if (source := self.stamps.get(commit)) is None:
             return found
@@ -266,7 +266,9 @@ class _Verification:
         spans.update(skipped.text for skipped in self.skipped)
         links: dict[str, str] = {}
         for source in self.sources.values():
-            for span in sorted(filter(source.snapshot.find, spans)) if source.snapshot else ():
+            if not source.snapshot:
+                continue
+            for span in sorted(filter(source.snapshot.find, spans)):
                 if url := source.links.url(span):
                     links.setdefault(span, url)
         return links
@@ -317,8 +319,8 @@ class _Binder:
 
     def undeclared(self, name: str, *, is_mentioned: bool) -> Fault:
         """Return the fault of citing an undeclared source. An ID in prose is reported with the other IDs."""
-        for cause in self._unit.faults_hiding(name):
-            return Fault(f"{name} cannot be read from {cause.at}: {cause.message}")
+        if causes := self._unit.faults_hiding(name):
+            return Fault(f"{name} cannot be read from {causes[0].at}: {causes[0].message}")
         if self._unit.may_declare_unread(name) or (is_mentioned and name != MAIN_SOURCE):
             return Fault(f"{name} is not declared")
         if name == MAIN_SOURCE:

@@ -1,4 +1,4 @@
-"""Repositories of our own making, in which no configuration or attribute of the user or of a source has a say."""
+"""Temporary repositories, which no git configuration or attribute of the user or of a source affects."""
 
 import contextlib
 import os

@@ -1,4 +1,4 @@
-"""What the editor has said that it understands. Without its word, the protocol allows only the plainest replies."""
+"""The features of the protocol that the editor has declared. A reply may use no others."""
 
 import contextlib
 from collections.abc import Collection

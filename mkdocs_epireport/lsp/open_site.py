@@ -143,7 +143,7 @@ class OpenSite:
         self.texts_put += 1
 
     def drop(self, file: Path) -> None:
-        """Go back to the file on disk, once its buffer is closed."""
+        """Forget a closed buffer, so that its file is read from the disk again."""
         self._tree.drop(self.path_of(file))
         self.buffers.pop(self.path_of(file), None)
         self._edited.add(self.path_of(file))

@@ -217,10 +217,10 @@ class Unit:
         return found
 
     def resting_on(self, names: Collection[str]) -> dict[str, list[str]]:
-        """Return the claims and reports that rest on these records, each with the records through which it does.
+        """Return the claims and reports that rest on these records, each with the records that it rests on.
 
-        A claim rests on its routes, on their objects, and on its absences. A report with a conclusion rests on
-        every claim. It is named by its path within the analysis, as in `REREAD.yaml`.
+        A claim rests on its routes, on their objects, and on its absences. A report with a conclusion rests on every
+        claim. It is named by its path within the analysis, as in `REREAD.yaml`.
         """
         objects = defaultdict(list)
         for route, acted_on in self.pairs(ACTS_ON):

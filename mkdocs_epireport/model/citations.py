@@ -152,7 +152,10 @@ class Quotation(NamedTuple):
 
     @property
     def identity(self) -> list[str]:
-        """What tells it from others in its record: not its lines or spacing, which a pin or a formatter may change."""
+        """The key that tells this quotation from others in its record.
+
+        It leaves out the lines and the spacing, which a new pin or a formatter may change.
+        """
         return [self.citation.path if isinstance(self.citation, Citation) else "", *self.content.split()]
 
 
@@ -174,7 +177,10 @@ class Excerpt(NamedTuple):
 
     @property
     def identity(self) -> list[str]:
-        """What tells it from others in its record: not its numbers or its link, which a pin may change."""
+        """The key that tells this excerpt from others in its record.
+
+        It leaves out the line numbers and the link, which a new pin may change.
+        """
         return re.sub(r"https?://\S+|\d", "", self.text).split()
 
 

@@ -194,7 +194,7 @@ class SearchResult(NamedTuple):
 
     @property
     def lines(self) -> Lines | None:
-        """A search covers no lines of any one file."""
+        """Always None, since a search covers no lines of any one file."""
         return None
 
 
@@ -302,7 +302,7 @@ class Counts(NamedTuple):
 
     @property
     def named_shares(self) -> list[Share]:
-        """The shares that a sentence names, which leaves out a rarer kind if there is none of it."""
+        """The shares that a summary names: those of quotations and anchors, and of any other kind that is present."""
         named = kinds_to_name({share.kind for share in self.shares if share.total})
         return [share for share in self.shares if share.kind in named]
 

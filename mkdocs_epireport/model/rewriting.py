@@ -14,7 +14,10 @@ _DEFINITION = re.compile(rf"^[ \t>]*+\[(?P<label>[^\[\]]{{1,999}}+)\]:{_TARGET}"
 
 
 def whole_file(path: str, text: str) -> Written:
-    """Give a file's text its span. A byte order mark and CRLF line endings are dropped, as spans do not count them."""
+    """Return a file's text with its span.
+
+    A byte order mark and CRLF line endings are dropped, as spans do not count them.
+    """
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     return Written(text, Span(path, 1, 1, text.count("\n") + 1, len(text) - text.rfind("\n")))
 

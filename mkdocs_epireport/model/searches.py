@@ -52,7 +52,10 @@ class Search(NamedTuple):
 
     @property
     def identity(self) -> list[str]:
-        """What tells it from others in its record: not its number of hits, which a new pin may change."""
+        """The key that tells this search from others in its record.
+
+        It leaves out the number of hits, which a new pin may change.
+        """
         return [self.source, str(self.query)]
 
 

@@ -54,7 +54,8 @@ def load_render_options(given: Path | None, settings: Settings) -> RenderOptions
     options = _SiteOptions()
     options.load_dict({key: site[key] for key in options if key in site})
     errors, _ = options.validate()
-    for key, error in errors:
+    if errors:
+        key, error = errors[0]
         raise CannotRun(f"{key}: {without_credentials(squeeze(str(error)))}")
     theme = site.get("theme")
     return make_render_options(options, settings, theme if isinstance(theme, dict) else {})

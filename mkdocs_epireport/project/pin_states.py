@@ -49,7 +49,10 @@ def states_of(checked: Checked, pins: Pins) -> list[PinState] | None:
 
 
 def have_same_fingerprints(states: Iterable[PinState], pins: Pins) -> bool:
-    """Tell, without opening a pin, that each is whole and where it was. If not, `confirm` takes a closer look."""
+    """Tell, without opening any pin, whether each was read in full and is still stored where it was.
+
+    If not, `confirm` opens them.
+    """
     return all(
         state.fingerprint and not state.problem and pins.fingerprint(state.source) == state.fingerprint
         for state in states

@@ -95,7 +95,10 @@ class Producer:
         return stored
 
     def wanted_urls(self, key: UnitKey) -> Stored[tuple[UrlOwner, ...]]:
-        """Find the URLs that a unit wants, and with them its inputs. No pin is opened."""
+        """Find the URLs of the pages and files that a unit would publish, and the inputs that they depend on.
+
+        No pin is opened.
+        """
         if summary := self._load(SUMMARY, key):
             return Stored(summary.inputs, [], summary.value.url_owners)
         return self._without_pins(f"urls {key.kind} {key.name}", "urls", tuple[UrlOwner, ...], partial(_read_urls, key))

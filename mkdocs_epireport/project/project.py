@@ -36,7 +36,7 @@ class SiteSummary(NamedTuple):
 
     @property
     def parts(self) -> list[AnalysisSummary]:
-        """All that is reported and counted."""
+        """The summaries whose findings are reported and whose counts are added up."""
         return [*self.summaries.values(), AnalysisSummary(self.other_findings, Counts(), (), frozenset())]
 
 
@@ -227,6 +227,11 @@ class Project:
         wanted = "analysis or page of check_pages" if self.layout.pages else "analysis"
         return self._require_one_of([*self.layout.analyses, *self.layout.page_units], name, wanted)
 
+    def pages_at(self, path: Path) -> list[UnitKey]:
+        """List the pages of `check_pages` that are the file at `path`, or lie in the folder there."""
+        given, root = real_path(path), self.settings.root
+        return [UnitKey.of_page(page) for page in self.layout.pages if real_path(root / page).is_relative_to(given)]
+
     def _require_one_of(self, keys: Sequence[UnitKey], name: str, wanted: str) -> UnitKey:
         """Find a unit by its name, or by its path from the current folder or from that of `mkdocs.yml`."""
         by_name = {key.name: key for key in keys}
@@ -239,6 +244,11 @@ class Project:
                 return by_name[candidate]
         known = f"there is {', '.join(list(by_name)[:10])}" if keys else "start one with 'epireport init'"
         raise CannotRun(f"no {wanted} is named '{name}': {known}")
+
+
+def real_path(path: Path) -> Path:
+    """Resolve the folders of a path. A file that is a symlink is not followed, since it gets a finding."""
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name
 
 
 def _with_failures(

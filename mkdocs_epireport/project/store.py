@@ -91,7 +91,7 @@ class Store:
         return self._folder / f"{cache.digest(slot, str(self._settings.is_publishing))}{_SUFFIX}"
 
     def _seal(self, slot: str, key: str, content: bytes | memoryview) -> bytes:
-        """Hash a result together with all that it must have been saved under."""
+        """Hash a result with the key, the code and the options under which it is saved."""
         seal = hashlib.sha256(cache.digest(self._code_and_options, slot, key).encode())
         seal.update(content)
         return seal.digest()

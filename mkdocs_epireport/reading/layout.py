@@ -155,7 +155,7 @@ class Layout:
         return whole_file(path, self.text_of(path) or "")
 
     def relative(self, path: str) -> str | None:
-        """Return a path as it is within the records tree. None if it is outside."""
+        """Return a path relative to the records tree, or None if it is outside that tree."""
         return paths.under(self.settings.records_dir, path)
 
     def folder(self, name: str) -> str:

@@ -254,7 +254,8 @@ class _Parser:
             inlines.append(Inline("html", start, end, target))
         else:
             kind: Any = "image" if tag == "Image" else "autolink" if form == "Autolink" else "link"
-            end += 2 * (kind == "link" and self.text.startswith("[]", end))  # left out of `[name][]`
+            if kind == "link" and self.text.startswith("[]", end):  # the parser leaves it out of `[name][]`
+                end += len("[]")
             inlines.append(Inline(kind, start, end, target, tuple(children), tail, details["title"]))
         return inlines
 
@@ -301,7 +302,9 @@ def line_starts(text: str, block: Block) -> list[int]:
 
 def matches_in_text(pattern: re.Pattern[str], text: str, inlines: Sequence[Inline]) -> Iterator[re.Match[str]]:
     """Yield the matches that start in plain text or at a line break, and not in code, a link or a tag."""
-    for found in pattern.finditer(text, inlines[0].start, inlines[-1].end) if inlines else ():
+    if not inlines:
+        return
+    for found in pattern.finditer(text, inlines[0].start, inlines[-1].end):
         index = bisect_right(inlines, found.start(), key=attrgetter("start")) - 1
         if inlines[index].kind in ("text", "break") or inlines[index].end <= found.start():
             yield found

@@ -31,7 +31,7 @@ class RowContent(NamedTuple):
 
 
 class Citing(NamedTuple):
-    """A piece of evidence, or a link."""
+    """A piece of evidence or a link, as one side of a change has it."""
 
     what: Described
     at: Span

@@ -216,7 +216,9 @@ def _to_read(found: AnalysisDiff, forge: ForgeLinks) -> Iterator[Part]:
 def _drift(found: AnalysisDiff) -> Iterator[Part]:
     """Yield the drift at each moved pin, without its affected claims: those are listed with the analysis."""
     for pin in found.pins:
-        for part in list(evidence_parts(pin.drift))[1:] if pin.drift else ():
+        if not pin.drift:
+            continue
+        for part in list(evidence_parts(pin.drift))[1:]:
             yield part._replace(title=f"At the new pin of {pin.source} in {found.name}: {part.title}")
 
 

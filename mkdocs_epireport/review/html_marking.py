@@ -192,7 +192,7 @@ def _folded(blocks: list[Element]) -> Element:
 
 
 def _noun(block: Element) -> tuple[str, str]:
-    """Name a kind of block, in the singular and the plural."""
+    """Return the word for a kind of block, in the singular and the plural."""
     if block.has_class("epi-search"):
         return "verified search", "verified searches"
     noun = "verified quotation" if block.has_class("epi-quote") else _NOUNS.get(block.tag, "other part")

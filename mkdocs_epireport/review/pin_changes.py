@@ -95,8 +95,10 @@ class PinChanges:
 
     @cached_property
     def evidence(self) -> list[ChangedEvidence]:
+        if not self.pin.drift:
+            return []
         alike: dict[Hashable, list[Piece]] = defaultdict(list)
-        for piece in self.pin.drift.pieces if self.pin.drift else ():
+        for piece in self.pin.drift.pieces:
             if piece.result.state in ("changed", "gone"):
                 alike[piece.item.kind, _name(piece), piece.commit, self._results[piece.item].lines].append(piece)
         return [self._changed(pieces) for pieces in alike.values()]
@@ -107,7 +109,10 @@ class PinChanges:
         return ChangedEvidence(_name(pieces[0]), pieces, before.lines, before.url, new_url)
 
     def passages(self, changed: ChangedEvidence) -> tuple[CitedLines | None, CitedLines | None]:
-        """Return the lines that were cited, and those in their place, as far as there are any that may be shown."""
+        """Return the cited lines at the old pin, and the lines in their place at the new one.
+
+        Each is None if there are none, or if they may not be shown.
+        """
         piece, now = changed.pieces[0], changed.pieces[0].result.now
         if not (self.shows_source and changed.lines and piece.cited and piece.commit):
             return None, None

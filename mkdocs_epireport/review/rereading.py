@@ -37,7 +37,7 @@ class ToReread(NamedTuple):
 
 
 def lines_after_move(lines: Listing, source: Source, followed: Iterable[Piece], after: Checked, pins: Pins) -> Listing:
-    """Work out the lines of `REREAD.yaml` once the pin of `source` has moved, and `followed` with it.
+    """Work out the lines of `REREAD.yaml` after the pin of `source` has moved. `followed` is its evidence there.
 
     A record is listed for as long as anything that it rests on differs between its commit and the new pin. The commit
     of a record with no line is the old pin.

@@ -96,7 +96,7 @@ def _styles() -> str:
 
 
 def _self_contained(html: str) -> str:
-    """Take out what needs the site: its controls, and each link that would lead nowhere."""
+    """Remove from the HTML the site's controls, and each link that would lead nowhere without the site."""
     root = parse(html)
     root.remove(lambda each: each.tag == "button" or each.has_class("epi-filters", "epi-link"))
     targets: dict[str, Element] = {}
@@ -175,7 +175,7 @@ class _Analysis:
         )
 
     def side_of(self, name: str) -> "_Side":
-        """Return the head if it has the record, and otherwise the base."""
+        """Return the side of the change that has a record: the head if it does, and otherwise the base."""
         side = self.after if self.after and name in self.after.unit.records else self.before
         assert side
         return side
@@ -235,7 +235,7 @@ class _Side:
 
 
 class _PageUrls(Urls):
-    """In place of the site's pages, these URLs lead to a record on this page, or to a file on the forge."""
+    """The URLs of the review page, which lead to a record on it or to a file on the forge, and never to the site."""
 
     def __init__(self, settings: Settings, side: _Side) -> None:
         super().__init__(settings, paths.LEGEND_PAGE)

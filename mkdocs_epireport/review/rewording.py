@@ -79,7 +79,10 @@ class Wording:
         return text
 
     def _followed(self, parts: list[str]) -> str:
-        """Join the parts of a text, replacing every second one unless the words around it show that it was kept."""
+        """Apply the replacements to a text that was split at the names to replace.
+
+        A name stays if the words around it show that the new text has kept it.
+        """
         replaced = [self._replacement(part) if index % 2 else part for index, part in enumerate(parts)]
         for whole in map("".join, (replaced, parts)):
             if whole in self._new_texts:

@@ -181,13 +181,17 @@ def _edited_mismatches(sides: Sides, but_of: Container[str | None]) -> Iterator[
     anywhere = {text for rows in sides.after.rows.values() for row in rows for text in _reservations(row).values()}
     reported = set()
     for (owner, kind), pairs in sides.rows.items():
+        if owner in but_of:
+            continue
         own = {text for _, now in pairs if now for text in _reservations(now).values()}
         kept = own if owner in sides.after.records else anywhere
-        for was, now in pairs if owner not in but_of else ():
-            for key, text in _reservations(was).items() if was else ():
+        for was, now in pairs:
+            if not was:
+                continue
+            for key, text in _reservations(was).items():
                 new = _reservations(now).get(key) if now else None
                 is_kept = new == text if now else text in kept
-                if not was or is_kept or (was.at, key) in reported:  # a row may have several routes
+                if is_kept or (was.at, key) in reported:  # a row may have several routes
                     continue
                 reported.add((was.at, key))
                 noun, at = key.partition("-")[0], now and now.at
@@ -222,7 +226,9 @@ def _changed_claim_conclusions(sides: Sides) -> Iterator[Risk]:
     """Yield a risk for each changed conclusion in the comparison, unless its claim was added or removed."""
     for (owner, kind), pairs in sides.rows.items():
         is_record = owner in sides.after.records
-        for was, now in pairs if kind == "comparison" and is_record == (owner in sides.before.records) else ():
+        if kind != "comparison" or is_record != (owner in sides.before.records):
+            continue
+        for was, now in pairs:
             old, new = (_unstamped(row.cells.get("conclusion", "")) if row else "" for row in (was, now))
             if was and old != new and (now or is_record):
                 message = f"{'its' if is_record else 'a'} supported conclusion {'changed' if new else 'was removed'}"

@@ -39,7 +39,7 @@ class Section:
 
     @property
     def titles(self) -> tuple[str, ...]:
-        """From the top of its file down to its own."""
+        """The titles of the sections that hold this one, from the outermost, and then its own."""
         return (*(self.parent.titles if self.parent else ()), *filter(None, [self.title]))
 
 

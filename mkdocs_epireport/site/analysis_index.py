@@ -106,7 +106,10 @@ class AnalysisIndex:
         self._ends[to, relation, True].setdefault(origin, at)
 
     def _add_authority_paths(self) -> None:
-        """Show as a route each authority path that a comparison row names among its routes. The model has a mention."""
+        """Treat each authority path that a comparison row lists among its routes as a route of that claim.
+
+        The model has only a mention for it.
+        """
         records = self.analysis.records
         for assessment in self.analysis.comparison:
             for reference in assessment.row.references("routes"):
@@ -220,7 +223,7 @@ class AnalysisIndex:
         return [entry for entry in self.entries[claim] if route in entry.routes]
 
     def claimed_operation(self, claim: str) -> Prose | None:
-        """Return what is claimed in the words of the comparison, unless that leaves it to the record."""
+        """Return what a claim's comparison row says is claimed, unless the row only refers to the record."""
         cells = (each.row.cells.get("operation") for each in self.comparison[claim])
         return next((cell for cell in cells if cell and cell.plain and not SEE_RECORD.fullmatch(cell.plain)), None)
 

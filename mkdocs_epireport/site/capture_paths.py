@@ -31,7 +31,9 @@ class CapturePaths:
 
 def _written_paths(analysis: Unit) -> Iterator[str]:
     captures = {source.id for source in analysis.sources.values() if source.kind == "capture"}
-    for document in analysis.documents.values() if captures else ():
+    if not captures:
+        return
+    for document in analysis.documents.values():
         for item in (each for each in evidence_in(document) if isinstance(each, CitesFile)):
             if isinstance(item.citation, Citation) and (item.citation.source or MAIN_SOURCE) in captures:
                 yield item.citation.path

@@ -54,7 +54,7 @@ class ChangedFile:
         return _stands(cited, now)
 
     def follow_name(self, cited: Citation) -> DriftResult:
-        """Follow a definition or a section, which is where it was for as long as it is in its file."""
+        """Follow a definition or a section by its name. Other line numbers in the same file do not count as a move."""
         now = cited._replace(path=self._new.path)
         found = find_named(now, self._new.text, self._commit[:7], shows_source=self._shows_source)
         if isinstance(found, Fault):
@@ -124,7 +124,7 @@ class ChangedFile:
         return None if old.is_nested_like(new) else _OTHER_NESTING
 
     def _elsewhere(self, find: Finder, old_lines: Sequence[Lines]) -> list[Place]:
-        """Find the places in the new file that have these lines whole, and cannot be a twin that was there before."""
+        """Find where the new file has these lines whole, apart from copies of them that the old file had too."""
         old = self._old.passage(old_lines)
         places = [each for each in find(self._new.text, ()) if self._new.passage(each.pieces).words == old.words]
         alike = [each for each in places if old.is_placed_like(self._new.passage(each.pieces))]
@@ -184,7 +184,7 @@ def _lost_name(fault: Fault, now: Citation) -> DriftResult:
 
 
 def find_quoted(quoted: str, text: SourceText, ranges: Sequence[Lines]) -> list[Place]:
-    """Find a text as a quotation is found."""
+    """Find the places of a text in a file, by the rules for matching a quotation."""
     found = locate([quoted], lambda: [text], ranges)
     return found.places if found else []
 

@@ -75,7 +75,7 @@ class CommitPair:
         return in_file(file)
 
     def _new_homes(self, cited: Citation) -> Iterator[ChangedFile]:
-        """Yield the files that have gained this definition, word for word."""
+        """Yield the other files that have gained a cited definition, word for word."""
         old, name = self._old.text(cited.path), name_parts(cited.symbol or "")[-1].encode()
         snapshot, paths = self._other_files
         for path in paths:

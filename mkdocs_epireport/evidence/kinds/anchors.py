@@ -73,7 +73,11 @@ class Anchors(FileKind[Anchor, AnchorResult]):
         return AnchorResult(citation, fault.status, fault.url, fault.reason)
 
     def without_own_commit(self, cited: Citation, found: AnchorResult | Fault) -> DriftResult:
-        """Let a path stand if it is there. Lines and names do not say what they hold, so they stay unverified."""
+        """Judge an anchor whose own commit is lost.
+
+        A plain path holds if the new commit has it. Lines and names stay unverified, since nothing tells what they
+        held.
+        """
         if isinstance(found, AnchorResult) and found.lines:
             return DriftResult("unverified", cited, LOST_COMMIT, lines=cited.ranges or (found.lines,))
         return super().without_own_commit(cited, found)
@@ -133,8 +137,10 @@ def _why_no_path(anchor: Anchor, citation: Citation, snapshot: Snapshot) -> str 
         return None if is_in_folder and (is_file or path.endswith("/")) else "it starts outside the tree"
     if not (is_file or is_in_folder or path.endswith("/")):
         return "neither its extension nor its first folder is in the tree"
-    name = re.compile(rf"(?<![\w.-]){re.escape(path)}\b") if anchor.beside and not citation.ranges else None
-    for other in anchor.beside if name else ():
-        if name and (text := snapshot.text(other)) and name.search(text.whole.text):
+    if citation.ranges or not anchor.beside:
+        return None
+    name = re.compile(rf"(?<![\w.-]){re.escape(path)}\b")
+    for other in anchor.beside:
+        if (text := snapshot.text(other)) and name.search(text.whole.text):
             return f"it is text of {other}"
     return None

@@ -50,7 +50,7 @@ class Described(NamedTuple):
         return set(re.findall(r"\w+", self.text or ""))
 
     def is_part_of(self, other: "Described") -> bool:
-        """Tell whether it says nothing that the other does not."""
+        """Tell whether this evidence cites and quotes nothing beyond what the other does."""
         if self.is_quoted and other.is_quoted:
             return self.target == other.target and (self.text or "") in (other.text or "")
         return self == other or (self.text is None and self.place == other.target)
@@ -145,7 +145,7 @@ class EvidenceKind(ABC, Generic[C, R]):
         return ()
 
     def against_record(self, item: C, followed: DriftResult) -> DriftResult:
-        """Judge a followed item by what its record states, where that is not what its own commit has."""
+        """Judge a followed item by what its record states, such as a count of hits that its own commit lacks."""
         return followed
 
     def without_own_commit(self, cited: Citation, found: R | Fault) -> DriftResult:
@@ -178,7 +178,7 @@ class EvidenceKind(ABC, Generic[C, R]):
         """Describe each way in which an author may rewrite an item to follow a moved pin."""
 
     def phrases(self, item: C, described: Described) -> tuple[str, ...]:
-        """List the ways in which an item may stand in the text around it, which changes when it is corrected."""
+        """List the forms of an item in a record's prose, so that `diff` can tell its correction from an edit."""
         return ()
 
     # `reread`

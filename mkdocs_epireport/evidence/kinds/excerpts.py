@@ -34,7 +34,10 @@ _CAUSES = {
 
 
 class Excerpts(TextKind[Excerpt, QuotationResult]):
-    """A block is listed once for each link that it may belong to. `choose` keeps at most one of them."""
+    """The kind of evidence for excerpts.
+
+    A block is listed once for each link that it may belong to. `choose` keeps at most one of them.
+    """
 
     def items(self, document: Document) -> Iterable[Excerpt]:
         return document.excerpts
@@ -130,7 +133,7 @@ class Excerpts(TextKind[Excerpt, QuotationResult]):
         return super().corrections(item._replace(text=followed.text or item.text), result, followed)
 
     def phrases(self, item: Excerpt, described: Described) -> tuple[str, ...]:
-        """A block is also a part of the text around it."""
+        """List the block's text, since `diff` also meets it as a part of the record's prose."""
         return (squeeze(item.text),)
 
     def propose(
@@ -171,7 +174,10 @@ def _text_edits(item: Excerpt, text: str | None, file: Written) -> list[Edit]:
 
 
 def _fault(item: Excerpt, citation: Citation, difference: Difference, text: SourceText, source: OpenSource) -> Fault:
-    """Describe a difference. The source's own line is given only where its text may be shown."""
+    """Make the fault for the line at which an excerpt differs from its file.
+
+    The file's own line is given only where source text may be shown.
+    """
     cause, index, lines = difference
     file, url = f"{shorten(citation.path)} at {source.pin}", source.url(citation, *citation.ranges)
     if cause == "elsewhere":

@@ -15,7 +15,7 @@ _SHORT_COMMIT = re.compile(r"[0-9a-fA-F]{4,63}")
 
 
 class Branches:
-    """Answers many questions about one source with few processes. Git's failures are raised as GitFailed.
+    """The branches and tags of one source, and their history. Git's failures are raised as GitFailed.
 
     `refs` has the commit of `HEAD`, and of each branch and tag by its full name. `repository` gives a repository with
     their history. It may have to fetch that, so it is called only when `refs` is not enough, and only once.

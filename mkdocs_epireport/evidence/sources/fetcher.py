@@ -182,7 +182,10 @@ class Fetcher:
             raise BeingFetched("it is being fetched", "the page follows when that is done")
 
     def fetch_deferred(self, *, failed: bool) -> list[bool]:
-        """Make the deferred fetches that have `failed` before, or the others. Tell of each if it succeeds."""
+        """Make the deferred fetches, and tell of each whether it succeeds.
+
+        `failed` selects those that have failed before, or else the others.
+        """
         due = [pin for pin in list(self._deferred) if bool(self._failure(*pin)) == failed]
         return [self.fetch_deferred_pin(*pin) for pin in due]
 

@@ -207,10 +207,15 @@ def _names(node: SgNode, path: str, language: Language) -> Iterator[Name]:
 
 
 def _written_names(node: SgNode, path: str) -> list[str]:
-    """Follow a path of a language's row from a node, and list the names at its end as they are written."""
+    """List the names that a node defines, as they are written.
+
+    `path` leads to them, in the notation of `languages.py`.
+    """
     if path.isidentifier():  # most are one step
         return [name for target in _step(node, path) for name in _bound_by(target)]
-    for choice in path.split("|") if path else ():
+    if not path:
+        return []
+    for choice in path.split("|"):
         if choice.startswith("="):
             return [choice[1:]]
         if targets := [target for each in choice.split("+") for target in _follow(node, each)]:

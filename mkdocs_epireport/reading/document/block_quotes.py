@@ -107,7 +107,7 @@ class BlockQuote:
         return list(self._with_misplaced_attribution(1, len(self._raw)))
 
     def visible(self) -> tuple[str, int]:
-        """Return its text, with spaces for `>` signs, comments and inner block quotes, and that text's offset."""
+        """Return the block quote's text and its offset, with spaces for `>` signs, comments and inner block quotes."""
         return _INNER_LINE.sub(_blank, self._seen).rstrip(), self._shift
 
     def _end_of_quoted_lines(self) -> int:

@@ -38,7 +38,7 @@ class Collector:
         self.findings: list[Finding] = []
 
     def enter(self, records: Iterable[str], section: str) -> None:
-        """Give the text that follows to these records, the innermost last, and to this section."""
+        """Set the records and the section that own the text which is read next. The innermost record comes last."""
         self.records = tuple(dict.fromkeys(reversed(list(records))))
         self.record, self.section = next(iter(self.records), None), section
 

@@ -70,7 +70,7 @@ _SOURCE_PREFIX = re.compile(r"(SRC-\d+)[:,]?\s++(.+)")
 
 @dataclass
 class Front:
-    """What the front matter of one file says."""
+    """The record, sources and other values that were read from the front matter of one file."""
 
     record_id: str | None = None
     id_node: Node | None = None

@@ -283,7 +283,7 @@ def _continuation(text: str, last: Candidate, code: Inline) -> ParsedCitation | 
 
 
 def _standing_in_sentence(text: str) -> Standing | None:
-    """Tell how far a code span in running text looks like a file. None if it cannot be one."""
+    """Judge how readily a code span in running text is taken for a path. None if it cannot be one."""
     if _NAMED_PLACE.search(text):
         return "sentence"
     if "(" in text and not _SIGNS_OF_A_PLACE.search(text):  # a call, which is not worth parsing

@@ -18,7 +18,7 @@ NO_VALUE = "no value"  # it has the axis, and lists no value on it
 
 
 class Backing(NamedTuple):
-    """A record behind a value, or other text that is written in the place of one."""
+    """A record that backs a value on an axis, or other text that the author wrote in place of a record."""
 
     name: str
     page: str | None = None
@@ -74,7 +74,7 @@ class CellReader:
         return Cell(tuple(values), () if are_of_values else self._distinct(_texts_at(axis, table.note)), page)
 
     def _beside_values(self, axis: list[Nested], values: KeyPath, other: KeyPath | None) -> dict[str, list[Prose]]:
-        """Map each value to the texts at another path that lie with it, below the last key that the two share."""
+        """Map each value of an axis to its records or notes: the texts that `other` finds below the same keys."""
         beside: dict[str, list[Prose]] = defaultdict(list)
         if other is not None:
             shared = _shared_start(values, other)
@@ -119,7 +119,7 @@ def _shared_start(one: KeyPath, other: KeyPath) -> int:
 
 
 def _folded(axis: str) -> str:
-    """Return the same text for `read_back`, `read-back` and `Read back`, and different ones for `C` and `C++`."""
+    """Normalise a key, so that `read_back`, `read-back` and `Read back` are equal, and `C` and `C++` are not."""
     return re.sub(r"[\s_-]+", "_", axis.lower())
 
 
@@ -172,7 +172,7 @@ def _table(options: AxesTable, slug: str, analyses: Mapping[str, Cells]) -> Tabl
 
 
 def choices_of(cell: Cell | None) -> list[tuple[str, str]]:
-    """List the choices of a filter that a cell passes. Only the token of a cell with no values has brackets."""
+    """List the choices of a column's filter that show this cell. A cell with no values has a token in brackets."""
     if cell and cell.values:
         return [(quote(value.text, safe=" "), value.text) for value in cell.values]
     blank = f"({NO_VALUE if cell else NOT_GIVEN})"

@@ -21,7 +21,7 @@ UrlOf: TypeAlias = Callable[[str, str], str]  # of a page and a fragment
 
 
 def files(members: Sequence[Member], axes: Iterable[Table], url_of: UrlOf) -> dict[str, Callable[[], str]]:
-    """Return what makes each file, by its path.
+    """Map the path of each file to a function that makes it.
 
     Each table is published as CSV, and as a script of its lines, from which a filtered page saves those that it shows.
     """

@@ -147,10 +147,11 @@ class RenderedAnalysis:
     @classmethod
     def of(cls, pages: AnalysisPages, *, with_pages: bool = True) -> "RenderedAnalysis":
         sections, places, html = {}, {}, bytearray()
-        for path, page in pages.contents.plans.items() if with_pages else ():
-            rendered, start = pages.render(page), len(html)
-            html += _encode(rendered.html)
-            sections[path], places[path] = rendered.sections, (start, len(html))
+        if with_pages:
+            for path, page in pages.contents.plans.items():
+                rendered, start = pages.render(page), len(html)
+                html += _encode(rendered.html)
+                sections[path], places[path] = rendered.sections, (start, len(html))
         texts = [bytes(html), *map(_encode, (pages.model(), pages.search_entries(), pages.full_text(), pages.cards()))]
         # The compressor's own result keeps a buffer as large as the text.
         packed = (bytes(memoryview(zstandard.compress(text, level=1))) for text in texts)

@@ -83,7 +83,10 @@ def _shown(anchor: Anchor, result: AnchorResult, index: AnalysisIndex) -> ShownA
 
 
 def _unchecked_links(pages: AnalysisPages) -> dict[str, ShownAnchor]:
-    """Mark the links that are not at a full commit. A link to a branch may be meant, so only its author sees that."""
+    """Mark the links that are not at a full commit.
+
+    A link to a branch may be intended, so it is marked only in `mkdocs serve`.
+    """
     return {
         each.subject: ShownAnchor("unverified", f"{each.message}: {each.hint}", each.subject, (each.code, each.level))
         for each in pages.checked.findings

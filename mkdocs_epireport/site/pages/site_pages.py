@@ -177,7 +177,7 @@ class SitePages:
         return {f"{full_text.FOLDER}/{path}": content for path, content in files.items()}
 
     def data_files(self) -> dict[str, Callable[[], str]]:
-        """Return what makes each file that the pages load or offer for download, by its path under `site_path`."""
+        """Map each file that the pages load or offer for download, by its path under `site_path`, to its maker."""
         cards = {cards_path(key.name): each.cards for key, each in self.analysis_pages.items() if key != LOOSE_PAGES}
         return (
             cards | spreadsheets.files(self._collection.members, self._collection.axes_tables, self._full_url)

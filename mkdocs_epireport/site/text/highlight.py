@@ -108,13 +108,14 @@ def highlight(text: str, name: str, before: str = "", after: str = "") -> str:
     whole, end = f"{before}{text}{after}{_CLOSERS}", len(before) + len(text)
     lexer = _lexer(name, f"{before}{text}{after}") if len(whole) <= _MAX_CHARACTERS else None
     pieces, offset = [], len(before)
-    for style, first, last in _coloured(lexer, whole, end) if lexer else ():
-        first, last = max(first, offset), min(last, end)
-        if first < last:
-            opening = f'<span class="epi-{style}">'
-            words = escape(whole[first:last], quote=False).replace("\n", f"</span>\n{opening}")
-            pieces += [escape(whole[offset:first], quote=False), opening, words, "</span>"]
-            offset = last
+    if lexer:
+        for style, first, last in _coloured(lexer, whole, end):
+            first, last = max(first, offset), min(last, end)
+            if first < last:
+                opening = f'<span class="epi-{style}">'
+                words = escape(whole[first:last], quote=False).replace("\n", f"</span>\n{opening}")
+                pieces += [escape(whole[offset:first], quote=False), opening, words, "</span>"]
+                offset = last
     return "".join([*pieces, escape(whole[offset:end], quote=False)])
 
 
