@@ -31,6 +31,10 @@ def test_a_file_that_a_forge_renders_is_linked_in_the_plain_view(path):
     [
         (IDENTITY, "/blame/PIN/src/a.py#L3", "src/a.py:3"),
         (IDENTITY, "/raw/PIN/src/a.py", "src/a.py"),
+        (IDENTITY, "/blob/PIN/src/a.py/#L3", "src/a.py:3"),
+        (IDENTITY, "/blob/PIN/a.md/#usage", "a.md#usage"),
+        (IDENTITY, "/blob/PIN/./docs/../src//a.py", "src/a.py"),
+        (IDENTITY, "/blob/PIN/../a.py", "../a.py"),
         (IDENTITY, "/blob/PIN/a.py#L20-#L30", "a.py:20-30"),
         (IDENTITY, "/blob/PIN/a.py#LL13C23-L14C2", "a.py:13-14"),
         (IDENTITY, "/blob/PIN/a.py#L7:~:text=x", "a.py:7:~:text=x"),

@@ -155,6 +155,8 @@ class Permalinks:
             path, is_folder = path.partition("/")[2], False
         if (is_folder or not path) and not self._reads_folders:
             return None
+        if path and found["view"] in ("blob", "blame"):
+            path = posixpath.normpath(path)  # a browser resolves the dots, and a forge ignores a spare slash
         return _with_fragment(Citation(self.source.id, path or ROOT, revision=found["revision"]), found["fragment"])
 
     def _read_template(self, url: str, length: int) -> Citation | None:
