@@ -144,6 +144,10 @@ class Cache {
 }
 record Pair(int Left);
 enum Mode { Fast }
+class Both {
+  void IFirst.Run() {}
+  void Jobs.ISecond<int>.Run() {}
+}
 """,
         {
             "2-9": "Acme.Store.Cache",
@@ -153,8 +157,10 @@ enum Mode { Fast }
             "7": "Dropped",
             "10": "Pair.Left",
             "11": "Mode.Fast",
+            "13": "Both.IFirst.Run IFirst.Run",
+            "14": "Both.Jobs.ISecond<T>.Run Both.ISecond.Run",
             UNCHECKABLE: "Cache.operator+",
-            MISSING: "local key",
+            MISSING: "local key Both.IThird.Run",
         },
     ),
     "a.kt": (

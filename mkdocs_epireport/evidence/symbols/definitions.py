@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import regex
 
 from mkdocs_epireport.evidence.symbols.languages import Language, Rule
-from mkdocs_epireport.evidence.symbols.outline import OPERATOR, Definition, Name, NoOutline, Outline
+from mkdocs_epireport.evidence.symbols.outline import OPERATOR, Definition, Name, NoOutline, Outline, name_parts
 from mkdocs_epireport.model.citations import Lines
 
 if TYPE_CHECKING:
@@ -139,6 +139,9 @@ class _Reader:
         else:
             fields = self._fields(node, path) if outer.is_local else []
             own_aliases = [(*self._owner().name, name) for name in fields]
+        for written in _written_names(node, language.qualifier):
+            qualifier = name_parts(_TYPE_ARGUMENTS.sub("", written).removesuffix("."))
+            own_aliases += [outer.name + each + name for each in (qualifier, qualifier[-1:]) for name in names]
         # A key that only repeats a name, or whose object has none, counts only if nothing else has that name.
         is_implied = is_minor and kind in _KEYS and (kind != "pair" or not outer.name)
         for name in names:

@@ -36,6 +36,7 @@ class Language:
     promoted: tuple[str, ...] = ()  # kinds of a constructor's parameter that are fields too
     open_scopes: Rule | None = None  # definitions whose members can also be named without them
     package: str = ""  # kinds that give a name which may stand before every name of the file
+    qualifier: str = ""  # a path to what may stand between a member's name and its type's, such as an interface
     signs: str = ""  # characters at either end of a name that are no part of it
     unexpanded: Rule | None = None  # code that may define the names in it, such as a macro's body
     misread: Rule | None = None  # code that the parser takes for something else, without an error
@@ -204,6 +205,7 @@ _CSHARP = Language(
     },
     wrappers=("variable_declaration", "field_declaration", "event_field_declaration"),
     package="file_scoped_namespace_declaration",
+    qualifier="explicit_interface_specifier",
     signs="@",
     unexpanded={
         "any": [
