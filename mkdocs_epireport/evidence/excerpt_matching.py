@@ -32,7 +32,7 @@ _FILE_NAME = re.compile(
     r"\W*?(?:(?:file(?: ?name)?|path|source|in):? )?[`\[]?(?:\.?/)?(?P<name>[\w.@+][^\s`:\]]*+)\W*+", re.I
 )
 _URL_LINE = re.compile(r"[^\w:]*+(?:(?:file|source|see|from|link): ?<?)?https?://\S++\W*+", re.IGNORECASE)
-_COMMIT = re.compile(r"[0-9a-fA-F]{40}")
+_FILE_AT_COMMIT = re.compile(r"[0-9a-fA-F]{40}/\S|=\w{0,2}[0-9a-fA-F]{40}")  # in the path, or in the query
 _OF_A_DIFF = ("+", "@@ ", "--- a/")
 # Such a line may stand to the left of a block without ending it: a comment, or the end of a long signature.
 _ENDS_NO_BLOCK = ("#", "//", "/*", "*", ")", "]", "{")
@@ -137,7 +137,7 @@ class Copy:
 
     def _is_link(self, code: str) -> bool:
         """Tell whether a line is only a link to the source. Any other URL may be data that the file does not have."""
-        return bool(_URL_LINE.fullmatch(code) and (_COMMIT.search(code) or self._path in unquote(code)))
+        return bool(_URL_LINE.fullmatch(code) and (_FILE_AT_COMMIT.search(code) or self._path in unquote(code)))
 
     def _file_name(self, line: str) -> re.Match[str] | None:
         found = _FILE_NAME.fullmatch(line) if len(line) < len(self._path) + 100 else None

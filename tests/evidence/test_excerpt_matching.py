@@ -70,6 +70,7 @@ def test_a_true_copy_verifies(written, pieces):
         ("# self.size += 1\nreturn self.size\ndef drain(", "text", 0),
         ("# other.py\nself.size += 1\nreturn self.size", "text", 0),
         ("self.size += 1\nreturn self.size\nhttps://example.org/jobs", "text", 2),
+        (f"self.size += 1\nreturn self.size\nsource: https://example.org/archive/{'a' * 40}.zip", "text", 2),
         ("# ueue.py\nself.size += 1\nreturn self.size", "text", 0),
         ("self.jobs.insert(0, job)\nself.size += 1\n  > return self.size", "text", 2),
         ("6: self.size += 1\n5:\n8: return self.size", "text", 1),
