@@ -76,9 +76,10 @@ def link_label(file: Written, at: Span) -> Written | None:
 
 
 def _definition(file: Written, link: Written) -> re.Match[str] | None:
-    if not link.text.endswith("]"):
+    text = re.sub(r"(?<=\])(?:\s*+@\s*+\S++|\.)$", "", link.text)  # what may follow the link of an attribution
+    if not text.endswith("]"):
         return None
-    label = link.text.removesuffix("[]")[:-1].rpartition("[")[2].casefold().split()
+    label = text.removesuffix("[]")[:-1].rpartition("[")[2].casefold().split()
     return next((each for each in _DEFINITION.finditer(file.text) if each["label"].casefold().split() == label), None)
 
 

@@ -101,6 +101,13 @@ def events_of(text: str) -> tuple[str, Iterator[Any]]:
     return masked, iter(pyromark.events_with_range(masked, options=_OPTIONS))
 
 
+def reference_targets(text: str) -> dict[str, str]:
+    """Return the target of each reference-style link of a text, by its label with single spaces."""
+    tags = (event["Start"] for event, _ in events_of(text)[1] if "Start" in event)
+    links = (tag["Link"] for tag in tags if type(tag) is dict and "Link" in tag)
+    return {squeeze(link["id"]): link["dest_url"] for link in links if link["id"]}
+
+
 def _mask(text: str) -> str:
     """Rewrite MkDocs' own syntax as CommonMark of the same length and structure."""
 

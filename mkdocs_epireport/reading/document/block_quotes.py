@@ -1,16 +1,18 @@
 """Finds the quotations in a block quote, by their attributions. Their text is taken from the lines, never parsed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from mkdocs_epireport.model.citations import Citation, CitationParts, UrlCitation
+from mkdocs_epireport.model.wording import squeeze
 from mkdocs_epireport.reading.document.cited_paths import (
     BESIDE,
     ParsedCitation,
     as_written,
     has_extension,
+    is_web_url,
     looks_like_path,
     parse_citation,
     read_place,
@@ -28,7 +30,8 @@ _URL = r"https?://[^\s<>]+?"
 _ATTRIBUTION = re.compile(
     rf"""{_SOURCE}
     (?: (?P<fence>`++)(?P<path>(?:(?!(?<!`)(?P=fence)(?!`)).)++)(?P=fence)(?!`)
-      | \[.*\]\(<?(?P<linked>{_URL})>?\)
+      | \[.*\]\(<?(?P<linked>{_URL})>?(?:\s++(?:"[^"]*+"|'[^']*+'))?\)
+      | (?:\[.*\])?\[(?P<label>[^\[\]]++)\](?:\[\])?
       | <?(?P<url>{_URL})>? )
     (?P<beside> (?(path)(?:[:\#,]|\s(?!@))[^@]*?|(?!)) )??
     (?: \s*+@\s*+`?(?P<revision>[^\s`]+?)`? )?
@@ -52,6 +55,9 @@ _OUTER_BLANK_LINES = re.compile(r"\A\s*\n|(?<!\s)[ \t]*+\n\s*+\Z")
 _OPENING_FENCE = re.compile(r"\s*+(`{3,}+(?=[^`\n]*+\n)|~{3,}+)")
 _INNER_LINE = re.compile(r"^[ \t]*+>.*", re.MULTILINE)
 _DASHED_LINE = re.compile(rf"^[ \t]*+{DASHES}[ \t]*+(?P<rest>.+)", re.MULTILINE)
+
+# Gives the target of a reference-style link by its label, if the file defines one.
+FindTarget: TypeAlias = Callable[[str], str | None]
 
 
 class Attribution(NamedTuple):
@@ -89,7 +95,8 @@ class QuotedBlock(NamedTuple):
 class BlockQuote:
     """The block quote from `start` to `end` of a text, which is `depth` quotes deep."""
 
-    def __init__(self, text: str, start: int, end: int, depth: int) -> None:
+    def __init__(self, text: str, start: int, end: int, depth: int, find_target: FindTarget) -> None:
+        self._find_target = find_target
         opening = "\n" + "> " * (depth - 1)
         self._shift, self._signs = start - len(opening), _signs(depth)
         self._first = len(opening)
@@ -121,13 +128,13 @@ class BlockQuote:
         resume = self._after_fence(start, last)
         for blank in _BLANK_LINES.finditer(self._seen, 0, last):
             if blank.start() >= resume:
-                found = final_attribution(self._seen, resume, self._visible_end(blank.start()))
+                found = final_attribution(self._seen, resume, self._visible_end(blank.start()), self._find_target)
                 if found and found.citation and found.is_plain:
                     stop = self._after_comments(found.end, blank.end())
                     yield self._block(start, stop, found)
                     start = self._lines.rfind("\n", 0, last - len(self._lines[stop:last].lstrip())) + 1
                 resume = max(blank.end(), self._after_fence(start, last)) if start > resume else blank.end()
-        if start < last and (found := final_attribution(self._seen, start, last)):
+        if start < last and (found := final_attribution(self._seen, start, last, self._find_target)):
             yield self._block(start, end, found)
         elif start > 1:
             yield from self._with_misplaced_attribution(start, end)
@@ -154,7 +161,7 @@ class BlockQuote:
     def _with_misplaced_attribution(self, start: int, end: int) -> Iterator[QuotedBlock]:
         for line in _DASHED_LINE.finditer(self._seen, start, end):
             rest = line["rest"].rstrip()
-            if (line["three"] and read_attribution(rest)) or (
+            if (line["three"] and _parse_attribution(rest, self._find_target)) or (
                 opens_with_path(rest) and (line["three"] or read_attribution(rest))
             ):
                 # Its text has all the lines, so that the page loses none.
@@ -192,7 +199,7 @@ def _blank(found: re.Match[str]) -> str:
     return re.sub(".", " ", found[0])
 
 
-def final_attribution(text: str, start: int, end: int) -> Attribution | None:
+def final_attribution(text: str, start: int, end: int, find_target: FindTarget) -> Attribution | None:
     """Find the attribution that ends `text[start:end]`. A formatter may have wrapped it, or joined it to the text."""
     last_line = text.rfind("\n", start, end) + 1 or start
     if end - last_line > MAX_LENGTH:
@@ -210,7 +217,7 @@ def final_attribution(text: str, start: int, end: int) -> Attribution | None:
         emphasis = _opening(text, marker.end())
         signs = (opening[0].strip() if is_alone else "") + emphasis[0].strip()
         written = text[emphasis.end() : end].rstrip(f"{signs}. \t" if signs else " \t")
-        parsed = _parse_attribution(written)
+        parsed = _parse_attribution(written, find_target)
         if parsed and _is_attribution(parsed.citation, is_alone, bool(marker["three"])):
             cut = line if is_alone else marker.start()
             is_plain = is_alone or bool(marker["three"])
@@ -253,21 +260,16 @@ def _is_attribution(citation: Citation | UrlCitation, is_alone: bool, has_three_
 
 def read_attribution(text: str) -> Citation | UrlCitation | None:
     """Read the text after an attribution's dashes. None if it is no citation."""
-    parsed = _parse_attribution(text)
+    parsed = _parse_attribution(text, lambda _: None)
     return parsed.citation if parsed else None
 
 
-def _parse_attribution(text: str) -> ParsedCitation | None:
+def _parse_attribution(text: str, find_target: FindTarget) -> ParsedCitation | None:
     if len(text) > MAX_LENGTH or not (found := _ATTRIBUTION.fullmatch(_LINE_BREAK.sub(" ", text))):
         return None
-    group = next(name for name in ("path", "linked", "url") if found[name])
-    cited, start = found[group], found.start(group)
-    if cited.startswith(" ") and cited.endswith(" ") and cited.strip():
-        cited, start = cited[1:-1], start + 1
-    citation, parts = parse_citation(cited, found["source"])
-    parts = shifted(parts, start)
-    if group != "path":
-        citation = UrlCitation(citation.source, without_escapes(cited))
+    if (cited := _cited_in(found, find_target)) is None:
+        return None
+    citation, parts = cited
     if found["beside"]:
         beside = BESIDE.fullmatch(found["beside"])
         if beside is None:
@@ -276,3 +278,18 @@ def _parse_attribution(text: str) -> ParsedCitation | None:
     if found["revision"]:
         citation, parts = citation._replace(revision=found["revision"]), parts._replace(revision=found.span("revision"))
     return ParsedCitation(citation, as_written(parts, found.string, text))
+
+
+def _cited_in(attribution: re.Match[str], find_target: FindTarget) -> ParsedCitation | None:
+    """Read the path or the URL of an attribution. None if it is a label that leads to no URL."""
+    if label := attribution["label"]:
+        url = find_target(squeeze(label)) or ""
+        return ParsedCitation(UrlCitation(attribution["source"], url), CitationParts()) if is_web_url(url) else None
+    group = next(name for name in ("path", "linked", "url") if attribution[name])
+    cited, start = attribution[group], attribution.start(group)
+    if cited.startswith(" ") and cited.endswith(" ") and cited.strip():
+        cited, start = cited[1:-1], start + 1
+    citation, parts = parse_citation(cited, attribution["source"])
+    if group != "path":
+        citation = UrlCitation(citation.source, without_escapes(cited))
+    return ParsedCitation(citation, shifted(parts, start))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from mkdocs_epireport.model.citations import Excerpt, Quotation
 from mkdocs_epireport.model.documents import (
@@ -27,7 +28,7 @@ from mkdocs_epireport.reading.document.fenced_blocks import find_excerpts
 from mkdocs_epireport.reading.document.ids import ID_WORD, malformed_id, near_id_in_heading, split_label
 from mkdocs_epireport.reading.document.inlines import Context, Scanner
 from mkdocs_epireport.reading.document.search_lines import SearchLines
-from mkdocs_epireport.reading.markdown import Block, parse_blocks, plain_text
+from mkdocs_epireport.reading.markdown import Block, parse_blocks, plain_text, reference_targets
 from mkdocs_epireport.reading.slugs import Slugs
 
 _OPENING_SIGNS = re.compile(r"#+(?:\s|$)")
@@ -47,8 +48,15 @@ class ParsedBody:
         self.prose_quotes: list[BlockQuote] = []
         self.blocks = parse_blocks(text, self._find_quotations)
 
+    @cached_property
+    def _targets(self) -> dict[str, str]:
+        return reference_targets(self.text)
+
+    def _find_target(self, label: str) -> str | None:
+        return self._targets.get(label)  # so that only a file with such an attribution is parsed twice
+
     def _find_quotations(self, start: int, end: int, depth: int) -> list[tuple[int, int]]:
-        quote = BlockQuote(self.text, start, end, depth)
+        quote = BlockQuote(self.text, start, end, depth, self._find_target)
         found = quote.quotations()
         self.quotations |= {each.start: each for each in found}
         self.prose_quotes += [] if found else [quote]
