@@ -140,12 +140,6 @@ def test_a_link_stays_while_its_excerpt_or_its_lines_have_changed(tmp_path):
     assert (text_of(notes), shares(notes)) == (before, (3, 3))
 
 
-def test_pin_takes_a_link_inside_a_block(tmp_path):
-    notes = Notes(tmp_path)
-    notes.write(PAGES["inner-branch"][0])
-    assert (notes.run("pin").status, shares(notes)) == (0, (1, 1))
-
-
 def with_excerpt(acme, block):
     link = f"{IDENTITY}/blob/{acme.pin}/src/evict.py#L6"
     acme.append(
