@@ -46,6 +46,24 @@ See SRC-1 `README.md#notes` and `src/limits.py::Limit.nothing`.
 > first_piece
 > --- `src/limits.py`
 """
+# One that verifies, with a gap, and one that differs.
+EXCERPTS = """\
+{url}
+
+```python
+if entry.expired(now):
+    ...
+```
+
+{url}
+
+```python
+if entry.expired(now):
+    del self.items[key]
+...
+if entry.expired(now):
+```
+"""
 
 
 def marked_source(seed, retries):
@@ -90,9 +108,12 @@ def published(acme):
 def marked_site(folder, seed, **options):
     acme = Acme(folder / MACHINE)
     acme.repin(marked_source(seed, retries=5))
-    acme.append("runtime.md", SOUND)
-    acme.configure(options)
+    excerpts = EXCERPTS.format(url=f"{IDENTITY}/blob/{acme.pin}/src/evict.py")
+    acme.append("runtime.md", f"{SOUND}\n{excerpts}")
+    write(acme.root, {"docs/notes.md": excerpts})
+    acme.configure({"check_pages": ["docs/notes.md"], **options})
     assert acme.codes() == []
+    assert acme.codes(notices=True).count("excerpt-differs") == 2
     commit(acme.root)
     commit(acme.source, marked_source(seed, retries=6))
     return acme
