@@ -129,11 +129,12 @@ def _yaml_addition(site: Mapping[str, Any], lacking: Mapping[str, Any]) -> tuple
     if options is None:
         is_list = isinstance(site["plugins"], list)
         return "this to plugins", [plugin_entry(lacking)] if is_list else plugin_entry(lacking)
-    for name, value in lacking.items():
-        if options.get(name) is None:
-            return "this to the options of epireport", dict(lacking)
-        return f"this entry to {name}", value[:1] if name == "fetch" else value
-    return None
+    if not lacking:
+        return None
+    name, value = next(iter(lacking.items()))
+    if options.get(name) is None:
+        return "this to the options of epireport", dict(lacking)
+    return f"this entry to {name}", value[:1] if name == "fetch" else value
 
 
 def _configured(file: Path, lacking: Mapping[str, Any]) -> FileChange:

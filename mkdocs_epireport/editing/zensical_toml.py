@@ -20,11 +20,12 @@ def addition(data: bytes, options: Mapping[str, Any] | None, lacking: Mapping[st
     table = ".".join(_plugin_keys(tomllib.loads(data.decode("utf-8-sig"))))
     if options is None:
         return "these lines", _plugin_table(table, lacking)
-    for name, value in lacking.items():
-        if name not in options:
-            return f"this to [{table}]", f"{name} = {_value(value)}\n"
-        return f"this entry to {name}", f"{_new_entry(value)}\n"
-    return None
+    if not lacking:
+        return None
+    name, value = next(iter(lacking.items()))
+    if name not in options:
+        return f"this to [{table}]", f"{name} = {_value(value)}\n"
+    return f"this entry to {name}", f"{_new_entry(value)}\n"
 
 
 def configured(data: bytes, lacking: Mapping[str, Any]) -> bytes | None:

@@ -47,7 +47,10 @@ class Hunk(NamedTuple):
         for line in self.lines:
             is_old, is_new = line[0] != "+", line[0] != "-"
             yield DiffLine(old if is_old else None, new if is_new else None, line[1:])
-            old, new = old + is_old, new + is_new
+            if is_old:
+                old += 1
+            if is_new:
+                new += 1
 
 
 class FileDiff(NamedTuple):

@@ -208,7 +208,8 @@ class _Parser:
 
     def _start_paragraph(self, start: int) -> list[Inline]:
         self.paragraph = self._add("paragraph", start, start)
-        self.paragraph.depth -= self.open[-1] == "Paragraph"
+        if self.open[-1] == "Paragraph":
+            self.paragraph.depth -= 1
         return self.paragraph.inlines
 
     def _enter(self, tag: str, start: int) -> None:

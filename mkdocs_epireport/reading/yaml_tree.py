@@ -140,7 +140,9 @@ class _Composer:
     def _written(self, first: Any, last: Any) -> Written:
         start, end = self._offset(first.start_mark), self._offset(last.end_mark)
         if isinstance(first, yaml.ScalarEvent) and (opening := _BEFORE_SCALAR.match(self.text, start, end)):
-            start, end = opening.end(), end - (first.style in ("'", '"'))
+            start = opening.end()
+            if first.style in ("'", '"'):
+                end -= 1  # the closing quotation mark
         text = self.text[start:end].rstrip()
         return Written(text, self.locate(start, start + len(text)))
 

@@ -81,7 +81,8 @@ class Sides:
 
 def _matched_rows(old: list[RowContent], new: list[RowContent]) -> Pairs[RowContent]:
     def similarity(a: RowContent, b: RowContent) -> float:
-        return 1 + len(a.cells.items() & b.cells.items()) + (a.cells.get("function") == b.cells.get("function"))
+        shared = len(a.cells.items() & b.cells.items())
+        return shared + (2 if a.cells.get("function") == b.cells.get("function") else 1)
 
     def cells(row: RowContent) -> Hashable:
         return tuple(row.cells.items())
