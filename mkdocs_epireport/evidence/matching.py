@@ -218,6 +218,8 @@ class SourceText:
         Return None if no line is close to it.
         """
         lines = [line for line in map(squeeze, quoted.split("\n")) if line]
+        if not lines:
+            return None
         # The longest run of whole lines from the top that the file has.
         kept = bisect_right(range(1, len(lines)), False, key=lambda n: " ".join(lines[:n]) not in self.whole.text)
         wanted = lines[kept][:_COMPARED_CHARACTERS]

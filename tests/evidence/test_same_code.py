@@ -59,6 +59,42 @@ def test_a_range_and_a_quotation_of_one_line(path, before, after, state):
     assert [result.state for result in results] == [state] * 3
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "ranges", "now"),
+    [
+        pytest.param(GET + PUT, PUT + GET, ((1, 4),), ((7, 10),), id="a blank line at its end"),
+        pytest.param(f"\n{GET}{PUT}", f"\n{PUT}{GET}", ((1, 3),), ((7, 9),), id="a blank line at its start"),
+        pytest.param(GET + PUT, PUT + GET, ((2, 2), (3, 3)), ((8, 8), (9, 9)), id="neighbouring ranges"),
+        pytest.param(GET + PUT, PUT + GET, ((1, 1), (3, 3)), ((7, 7), (9, 9)), id="ranges with a gap"),
+        pytest.param("a\n\n\nb\n", "a\n\nb\n", ((3, 4),), ((2, 3),), id="one of two blank lines deleted"),
+    ],
+)
+def test_ranges_keep_their_shape_there_and_back(before, after, ranges, now):
+    there = changed_file("a.py", before, after).follow_lines(Citation(None, "a.py", ranges=ranges))
+    assert (there.state, there.now.ranges) == ("moved", now)
+    assert changed_file("a.py", after, before).follow_lines(there.now).now.ranges == ranges
+
+
+@pytest.mark.parametrize(
+    ("ranges", "state"),
+    [(((1, 3),), "moved"), (((1, 2),), "changed"), (((2, 3),), "changed"), (((1, 1), (2, 2)), "changed")],
+)
+def test_a_deleted_blank_line_is_a_change_only_where_a_range_ends_on_it(ranges, state):
+    file = changed_file("a.py", "a\n\nb\n", "a\nb\n")
+    assert file.follow_lines(Citation(None, "a.py", ranges=ranges)).state == state
+
+
+def test_ranges_whose_lines_changed_places_have_changed():
+    file = changed_file("a.py", PUT, "def put():\n    d()\n    b()\n    c()\n    a()\n")
+    assert file.follow_lines(Citation(None, "a.py", ranges=((2, 2), (5, 5)))).state == "changed"
+
+
+def test_a_changed_range_may_start_on_a_blank_line():
+    file = changed_file("a.py", GET + PUT, GET + PUT.replace("a()", "z()"))
+    result = file.follow_lines(Citation(None, "a.py", ranges=((4, 6),)))
+    assert (result.state, result.lines) == ("changed", ((4, 6),))
+
+
 def test_a_line_is_told_from_its_twin_by_its_definition():
     twin = PUT + "    audit()\n"
     result = changed_file("a.py", GET + twin, twin + GET).follow_lines(Citation(None, "a.py", ranges=((2, 2),)))

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
-from mkdocs_epireport.evidence.drift.outcomes import DriftResult
+from mkdocs_epireport.evidence.drift.outcomes import FAILING, DriftResult
 from mkdocs_epireport.evidence.drift.same_code import FileVersion
 from mkdocs_epireport.evidence.faults import Fault
 from mkdocs_epireport.evidence.matching import Place, SourceText, locate
@@ -21,6 +21,7 @@ _SHOWN_LINES = 40
 _ALIKE, _UNLIKE = 0.7, 0.3  # shares of words that two passages have in common
 _OTHER_LINES = "its words are there, on lines that differ"
 _OTHER_NESTING = "its words are there, but are nested differently"
+_OTHER_ENDS = "its words are there, but a line on which a range started or ended is not"
 _OTHER_PLACE = "its words are there, but among other code"
 
 
@@ -42,8 +43,10 @@ class ChangedFile:
         return LineMap(self._old.text, self._new.text)
 
     def follow_lines(self, cited: Citation) -> DriftResult:
-        was, ranges = cited.ranges, self._carry(cited.ranges)
+        was, ranges = tuple(dict.fromkeys(cited.ranges)), self._carry(cited.ranges)
         if not ranges or self._difference(was, ranges) in (_OTHER_LINES, _OTHER_PLACE):
+            if one_by_one := self._each_range(cited):
+                return one_by_one
             places = self._elsewhere(partial(find_quoted, self._old.text.within(was).text), (extent(was),))
             if len(places) != 1:
                 return self._changed(cited, was, places)
@@ -51,7 +54,32 @@ class ChangedFile:
         now = cited._replace(path=self._new.path, ranges=ranges)
         if note := self._difference(was, ranges):
             return self._showing(now, ranges, note)
-        return _stands(cited, now)
+        shaped = tuple(filter(None, map(self._with_blank_lines, was, ranges)))
+        if len(shaped) < len(set(cited.ranges)):
+            return self._showing(now, ranges, _OTHER_ENDS)
+        return _stands(cited, now._replace(ranges=shaped))
+
+    def _each_range(self, cited: Citation) -> DriftResult | None:
+        """Follow several ranges one by one. Return None unless all of them stand, in the order that they had."""
+        if len(cited.ranges) < 2:
+            return None
+        parts = [self.follow_lines(cited.with_lines(lines)) for lines in cited.ranges]
+        ranges = tuple(part.now.ranges[0] for part in parts if part.now and part.state not in FAILING)
+        if len(ranges) < len(parts) or self._old.passage(cited.ranges).words != self._new.passage(ranges).words:
+            return None
+        return _stands(cited, cited._replace(path=self._new.path, ranges=ranges))
+
+    def _with_blank_lines(self, was: Lines, now: Lines) -> Lines | None:
+        """Give a range the blank lines that it had at either end, so that following it back restores it.
+
+        Return None if the new file lacks them.
+        """
+        old, new = self._old.passage((was,)).lines, self._new.passage((now,)).lines
+        if not (old and new):
+            return now
+        first, last = new[0] - (old[0] - was[0]), new[1] + (was[1] - old[1])
+        added = *range(first, new[0]), *range(new[1] + 1, last + 1)
+        return (first, last) if all(map(self._new.is_blank, added)) else None
 
     def follow_name(self, cited: Citation) -> DriftResult:
         """Follow a definition or a section by its name. Other line numbers in the same file do not count as a move."""

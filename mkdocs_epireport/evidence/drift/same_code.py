@@ -36,6 +36,10 @@ class FileVersion:
     def words(self, number: int) -> list[str]:
         return _WORD_OR_SIGN.findall(self.line(number))
 
+    def is_blank(self, number: int) -> bool:
+        """Tell whether the file has this line, with nothing on it."""
+        return 0 < number <= len(self.text.lines) and not self.words(number)
+
     def openers(self, number: int) -> Iterator[int]:
         """Yield the lines that a line is indented under, innermost first."""
         while number := self._parents.get(number, 0):
@@ -90,6 +94,11 @@ class CodePassage:
                 self._starts[len(self.words)] = number
                 self.words += words
         self._numbers = list(self._starts.values())
+
+    @property
+    def lines(self) -> Lines | None:
+        """Its first and its last line, unless all were blank."""
+        return (self._numbers[0], self._numbers[-1]) if self._numbers else None
 
     def is_nested_like(self, other: "CodePassage") -> bool:
         """Say whether each line is nested as deeply as in a passage with the same words.
