@@ -24,6 +24,23 @@ class _Insertion(NamedTuple):
     text: str
 
 
+class _Alias(ScalarNode):
+    """An alias, such as `*shared`, at the place where it is written."""
+
+    def __init__(self, target: Node, event: Any) -> None:
+        super().__init__("alias", f"*{event.anchor}", event.start_mark, event.end_mark)
+        self.target = target
+
+
+class _KeepingAliases(yaml.BaseLoader):
+    """A loader that gives an alias a node of its own. PyYAML gives it that of its anchor, with the anchor's place."""
+
+    def compose_node(self, parent: Node | None, index: Node | int | None) -> Node:
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        node = super().compose_node(parent, index)
+        return _Alias(node, event) if isinstance(event, yaml.AliasEvent) else node
+
+
 def plugin_entry(lacking: Mapping[str, Any]) -> dict[str, Any]:
     """Return a new listing of the plugin, with the options that a source needs."""
     return {_PLUGIN: {"show_source": False, **lacking}}
@@ -39,8 +56,8 @@ def configuration_edit(file: str, text: str, lacking: Mapping[str, Any]) -> Edit
 
     None where the file is written so that no one place is right, as with an alias, a tag or inherited plugins.
     """
-    root = yaml.compose(text, yaml.BaseLoader)
-    if not isinstance(root, MappingNode) or _has_alias_in_plugins(text, root):
+    root = yaml.compose(text, _KeepingAliases)
+    if not isinstance(root, MappingNode):
         return None
     found = _insertion(text, root, lacking)
     whole = Written(text, Span(file, 1, 1, text.count("\n") + 1))
@@ -57,7 +74,6 @@ def _insertion(text: str, root: MappingNode, lacking: Mapping[str, Any]) -> _Ins
             return None
         if plugins is not None or root.flow_style:
             return _merge(text, root, data)
-        # At the end of the file, since its last value may be an alias.
         end = _line_end(text, len(text[: root.end_mark.index].rstrip()))
         return _Insertion(end, end, _block(data, root.start_mark.column))
     listed = plugins[1]
@@ -67,18 +83,17 @@ def _insertion(text: str, root: MappingNode, lacking: Mapping[str, Any]) -> _Ins
         return _spell_out(text, entry, options)
     if isinstance(entry, MappingNode):
         return _merge(text, entry, options)
+    if _has_alias(listed):  # the plugin may be listed in it
+        return None
     if isinstance(listed, MappingNode):
         return _merge(text, listed, plugin_entry(lacking))
     return _append(text, listed, [plugin_entry(lacking)]) if isinstance(listed, SequenceNode) else None
 
 
-def _has_alias_in_plugins(text: str, root: MappingNode) -> bool:
-    """Tell whether an alias stands in `plugins`. Its node is that of its anchor, so its own place is not known."""
-    if (plugins := _pair(root, "plugins")) is None:
-        return False
-    start, end = plugins[0].start_mark.index, plugins[1].end_mark.index
-    aliases = (token for token in yaml.scan(text, yaml.BaseLoader) if isinstance(token, yaml.AliasToken))
-    return end < start or any(start <= alias.start_mark.index < end for alias in aliases)
+def _has_alias(node: Node) -> bool:
+    if isinstance(node, MappingNode):
+        return any(_has_alias(value) for _, value in node.value)
+    return any(map(_has_alias, node.value)) if isinstance(node, SequenceNode) else isinstance(node, _Alias)
 
 
 def _holder(mapping: MappingNode, name: str) -> MappingNode | None:
@@ -89,7 +104,8 @@ def _holder(mapping: MappingNode, name: str) -> MappingNode | None:
             return candidate
         for merged in (value for key, value in candidate.value if key.value == "<<"):
             listed = merged.value if isinstance(merged, SequenceNode) else [merged]
-            candidates += [each for each in listed if isinstance(each, MappingNode) and each not in candidates]
+            targets = [each.target if isinstance(each, _Alias) else each for each in listed]
+            candidates += [each for each in targets if isinstance(each, MappingNode) and each not in candidates]
     return None
 
 

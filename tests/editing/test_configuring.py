@@ -51,6 +51,14 @@ FLOW = '{"local:b": "../source"}'
             f"plugins:\n  - epireport:\n      <<: [{{fetch: false}}, {{mirrors: {{local:a: ../a, {FLOW[1:]}}}]\n",
         ),
         (
+            "x: &x {fetch: false}\nplugins:\n  - epireport:\n      <<: *x  # ours\n  - search\n",
+            f"x: &x {{fetch: false}}\nplugins:\n  - epireport:\n      <<: *x  # ours\n      mirrors:\n        {NEW}\n  - search\n",
+        ),
+        (
+            "x: &x\n  mirrors:\n    local:a: ../a\nplugins:\n  - epireport:\n      <<: [*x]\n",
+            f"x: &x\n  mirrors:\n    local:a: ../a\n    {NEW}\nplugins:\n  - epireport:\n      <<: [*x]\n",
+        ),
+        (
             "plugins:\n  - <<: {epireport: {fetch: false}}\n",
             f'plugins:\n  - <<: {{epireport: {{fetch: false, "mirrors": {FLOW}}}}}\n',
         ),
@@ -69,7 +77,7 @@ def test_configure_adds_the_entry_and_keeps_the_rest(acme, tmp_path, before, aft
     [
         "INHERIT: base.yml\n",
         "shared: &shared {fetch: false}\nplugins:\n  - epireport: *shared\n",
-        "shared: &shared {mirrors: {local:a: ../a}}\nplugins:\n  - epireport:\n      <<: *shared\n",
+        "shared: &shared {epireport: {fetch: false}}\nplugins:\n  - *shared\n",
         "shared: &shared [search]\nplugins: *shared\n",
         "plugins:\n  - epireport:\n      mirrors: !ENV [MIRRORS, {}]\n",
     ],
