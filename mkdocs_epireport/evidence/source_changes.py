@@ -88,7 +88,8 @@ def _changes_since(
     commit: str, source: Source, readers: Mapping[str, Mapping[Cited, Result]], unit: Unit, pins: Pins
 ) -> Iterator[SourceChanges]:
     shows_text = pins.settings.shows_source(source.identity)
-    compare_url = Permalinks(source, pins.settings).compare_url(commit)
+    is_backward = pins.is_earlier(source.identity, source.revision, commit)
+    compare_url = Permalinks(source, pins.settings).compare_url(commit, is_backward=is_backward)
     uses = {name: list(_uses(own, unit)) for name, own in readers.items()}
     cited = tuple(sorted({use.cited.path for own in uses.values() for use in own}))
     try:

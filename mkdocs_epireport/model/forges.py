@@ -11,6 +11,7 @@ class Forge(NamedTuple):
     has_several_ranges: bool = False  # more ranges may follow the first, after commas
     plain_view: str = ""  # the query that shows a file's lines, where the forge would render it
     compare: str | None = None  # the template of its diff between two commits
+    compare_back: str | None = None  # the same where the new one is the earlier, for which `compare` shows nothing
     inner_page: str = "-|tree|blob"  # a pattern for the segment that follows the repository in the URL of a folder
     # Its file, blame and raw URLs have the forms of the large forges. Otherwise only those of `template` are read.
     has_common_urls: bool = False
@@ -24,6 +25,7 @@ _GITEA = Forge(
     one_line="L{first}",
     plain_view="?display=source",
     compare="{repo}/compare/{old}...{new}",
+    compare_back="{repo}/compare/{old}..{new}",
     inner_page="src",
     has_common_urls=True,
     host="gitea.com",
@@ -34,6 +36,7 @@ FORGES = {
         one_line="L{first}",
         plain_view="?plain=1",
         compare="{repo}/compare/{old}...{new}",
+        compare_back="{repo}/compare/{old}..{new}",
         inner_page="tree|blob",
         has_common_urls=True,
         host="github.com",
@@ -45,6 +48,7 @@ FORGES = {
         one_line="L{first}",
         plain_view="?plain=1",
         compare="{repo}/-/compare/{old}...{new}",
+        compare_back="{repo}/-/compare/{old}...{new}?straight=true",
         has_common_urls=True,
         host="gitlab.com",
         ssh_alias="altssh.gitlab.com",

@@ -70,7 +70,8 @@ class PinChanges:
     def compare_url(self) -> str | None:
         old, new = self.pin.old, self.pin.new
         if old and new and old.kind == new.kind == "git" and identity_key(old.identity) == identity_key(new.identity):
-            return self._links.compare_url(old.revision)
+            is_backward = self._revisions.after.pins.is_earlier(old.identity, new.revision, old.revision)
+            return self._links.compare_url(old.revision, is_backward=is_backward)
         return None
 
     @property

@@ -115,6 +115,13 @@ def words(element):
     return " ".join(element.text.split())
 
 
+def test_a_pin_that_moved_back_links_to_a_comparison_that_is_not_empty(acme, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2090-01-01T00:00:00Z")
+    later = commit(acme.source, {"README.md": "Rewritten.\n"})
+    acme.write({"REREAD.yaml": f"EPI-CLM-fresh: {later}\n"})
+    assert banner(acme, "epi-clm-fresh").a["href"] == f"{IDENTITY}/compare/{later}..{acme.pin}"
+
+
 def test_a_banner_names_both_commits_and_the_record_that_is_the_cause(acme):
     old = move_pin(acme, {"src/store.py": "a\nb\nc\n"}, "RT-OBJ-entry EPI-CLM-fresh epistemic.md")
     claim, report = banner(acme, "epi-clm-fresh"), acme.page("records/acme/epistemic").select_one(".epi-reread")

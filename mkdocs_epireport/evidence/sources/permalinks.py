@@ -76,9 +76,11 @@ class Permalinks:
             repo=self.home, revision=self.source.revision, path=quote(path.removesuffix("/")), first=first, last=last
         )
 
-    def compare_url(self, commit: str) -> str | None:
+    def compare_url(self, commit: str, *, is_backward: bool = False) -> str | None:
         """Return the forge's page of the changes from a commit to the pin, if it has one."""
-        template = self._forge.compare if self._forge else None
+        if self._forge is None:
+            return None
+        template = self._forge.compare_back if is_backward else self._forge.compare
         return template and template.format(repo=self.home, old=commit, new=self.source.revision)
 
     def in_capture(self, fragment: str | None) -> str | None:

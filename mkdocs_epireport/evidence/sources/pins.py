@@ -141,6 +141,13 @@ class Pins:
             return clone.is_unreachable(commit) if clone else self._fetcher.is_unreachable(identity, commit)
         return False
 
+    def is_earlier(self, identity: str, commit: str, other: str) -> bool:
+        """Tell whether a commit is known to be older than another. Their times tell, as a fetch brings no history."""
+        try:
+            return self.snapshot(identity, commit, ()).time < self.snapshot(identity, other, ()).time
+        except Unavailable:
+            return False
+
     def fetch_deferred(self) -> bool:
         """Make the deferred fetches that have not failed before, and tell whether there were any."""
         return bool(self._fetcher.fetch_deferred(failed=False))

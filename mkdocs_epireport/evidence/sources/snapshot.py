@@ -1,6 +1,7 @@
 """A commit's tree, with the files that were asked for."""
 
 import posixpath
+import re
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 MAX_SOURCE_BYTES = 64 * 1024 * 1024
 TOO_LARGE = "is larger than the limit of 64 MB"
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1"
+_COMMIT_TIME = re.compile(rb"^committer .*> (\d{1,18}) ", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Snapshot:
     oversized: set[str]  # wanted blobs that are past the limit
     absent: set[str]  # wanted blobs that the repository lacks
     objects_folder: Callable[[], Path]  # where git finds the objects of this commit
+    time: int  # at which it was committed
     shortfall: Unavailable | None = None  # why some are absent
     _texts: "dict[str, SourceText]" = field(default_factory=dict)
 
@@ -100,6 +103,8 @@ def read_snapshot(
         if entries is None:
             return None
         oids = {entry.oid for path in wanted if (entry := entries.get(path)) and entry.is_file}
-        found = reader.read(sorted(oids))
+        found = reader.read([commit, *sorted(oids)])
+    committed = _COMMIT_TIME.search(found.pop(commit).data or b"")
+    time = int(committed[1]) if committed else 0
     blobs = {oid: blob.data for oid, blob in found.items() if blob.data is not None}
-    return Snapshot(commit, entries, blobs, found.keys() - blobs.keys(), oids - found.keys(), objects_folder)
+    return Snapshot(commit, entries, blobs, found.keys() - blobs.keys(), oids - found.keys(), objects_folder, time)
