@@ -66,7 +66,8 @@ runs:
         "$scripts/epireport" "${diff[@]}" --format markdown -- "$BASE" >>"$GITHUB_STEP_SUMMARY" || compared=$?
         ((compared > 1)) || "$scripts/epireport" "${diff[@]}" --format github -- "$BASE" >>"$annotations" || compared=$?
         "$scripts/epireport" "${check[@]}" >>"$annotations" || checked=$?
-        awk '!seen[$0]++' "$annotations"
+        # A finding may have a higher level in diff than in check, so the level is not compared.
+        awk '{ finding = $0; sub(/^::[a-z]+/, "", finding) } !seen[finding]++' "$annotations"
 
         # An unzipped artifact takes the name of its file, which no other job of the run may use.
         page="$RUNNER_TEMP/epireport-review-$RANDOM$RANDOM.html"

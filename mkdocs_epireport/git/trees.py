@@ -81,9 +81,11 @@ class Overlay(NamedTuple):
     below: Tree
     above: Tree
     files: dict[str, Entry]
+    left_out: frozenset[str] = frozenset()  # files of the lower tree
 
     def listing(self, folder: str, *, follow_symlinks: bool = False, depth: int | None = None) -> dict[str, Entry]:
-        return _with_files(self.below.listing(folder, follow_symlinks=follow_symlinks, depth=depth), folder, self.files)
+        below = self.below.listing(folder, follow_symlinks=follow_symlinks, depth=depth)
+        return _with_files({path: below[path] for path in below if path not in self.left_out}, folder, self.files)
 
     def read(self, path: str) -> bytes:
         return (self.above if path in self.files else self.below).read(path)

@@ -157,21 +157,28 @@ def without_unreadable_files(before: Checked, after: Checked, revisions: Revisio
     old, new = revisions.before, revisions.after.layout
     readable = {path for path, document in before.unit.documents.items() if document.readable}
     lost = {path: new.files[path] for path, document in after.unit.documents.items() if not document.readable}
-    lost |= {path: new.files[path] for path in _with_lost_declarations(before, after)}
-    if readable.isdisjoint(lost):
+    hiding = dict(_with_lost_declarations(before, after))
+    lost |= {path: new.files[path] for path in hiding.values()}
+    if readable.isdisjoint([*lost, *hiding]):
         return before
-    project = Project(old.settings, Overlay(old.layout.tree, new.tree, lost), old.pins)
+    project = Project(old.settings, Overlay(old.layout.tree, new.tree, lost, frozenset(hiding)), old.pins)
     return project.get(VERDICTS, [before.unit.key])[before.unit.key]
 
 
-def _with_lost_declarations(before: Checked, after: Checked) -> Iterator[str]:
-    """Yield each file whose front matter declared a record or a source, which a reported typo now hides."""
+def _with_lost_declarations(before: Checked, after: Checked) -> Iterator[tuple[str, str]]:
+    """Yield the old and the new path of each file that declared a record or a source, which a reported typo hides."""
+    old, new = before.unit.documents, after.unit.documents
+
+    def is_renamed(was: str, now: str, name: str) -> bool:
+        is_in_same_folder = before.unit.folder == after.unit.folder
+        return is_in_same_folder and was not in new and now not in old and name in (new[now].unread_ids or ())
+
     reported = {(finding.code, finding.at) for finding in after.findings if finding.level != "notice"}
-    for path, document in before.unit.documents.items():
+    for path, document in old.items():
         names = filter(None, [document.record_id, *(source.id for source in document.sources)])
-        faults = (fault for name in names for fault in after.unit.faults_hiding(name))
-        if any(fault.at.file == path and (fault.code, fault.at) in reported for fault in faults):
-            yield path
+        for name in names:
+            files = (fault.at.file for fault in after.unit.faults_hiding(name) if (fault.code, fault.at) in reported)
+            yield from ((path, file) for file in files if file == path or is_renamed(path, file, name))
 
 
 def _affected_claims(old: Content, new: Content, events: Mapping[str, str]) -> dict[str, list[str]]:

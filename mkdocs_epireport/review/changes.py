@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mkdocs_epireport.model.vocabulary import MENTIONS
 from mkdocs_epireport.model.wording import squeeze
-from mkdocs_epireport.review.content import Citing, RowContent
+from mkdocs_epireport.review.content import Citing, Content, RowContent
 from mkdocs_epireport.review.pairing import Sides, evidence_similarity, matched, share_of
 from mkdocs_epireport.review.sections import Section
 
@@ -50,7 +50,7 @@ def _of_sections(sides: Sides) -> Iterator[tuple[str, Change]]:
         assert section
         kind = "annotation" if section.kind == "annotation" else "text"
         name = section.title if section.kind == "section" else ""
-        changes = list(_differing(*({(kind, name): _words(each)} if each else {} for each in (old, new))))
+        changes = list(_differing({(kind, name): _words(old, sides.before)}, {(kind, name): _words(new, sides.after)}))
         if old and new:
             changes += _of_section(old, new, name, sides)
         elif not changes and section.title:  # a heading with no text of its own still says what stands below it
@@ -59,8 +59,14 @@ def _of_sections(sides: Sides) -> Iterator[tuple[str, Change]]:
         yield from ((section.owner, change) for change in changes)
 
 
-def _words(section: Section) -> str:
-    return " ".join(filter(None, [section.text, *section.other_words]))
+def _words(section: Section | None, content: Content) -> str:
+    """Return the words of a section. Those of its excerpts are left out, since they are compared as evidence."""
+    if section is None:
+        return ""
+    text = section.text
+    for item in content.excerpts[section.owner]:
+        text = re.sub(rf" {re.escape(content.wording.text(item.text))}(?= ```| ~~~)", " …", text, count=1)
+    return " ".join(filter(None, [text, *section.other_words]))
 
 
 def _of_section(old: Section, new: Section, name: str, sides: Sides) -> Iterator[Change]:

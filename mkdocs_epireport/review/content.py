@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mkdocs_epireport.evidence.kinds.base import Described
 from mkdocs_epireport.evidence.kinds.registry import describe
-from mkdocs_epireport.model.citations import Anchor, place_of
+from mkdocs_epireport.model.citations import Anchor, Excerpt, place_of
 from mkdocs_epireport.model.documents import Field, Prose, Record, Reference, Row
 from mkdocs_epireport.model.results import Checked, Cited
 from mkdocs_epireport.model.spans import Span
@@ -61,6 +61,7 @@ class Content:
         self.values = {name: self._values(record) for name, record in self.records.items()} | self._front_matter()
         self.rows: dict[tuple[str, str], list[RowContent]] = defaultdict(list)  # by owner and kind
         self.citing: dict[tuple[str, str], list[Citing]] = defaultdict(list)  # by owner and kind
+        self.excerpts: dict[str, list[Excerpt]] = defaultdict(list)  # by owner
         self.backing: dict[str, list[Backing]] = defaultdict(list)  # by record
         self.links = {
             (wording.id(link.origin), link.relation, wording.id(link.to)): wording.id(str(link.written_in))
@@ -142,6 +143,8 @@ class Content:
             is_in_row = (item.at.file, item.at.line) in in_rows
             for record in item.records:
                 self.backing[self.wording.id(record)].append(Backing(what, is_in_row))
+            if isinstance(item, Excerpt):
+                self.excerpts[self._owner(item.record, item.at)].append(item)
             # An anchor in a row changes with its cell.
             if item.record or not (isinstance(item, Anchor) and is_in_row):
                 backs = self.sections.before_quotation.get(item.at) if what.is_quoted else None

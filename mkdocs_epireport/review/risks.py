@@ -95,9 +95,13 @@ def _raised_in_records(sides: Sides) -> Iterator[Risk]:
             was = old[name][layer].value if layer in old[name] else None
             if _strength(status.value, _STATUSES) > _strength(was, _STATUSES):
                 raised.append((layer, was, status.value, status.at))
-        for old_row, row in sides.rows.get((name, "ledger"), ()):
-            if old_row and row:
-                was, now = old_row.cells.get("status"), row.cells.get("status", "")
+        entries = sides.rows.get((name, "ledger"), ())
+        for old_row, row in entries:
+            # A new entry is measured against all that the route had.
+            earlier = [each.cells.get("status") for each, _ in entries if each and (each is old_row or not old_row)]
+            if earlier and row:
+                was = max(earlier, key=lambda status: _strength(status, _ARCHITECTURAL_STATUSES))
+                now = row.cells.get("status", "")
                 if _strength(now, _ARCHITECTURAL_STATUSES) > _strength(was, _ARCHITECTURAL_STATUSES):
                     raised.append(("architectural", was, now, row.at))
         for what, was, now, at in raised:
@@ -289,11 +293,16 @@ def removed_records(before: Content, after: Content | None) -> Iterator[Risk]:
 
 
 def _changed_searches(sides: Sides) -> Iterator[Risk]:
-    """Yield a risk for each search that stays with its records, and has another text, scope or count."""
+    """Yield a risk for each search that stays, and has another text, scope or count.
+
+    It stays if its records still have a search, or if its text is searched for in another place.
+    """
     before, after = sides.before, sides.after
 
     def similarity(a: _Search, b: _Search) -> float:
-        return 1 + evidence_similarity(a.what, b.what) if a.owners == b.owners else 0
+        if a.owners == b.owners:
+            return 2 + evidence_similarity(a.what, b.what)
+        return 1 if a.item.query.text == b.item.query.text else 0
 
     keys: list[Callable[[_Search], Hashable]] = [
         lambda each: (each.owners, each.what),

@@ -121,6 +121,14 @@ def test_new_findings_are_annotated_first_and_once(repo, tmp_path):
     assert (job.status, ["new.md" in line for line in job.annotations]) == (1, [True] + [False] * 12)
 
 
+def test_a_finding_that_is_an_error_only_when_new_is_annotated_once(acme, tmp_path):
+    acme.repin({"big.bin": "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n"})
+    commit(acme.root)
+    acme.append("runtime.md", "> weights\n> --- `big.bin`\n")
+    [annotation] = run_action(acme.root, tmp_path, inputs={"base": "main"}).annotations
+    assert annotation.startswith("::error ") and "uncheckable-evidence" in annotation
+
+
 def test_a_head_that_is_itself_a_merge_is_compared_whole(repo, tmp_path):
     repo.append("runtime.md", "[new](new.md)")
     commit(repo.root)

@@ -402,3 +402,14 @@ def test_records_that_are_kept_apart(acme, holder):
         [],
         [],
     )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kinds"), [("class Store:\n", "", ["excerpt"]), ("```python", "So:\n```python", ["text"])]
+)
+def test_an_edited_excerpt_is_not_also_edited_text(acme, old, new, kinds):
+    block = f"```python\n# {IDENTITY}/blob/{acme.pin}/src/store.py\nclass Store:\n    def put(self, key, value):\n```\n"
+    acme.append("runtime.md", block)
+    commit(acme.root)
+    acme.edit("runtime.md", old, new)
+    assert gist(diff(acme, "HEAD")["analyses"][0])["changed"] == {O: kinds}
