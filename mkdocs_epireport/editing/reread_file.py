@@ -12,10 +12,11 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.spans import Edit, Span, Written
 from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.reading.layout import Layout
-from mkdocs_epireport.reading.reread_list import NO_ENTRY
+from mkdocs_epireport.reading.reread_list import NO_ENTRY, lines_in
 from mkdocs_epireport.reading.yaml_tree import Node
 
 _HEADER = "# Delete a line once you have read the record against the new pin.\n"
+_REMEDY = "write one 'ID: commit' on each line"
 _END_OF_DOCUMENT = re.compile(r"^\.\.\.(?!\S)", re.MULTILINE)
 _BRACES = re.compile(r"^\{", re.MULTILINE)
 
@@ -35,7 +36,7 @@ def with_lines(layout: Layout, unit: Unit, lines: Mapping[str, Mapping[str, str]
         return Plan(new_files={path: _HEADER + added})
     file = original(layout, path)
     if nodes and _BRACES.search(file.text):
-        raise CannotRun(f"{path} is in braces, so no file was changed: write one 'ID: commit' on each line")
+        raise CannotRun(f"{path} is in braces, so no file was changed: {_REMEDY}")
     edits = []
     for name, commits in present.items():
         if name not in lines:
@@ -45,6 +46,9 @@ def with_lines(layout: Layout, unit: Unit, lines: Mapping[str, Mapping[str, str]
     if added:
         edits += _addition(file, nodes, added)
     rest = edited(file.text.encode(), edits).decode()
+    if lines_in(path, rest.encode()) != lines:
+        remedy = f"{_REMEDY}, with no alias, and end the lines with LF or CRLF"
+        raise CannotRun(f"an edit of {path} would alter its other entries, so no file was changed: {remedy}")
     return Plan(tuple(edits)) if rest.replace(_HEADER, "").strip() else Plan(deleted=(path,))
 
 
@@ -89,7 +93,7 @@ def _source_edits(unit: Unit, node: Node, old: Mapping[str, str], new: Mapping[s
 
 def _value(unit: Unit, commits: Mapping[str, str]) -> str:
     """Write the value of a line: one commit or, if the analysis has several sources, the commit of each."""
-    if list(unit.sources) == [MAIN_SOURCE]:
+    if {*unit.sources, *commits} == {MAIN_SOURCE}:
         return _scalar(*commits.values())
     return "{" + ", ".join(f"{source}: {_scalar(commit)}" for source, commit in sorted(commits.items())) + "}"
 

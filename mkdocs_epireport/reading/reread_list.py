@@ -42,9 +42,17 @@ def read_reread(layout: Layout, path: str, findings: list[Finding]) -> tuple[Rer
     return tuple(entries)
 
 
+def lines_in(path: str, data: bytes) -> dict[str, dict[str, str] | None]:
+    """Return the commits of each entry that can be read in this content of the file."""
+    try:
+        return {name: _commits(node) for name, node in _parse(Text(path, data), []).items()}
+    except Unreadable:
+        return {}
+
+
 def _entry_lines(file: Written) -> Callable[[int], Span | None]:
     """Make a function that gives the span of the entry which starts at a line, with the lines nested under it."""
-    if _IN_BRACES.search(file.text):  # where a line may hold several entries
+    if _IN_BRACES.search(file.text) or "\r" in file.text:  # where a line may hold several entries
         return lambda _: None
     starts, locate = [0, *(found.end() for found in re.finditer("\n", file.text))], file.locator()
 

@@ -207,6 +207,13 @@ def test_a_line_goes_when_nothing_differs_and_the_authors_comment_stays(tmp_path
         assert (site.folder / "REREAD.yaml").read_text() == f"# Ask about the size.\n{lines}"
 
 
+def test_a_line_keeps_the_commit_of_a_source_that_is_not_declared(tmp_path):
+    site = Queue(tmp_path, "SRC-1 `q.py`.\n")
+    write(site.folder, {"REREAD.yaml": f"r.md: {{SRC-2: {'a' * 40}}}\n"})
+    site.move(UNBLOCKED)
+    assert yaml.safe_load((site.folder / "REREAD.yaml").read_text()) == {"r.md": {"SRC-1": site.pin, "SRC-2": "a" * 40}}
+
+
 def test_on_a_page_a_link_whose_lines_changed_keeps_its_commit(tmp_path):
     site = Queue(tmp_path, "")
     site.configure({"check_pages": ["docs/*.md"]})
@@ -257,6 +264,16 @@ def test_a_dry_run_prints_the_patch_that_accepting_applies(moved):
     assert moved.run("reread", "acme") == (0, "Nothing to reread\n", "")
     git(moved.root, "apply", "--reverse", stdin=patch)
     assert contents(moved.folder) == before
+
+
+@pytest.mark.parametrize("form", ["RT-RTE-evict: {0}\rgone.md: {0}\r", "RT-RTE-evict: &a {0}\ngone.md: *a\n"])
+def test_clearing_a_line_never_takes_another_with_it(moved, form):
+    moved.write({"REREAD.yaml": form.format(moved.pin)})
+    before = contents(moved.folder)
+    status, _, err = moved.run("reread", "acme", "RT-RTE-evict", "--accept")
+    assert (status, "on each line" in err, contents(moved.folder)) == (2, True, before)
+    moved.run("check", "--fix")
+    assert b"RT-RTE-evict" in contents(moved.folder)["REREAD.yaml"]
 
 
 def test_a_mistaken_reread_changes_nothing(moved):
