@@ -333,7 +333,7 @@ def _shortest_passages(pieces: Sequence[str], text: SqueezedText) -> list[tuple[
 
 
 def _passages(pieces: Sequence[str], text: SqueezedText) -> Iterator[tuple[int, ...]]:
-    """Yield each passage that holds no shorter one, by going forward to its earliest end and back to its start."""
+    """Yield the offsets of the pieces in each shortest stretch of the text that has them all, in order."""
     start = 0
     while True:
         end = start

@@ -40,6 +40,11 @@ def listed(text):
     return steps(put({"../../docs/note.md": text}), lambda acme: acme.configure({"check_pages": ["docs/*.md"]}))
 
 
+def with_a_changed_excerpt(acme):
+    block = "```\nclass Store:\n    def put(self, key, value):\n        self.items[key] = None\n```"
+    acme.append("runtime.md", f"{IDENTITY}/blob/{acme.pin}/src/store.py\n\n{block}\n")
+
+
 def manifest(text):
     return put({"ARTIFACT.yaml": text})
 
@@ -197,6 +202,7 @@ FAULTS = [
     ("missing-member", manifest("members: {../../mkdocs.yml: {sha256: '00'}}"), "absent"),
     ("uncheckable-evidence", lfs, "LFS pointer"),
     ("unpinned-link", listed(f"[code]({IDENTITY}/blob/main/src/evict.py)"), "is at 'main'"),
+    ("excerpt-differs", with_a_changed_excerpt, "src/store.py"),
     ("unassessed-claim", put({"other.md": CLAIM.replace("fresh", "fast")}), "EPI-CLM-fast"),
     ("no-evidence", note("label: Note", "Words alone."), "RT-OBJ-note"),
     (

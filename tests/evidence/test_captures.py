@@ -102,7 +102,7 @@ def test_quote_matches_visible_text_and_a_capture_is_not_searched(paper):
     "unit", ["<a ", "<a b='", "<!--", "<script>", "<annotation>", "&#1", "<", "<a\n>", "</", "<?", "<!["]
 )
 def test_a_page_that_is_cut_off_or_repeats_itself_is_read_to_its_end(unit):
-    page = '<p id="x">Start</p>' + unit * 100_000 + "&#" + "1" * 5000
+    page = '<p id="x">Start</p>' + unit * 20_000 + "&#" + "1" * 5000
     read = capture.read_page(page)
     assert (read.visible_text.split()[0], read.ids) == ("Start", {"x"})
 

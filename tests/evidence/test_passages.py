@@ -101,7 +101,7 @@ REPORT = """\
 > ED_mode = 1
 > --- `lock.py`
 
-> audit(user)
+> audit(HUSK)
 > --- `lock.py`
 
 > it is *quick* and *small*.

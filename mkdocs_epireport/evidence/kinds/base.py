@@ -264,7 +264,7 @@ class FileKind(EvidenceKind[F, R]):
         return cited.ranges
 
     def propose(self, change: Change, result: R, followed: DriftResult, history: FileHistory) -> Proposal | None:
-        """Turn the lines that have taken a stamped item's place, which are in `change.proposal`, into its new form."""
+        """Return what `reread --accept` would write for a changed item. By default, that is the lines in its place."""
         return change.proposal
 
 

@@ -139,9 +139,10 @@ def test_each_mark_and_node_leads_to_its_own_row_or_record(acme, visit):
 
 @pytest.mark.parametrize("name", [PHANTOM, MENTISDB])
 def test_real_analyses_answer_on_a_phone_and_have_no_stray_link(corpus, visit, name):
-    page = visit(f"{corpus}{name}/", **screen(390))
-    assert_first_screen_answers(page)
+    page = visit(f"{corpus}{name}/", **screen(1400))  # where each node of the map shows its ID
     assert page.evaluate(STRAY_LINKS) == []
+    page.set_viewport_size(screen(390)["viewport"])
+    assert_first_screen_answers(page)
 
 
 def test_a_claim_is_given_in_words_and_with_no_verdict(acme, visit):
