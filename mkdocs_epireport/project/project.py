@@ -126,10 +126,11 @@ class Project:
         fingerprints = InputFingerprints(new, self._producer.fingerprints)
         self.layout, self._capture_times = new, capture_times
         self._producer = Producer(fingerprints, self.pins, self.store)
+        units = new.record_units  # grouped at once, or else each unit below would search all files for its own
         for kept in self._in_memory.values():
             for key in [key for key in kept if has_other_captures or not fingerprints.match(kept[key].inputs)]:
                 self._keep_as_earlier(key, kept.pop(key))
-        self._earlier = {key: model for key, model in self._earlier.items() if key in new.record_units}
+        self._earlier = {key: model for key, model in self._earlier.items() if key in units}
         return True
 
     def forget(self, key: UnitKey) -> None:
