@@ -33,6 +33,14 @@ def _cached_templates(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
+def _no_workers():
+    # Under coverage each fork of this process writes a file. Commands in a process of their own still have workers.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("mkdocs_epireport.runtime.workers.processors", lambda: 1)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
 def _isolated_git():
     with pytest.MonkeyPatch.context() as patch:
         prefixes = ("GIT_", "GITHUB_", "CI_")  # the variables of a CI job would change the links of `diff`
