@@ -33,15 +33,14 @@ def plan_acceptance(layout: Layout, unit: Unit, records: Sequence[ToReread]) -> 
     require_readable(unit)
     edits: list[Edit] = []
     left: dict[str, list[Change]] = {}
+    changes = [change for record in records for change in record.changes]
     staying = unwritable(
         {
             change.item: (change.cited, change.proposal.citation if change.proposal else change.cited)
-            for record in records
-            for change in record.changes
+            for change in changes
             if isinstance(change.item, CitesFile)
         }
     )
-    changes = [change for record in records for change in record.changes]
     proposed = {each: None if each.item in staying else _proposal_edits(layout, unit, each) for each in changes}
     # An anchor and the excerpts of its link leave their commit together.
     held = {each.item.written.at for each in changes if isinstance(each.item, CitesFile) and proposed[each] is None}

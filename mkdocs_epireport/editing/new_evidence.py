@@ -112,12 +112,9 @@ def _snapshot_at(source: Source, revision: str | None, pins: Pins, wanted: Colle
         commit = pins.commit_of(source.identity, revision) if revision else source.revision
         if commit is None:
             raise CannotRun(f"{source.id} has no revision '{revision}': give --rev a branch, a tag or a commit")
-        snapshot = pins.snapshot(source.identity, commit, wanted)
-        if snapshot.shortfall:
-            raise snapshot.shortfall
+        return pins.whole_snapshot(source.identity, commit, wanted)
     except Unavailable as error:
         raise _unavailable(source, error) from error
-    return snapshot
 
 
 def _unavailable(source: Source, error: Unavailable) -> CannotRun:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from mkdocs_epireport.model.citations import Citation
+from mkdocs_epireport.model.errors import ErrorWithRemedy
 from mkdocs_epireport.model.results import Verdict
 from mkdocs_epireport.model.searches import Matches
 from mkdocs_epireport.model.spans import Span
@@ -11,16 +12,8 @@ from mkdocs_epireport.model.spans import Span
 ASK_CHECK = "run 'epireport check' for git's own message"
 
 
-class Unavailable(Exception):
+class Unavailable(ErrorWithRemedy):
     """A commit, some of its files, or a capture cannot be read or fetched."""
-
-    def __init__(self, cause: str, remedy: str) -> None:
-        super().__init__(cause, remedy)
-        self.cause = cause
-        self.remedy = remedy
-
-    def __str__(self) -> str:
-        return f"{self.cause}: {self.remedy}"
 
 
 class BeingFetched(Unavailable):

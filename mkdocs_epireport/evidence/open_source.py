@@ -217,5 +217,7 @@ def _has_texts(text: SourceText, pieces: list[str]) -> bool:
 
     With no texts, it says no.
     """
+    if not pieces:
+        return False
     whole = text.whole.text.casefold()
-    return bool(pieces) and all(squeeze(piece).casefold() in whole for piece in pieces)
+    return all(squeeze(piece).casefold() in whole for piece in pieces)

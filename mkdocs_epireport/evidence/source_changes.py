@@ -3,7 +3,7 @@
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mkdocs_epireport.evidence.drift.moved_paths import find_renames
@@ -121,11 +121,7 @@ def _changed_files(identity: str, commit: str, pin: str, cited: tuple[str, ...],
     A renamed file is cited by its new path if `repin` corrected the citation, and by its old one if it stamped it.
     """
 
-    def load(revision: str, wanted: Collection[str]) -> Snapshot:
-        snapshot = pins.snapshot(identity, revision, wanted)
-        if snapshot.shortfall:
-            raise snapshot.shortfall
-        return snapshot
+    load = functools.partial(pins.whole_snapshot, identity)
 
     old, new = load(commit, cited), load(pin, cited)
     earlier, later = (find_renames(cited, *sides, identity, pins) for sides in ((new, old), (old, new)))

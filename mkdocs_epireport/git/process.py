@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from mkdocs_epireport.model.errors import CannotRun
+from mkdocs_epireport.model.errors import CannotRun, ErrorWithRemedy
 
 Environment: TypeAlias = Mapping[str, str | None]  # None removes a variable
 
@@ -49,16 +49,8 @@ _ENVIRONMENT: Environment = {
 }
 
 
-class GitUnusable(CannotRun):
+class GitUnusable(ErrorWithRemedy, CannotRun):
     """Git is not installed, or is too old."""
-
-    def __init__(self, cause: str, remedy: str) -> None:
-        super().__init__(cause, remedy)
-        self.cause = cause
-        self.remedy = remedy
-
-    def __str__(self) -> str:
-        return f"{self.cause}: {self.remedy}"
 
 
 class GitFailed(Exception):

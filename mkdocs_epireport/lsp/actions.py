@@ -127,6 +127,8 @@ def _acceptances(page: Page, at: Span) -> Iterator[_Action]:
     here = [each for each in checked.findings if each.code in _OF_REREADING and touches(each.at, at)]
     reported = {finding.at for finding in here}
     names = {record.id for record in unit.records.values() if touches(record.id_at, at)}
+    if not (here or names):
+        return
     for item, _ in checked.evidence.results():
         if item.at in reported:
             names.update(unit.to_reread_for(item.records, item.at))

@@ -11,6 +11,18 @@ class CannotRun(Exception):
     """
 
 
+class ErrorWithRemedy(Exception):
+    """An error whose cause and remedy are kept apart, so that a finding can show each in its place."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause}: {self.remedy}"
+
+
 class Unreadable(Exception):
     """A file cannot be read, for the reason that `finding` gives."""
 

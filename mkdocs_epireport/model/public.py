@@ -468,7 +468,6 @@ class Page(_Value):
     @classmethod
     def of(cls, checked: Checked) -> Self:
         file = checked.unit.name
-        assert file is not None
         return cls(name=file, file=file, title=checked.unit.title, **_sources_and_evidence(checked))
 
     def __repr__(self) -> str:

@@ -133,9 +133,7 @@ def _claim_parts(analyses: Sequence[AnalysisDiff], url_of: UrlOf, *, is_brief: b
     if not is_brief or total <= _ON_A_SCREEN:
         return [_claims(found, url_of, is_brief) for found in analyses], []
     items = [
-        _on_one_line(
-            code(str(found.name)), [code(claim, _url(found, claim, url_of)) for claim in found.affected_claims]
-        )
+        _on_one_line(code(found.name), [code(claim, _url(found, claim, url_of)) for claim in found.affected_claims])
         for found in analyses
         if found.affected_claims
     ]
@@ -172,7 +170,7 @@ def _url(found: AnalysisDiff, name: str, url_of: UrlOf) -> str | None:
 
 def analysis_items(found: AnalysisDiff) -> Iterator[Item]:
     """Say what became of an analysis as a whole, and how much of its evidence could not be checked."""
-    name = code(str(found.name))
+    name = code(found.name)
     if found.renamed_from:
         yield Item([name, " was renamed from ", code(found.renamed_from)])
     elif found.state != "changed":
@@ -184,7 +182,7 @@ def analysis_items(found: AnalysisDiff) -> Iterator[Item]:
 
 
 def _pins(found: AnalysisDiff, forge: ForgeLinks | None) -> Iterator[Item]:
-    name = code(str(found.name))
+    name = code(found.name)
     for pin in found.pins:
         old, new = pin.described
         if old and new:

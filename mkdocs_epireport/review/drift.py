@@ -84,7 +84,7 @@ class AnalysisDrift:
     def fails(self) -> bool:
         has_no_source = not self.moves and not isinstance(self.unit, Page)
         is_unread = has_no_source or bool(self.unread_files) or any(move.problem for move in self.moves)
-        return is_unread or any(piece.result.state in FAILING for piece in self.pieces)
+        return is_unread or not all(piece.stands for piece in self.pieces)
 
 
 def measure_drift(

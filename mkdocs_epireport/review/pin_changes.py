@@ -66,7 +66,7 @@ class PinChanges:
         assert self.pin.old and self.pin.new
         return Permalinks(replace(self.pin.old, revision=self.pin.new.revision), self._settings)
 
-    @property
+    @cached_property
     def compare_url(self) -> str | None:
         old, new = self.pin.old, self.pin.new
         if old and new and old.kind == new.kind == "git" and identity_key(old.identity) == identity_key(new.identity):
@@ -78,7 +78,7 @@ class PinChanges:
     def shows_source(self) -> bool:
         return self._settings.shows_source(self._links.source.identity)
 
-    @property
+    @cached_property
     def edited_files(self) -> dict[str, str | None]:
         """The cited files that have other content at the new pin, each with its permalink there."""
         drift = self.pin.drift

@@ -97,7 +97,4 @@ class CommitPair:
         return self.pins.snapshot(self.identity, self.new.commit, paths), paths
 
     def _load(self, commit: str, wanted: Collection[str]) -> Snapshot:
-        snapshot = self.pins.snapshot(self.identity, commit, wanted)
-        if snapshot.shortfall:
-            raise snapshot.shortfall
-        return snapshot
+        return self.pins.whole_snapshot(self.identity, commit, wanted)

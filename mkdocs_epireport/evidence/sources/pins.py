@@ -79,6 +79,13 @@ class Pins:
         except GitUnusable as error:
             raise Unavailable(error.cause, error.remedy) from error
 
+    def whole_snapshot(self, identity: str, commit: str, wanted: Collection[str]) -> Snapshot:
+        """Read a commit, and raise Unavailable unless every wanted file can be had."""
+        snapshot = self.snapshot(identity, commit, wanted)
+        if snapshot.shortfall:
+            raise snapshot.shortfall
+        return snapshot
+
     def fetch(self, identity: str, commit: str, wanted: Collection[str]) -> None:
         """Fetch the commit and those wanted files that are lacking, in one batch. Raises Unavailable."""
         if clone := self._clone(identity):

@@ -128,9 +128,10 @@ class _Reader:
     def _claimed(self, claim: Record) -> str:
         if operation := self._index.claimed_operation(claim.id):
             return operation.plain
+        if opening := claim.text.plain.partition("\n")[0]:
+            return opening
         quotations = self._index.quoted_prose(claim.id)
-        quoted = self._index.evidence.quotations[quotations[0]].shown_text if quotations else ""
-        return claim.text.plain.partition("\n")[0] or quoted
+        return self._index.evidence.quotations[quotations[0]].shown_text if quotations else ""
 
     def _named(self, record_id: str) -> Named:
         record = self._analysis.records.get(record_id)

@@ -76,7 +76,7 @@ def _claims(members: Sequence[Member], url_of: UrlOf) -> Rows:
             found = claim.conclusions, claim.mismatches, _ids(claim.routes), claim.functions, claim.statuses
             yield (
                 claim.key,
-                (str(contents.name), contents.title, *what, *map(" | ".join, found), url_of(claim.name.page or "", "")),
+                (contents.name, contents.title, *what, *map(" | ".join, found), url_of(claim.name.page or "", "")),
             )
 
 
@@ -88,7 +88,7 @@ def _entries(members: Sequence[Member], url_of: UrlOf) -> Rows:
             routes = " | ".join(_ids(entry.routes)), " | ".join(route.label for route in entry.routes if route.label)
             found = entry.function, entry.status, " | ".join(_ids(entry.claims)), entry.mismatch
             place = entry.target, " | ".join(_ids(entry.objects)), url_of(entry.page, entry.fragment)
-            yield entry.key, (str(contents.name), contents.title, *routes, *found, *place)
+            yield entry.key, (contents.name, contents.title, *routes, *found, *place)
 
 
 def _axes_lines(members: Sequence[Member], table: Table) -> dict[str, str]:
