@@ -152,9 +152,11 @@ class SourceText:
 
     def __init__(self, data: bytes) -> None:
         self._text, encoding = webencodings.decode(data, "utf-8")  # a byte order mark has the last word
+        self.length = len(self._text)
         self.is_binary = "\0" in self._text[:_BINARY_TEST_LENGTH]
         # Bytes that cannot be decoded become U+FFFD, which a file may also hold in its own right.
-        self.is_fully_decoded = self._text.count("\ufffd") <= data.count("\ufffd".encode(encoding.name))
+        replaced = self._text.count("\ufffd")
+        self.is_fully_decoded = not replaced or replaced <= data.count("\ufffd".encode(encoding.name))
         self._without: dict[re.Pattern[str], list[str]] = {}
 
     @cached_property

@@ -8,7 +8,7 @@ import functools
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import Field, dataclass, field, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NoReturn, Self
 
 from mkdocs_epireport.model import analysis as read
@@ -541,27 +541,30 @@ def _mismatches(analysis: read.Unit) -> defaultdict[str, list[str]]:
     return mismatches
 
 
-def as_data(value: Any, *, with_derived: bool = True) -> Any:
+def as_data(value: Any) -> Any:
     """Turn a public value, or a tuple of them, into the plain data of its JSON."""
     if isinstance(value, tuple):
-        return [as_data(each, with_derived=with_derived) for each in value]
-    if not isinstance(value, _Value):
-        return value
+        return list(map(as_data, value))
+    if isinstance(value, _Value):
+        return {key: as_data(held) for key, held in _members(value, with_derived=True).items()}
+    return value
+
+
+def _members(value: _Value, with_derived: bool = False) -> dict[str, Any]:
+    """Return the keys of a value's JSON, each with what the value holds for it."""
     value_type: type = type(value)
-    data = {}
-    for key, attribute in _keys(value_type, with_derived).items():
-        held = getattr(value, attribute.name)
-        if attribute.metadata.get("as_list"):
-            held = tuple(held.values())
-        data[key] = as_data(held, with_derived=with_derived)
-    return data
+    held = vars(value)
+    return {
+        key: tuple(held[name].values()) if is_by_id else held[name]
+        for key, name, is_by_id in _keys(value_type, with_derived)
+    }
 
 
 @functools.cache
-def _keys(value_type: Any, with_derived: bool) -> dict[str, Field[Any]]:
-    """Map each key of a class's JSON to its attribute."""
+def _keys(value_type: Any, with_derived: bool) -> list[tuple[str, str, bool]]:
+    """List each key of a class's JSON, with its attribute and whether that is a mapping by ID."""
     kept = (each for each in fields(value_type) if with_derived or not each.metadata.get("derived"))
-    return {each.name.removesuffix("_"): each for each in kept}
+    return [(each.name.removesuffix("_"), each.name, "as_list" in each.metadata) for each in kept]
 
 
 def export_line(checked: Checked) -> str:
@@ -569,7 +572,7 @@ def export_line(checked: Checked) -> str:
     if isinstance(checked.unit, read.LoosePages):
         return ""
     value = Page.of(checked) if isinstance(checked.unit, read.Page) else Analysis.of(checked)
-    return json.dumps(as_data(value, with_derived=False), separators=(",", ":"))
+    return json.dumps(value, default=_members, separators=(",", ":"))
 
 
 def export_document(analyses: Iterable[str], pages: Iterable[str]) -> str:

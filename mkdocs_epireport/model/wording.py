@@ -29,6 +29,11 @@ def shorten(text: str, width: int = 120) -> str:
     return text if len(text) <= width else text[: width - 1].rstrip() + "…"
 
 
+def capitalised(text: str) -> str:
+    """Make the first letter a capital, and leave the others as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     """Write a number with its noun, such as "1 line" or "3 lines"."""
     return f"{number} {noun if number == 1 else plural or noun + 's'}"

@@ -11,6 +11,7 @@ from mkdocs_epireport.model.analysis import LOOSE_PAGES, UnitKey
 from mkdocs_epireport.model.documents import Source
 from mkdocs_epireport.model.results import AnalysisSummary, Checked
 from mkdocs_epireport.model.vocabulary import kind_of
+from mkdocs_epireport.model.wording import capitalised
 
 OwnPageKind: TypeAlias = Literal["list", "legend", "all-claims", "all-entries", "side-by-side", "axes", "full-text"]
 
@@ -71,7 +72,7 @@ class Contents:
         """Return a report's title for the navigation, without the analysis's title, which is shown above it."""
         title = report.title.removeprefix(f"{self.title} ").lstrip("—–-: ") or report.title
         is_shared = sum(other.title == report.title for other in self.reports) > 1
-        return posixpath.basename(report.subject) if is_shared else title[:1].upper() + title[1:]
+        return posixpath.basename(report.subject) if is_shared else capitalised(title)
 
 
 def contents_of(checked: Checked) -> Contents:

@@ -39,10 +39,11 @@ class _Scope(NamedTuple):
     is_type: bool = False
 
 
-def outline_of_code(text: str, language: Language) -> Outline | NoOutline:
-    outline = _parse(text, language)
+def outline_of_code(text: str, language: Language, *, with_variables: bool = True) -> Outline | NoOutline:
+    """Read the definitions of some code. Variables and fields may be left out, unless they hold a function or type."""
+    outline = _parse(text, language, with_variables)
     if language.alternative and isinstance(outline, Outline) and outline.broken_lines:
-        other = _parse(text, language.alternative)
+        other = _parse(text, language.alternative, with_variables)
         return other if isinstance(other, Outline) and not other.broken_lines else outline
     return outline
 
@@ -52,7 +53,7 @@ def serve_parent() -> None:
     pickle.dump(outline_of_code(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
 
 
-def _parse(text: str, language: Language) -> Outline | NoOutline:
+def _parse(text: str, language: Language, with_variables: bool) -> Outline | NoOutline:
     from ast_grep_py import SgRoot
 
     for pattern, filler in language.masks:
@@ -62,8 +63,8 @@ def _parse(text: str, language: Language) -> Outline | NoOutline:
     # The parser makes up a token that is missing, as a node with no text.
     missing = [node for node in root.find_all(regex="^$") if not node.is_named()]
     broken = [node for node in missing if node.kind() in _BRACKETS] + _matching(root, language.misread)
-    rules = [{"kind": kind, **language.conditions.get(kind, {})} for kind in (*language.roles, "ERROR")]
-    for node in _matching(root, {"any": rules}):  # each before those that it holds
+    nodes = _matching(root, language.definitions_and_errors)  # each before those that it holds
+    for node in nodes if with_variables else _without_variables(nodes, language):
         if node.kind() == "ERROR":
             broken.append(node)
         elif len(reader.scopes) > _MAX_DEPTH:
@@ -88,6 +89,19 @@ def _masked(text: str, pattern: str, filler: str) -> str:
 
 def _matching(root: SgNode, rule: Rule | None) -> list[SgNode]:
     return root.find_all(**rule) if rule else []
+
+
+def _without_variables(nodes: list[SgNode], language: Language) -> list[SgNode]:
+    """Leave out each minor definition that holds only minor ones. `nodes` are in the order in which they start."""
+    kept, next_start = [], sys.maxsize  # of the nearest node that is no minor definition
+    for node in reversed(nodes):
+        place = node.range()
+        if node.kind() == "ERROR" or language.roles[node.kind()][0] != "minor":
+            next_start = place.start.index
+        elif place.end.index <= next_start:
+            continue
+        kept.append(node)
+    return kept[::-1]
 
 
 def _first_line(node: SgNode) -> int:

@@ -51,6 +51,13 @@ class Language:
         entries = ((role, *entry.partition(":")) for role, kinds in lists.items() for entry in kinds.split())
         return {kind: (role, path if colon else "name") for role, kind, colon, path in entries}
 
+    @cached_property
+    def definitions_and_errors(self) -> Rule:
+        """The rule for each node that has a role, or does not parse."""
+        # A rule is compiled anew for each search, and one list of kinds is quicker than a rule for each.
+        plain = ", ".join(kind for kind in (*self.roles, "ERROR") if kind not in self.conditions)
+        return {"any": [{"kind": plain}, *({"kind": kind, **rule} for kind, rule in self.conditions.items())]}
+
 
 def _kinds(*kinds: str) -> Rule:
     return {"any": [{"kind": kind} for kind in kinds]}

@@ -4,6 +4,7 @@ import pickle
 import re
 import subprocess
 import sys
+from functools import lru_cache
 from typing import TypeAlias
 from urllib.parse import unquote
 from weakref import WeakSet
@@ -103,14 +104,19 @@ def _outline_of_statements(path: str, source: SourceText, language: languages.La
 
     Parsing the whole of each quoted file would take a fifth of a build.
     """
-    if language.name not in _PARSED_IN_PARTS or len("\n".join(source.lines)) > _MAX_IN_PROCESS:
+    if language.name not in _PARSED_IN_PARTS or source.length > _MAX_IN_PROCESS:
         return None
     statements = statements_around(path, source.lines, lines)
     if statements is None:
         return None
     first, last = statements
-    part = "\n" * (first - 1) + "\n".join(source.lines[first - 1 : last]), language
-    outline = _known.get(part) or _remember(part, definitions.outline_of_code(*part))
+    return _functions_and_types("\n" * (first - 1) + "\n".join(source.lines[first - 1 : last]), language)
+
+
+@lru_cache(maxsize=_MAX_KNOWN)
+def _functions_and_types(code: str, language: languages.Language) -> Outline | None:
+    """Outline the functions and types of some code, if all of it parses."""
+    outline = definitions.outline_of_code(code, language, with_variables=False)
     return outline if isinstance(outline, Outline) and not (outline.broken_lines or outline.doubtful_lines) else None
 
 

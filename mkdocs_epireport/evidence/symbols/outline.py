@@ -124,8 +124,8 @@ class Outline:
             if not (first <= start.line and end.line <= last and start < closing and opening < end):
                 continue
             # The rest of its lines, such as a semicolon or a comment, counts as its own if it has them to itself.
-            shares_a_line = any({first, last} & set(other.lines) for other in major if other is not each)
-            if (opening <= start and end <= closing) or not shares_a_line:
+            shared_lines = ({first, last} & set(other.lines) for other in major if other is not each)
+            if (opening <= start and end <= closing) or not any(shared_lines):
                 # What does not parse may hide a definition around this one, or give this one the wrong end.
                 return None if any(line <= last for line in self.broken_lines) else ".".join(each.name)
         return None

@@ -11,13 +11,14 @@ from markupsafe import Markup
 
 from mkdocs_epireport.model import paths, vocabulary
 from mkdocs_epireport.model.citations import EVIDENCE_KINDS
+from mkdocs_epireport.model.documents import Field
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import errors_first
 from mkdocs_epireport.model.paths import ROOT
 from mkdocs_epireport.model.rules import RULES
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.vocabulary import LEDGER, says_nothing
-from mkdocs_epireport.model.wording import MARKUP, count, shorten, without_credentials
+from mkdocs_epireport.model.wording import MARKUP, capitalised, count, shorten, without_credentials
 from mkdocs_epireport.site.analysis_index import column_title, first_cell
 from mkdocs_epireport.site.cited_files import file_tree
 from mkdocs_epireport.site.collection import axes_tables
@@ -41,6 +42,7 @@ def make_environment(settings: Settings, render_options: RenderOptions) -> jinja
         trim_blocks=True,
     )
     environment.filters.update(
+        capitalised=capitalised,
         counted=count,
         errors_first=errors_first,
         label=_label,
@@ -48,6 +50,7 @@ def make_environment(settings: Settings, render_options: RenderOptions) -> jinja
         public=without_credentials,
         says_nothing=says_nothing,
         shorten=shorten,
+        status_word=_status_word,
         svg_shapes=svg_shapes,
     )
     environment.globals.update(
@@ -97,6 +100,12 @@ def _label(label: str) -> Markup:
         return inner if tag == "a" else f"<{tag}>{inner}</{tag}>"
 
     return Markup(MARKUP.sub(element, escape(label)))
+
+
+def _status_word(field: Field) -> str | None:
+    """Return the status that a field states, as it is written, if it states one and nothing else."""
+    word = field.value.plain.rstrip(".")
+    return word if field.key.endswith("-conclusion-status") and word.lower() in vocabulary.STATUSES else None
 
 
 def _opening(text: str) -> str:

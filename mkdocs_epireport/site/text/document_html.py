@@ -46,6 +46,7 @@ class Conversion:
     def __init__(self, document: Document, convert: Callable[[str], str]) -> None:
         # No text can hold its own digest, so none can forge a token.
         self.prefix = "0q" + digest(document.body.text, *(field.value.text for field in document.front.values()))[:16]
+        self._block_token = re.compile(rf"({self.prefix}\d+b)")
         self.marks: list[tuple[Mark, str]] = []  # each with its text as written
         self._blocks: dict[int, str] = {}  # by where they start and by where they end
         self._block_ends: dict[int, str] = {}
@@ -70,10 +71,10 @@ class Conversion:
             self._inline[waiting[int(found[1])][0]] = found[2]
 
         body, opening, notes = re.sub(r"(?s)<p>(.*?)</p>", self._lift_blocks, body).partition(_FOOTNOTES)
-        shown = set(re.findall(rf"{self.prefix}\d+b", body + notes))
+        shown = set(self._block_token.findall(body + notes))
         self._text = body + "".join(token for token in self._blocks.values() if token not in shown)
         self._notes = opening + notes
-        self._offsets = {found[0]: found.span() for found in re.finditer(rf"{self.prefix}\d+b", self._text)}
+        self._offsets = {found[0]: found.span() for found in self._block_token.finditer(self._text)}
 
     def body(self, without: Iterable[Passage] = ()) -> str:
         """Return the HTML of the whole body, less some sections and their headings."""
@@ -140,7 +141,7 @@ class Conversion:
 
     def _lift_blocks(self, paragraph: re.Match[str]) -> str:
         """Split a paragraph around the tokens of blocks, which cannot stand inside one."""
-        parts = re.split(rf"({self.prefix}\d+b)", paragraph[1])
+        parts = self._block_token.split(paragraph[1])
         if len(parts) == 1:
             return paragraph[0]
         return "".join(part if index % 2 else f"<p>{part}</p>" for index, part in enumerate(parts) if part.strip())
