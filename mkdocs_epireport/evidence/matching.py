@@ -34,8 +34,16 @@ _MAX_WORD = 60
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Tibetan}\p{lb=Ideographic}\p{lb=CJ}\p{lb=Complex_Context}"
 _LETTER = rf"[\w--[{_UNSPACED}\p{{Variation_Selector}}]]"
 _ESCAPE = r"(?<!\\)(?:\\\\)*\\(?:[abefnrtv0]|x\p{AHex}{2}|u\p{AHex}{4}|U\p{AHex}{8})"
-# It matches, with no text, between two characters of one word. A number such as 1.5 is one word.
-_INSIDE = rf"(?<={_LETTER})(?={_LETTER})(?<!{_ESCAPE})|(?<=\d)(?=\.\d)|(?<=\d\.)(?=\d)"
+# The signs that join two parts of one word, each with the text before and after it: 1.5, 1,000 and can't.
+_JOINTS = (
+    (r"\d", r"\.", r"\d"),
+    (r"(?<![\w,.])\d{1,3}(?:,\d{3}){0,5}", ",", r"\d{3}(?:,\d{3}){0,5}(?!,?\d)"),
+    ("[nN]", "['’]", r"[tT]\b"),
+)
+# It matches, with no text, between two characters of one word.
+_INSIDE = rf"(?<={_LETTER})(?={_LETTER})(?<!{_ESCAPE})" + "".join(
+    f"|(?={sign}{after})(?<={before})|(?<={before}{sign})(?={after})" for before, sign, after in _JOINTS
+)
 _INSIDE_A_WORD = regex.compile(_INSIDE, regex.VERSION1)
 WORD_EDGE = regex.compile(f"(?!{_INSIDE})", regex.VERSION1)
 

@@ -263,6 +263,7 @@ ONE_LINE = 'function a() { one(); } function b() { two(); } three(); class C { d
         ("a.js", "function f() {\n  go();\nstop();\n}\n", "go();", "f"),
         ("a.js", "const code = `\nfunction g() { go(); }\nstop();\n`;\n", "go();", None),
         ("a.js", "const f = () =>\ngo();\n", "go();", "f"),
+        ("a.js", "const a = 1, b = { c: 2, d: { e: 3, f() { go(); } }, g: 4 };\n", "go();", "b.d.f"),
         ("a.rs", "#[derive(Debug)]\n/// A cache.\nstruct Cache;\n", "#[derive(Debug)]", "Cache"),
         ("a.js", JAVASCRIPT, "put = () => {};", "Cache.put"),
         ("a.js", JAVASCRIPT, "}; export default", None),

@@ -85,6 +85,17 @@ def test_ranges_are_read_in_order_and_each_line_once(ranges, text):
         ("これはサーバーです", "サーバ", 1),
         ("使用cache保存", "cache", 1),
         ("ภาษาไทย", "ไทย", 1),
+        ("You can't undo it.", "You can", 0),
+        ("YOU CAN’T UNDO IT.", "YOU CAN’", 0),
+        ("You can't undo it.", "t undo it", 0),
+        ("the admin's token", "the admin", 1),
+        ("x in'text'", "x in", 1),
+        ("up to 1,000,000 rows", "up to 1,000", 0),
+        ("up to 1,000,000 rows", "000 rows", 0),
+        ("up to 12,500 rows", "up to 12", 0),
+        ("up to 1,000, or more", "up to 1,000", 1),
+        ("alice,30,100", "alice,30", 1),
+        ("range(1,1000)", "range(1", 1),
     ],
 )
 def test_a_match_begins_and_ends_at_the_edge_of_a_word(text, quoted, places):
