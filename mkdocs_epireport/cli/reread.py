@@ -8,7 +8,7 @@ import click
 
 from mkdocs_epireport.checks.suggestions import IdSuggestions
 from mkdocs_epireport.cli import completion
-from mkdocs_epireport.cli.edits import carry_out, project_to_edit
+from mkdocs_epireport.cli.edits import changes_for, deliver, project_to_edit
 from mkdocs_epireport.cli.flags import config_option, dry_run_option, format_option, offline_option
 from mkdocs_epireport.editing.accepting import Acceptance, plan_acceptance
 from mkdocs_epireport.editing.plan import require_readable
@@ -52,15 +52,18 @@ def reread(
     pending = listed(checked)
     names = [written if written in pending else _name(checked.unit, written) for written in ids]
     records = to_reread(checked, project.pins, names or pending)
-    if form == "json" and not dry_run:
-        click.echo(dump(formats.as_json(records)))
     if accept:
         acceptance = plan_acceptance(project.layout, checked.unit, records)
-        files = len(carry_out(project, acceptance.plan, dry_run))
-        for line in _report(acceptance, [each for each in names if each not in pending], files, dry_run):
+        changes = changes_for(project, acceptance.plan)
+        edited = deliver(project, changes, dry_run, form)
+        if form == "json":
+            click.echo(dump(formats.as_json(records) | edited))
+        for line in _report(acceptance, [each for each in names if each not in pending], len(changes), dry_run):
             click.echo(inert(line), err=dry_run or form == "json")
         raise SystemExit(bool(acceptance.left))
-    if form == "text":
+    if form == "json":
+        click.echo(dump(formats.as_json(records)))
+    else:
         click.echo("\n".join(map(inert, formats.as_text(records))))
         if records:
             command = shlex.join(["epireport", "reread", key.name, records[0].name, "--accept"])

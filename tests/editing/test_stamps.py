@@ -247,6 +247,13 @@ def test_reread_shows_the_text_the_diff_and_the_proposal(moved):
     assert [each["state"] for each in records[0]["evidence"]] == ["edited", "edited", "changed"]
 
 
+def test_a_dry_run_of_accepting_has_its_diff_in_the_json(moved):
+    before = contents(moved.folder)
+    printed = moved.run("reread", "acme", "RT-RTE-evict", "--accept", "--dry-run", "--format", "json").json
+    assert printed["dry_run"] and [each["id"] for each in printed["records"]] == ["RT-RTE-evict"]
+    assert "+>         if entry.is_old():" in printed["diff"] and contents(moved.folder) == before
+
+
 def test_accepting_a_route_leaves_its_claim_listed_through_later_moves(moved):
     moved.run("reread", "acme", "RT-RTE-evict", "--accept")
     commit(moved.source)
