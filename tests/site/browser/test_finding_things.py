@@ -93,12 +93,24 @@ def test_the_contents_mark_the_section_that_was_picked(acme, visit):
         expect(entry).to_have_class(re.compile("md-nav__link--active"), timeout=10_000)
 
 
-def test_back_keeps_the_open_folds_and_the_place(acme, visit):
+def test_the_first_section_that_is_picked_stays_in_view(acme, visit):
+    page = visit(f"{acme.url}records/acme/", **screen(1400))
+    page.wait_for_load_state("networkidle")
+    first = page.locator("h1").element_handle()
+    page.locator(".md-sidebar--secondary a[href$='#epi-records']").click()
+    page.wait_for_function("heading => !heading.isConnected", arg=first)  # the theme loads the page anew
+    page.evaluate("() => new Promise((resolve) => setTimeout(resolve))")  # after any scrolling that is put off
+    expect(page.locator("#epi-records")).to_be_in_viewport(timeout=5_000)
+
+
+@pytest.mark.parametrize("fragment", ["", "#epi-ledger"])
+def test_back_keeps_the_open_folds_and_the_place(acme, visit, fragment):
     page = visit(f"{acme.url}records/acme/epistemic/", viewport={"width": 1400, "height": 500})
     page.wait_for_load_state("networkidle")
     for summary in page.locator(".epi-entry summary").all():
         summary.click()
     link = page.locator(".epi-entry details a[data-epi-id]").last
+    link.evaluate("(link, fragment) => (link.hash = fragment)", fragment)
     link.scroll_into_view_if_needed()
     place = link.bounding_box()["y"]
     link.click()
