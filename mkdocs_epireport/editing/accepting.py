@@ -14,7 +14,6 @@ from mkdocs_epireport.model.analysis import Unit
 from mkdocs_epireport.model.citations import Excerpt, Quotation, fence_for
 from mkdocs_epireport.model.results import CitesFile
 from mkdocs_epireport.model.spans import Edit, Span, Written
-from mkdocs_epireport.model.vocabulary import Vocabulary
 from mkdocs_epireport.reading.document.reader import read_document
 from mkdocs_epireport.reading.layout import Layout
 from mkdocs_epireport.review.rereading import ToReread
@@ -75,7 +74,7 @@ def _proposal_edits(layout: Layout, unit: Unit, change: Change) -> list[Edit] | 
         return edits
     for text in _ways_to_write(item, proposal.quoted):
         requoted = [_quoted_text_edit(item, text, file), *edits]
-        after = read_document(item.at.file, edited(file.text.encode(), requoted), Vocabulary(layout.settings.kinds))
+        after = read_document(item.at.file, edited(file.text.encode(), requoted), layout.settings.vocabulary)
         in_place = (
             each for each in after.quotations if (each.at.line, each.at.column) == (item.at.line, item.at.column)
         )

@@ -9,7 +9,6 @@ from mkdocs_epireport.model.analysis import Unit
 from mkdocs_epireport.model.documents import Document, Record
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.spans import Edit, Span
-from mkdocs_epireport.model.vocabulary import Vocabulary
 from mkdocs_epireport.reading.document.reader import read_document
 from mkdocs_epireport.reading.layout import Layout
 
@@ -34,7 +33,7 @@ def append_to_record(layout: Layout, unit: Unit, record_id: str, block: str) -> 
     opening = "\n" if is_same_list else "\n\n"
     ending = "\n" if following == number + 1 or number == len(lines) else ""
     edit = Edit(Span.point(document.path, number, len(last) + 1), opening + block.rstrip("\n") + ending)
-    after = read_document(document.path, edited(data, [edit]), Vocabulary(layout.settings.kinds))
+    after = read_document(document.path, edited(data, [edit]), layout.settings.vocabulary)
     if _count_evidence(after, record_id) != _count_evidence(document, record_id) + 1:
         raise CannotRun(
             f"{document.path}:{number}: text here would not be read, so none was added: run 'epireport check'"
@@ -59,7 +58,7 @@ def append_to_block(layout: Layout, unit: Unit, at: Span, block: str) -> Edit:
         ending = "\n" if number == len(lines) or lines[number].strip() else ""
         place = Span.point(at.file, number, len(lines[number - 1].removesuffix("\r")) + 1)
         edit = Edit(place, "\n\n" + block.rstrip("\n") + ending)
-        after = read_document(at.file, edited(data, [edit]), Vocabulary(layout.settings.kinds))
+        after = read_document(at.file, edited(data, [edit]), layout.settings.vocabulary)
         if len(after.quotations) == len(document.quotations) + 1:
             return edit
     raise CannotRun(f"{at}: text below this would not be read, so none was added: run 'epireport check'")

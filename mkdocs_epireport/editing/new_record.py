@@ -25,7 +25,6 @@ from mkdocs_epireport.model.vocabulary import (
     SECTIONS,
     SOURCE,
     STATUSES,
-    Vocabulary,
     kind_of,
 )
 from mkdocs_epireport.model.wording import squeeze
@@ -101,7 +100,7 @@ def record_to_create(
     settings: Settings, analysis: Analysis, record_id: str, label: str, links: Mapping[str, Sequence[str]]
 ) -> tuple[str, str]:
     """Return the path and the text of a new record's file."""
-    vocabulary = Vocabulary(settings.kinds)
+    vocabulary = settings.vocabulary
     if not vocabulary.is_id(record_id):
         raise CannotRun(f"'{record_id}' is not an ID: {malformed_id(record_id, Span(''), vocabulary).hint}")
     if declared := analysis.records.get(record_id) or analysis.sources.get(record_id):
@@ -163,7 +162,7 @@ def new_report(settings: Settings, analysis: Analysis, name: str, title: str) ->
     if not re.fullmatch(r"\w[\w .-]{0,200}", stem):
         raise CannotRun(f"'{name}' cannot name a report: give a file name such as epistemic")
     page = paths.record_page(analysis.name, stem)
-    if analysis.declares(Vocabulary(settings.kinds).as_id(stem)) or page in map(str.lower, analysis.pages.values()):
+    if analysis.declares(settings.vocabulary.as_id(stem)) or page in map(str.lower, analysis.pages.values()):
         raise CannotRun(f"{analysis.name} has a page named {stem} already: choose another name")
     file = settings.root / analysis.folder / f"{stem}.md"
     _create(file, _report_text(squeeze(printable(title)) or "Epistemic report"))

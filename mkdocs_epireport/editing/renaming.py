@@ -18,7 +18,7 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.rewriting import in_same_case, link_target, piece, replaced, text_edits, whole_id, within
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Edit, Span, Written
-from mkdocs_epireport.model.vocabulary import SOURCE, Vocabulary, field_key, kind_of
+from mkdocs_epireport.model.vocabulary import SOURCE, field_key, kind_of
 from mkdocs_epireport.project.project import Project
 from mkdocs_epireport.reading.document.ids import malformed_id
 from mkdocs_epireport.reading.document.reader import read_document
@@ -79,7 +79,7 @@ def _declared_once(analysis: Analysis, record_id: str) -> Record:
 
 def _require_free(analysis: Analysis, record: Record, new: str, settings: Settings) -> None:
     """Refuse a new ID that is malformed, or whose name or URL is taken."""
-    vocabulary = Vocabulary(settings.kinds)
+    vocabulary = settings.vocabulary
     if not vocabulary.is_id(new):
         raise CannotRun(f"'{new}' is not an ID: {malformed_id(new, Span(''), vocabulary).hint}")
     if kind_of(new) == SOURCE:
@@ -126,7 +126,7 @@ class _Uses:
                     yield from self._edits(reference, file)
 
     def _documents_that_may_use_it(self) -> Iterator[Document]:
-        layout, vocabulary = self._layout, Vocabulary(self._layout.settings.kinds)
+        layout, vocabulary = self._layout, self._layout.settings.vocabulary
         for path, entry in {**layout.pages, **layout.docs, **layout.files}.items():
             if paths.is_markdown(path) and not entry.symlink:
                 data = as_listed(layout, path)

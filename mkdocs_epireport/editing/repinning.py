@@ -139,8 +139,6 @@ def _as_they_can_be_written(pieces: list[Piece]) -> list[Piece]:
 
 def _moving_sources(unit: Unit, revision: str | None, only: str | None) -> list[Source]:
     """Choose the sources whose pins move. As for `drift`, a revision belongs to one source."""
-    if only and only not in unit.sources:
-        raise CannotRun(f"{unit.name} has no source {only}: it has {', '.join(unit.sources)}")
     chosen = [unit.sources[name] for name in moving_sources(unit, revision, only)]
     if not chosen:
         raise CannotRun(f"{unit.name} names no commit, so there is no pin to move")

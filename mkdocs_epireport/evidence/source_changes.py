@@ -120,9 +120,7 @@ def _changed_files(identity: str, commit: str, pin: str, cited: tuple[str, ...],
 
     A renamed file is cited by its new path if `repin` corrected the citation, and by its old one if it stamped it.
     """
-
     load = functools.partial(pins.whole_snapshot, identity)
-
     old, new = load(commit, cited), load(pin, cited)
     earlier, later = (find_renames(cited, *sides, identity, pins) for sides in ((new, old), (old, new)))
     names = {path: (earlier.get(path, path), later.get(path, path)) for path in cited}

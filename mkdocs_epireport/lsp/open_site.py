@@ -21,7 +21,6 @@ from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.results import AnalysisSummary, Checked
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.model.spans import Span
-from mkdocs_epireport.model.vocabulary import Vocabulary
 from mkdocs_epireport.project.config_file import FILE_NAMES
 from mkdocs_epireport.project.options import load_settings, make_settings
 from mkdocs_epireport.project.products import VERDICTS, Product
@@ -194,7 +193,7 @@ class OpenSite:
 
     def documents_as_typed(self, key: UnitKey) -> dict[str, Document]:
         """Return a unit's documents with the latest typing, without the cost of a check."""
-        documents, vocabulary = dict(self.checked(key).unit.documents), Vocabulary(self.project.settings.kinds)
+        documents, vocabulary = dict(self.checked(key).unit.documents), self.project.settings.vocabulary
         for path in self._edited & self.buffers.keys() & documents.keys():
             if len(content := self._tree.read(path)) <= MAX_FILE_BYTES:
                 documents[path] = read_document(path, content, vocabulary)

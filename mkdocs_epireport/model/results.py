@@ -344,6 +344,11 @@ class AnalysisSummary:
     displaced: frozenset[str]  # paths under `site_path` whose URL another page has
     path_matches: tuple[PathMatch, ...] = field(default=(), kw_only=True)
 
+    @staticmethod
+    def of_findings(findings: tuple[Finding, ...]) -> "AnalysisSummary":
+        """Make the summary of findings that belong to no unit, such as those in `docs_dir`."""
+        return AnalysisSummary(findings, Counts(), (), frozenset())
+
 
 @dataclass(frozen=True)
 class Checked(AnalysisSummary):

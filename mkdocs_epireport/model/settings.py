@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.axes import AxesTable
 from mkdocs_epireport.model.identities import Sources, is_among
-from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, USUAL_SLUGS, Kind, SlugStyle
+from mkdocs_epireport.model.vocabulary import DEFAULT_KINDS, USUAL_SLUGS, Kind, SlugStyle, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,10 @@ class Settings:
     repo_url: str | None = None
     use_directory_urls: bool = True
     slug_style: SlugStyle = USUAL_SLUGS
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.kinds, self.slug_style)
 
     def shows_source(self, identity: str) -> bool:
         """Tell whether results may hold text of this source that no record quotes."""

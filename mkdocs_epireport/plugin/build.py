@@ -19,7 +19,7 @@ from mkdocs_epireport.checks.urls import place, taken_by_docs
 from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import LOOSE_PAGES
 from mkdocs_epireport.model.findings import Finding, LeftOut, grouped
-from mkdocs_epireport.model.results import AnalysisSummary, Counts
+from mkdocs_epireport.model.results import AnalysisSummary
 from mkdocs_epireport.model.spans import Span
 from mkdocs_epireport.plugin import other_plugins
 from mkdocs_epireport.plugin.docs_pages import DocLinksExtension, DocsUrls, ListedPagesExtension
@@ -183,7 +183,7 @@ class Build:
         """Return the summaries of the analyses and listed pages, and one for `docs_dir` and the configuration."""
         summaries = self.site_pages.summaries
         others = (*self.doc_findings(), *self.project.axes_findings(summaries))
-        return [*summaries, AnalysisSummary(others, Counts(), (), frozenset())]
+        return [*summaries, AnalysisSummary.of_findings(others)]
 
     def shown_in_docs(self) -> object:
         """Describe what the pages of `docs_dir` show of the records in their navigation, to tell when that changes."""

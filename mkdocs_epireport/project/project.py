@@ -16,7 +16,7 @@ from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import UnitKey
 from mkdocs_epireport.model.errors import CannotRun
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.results import AnalysisSummary, Checked, Counts, UrlOwner, findings_of, summarise
+from mkdocs_epireport.model.results import AnalysisSummary, Checked, UrlOwner, findings_of, summarise
 from mkdocs_epireport.model.settings import Settings
 from mkdocs_epireport.project.inputs import Dependency, InputFingerprints
 from mkdocs_epireport.project.products import SUMMARY, Producer, Product
@@ -37,7 +37,7 @@ class SiteSummary(NamedTuple):
     @property
     def parts(self) -> list[AnalysisSummary]:
         """The summaries whose findings are reported and whose counts are added up."""
-        return [*self.summaries.values(), AnalysisSummary(self.other_findings, Counts(), (), frozenset())]
+        return [*self.summaries.values(), AnalysisSummary.of_findings(self.other_findings)]
 
 
 class Project:

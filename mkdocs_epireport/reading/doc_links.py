@@ -35,7 +35,7 @@ class DocLinks:
     def __init__(self, layout: Layout, pages: Collection[str], read: Mapping[str, Document] | None = None) -> None:
         self._layout = layout
         self._pages = pages
-        self._vocabulary = Vocabulary(layout.settings.kinds, layout.settings.slug_style)
+        self._vocabulary = layout.settings.vocabulary
         self._resolver = Resolver(layout, self._vocabulary, LOOSE_PAGES, read or {}, ())
         self._pages_folder = paths.join(layout.settings.docs_dir, layout.settings.site_path)
         self._written: dict[str, _Page] = {}

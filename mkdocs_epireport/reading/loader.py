@@ -11,7 +11,7 @@ from mkdocs_epireport.model import paths
 from mkdocs_epireport.model.analysis import LOOSE_PAGES, Analysis, LoosePages, Unit, UnitKey
 from mkdocs_epireport.model.documents import Document, Passage, Record, Source
 from mkdocs_epireport.model.findings import Finding
-from mkdocs_epireport.model.vocabulary import SOURCE, Vocabulary
+from mkdocs_epireport.model.vocabulary import SOURCE
 from mkdocs_epireport.reading.declared_sources import merge_sources
 from mkdocs_epireport.reading.document.reader import load_document
 from mkdocs_epireport.reading.layout import Layout
@@ -53,7 +53,7 @@ def read_analysis(layout: Layout, name: str, unchanged: Mapping[str, Document] |
     documents, images, others, findings = _read_files(layout, key, unchanged or {})
     sources, conflicts = merge_sources(documents.values())
     records = _first_declarations(documents.values())
-    resolver = Resolver(layout, _vocabulary(layout), key, documents, [*records, *sources])
+    resolver = Resolver(layout, layout.settings.vocabulary, key, documents, [*records, *sources])
     targets = {ref: resolver.resolve(ref) for document in documents.values() for ref in document.references}
     relations = Relations(folder, documents.values(), targets)
     reread = paths.join(folder, paths.REREAD)
@@ -86,7 +86,7 @@ def read_analysis(layout: Layout, name: str, unchanged: Mapping[str, Document] |
 
 def _read_loose_pages(layout: Layout, unchanged: Mapping[str, Document] | None) -> LoosePages:
     documents, images, _, findings = _read_files(layout, LOOSE_PAGES, unchanged or {})
-    resolver = Resolver(layout, _vocabulary(layout), LOOSE_PAGES, documents, ())
+    resolver = Resolver(layout, layout.settings.vocabulary, LOOSE_PAGES, documents, ())
     targets = {ref: resolver.resolve(ref) for document in documents.values() for ref in document.references}
     pages = {path: layout.report_page(path) for path in documents}
     title, description = _describe(documents.values(), _index(LOOSE_PAGES.name, pages, documents), ())
@@ -106,7 +106,7 @@ def _read_loose_pages(layout: Layout, unchanged: Mapping[str, Document] | None) 
 
 def _read_files(layout: Layout, key: UnitKey, unchanged: Mapping[str, Document]) -> _Files:
     """Parse the documents of a unit, and check its files against its `ARTIFACT.yaml`."""
-    files, vocabulary = layout.files_of(key), _vocabulary(layout)
+    files, vocabulary = layout.files_of(key), layout.settings.vocabulary
     read = {
         path: unchanged.get(path) or load_document(layout.tree, path, layout.files[path], vocabulary)
         for path in files
@@ -120,10 +120,6 @@ def _read_files(layout: Layout, key: UnitKey, unchanged: Mapping[str, Document])
     documents = {path: document for path, document in read.items() if paths.is_markdown(path)}
     images = {layout.attachment(path): path for path in others if paths.is_image(path)}
     return _Files(documents, images, others, findings)
-
-
-def _vocabulary(layout: Layout) -> Vocabulary:
-    return Vocabulary(layout.settings.kinds, layout.settings.slug_style)
 
 
 def _index(name: str, pages: Mapping[str, str], documents: Mapping[str, Document]) -> Document | None:

@@ -10,7 +10,7 @@ from mkdocs_epireport.model.analysis import Page
 from mkdocs_epireport.model.citations import Anchor, CitationParts, UrlCitation
 from mkdocs_epireport.model.documents import Document
 from mkdocs_epireport.model.spans import Written
-from mkdocs_epireport.model.vocabulary import MAIN_SOURCE, Vocabulary
+from mkdocs_epireport.model.vocabulary import MAIN_SOURCE
 from mkdocs_epireport.reading.declared_sources import merge_sources
 from mkdocs_epireport.reading.document.body import ParsedBody
 from mkdocs_epireport.reading.document.fenced_blocks import find_excerpts
@@ -24,9 +24,7 @@ _HTML_LINK = re.compile(r"""<a\s[^<>]*?\bhref=(["'])(https?://[^<>\s]+?)\1""")
 
 
 def read_page(layout: Layout, file: str) -> Page:
-    document = load_document(
-        layout.tree, file, layout.pages[file], Vocabulary(layout.settings.kinds, layout.settings.slug_style)
-    )
+    document = load_document(layout.tree, file, layout.pages[file], layout.settings.vocabulary)
     # Many sites have a `source` key of their own, such as the name of a newspaper.
     declared = tuple(source for source in document.sources if source.identity or source.revision)
     if _HTML_LINK.search(document.body.text):

@@ -1,10 +1,10 @@
 """What a change means for a site: its risks, its analyses and its findings."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from mkdocs_epireport.model import paths
-from mkdocs_epireport.model.analysis import LOOSE_PAGES, Unit, UnitKey
+from mkdocs_epireport.model.analysis import LOOSE_PAGES, UnitKey
 from mkdocs_epireport.model.findings import Finding, by_position, errors_first
 from mkdocs_epireport.model.identities import identity_key
 from mkdocs_epireport.model.results import Checked
@@ -25,6 +25,7 @@ from mkdocs_epireport.review.risks import Risk, RiskKind
 
 # Each includes those before it.
 FailOn: TypeAlias = Literal["new-errors", "new-warnings", "risks"]
+_Pair: TypeAlias = tuple[Checked | None, Checked | None]  # a unit in the base and in the head
 
 
 class Diff(NamedTuple):
@@ -45,7 +46,7 @@ class Diff(NamedTuple):
 
 def compare(revisions: Revisions, config_file: str) -> Diff:
     """Compare the two sides of a change."""
-    pairs = list(_counterparts(*revisions.affected))
+    pairs = list(_counterparts(*revisions.affected, _shared_records))
     kept = [(without_unreadable_files(old, new, revisions), new) for old, new in pairs if old and new]
     ids = {new.unit.key: renamed_records(old, new) for old, new in kept}
     pages = {
@@ -75,19 +76,20 @@ def compare(revisions: Revisions, config_file: str) -> Diff:
 
 
 def _counterparts(
-    old: dict[UnitKey, Checked], new: dict[UnitKey, Checked]
-) -> Iterator[tuple[Checked | None, Checked | None]]:
-    """Pair each analysis of the base with that of the head, which may have another name."""
+    old: dict[UnitKey, Checked], new: dict[UnitKey, Checked], similarity: Callable[[Checked, Checked], float]
+) -> Iterator[_Pair]:
+    """Pair each unit of the base with that of the head. One that is gone takes a new one that is mostly the same."""
     added = {key: checked for key, checked in new.items() if key not in old}
     for key, checked in old.items():
-        shares = {other: _shared_records(checked.unit, added[other].unit) for other in added if key not in new}
+        shares = {other: similarity(checked, added[other]) for other in added if key not in new}
         renamed = max(shares, key=shares.__getitem__, default=None)
         yield checked, added.pop(renamed) if renamed is not None and shares[renamed] >= 0.5 else new.get(key)
     yield from ((None, checked) for checked in added.values())
 
 
-def _shared_records(old: Unit, new: Unit) -> float:
+def _shared_records(before: Checked, after: Checked) -> float:
     """Return the share of records that two analyses have in common, or 0 if they have no source in common."""
+    old, new = before.unit, after.unit
     sources = [{identity_key(source.identity) for source in each.sources.values()} for each in (old, new)]
     if sources[0].isdisjoint(sources[1]):
         return 0
@@ -95,7 +97,7 @@ def _shared_records(old: Unit, new: Unit) -> float:
     return len(old.records.keys() & new.records.keys()) / size if size else 1
 
 
-def _changed_pages(revisions: Revisions) -> Iterator[tuple[Checked | None, Checked | None]]:
+def _changed_pages(revisions: Revisions) -> Iterator[_Pair]:
     """Yield both sides of each changed page of `check_pages`.
 
     A page that is gone is paired with a new one that cites mostly the same, so that its old faults are not new.
@@ -106,14 +108,10 @@ def _changed_pages(revisions: Revisions) -> Iterator[tuple[Checked | None, Check
         for side in sides
     ]
     old, new = (side.get(VERDICTS, keys) for side, keys in zip(sides, edited, strict=True))
-    added = {key: page for key, page in new.items() if key not in old}
-    for key, page in old.items():
-        similarity = {other: _shared_citations(page, added[other]) for other in added if key not in new}
-        moved = max(similarity, key=similarity.__getitem__, default=None)
-        now = added.pop(moved) if moved is not None and similarity[moved] >= 0.5 else new.get(key)
-        if now or not _is_there(key.name, revisions.after):  # to take a page off the list fixes nothing
-            yield page, now
-    yield from ((None, page) for page in added.values())
+    for was, now in _counterparts(old, new, _shared_citations):
+        is_unlisted = was and not now and _is_there(was.unit.name, revisions.after)
+        if not is_unlisted:  # to take a page off the list fixes nothing
+            yield was, now
 
 
 def _is_there(file: str, project: Project) -> bool:

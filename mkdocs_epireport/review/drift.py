@@ -96,8 +96,6 @@ def measure_drift(
     `with_branches` also asks whether each pin is on a branch or a tag, which may take the source's history.
     """
     unit = checked.unit
-    if only and only not in unit.sources:
-        raise CannotRun(f"{unit.name} has no source {only}: it has {', '.join(unit.sources)}")
     moving = moving_sources(unit, revision, only)
     pieces = {item: _at_own_commit(unit, item, result) for item, result in _to_follow(checked)}
     moves, edited_files = [], []
@@ -148,6 +146,8 @@ def affected_claims(analyses: Iterable[Unit], events: Mapping[str, str]) -> dict
 
 def moving_sources(unit: Unit, revision: str | None, only: str | None) -> list[str]:
     """List the sources whose pins are to move, as `--to` and `--source` select them."""
+    if only and only not in unit.sources:
+        raise CannotRun(f"{unit.name} has no source {only}: it has {', '.join(unit.sources)}")
     if only or not revision:
         return [only] if only else list(unit.sources)
     # A page may link to its repository at several commits.
