@@ -103,6 +103,16 @@ def test_the_first_section_that_is_picked_stays_in_view(acme, visit):
     expect(page.locator("#epi-records")).to_be_in_viewport(timeout=5_000)
 
 
+def test_a_link_leads_to_its_fragment_on_a_page_that_was_seen_before(acme, visit):
+    page = visit(f"{acme.url}records/acme/", **screen(1400))
+    page.wait_for_load_state("networkidle")
+    page.locator(".epi-trail a").click()
+    page.locator(".epi a[href$='acme/#epi-findings']").first.click()
+    page.locator("#epi-records").wait_for()
+    page.evaluate("() => new Promise((resolve) => setTimeout(resolve))")
+    expect(page.locator("#epi-findings")).to_be_in_viewport(timeout=5_000)
+
+
 @pytest.mark.parametrize("fragment", ["", "#epi-ledger"])
 def test_back_keeps_the_open_folds_and_the_place(acme, visit, fragment):
     page = visit(f"{acme.url}records/acme/epistemic/", viewport={"width": 1400, "height": 500})

@@ -55,9 +55,7 @@ function readUrl() {
   document.querySelectorAll("[data-epi-filter]").forEach(filter);
 }
 
-let clicked = null; // the link to a fragment of another page that is being followed
-
-// What a fragment names is shown, even if it is filtered out or folded, or stands in a tab.
+// What a fragment names is shown, even if it is filtered out or folded, or stands in a tab. Returns that element.
 function reveal(fragment) {
   const target = document.getElementById(decodeURIComponent(fragment.slice(1).replace(/%(?![\da-f]{2})/gi, "%25")));
   if (!target?.closest(".epi")) return;
@@ -77,14 +75,12 @@ function reveal(fragment) {
   }
   if (target.matches(".epi-entry")) target.querySelector("details")?.setAttribute("open", "");
   if (wasHidden) target.scrollIntoView();
-  // After a click that closely follows a scroll, instant navigation keeps the old page's position.
-  if (clicked === location.href) setTimeout(() => target.scrollIntoView());
+  return target;
 }
 
 function followUrl() {
   readUrl();
-  reveal(location.hash);
-  clicked = null;
+  return reveal(location.hash);
 }
 
 on("input", "[data-epi-filter]", (list) => {
@@ -95,7 +91,10 @@ on("input", "[data-epi-filter]", (list) => {
 document.addEventListener("click", ({ target }) => {
   const link = target.closest?.(".epi a[href*='#']");
   if (link?.pathname === location.pathname) reveal(link.hash);
-  else clicked = link?.href;
 }, { capture: true });
-onPage(followUrl);
+onPage(() => {
+  const target = followUrl();
+  // After a click that closely follows a scroll, instant navigation keeps the old page's position.
+  if (target && cameByLink()) setTimeout(() => target.scrollIntoView());
+});
 for (const type of ["pageshow", "popstate", "hashchange"]) addEventListener(type, followUrl);

@@ -2,7 +2,6 @@
 
 const left = new Map(); // how each page was left, by its path
 let shownPath = location.pathname;
-let shownHeading = null;
 let isReturning = false;
 
 const folds = () => [...document.querySelectorAll(".epi details")];
@@ -13,13 +12,11 @@ function leave(byHistory) {
 }
 
 document.addEventListener("click", () => leave(false), { capture: true });
-// The theme goes to a fragment by following a link, which fires this event too, even on a page that it has just put in.
 addEventListener("popstate", () => {
-  if (shownHeading?.isConnected && location.pathname !== shownPath) leave(true);
+  if (!cameByLink() && location.pathname !== shownPath) leave(true);
 }, { capture: true });
 onPage(() => {
   shownPath = location.pathname;
-  shownHeading = document.querySelector("h1");
   const state = left.get(shownPath);
   if (!isReturning || !state?.open.length) return;
   folds().forEach((fold, index) => (fold.open = state.open[index]));

@@ -22,6 +22,13 @@ const onPage = (handle) => {
   else start();
 };
 
+// Tells whether the reader came to the present URL by a click on a link, and not by Back or Forward.
+// `popstate` cannot tell: instant navigation goes to a fragment by following a link of its own, which fires that too.
+let clickedUrl = null;
+const cameByLink = () => clickedUrl === location.href;
+document.addEventListener("click", ({ target }) => (clickedUrl = target.closest?.("a")?.href), { capture: true });
+addEventListener("popstate", () => cameByLink() || (clickedUrl = null), { capture: true });
+
 // Loads the data of a script, or `{}` if that fails. Unlike JSON, a script can be loaded on `file://`.
 const loaded = new Map();
 const loadData = (url) => {
