@@ -177,8 +177,8 @@ class _Verification:
         return source is not None and source.has_file(citation.path)
 
     def _source_of(self, citation: Citation) -> OpenSource:
-        commit = self._commit_of(citation)
-        return self.stamps.get(commit) or self.sources[commit.source]
+        at_stamp = self.stamps.get(self._commit_of(citation)) if self.stamps else None
+        return at_stamp or self.sources[citation.source or ""]
 
     def _at_its_stamp(self, kind: EvidenceKind[C, R], item: C, citation: Citation, found: R | Fault) -> R | Fault:
         """Mark evidence as stale if it holds only at its stamp, and report a stamp whose commit cannot be had."""

@@ -92,6 +92,7 @@ def parse_continuation(text: str, previous: Citation) -> ParsedCitation | None:
     return ParsedCitation(cited._replace(path=previous.path), shifted(parts._replace(path=None), -1))
 
 
+@lru_cache(maxsize=1024)  # most paths of one length have the same parts
 def shifted(parts: CitationParts, by: int) -> CitationParts:
     return CitationParts(*[part and (part[0] + by, part[1] + by) for part in parts])
 

@@ -236,10 +236,11 @@ def find_candidates(
     """Find the code spans that belong to a source. `codes` and `sources` are those among the inlines, in order."""
 
     def candidate(code: Inline, parsed: ParsedCitation, standing: Standing) -> Candidate:
-        parsed = ParsedCitation(parsed.citation, as_written(parsed.parts, code.value, text[code.start : code.end]))
+        parts = as_written(parsed.parts, code.value, text[code.start : code.end])
         if (beside := BESIDE.match(text, code.end, inlines[-1].end)) and beside.lastindex:
-            return Candidate(code, beside.end(), *with_beside(parsed, beside, -code.start), standing)
-        return Candidate(code, code.end, *parsed, standing)
+            whole = with_beside(parsed._replace(parts=parts), beside, -code.start)
+            return Candidate(code, beside.end(), whole.citation, whole.parts, standing)
+        return Candidate(code, code.end, parsed.citation, parts, standing)
 
     sentences = _Sentences(text, inlines, sources)
     named = 0  # how many of the sources stand before this code span
