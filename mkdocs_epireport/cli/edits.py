@@ -47,13 +47,6 @@ def changes_for(project: Project, plan: Plan) -> list[FileChange]:
     return changes + manifest_changes(project.layout, changes)
 
 
-def carry_out(project: Project, plan: Plan, dry_run: bool) -> list[FileChange]:
-    """Write the changes of a plan, or print them in a dry run, and return them."""
-    changes = changes_for(project, plan)
-    write_or_show(project.settings, changes, dry_run)
-    return changes
-
-
 def write_or_show(settings: Settings, changes: Sequence[FileChange], dry_run: bool) -> None:
     """Write the changes to disk or, in a dry run, print them as a unified diff."""
     if not dry_run:

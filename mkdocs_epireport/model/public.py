@@ -551,7 +551,7 @@ def as_data(value: Any) -> Any:
 
 
 def _members(value: _Value, with_derived: bool = False) -> dict[str, Any]:
-    """Return the keys of a value's JSON, each with what the value holds for it."""
+    """Turn a public object into a dict with the keys of its JSON. The objects within it stay as they are."""
     value_type: type = type(value)
     held = vars(value)
     return {

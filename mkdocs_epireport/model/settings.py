@@ -46,6 +46,7 @@ class Settings:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
+        """The IDs, fields and heading slugs that these options allow."""
         return Vocabulary(self.kinds, self.slug_style)
 
     def shows_source(self, identity: str) -> bool:

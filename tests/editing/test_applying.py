@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from mkdocs_epireport.cli.edits import carry_out, project_to_edit
+from mkdocs_epireport.cli.edits import changes_for, project_to_edit, write_or_show
 from mkdocs_epireport.editing.applying import apply_changes
 from mkdocs_epireport.editing.plan import Plan, edited, file_changes, unified_diff
 from mkdocs_epireport.model.errors import CannotRun
@@ -18,6 +18,12 @@ PLAN = Plan(
     {CLAIM: "records/acme/claims/moved.md"},
     {"records/acme/notes.txt": "New"},
 )
+
+
+def carry_out(project, plan, dry_run):
+    changes = changes_for(project, plan)
+    write_or_show(project.settings, changes, dry_run)
+    return changes
 
 
 def project_of(acme):

@@ -92,8 +92,8 @@ def _matching(root: SgNode, rule: Rule | None) -> list[SgNode]:
 
 
 def _without_variables(nodes: list[SgNode], language: Language) -> list[SgNode]:
-    """Leave out each minor definition that holds only minor ones. `nodes` are in the order in which they start."""
-    kept, next_start = [], sys.maxsize  # of the nearest node that is no minor definition
+    """Leave out the variables and fields that hold no function or type. `nodes` are in the order of their starts."""
+    kept, next_start = [], sys.maxsize  # of the next node that is no variable or field
     for node in reversed(nodes):
         place = node.range()
         if node.kind() == "ERROR" or language.roles[node.kind()][0] != "minor":

@@ -53,7 +53,7 @@ class Language:
 
     @cached_property
     def definitions_and_errors(self) -> Rule:
-        """The rule for each node that has a role, or does not parse."""
+        """The ast-grep rule that finds every node which defines a name or does not parse."""
         # A rule is compiled anew for each search, and one list of kinds is quicker than a rule for each.
         plain = ", ".join(kind for kind in (*self.roles, "ERROR") if kind not in self.conditions)
         return {"any": [{"kind": plain}, *({"kind": kind, **rule} for kind, rule in self.conditions.items())]}
